@@ -1,0 +1,3 @@
+//! The `sphyl` command.
+
+fn main() {}

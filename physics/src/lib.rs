@@ -1,0 +1,16 @@
+//! Articulated rigid bodies with implicit penalty contacts, one creature per SIMD lane.
+
+mod body;
+mod joint;
+mod pose;
+mod shape;
+mod simulation;
+mod world;
+
+pub use body::{Actuator, Body, Drive, Link};
+pub use glam;
+pub use joint::{Joint, JointKind, JointType};
+pub use pose::Pose;
+pub use shape::{CollisionFilter, Geometry, Inertia, Shape};
+pub use simulation::{ContactPoint, Faces, Gauges, Simulation};
+pub use world::{ContactModel, Ground, Water, World};

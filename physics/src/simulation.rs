@@ -1,0 +1,102 @@
+//! What a controller can read and set between steps, whichever engine takes them.
+
+use glam::DVec3;
+
+use crate::Pose;
+
+/// A set of a link's six faces, in the order +x, −x, +y, −y, +z, −z of the link's frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Faces(u8);
+
+impl Faces {
+    /// Adds the face that looks most nearly along `outward`, given in the link's frame.
+    pub fn insert_facing(&mut self, outward: DVec3) {
+        let axis = outward.abs().max_position();
+        self.0 |= 1 << (2 * axis + usize::from(outward[axis] < 0.0));
+    }
+
+    /// Whether face number `face`, from 0 to 5, is in the set.
+    pub fn contains(self, face: usize) -> bool {
+        face < 6 && self.0 >> face & 1 == 1
+    }
+
+    /// Whether the set has no face.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// A contact that carried force in the last step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContactPoint {
+    /// The link that feels `force`.
+    pub link: usize,
+    /// The link that feels its opposite, or `None` for the ground.
+    pub other: Option<usize>,
+    /// Where, in the world.
+    pub position: DVec3,
+    /// Normal force plus friction, in newtons.
+    pub force: DVec3,
+}
+
+/// Running totals and peaks since a simulation began.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Gauges {
+    /// Steps taken.
+    pub steps: u64,
+    /// The greatest speed of any link's centre, in m/s.
+    pub max_speed: f64,
+    /// The deepest that any solid has been in the ground, in metres.
+    pub max_penetration: f64,
+    /// The deepest that two solids have been in each other, in metres.
+    pub max_self_penetration: f64,
+    /// The greatest torque that any actuator delivered, as a share of its limit.
+    pub max_effort: f64,
+    /// Work done by the actuators, less the work that they absorbed, in joules.
+    pub motor_work: f64,
+    /// The sum of |torque × turn| over the actuators, in joules.
+    pub motor_effort: f64,
+}
+
+/// One running body, between two steps. Links and actuators are numbered as in its
+/// [`Body`](crate::Body).
+pub trait Simulation {
+    /// Sets every actuator's control, to be held until it is set again. All start at 0.
+    fn set_controls(&mut self, controls: &[f32]);
+
+    /// Switches the actuators on (as they start) or off. Off, they give no force at all.
+    fn set_motors(&mut self, on: bool);
+
+    /// Switches the friction of every contact on (as it starts) or off.
+    fn set_friction(&mut self, on: bool);
+
+    /// Takes all speed away, and leaves the pose as it is.
+    fn halt(&mut self);
+
+    /// The position of one of a link's degrees of freedom, numbered as in
+    /// [`Actuator::dof`](crate::Actuator::dof). A ball joint gives its rotation vector, and a free
+    /// joint 0.
+    fn joint_position(&self, link: usize, dof: usize) -> f32;
+
+    /// The faces of a link on which something pressed in the last step.
+    fn touched_faces(&self, link: usize) -> Faces;
+
+    /// A link's frame in the world.
+    fn link_pose(&self, link: usize) -> Pose;
+
+    /// The centre of mass of all that can move.
+    fn centre_of_mass(&self) -> DVec3;
+
+    /// Kinetic plus gravitational energy, in joules.
+    fn energy(&self) -> f64;
+
+    /// The contacts that carried force in the last step.
+    fn contacts(&self) -> Vec<ContactPoint>;
+
+    /// Running totals and peaks.
+    fn gauges(&self) -> Gauges;
+
+    /// Whether the motion has blown up. Nothing else that it reports then has a meaning.
+    fn diverged(&self) -> bool;
+}
