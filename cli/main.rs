@@ -1,3 +1,36 @@
-//! The `sphyl` command.
+//! The `sphyl` command. Each subcommand is a module with an `Args` and a `run`.
 
-fn main() {}
+#![allow(dead_code, unreachable_code, reason = "the first commands have yet to use the shared helpers")]
+
+mod args;
+mod failure;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Evolves the bodies and brains of 3D virtual creatures.
+#[derive(Parser)]
+#[command(name = "sphyl", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Worker threads; never changes a result [default: SLURM_CPUS_PER_TASK, or all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = args::threads, display_order = 900)]
+    threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    let threads = cli.threads.map_or_else(args::default_threads, Ok)?;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    match cli.command {}
+}
+
+fn main() -> ExitCode {
+    failure::exit_code(run(Cli::parse()))
+}

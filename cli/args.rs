@@ -1,0 +1,56 @@
+//! Parsers for the values that several commands take.
+
+use std::ops::RangeInclusive;
+
+use crate::failure::bad_input;
+
+const MAX_THREADS: usize = 4096;
+
+/// A physics step, such as `0.005` or `1/240`.
+pub(crate) fn step_size(text: &str) -> Result<f64, String> {
+    seconds(text, 1e-6..=0.1)
+}
+
+/// A length of simulated time.
+pub(crate) fn duration(text: &str) -> Result<f64, String> {
+    seconds(text, 1e-6..=86_400.0)
+}
+
+fn seconds(text: &str, allowed: RangeInclusive<f64>) -> Result<f64, String> {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let (over, under) = text.split_once('/').unwrap_or((text, "1"));
+    match number(over).zip(number(under)).map(|(over, under)| over / under) {
+        Some(value) if allowed.contains(&value) => Ok(value),
+        Some(_) => Err(format!("must be from {} to {} seconds", allowed.start(), allowed.end())),
+        None => Err("expected seconds, as a number (0.005) or a fraction (1/240)".into()),
+    }
+}
+
+/// A number of worker threads.
+pub(crate) fn threads(text: &str) -> Result<usize, String> {
+    let count = text.trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
+    count.ok_or_else(|| format!("must be a whole number from 1 to {MAX_THREADS}"))
+}
+
+/// The cores that Slurm gave this job, or else all that the process may use.
+pub(crate) fn default_threads() -> anyhow::Result<usize> {
+    match std::env::var("SLURM_CPUS_PER_TASK") {
+        Ok(text) if !text.is_empty() => threads(&text)
+            .map_err(|cause| bad_input(format!("SLURM_CPUS_PER_TASK={text}: {cause}"))),
+        _ => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_is_a_number_or_a_fraction() {
+        assert_eq!(step_size("0.005"), Ok(0.005));
+        assert_eq!(step_size("1/240"), Ok(1.0 / 240.0));
+        for bad in ["", "0", "-0.01", "1/0", "0/0", "nan", "inf", "240", "1/2/3", "fast"] {
+            assert!(step_size(bad).is_err(), "{bad}");
+        }
+    }
+}
