@@ -2,6 +2,7 @@
 
 mod body;
 mod joint;
+pub mod mjcf;
 mod pose;
 mod shape;
 mod simulation;

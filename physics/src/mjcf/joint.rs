@@ -1,0 +1,138 @@
+//! `joint` and `freejoint`.
+
+use glam::DVec3;
+
+use super::Result;
+use super::attribute::{Attribute, Limit};
+use super::document::Element;
+use super::geom::{STIFF_SOLIMP, STIFF_SOLREF};
+use super::settings::{Settings, UNALIGNED};
+use crate::{Joint, JointKind, Pose};
+
+const KINDS: [(&str, JointKind); 4] = [
+    ("free", JointKind::Free),
+    ("ball", JointKind::Ball),
+    ("hinge", JointKind::Hinge(DVec3::Z)),
+    ("slide", JointKind::Slide(DVec3::Z)),
+];
+
+#[derive(Clone)]
+pub(super) struct JointSpec {
+    /// In the file's unit of angle, and without its axis or range.
+    joint: Joint,
+    axis: DVec3,
+    limit: Limit,
+    actuator_force: Limit,
+}
+
+impl Default for JointSpec {
+    fn default() -> Self {
+        let (limit, actuator_force) = Default::default();
+        Self {
+            joint: Joint::new(JointKind::Hinge(DVec3::Z)),
+            axis: DVec3::Z,
+            limit,
+            actuator_force,
+        }
+    }
+}
+
+/// A joint, and the range of force that its actuators may put on it.
+pub(super) type Built = (Joint, Option<[f64; 2]>);
+
+impl JointSpec {
+    pub(super) fn apply(&mut self, element: Element<'_>) -> Result<()> {
+        element.expect_no_children();
+        element.attributes().try_for_each(|attribute| self.set(attribute))
+    }
+
+    fn set(&mut self, attribute: Attribute<'_>) -> Result<()> {
+        let joint = &mut self.joint;
+        match attribute.name {
+            "type" => joint.kind = attribute.choice(&KINDS)?,
+            "pos" => joint.anchor = attribute.vector()?,
+            "axis" => self.axis = attribute.vector()?,
+            "range" => self.limit.range = attribute.array()?,
+            "limited" => self.limit.limited = attribute.boolean_or_auto()?,
+            "actuatorfrcrange" => self.actuator_force.range = attribute.array()?,
+            "actuatorfrclimited" => self.actuator_force.limited = attribute.boolean_or_auto()?,
+            "ref" => joint.reference = attribute.number()?,
+            "springref" => joint.spring_reference = attribute.number()?,
+            "stiffness" => joint.stiffness = attribute.linear_coefficient()?,
+            "damping" => joint.damping = attribute.linear_coefficient()?,
+            "armature" => joint.armature = attribute.non_negative()?,
+            "solreflimit" if attribute.value == STIFF_SOLREF => {}
+            "solimplimit" if attribute.value == STIFF_SOLIMP => {}
+            "solreflimit" | "solimplimit" => {
+                attribute.warn("is ignored: Sphyl has its own stiff joint stops")
+            }
+            "frictionloss" | "margin" | "springdamper" | "springyield" => {
+                attribute.unsupported_unless_zero()?
+            }
+            // The last three act only with `frictionloss` or `gravcomp`, which warn.
+            "name" | "class" | "group" | "user" | "solreffriction" | "solimpfriction"
+            | "actuatorgravcomp" => {}
+            _ => attribute.unknown(),
+        }
+        Ok(())
+    }
+
+    /// The joint that `element` makes of these defaults, inside `frame`.
+    pub(super) fn build(
+        &self,
+        element: Element<'_>,
+        frame: Pose,
+        settings: &Settings,
+    ) -> Result<Built> {
+        let mut spec = self.clone();
+        spec.apply(element)?;
+        let Self { mut joint, axis, limit, actuator_force } = spec;
+        joint.name = element.name();
+        joint.anchor = frame * joint.anchor;
+        let axis = || {
+            let axis = (frame.orientation * axis).try_normalize();
+            axis.ok_or_else(|| element.error("<joint> axis cannot be zero"))
+        };
+        // Degrees apply to angles alone: stiffness and damping are per radian.
+        let (kind, unit, reference_unit) = match joint.kind {
+            JointKind::Hinge(_) => {
+                (JointKind::Hinge(axis()?), settings.angle_unit, settings.angle_unit)
+            }
+            JointKind::Slide(_) => (JointKind::Slide(axis()?), 1.0, 1.0),
+            kind => (kind, settings.angle_unit, 0.0),
+        };
+        joint.kind = kind;
+        joint.reference *= reference_unit;
+        joint.spring_reference *= reference_unit;
+        if kind == JointKind::Free {
+            joint.anchor = DVec3::ZERO;
+        } else if settings.flags.limit {
+            let range = limit.resolve(element, "range", settings.autolimits)?;
+            joint.range = range.map(|range| range.map(|stop| stop * unit));
+        }
+        if kind == JointKind::Ball && joint.range.is_some_and(|[lower, _]| lower != 0.0) {
+            return Err(element.error("<joint> range of a ball joint must start at 0"));
+        }
+        if !settings.flags.spring {
+            joint.stiffness = 0.0;
+        }
+        if !settings.flags.damper {
+            joint.damping = 0.0;
+        }
+        let force = actuator_force.resolve(element, "actuatorfrcrange", settings.autolimits)?;
+        Ok((joint, force.filter(|_| kind.degrees_of_freedom() == 1)))
+    }
+}
+
+/// A `freejoint` takes no defaults.
+pub(super) fn free_joint(element: Element<'_>) -> Result<Built> {
+    element.expect_no_children();
+    for attribute in element.attributes() {
+        match attribute.name {
+            "align" if attribute.boolean_or_auto()? == Some(true) => attribute.warn(UNALIGNED),
+            "name" | "group" | "align" => {}
+            _ => attribute.unknown(),
+        }
+    }
+    Ok((Joint { name: element.name(), ..Joint::new(JointKind::Free) }, None))
+}

@@ -1,0 +1,136 @@
+//! Each body's mass, from its `inertial` or from its geoms.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Result;
+use super::document::Element;
+use super::geom::{Form, Geom, Mass};
+use super::placement::{ORIENTATIONS, Placement};
+use super::settings::Settings;
+use crate::{Inertia, Pose};
+
+pub(super) const MASSLESS: Inertia =
+    Inertia { mass: 0.0, pose: Pose::IDENTITY, moments: DVec3::ZERO };
+
+pub(super) fn read_inertial(
+    element: Element<'_>,
+    frame: Pose,
+    settings: &Settings,
+) -> Result<Inertia> {
+    element.expect_no_children();
+    let mass = element.required("mass")?.non_negative()?;
+    let mut placement = Placement::default();
+    let (mut moments, mut axes) = (DVec3::ZERO, DQuat::IDENTITY);
+    for attribute in element.attributes() {
+        match attribute.name {
+            "mass" => {}
+            "diaginertia" => moments = attribute.vector()?,
+            "fullinertia" => {
+                let mut rivals = ORIENTATIONS.into_iter().chain(["diaginertia"]);
+                if let Some(rival) = rivals.find(|name| element.attribute(name).is_some()) {
+                    return Err(attribute.error(&format!("cannot be given with {rival}")));
+                }
+                let [xx, yy, zz, xy, xz, yz] = attribute.array()?;
+                let tensor = DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
+                (moments, axes) = principal_axes(tensor);
+            }
+            _ => placement.set(attribute)?,
+        }
+    }
+    let pose = frame * placement.pose(settings) * Pose::new(DVec3::ZERO, axes);
+    let inertia = bounded(Inertia { mass, pose, moments }, settings);
+    if inertia.moments.min_element() < 0.0 {
+        return Err(element.error("<inertial> has a negative principal moment"));
+    }
+    if lopsided(inertia.moments) {
+        return Err(element.error(
+            "<inertial> is impossible: no principal moment can exceed the sum of the other two",
+        ));
+    }
+    Ok(inertia)
+}
+
+/// What a body's link must state as its inertia; `None` if its shapes already add up to it.
+pub(super) fn link_inertia(
+    inertial: Option<Inertia>,
+    geoms: &[Geom<'_>],
+    body_pose: Pose,
+    settings: &Settings,
+) -> Result<Option<Inertia>> {
+    // MuJoCo gives a body with no mass an inertial frame equal to its own pose in its parent,
+    // and that is where `boundmass` then puts the mass.
+    let stated =
+        inertial.unwrap_or_else(|| bounded(Inertia { pose: body_pose, ..MASSLESS }, settings));
+    if !settings.inertia_from_geoms.unwrap_or(inertial.is_none()) {
+        return Ok(Some(stated));
+    }
+    let mut pieces = Vec::with_capacity(geoms.len());
+    let mut shapes_suffice = settings.least_mass == 0.0 && settings.least_inertia == 0.0;
+    for geom in geoms {
+        match (&geom.mass, &geom.form) {
+            (Mass::OfShape, Form::Solid(shape)) => pieces.push(shape.inertia()),
+            (Mass::OfShape, _) => {}
+            (Mass::Exact(inertia), _) => {
+                pieces.push(*inertia);
+                shapes_suffice = false;
+            }
+            (Mass::Unknown(cause), _) => {
+                return Err(geom.element.error(format!(
+                    "the mass of a {cause} geom cannot be worked out; give its body an <inertial>"
+                )));
+            }
+        }
+    }
+    if pieces.iter().all(|piece| piece.mass == 0.0) {
+        return Ok(Some(stated));
+    }
+    Ok((!shapes_suffice).then(|| bounded(combined(&pieces), settings)))
+}
+
+fn lopsided(moments: DVec3) -> bool {
+    2.0 * moments.max_element() > moments.element_sum() * (1.0 + 1e-9)
+}
+
+fn bounded(inertia: Inertia, settings: &Settings) -> Inertia {
+    let mut moments = inertia.moments;
+    if settings.least_inertia > 0.0 {
+        moments = moments.max(DVec3::splat(settings.least_inertia));
+    }
+    if settings.balance_inertia && lopsided(moments) {
+        moments = DVec3::splat(moments.element_sum() / 3.0);
+    }
+    Inertia { mass: inertia.mass.max(settings.least_mass), moments, ..inertia }
+}
+
+/// The sum of pieces, of which some have mass: I = Σ R Iᵢ Rᵀ + m (d·d − d dᵀ).
+fn combined(pieces: &[Inertia]) -> Inertia {
+    let mass: f64 = pieces.iter().map(|piece| piece.mass).sum();
+    let centre = pieces.iter().map(|piece| piece.mass * piece.pose.position).sum::<DVec3>() / mass;
+    let about_centre = |piece: &Inertia| {
+        let (axes, d) = (DMat3::from_quat(piece.pose.orientation), piece.pose.position - centre);
+        let shift = DMat3::IDENTITY * d.dot(d) - DMat3::from_cols(d * d.x, d * d.y, d * d.z);
+        axes * DMat3::from_diagonal(piece.moments) * axes.transpose() + shift * piece.mass
+    };
+    let (moments, axes) = principal_axes(pieces.iter().map(about_centre).sum());
+    Inertia { mass, pose: Pose::new(centre, axes), moments }
+}
+
+/// The eigenvalues and eigenvectors of a symmetric matrix, by Jacobi's rotations. They converge
+/// quadratically: five sweeps reach rounding error.
+fn principal_axes(tensor: DMat3) -> (DVec3, DQuat) {
+    let seen_from = |axes| {
+        let rotation = DMat3::from_quat(axes);
+        rotation.transpose() * tensor * rotation
+    };
+    let mut axes = DQuat::IDENTITY;
+    for about in (0..3).cycle().take(3 * 8) {
+        let (matrix, p, q) = (seen_from(axes), (about + 1) % 3, (about + 2) % 3);
+        let (coupling, gap) = (matrix.col(p)[q], matrix.col(p)[p] - matrix.col(q)[q]);
+        if coupling != 0.0 {
+            let angle = libm::atan(2.0 * coupling / gap) / 2.0;
+            axes = (axes * DQuat::from_axis_angle(DVec3::AXES[about], angle)).normalize();
+        }
+    }
+    let matrix = seen_from(axes);
+    (DVec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z), axes)
+}
