@@ -1,6 +1,7 @@
 //! Articulated rigid bodies with implicit penalty contacts, one creature per SIMD lane.
 
 mod body;
+mod collide;
 mod joint;
 pub mod mjcf;
 mod pose;
