@@ -1,0 +1,152 @@
+//! The description of a grown brain: sensors, neurons, effectors and their wiring.
+
+use super::Function;
+
+/// Something that a brain can feel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Sensor {
+    /// The position of one degree of freedom, in radians.
+    JointAngle {
+        /// The link that the joint moves.
+        link: usize,
+        /// Which of its degrees of freedom.
+        dof: usize,
+    },
+    /// +1 while something presses on one face of a link, and −1 otherwise.
+    Contact {
+        /// The link.
+        link: usize,
+        /// From 0 to 5: +x, −x, +y, −y, +z, −z.
+        face: usize,
+    },
+    /// One component of the unit vector from a link's origin to a light, in the link's axes.
+    Light {
+        /// The link.
+        link: usize,
+        /// Which light. One that is absent gives 0.
+        light: usize,
+        /// From 0 to 2: x, y, z.
+        axis: usize,
+    },
+}
+
+impl Sensor {
+    /// The link that it sits on.
+    pub fn link(self) -> usize {
+        match self {
+            Self::JointAngle { link, .. } | Self::Contact { link, .. } => link,
+            Self::Light { link, .. } => link,
+        }
+    }
+}
+
+/// Where a signal comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// Always 1, so that the weight is the value.
+    Constant,
+    /// A sensor.
+    Sensor(Sensor),
+    /// A neuron, by its place in [`Circuit::neurons`].
+    Neuron(usize),
+}
+
+/// A source times a weight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Input {
+    /// What is read.
+    pub source: Source,
+    /// What it is multiplied by.
+    pub weight: f32,
+}
+
+impl Input {
+    /// Always 0.
+    pub const SILENT: Self = Self::constant(0.0);
+
+    /// Always `value`.
+    pub const fn constant(value: f32) -> Self {
+        Self { source: Source::Constant, weight: value }
+    }
+}
+
+/// One neuron of a grown brain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Neuron {
+    /// The link that it belongs to, or `None` if it is central.
+    pub link: Option<usize>,
+    /// What it computes.
+    pub function: Function,
+    /// It reads the first [`Function::arity`] of these.
+    pub inputs: [Input; 3],
+    /// Its state before the first tick. An oscillator's is its phase, in turns.
+    pub initial_state: f32,
+}
+
+/// What sets one actuator's control: its input, clamped to ±1, smoothed, times its gain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effector {
+    /// The command.
+    pub input: Input,
+    /// The control at a full command.
+    pub gain: f32,
+}
+
+/// A brain's wiring.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Circuit {
+    /// In any order: each reads what the others gave at the last tick.
+    pub neurons: Vec<Neuron>,
+    /// One for each of the body's actuators, in their order.
+    pub effectors: Vec<Effector>,
+    /// No oscillator runs faster than this, in hertz.
+    pub max_frequency: f32,
+    /// Commands pass through two first-order low-pass filters with this corner, in hertz.
+    pub motor_cutoff: f32,
+}
+
+impl Circuit {
+    /// The sensors that are read, each once, in order.
+    pub fn sensors(&self) -> Vec<Sensor> {
+        let of_neurons = self.neurons.iter().flat_map(|neuron| &neuron.inputs);
+        let inputs = of_neurons.chain(self.effectors.iter().map(|effector| &effector.input));
+        let sensor = |input: &Input| match input.source {
+            Source::Sensor(sensor) => Some(sensor),
+            _ => None,
+        };
+        let mut sensors: Vec<_> = inputs.filter_map(sensor).collect();
+        sensors.sort_unstable();
+        sensors.dedup();
+        sensors
+    }
+
+    /// Drops the neurons that reach no effector, and silences the inputs that carry nothing.
+    pub(super) fn prune(&mut self) {
+        let all = std::mem::take(&mut self.neurons);
+        let mut places = vec![None; all.len()];
+        let mut follow = |input: Input, kept: &mut Vec<Neuron>| match input.source {
+            _ if input.weight == 0.0 => Input::SILENT,
+            Source::Neuron(old) if old >= all.len() => Input::SILENT,
+            Source::Neuron(old) => {
+                let place = *places[old].get_or_insert_with(|| {
+                    kept.push(all[old].clone());
+                    kept.len() - 1
+                });
+                Input { source: Source::Neuron(place), ..input }
+            }
+            _ => input,
+        };
+        let kept = &mut self.neurons;
+        for effector in &mut self.effectors {
+            effector.input = follow(effector.input, kept);
+        }
+        let mut next = 0;
+        while let Some(&Neuron { function, inputs, .. }) = kept.get(next) {
+            kept[next].inputs = std::array::from_fn(|i| {
+                if i < function.arity() { follow(inputs[i], kept) } else { Input::SILENT }
+            });
+            next += 1;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What every kind of genome can do.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sphyl_physics::Body;
+use thiserror::Error;
+
+use crate::{Brain, Rng};
+
+/// A way to describe creatures: it draws genomes, varies them and grows them.
+///
+/// Given valid genomes, every operator returns a valid one.
+pub trait Encoding {
+    /// What is inherited.
+    type Genome: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync;
+
+    /// A genome with no ancestor.
+    fn random(&self, rng: &mut Rng) -> Self::Genome;
+
+    /// Applies `count` mutations in all.
+    fn mutate(&self, genome: &mut Self::Genome, count: usize, rng: &mut Rng);
+
+    /// A child with some of the genes of each parent.
+    fn crossover(&self, a: &Self::Genome, b: &Self::Genome, rng: &mut Rng) -> Self::Genome;
+
+    /// `a`, with a piece of `b` attached.
+    fn graft(&self, a: &Self::Genome, b: &Self::Genome, rng: &mut Rng) -> Self::Genome;
+
+    /// Checks a genome that came from outside. One that passes is safe to vary.
+    fn validate(&self, genome: &Self::Genome) -> Result<(), GenomeError>;
+
+    /// The creature that a genome describes, or why there is none.
+    fn grow(&self, genome: &Self::Genome) -> Result<Phenotype, Inviable>;
+}
+
+/// A grown creature.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phenotype {
+    /// One free root at the origin, then the other links, depth first.
+    pub body: Body,
+    /// Its controller, at the first tick.
+    pub brain: Brain,
+    /// For each link, the gene that made it.
+    pub genes: Vec<usize>,
+}
+
+/// Why a genome gives no creature.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Inviable {
+    /// It would grow more parts than allowed.
+    #[error("it has too many parts")]
+    TooManyParts,
+    /// It grows fewer parts than required.
+    #[error("it has too few parts")]
+    TooFewParts,
+    /// A part, or the centre, has more neurons than allowed.
+    #[error("it has too many neurons")]
+    TooManyNeurons,
+    /// At rest, two parts that collide are inside each other.
+    #[error("one of its parts is buried in another")]
+    BuriedPart,
+    /// It fails [`Encoding::validate`].
+    #[error("its genome is malformed")]
+    Malformed,
+}
+
+impl Inviable {
+    /// Every reason.
+    pub const ALL: [Self; 5] = [
+        Self::TooManyParts,
+        Self::TooFewParts,
+        Self::TooManyNeurons,
+        Self::BuriedPart,
+        Self::Malformed,
+    ];
+
+    /// A name that will not change, for a column or a key.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::TooManyParts => "too_many_parts",
+            Self::TooFewParts => "too_few_parts",
+            Self::TooManyNeurons => "too_many_neurons",
+            Self::BuriedPart => "buried_part",
+            Self::Malformed => "malformed",
+        }
+    }
+}
+
+/// A fault in a genome, or in an encoding's settings.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[error("{place}: {problem}")]
+pub struct GenomeError {
+    /// The field, such as `nodes[2].size` or `max_parts`.
+    pub place: String,
+    /// What is wrong with it.
+    pub problem: String,
+}
+
+impl GenomeError {
+    /// A fault at `place`.
+    pub fn new(place: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { place: place.into(), problem: problem.into() }
+    }
+
+    /// The same fault, seen from the item of a list that holds it.
+    pub(crate) fn inside(self, list: &str, index: usize) -> Self {
+        Self { place: format!("{list}[{index}].{}", self.place), ..self }
+    }
+}
+
+/// Checks that a value lies in a closed range, which NaN never does.
+pub(crate) fn within<T>(place: &str, value: T, [low, high]: [T; 2]) -> Result<(), GenomeError>
+where
+    T: PartialOrd + std::fmt::Debug,
+{
+    if low <= value && value <= high {
+        return Ok(());
+    }
+    Err(GenomeError::new(place, format!("must be from {low:?} to {high:?}, not {value:?}")))
+}

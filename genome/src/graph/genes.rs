@@ -1,0 +1,205 @@
+//! The genes of Sims' nested directed graph.
+
+use serde::{Deserialize, Serialize};
+use sphyl_physics::JointType;
+
+use crate::brain::Function;
+
+/// A directed graph that grows into a tree of parts, with a neural graph inside each node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Genome {
+    /// Growth starts from the first.
+    pub nodes: Vec<Node>,
+    /// The neurons that belong to no part, and grow only once.
+    pub central: Vec<Neuron>,
+    /// The value of [`Source::Tempo`], in hertz.
+    pub tempo: f64,
+    /// What growth holds symmetric.
+    pub symmetry: Symmetry,
+}
+
+/// Whether a creature's left mirrors its right. If so, each connection from a part on the midline
+/// either stays on the midline or is [`Reflection::Paired`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Symmetry {
+    /// Nothing is imposed, as in Sims' creatures.
+    Free,
+    /// As a frog or a dolphin: the sides move together, and the spine is driven only up and down.
+    Together,
+    /// As a lizard or an eel: the sides are half a cycle apart, and the spine is driven only
+    /// sideways and in twist.
+    Alternating,
+}
+
+/// One kind of part. A part lies along its own x axis, which points away from its joint.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Node {
+    /// Length, width and height in metres, before scaling. A capsule is as high as it is wide.
+    pub size: [f64; 3],
+    /// How it is joined to its parent.
+    pub joint: JointType,
+    /// How far it can turn either way about x, y and z, in radians. A ball joint uses the last.
+    pub joint_limits: [f64; 3],
+    /// How many times it may appear on the way from the root to a tip.
+    pub recursion_limit: usize,
+    /// What grows from it.
+    pub connections: Vec<Connection>,
+    /// Each part that it makes gets its own copy of these.
+    pub neurons: Vec<Neuron>,
+    /// The commands for turning about x, y and z, where the joint allows that.
+    pub effectors: [Input; 3],
+}
+
+/// How a child is attached to its parent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Connection {
+    /// The child's node.
+    pub target: usize,
+    /// Where on the parent's surface: −1 is its near tip, 1 its far tip, and ±0.6 the ends of its
+    /// side.
+    pub along: f64,
+    /// Where around the parent, in radians from +y toward +z.
+    pub around: f64,
+    /// Turns about the child's x, y and z, in radians, from pointing straight out of the surface.
+    pub orientation: [f64; 3],
+    /// Multiplies the sizes of the child and of all that grows from it.
+    pub scale: f64,
+    /// Whether that subtree is mirrored.
+    pub reflection: Reflection,
+    /// Whether it grows only from a part whose node has reached its recursion limit.
+    pub terminal_only: bool,
+    /// How far the subtree's oscillators run behind the parent's, in cycles.
+    pub lag: f64,
+    /// How much further behind those of a pair's mirrored half run, in cycles.
+    pub mirror_lag: f64,
+}
+
+/// Mirroring, in the parent's xz plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reflection {
+    /// The subtree grows as described.
+    Plain,
+    /// Its mirror image grows instead.
+    Mirrored,
+    /// Both grow: two of Sims' connections that mutate as one.
+    Paired,
+}
+
+/// A neuron of a node, or a central one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Neuron {
+    /// What inputs call it: below 64, and unique in its node. A part can then read "neuron 2 of my
+    /// parent", whichever node made that parent.
+    pub id: u8,
+    /// What it computes.
+    pub function: Function,
+    /// It reads the first [`Function::arity`] of these.
+    pub inputs: [Input; 3],
+}
+
+/// A source times a weight. A source that the grown creature lacks gives 0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    /// What is read.
+    pub source: Source,
+    /// What it is multiplied by.
+    pub weight: f64,
+}
+
+impl Input {
+    /// Always `value`.
+    pub const fn constant(value: f64) -> Self {
+        Self { source: Source::Constant, weight: value }
+    }
+}
+
+/// Where an input looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Source {
+    /// Always 1.
+    Constant,
+    /// [`Genome::tempo`]. Oscillators that take their frequency from it keep in step.
+    Tempo,
+    /// The central neuron with this id.
+    Central(u8),
+    /// In the same part.
+    Own(Signal),
+    /// In its parent.
+    Parent(Signal),
+    /// In the child that grew from this connection; of a pair, in the plain half.
+    Child(usize, Signal),
+    /// For central neurons: in one particular part.
+    Part {
+        /// The node that made it.
+        node: usize,
+        /// Which of that node's parts, depth first from 0.
+        instance: usize,
+        /// What is read there.
+        signal: Signal,
+    },
+}
+
+/// Something that can be read in a part. A mirrored part reads the mirror image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Signal {
+    /// The neuron with this id.
+    Neuron(u8),
+    /// The joint's angle about this axis: 0, 1 or 2 for x, y or z.
+    JointAngle(u8),
+    /// Whether this face is touched: 0 to 5 for +x, −x, +y, −y, +z, −z.
+    Contact(u8),
+    /// The direction of a light.
+    Light {
+        /// Which light.
+        light: u8,
+        /// Which component: 0, 1 or 2 for x, y or z.
+        axis: u8,
+    },
+}
+
+impl Node {
+    /// Its effectors' and neurons' inputs, read or not.
+    pub(super) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Input> {
+        let of_neurons = self.neurons.iter_mut().flat_map(|neuron| &mut neuron.inputs);
+        self.effectors.iter_mut().chain(of_neurons)
+    }
+
+    /// Removes a connection, and keeps inputs pointing at the children that they did.
+    pub(super) fn remove_connection(&mut self, index: usize) {
+        self.connections.remove(index);
+        for input in self.inputs_mut() {
+            match &mut input.source {
+                Source::Child(connection, _) if *connection > index => *connection -= 1,
+                Source::Child(connection, _) if *connection == index => {
+                    *input = Input::constant(0.0);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The axis (0, 1 or 2 for x, y or z) of each of its joint's degrees of freedom.
+    pub(super) fn joint_axes(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        self.joint.axes().iter().map(|axis| axis.max_position())
+    }
+}
+
+impl Genome {
+    /// The neurons of a node, or the central ones.
+    pub(super) fn neurons(&self, home: Option<usize>) -> &[Neuron] {
+        home.map_or(&self.central, |node| &self.nodes[node].neurons)
+    }
+
+    pub(super) fn neurons_mut(&mut self, home: Option<usize>) -> &mut Vec<Neuron> {
+        home.map_or(&mut self.central, |node| &mut self.nodes[node].neurons)
+    }
+}

@@ -1,0 +1,150 @@
+//! Sims' nested directed graph ("Evolving Virtual Creatures", 1994).
+//!
+//! A [`Genome`] is a graph of [`Node`]s, which may have cycles. Growth walks it from the first
+//! node and makes one part per visit, each with its own copy of its node's neurons.
+
+mod anatomy;
+mod collect;
+mod expression;
+mod genes;
+mod mate;
+mod mutate;
+mod nerves;
+mod settings;
+mod shoots;
+mod skeleton;
+mod synapses;
+mod validate;
+
+use sphyl_physics::Body;
+
+pub use genes::{Connection, Genome, Input, Neuron, Node, Reflection, Signal, Source, Symmetry};
+pub use settings::{EffectorKind, GraphSettings, MutationWeights, PartShape};
+
+use crate::random::Draw;
+use crate::{Brain, Encoding, GenomeError, Inviable, Phenotype, Rng};
+use skeleton::Part;
+
+/// Parts that overlap by more than this at rest, in metres, are buried.
+const OVERLAP_TOLERANCE: f64 = 1e-3;
+
+/// Sims' encoding, under checked settings.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GraphEncoding {
+    settings: GraphSettings,
+}
+
+impl GraphEncoding {
+    /// Fails as [`GraphSettings::check`] does.
+    pub fn new(settings: GraphSettings) -> Result<Self, GenomeError> {
+        settings.check()?;
+        Ok(Self { settings })
+    }
+
+    /// What it was made with.
+    pub fn settings(&self) -> &GraphSettings {
+        &self.settings
+    }
+
+    /// The body of a valid genome, however few its parts.
+    fn grow_body(&self, genome: &Genome) -> Result<(Vec<Part>, Body), Inviable> {
+        let parts = skeleton::unroll(genome, self.settings.max_parts);
+        if parts.len() > self.settings.max_parts {
+            return Err(Inviable::TooManyParts);
+        }
+        let body = anatomy::build_body(genome, &parts, &self.settings);
+        if body.deepest_overlap() > OVERLAP_TOLERANCE {
+            return Err(Inviable::BuriedPart);
+        }
+        Ok((parts, body))
+    }
+
+    /// The first draw whose body would not be rejected, or else the last.
+    fn retry(&self, mut draw: impl FnMut() -> Genome) -> Genome {
+        for _ in 0..self.settings.retries {
+            let genome = draw();
+            if self
+                .grow_body(&genome)
+                .is_ok_and(|(parts, _)| parts.len() >= self.settings.min_parts)
+            {
+                return genome;
+            }
+        }
+        draw()
+    }
+}
+
+impl Encoding for GraphEncoding {
+    type Genome = Genome;
+
+    /// Adds nodes and connections to one part, keeping those that fit, up to a random size.
+    fn random(&self, rng: &mut Rng) -> Genome {
+        let settings = &self.settings;
+        let least = settings.min_parts.max(2);
+        let wanted = least + rng.below(settings.max_parts - least + 1);
+        let (mut genome, mut size) = (shoots::seedling(settings, rng), 1);
+        for _ in 0..20 + 2 * wanted {
+            let mut larger = genome.clone();
+            let [node, other] = [(); 2].map(|()| rng.below(genome.nodes.len()));
+            match rng.weighted(&[(None, 5.0), (Some(node), 4.0), (Some(other), 1.0)]) {
+                None => shoots::add_node(&mut larger, node, settings, rng),
+                Some(target) => shoots::add_connection(&mut larger, [node, target], settings, rng),
+            };
+            match self.grow_body(&larger) {
+                Ok((parts, _)) if parts.len() > size => (genome, size) = (larger, parts.len()),
+                _ => {}
+            }
+            if size >= wanted {
+                break;
+            }
+        }
+        genome.collect_garbage(settings.max_nodes);
+        genome
+    }
+
+    fn mutate(&self, genome: &mut Genome, count: usize, rng: &mut Rng) {
+        for _ in 0..count {
+            *genome = self.retry(|| {
+                let mut mutant = genome.clone();
+                mutate::mutate_once(&mut mutant, &self.settings, rng);
+                mutant
+            });
+        }
+    }
+
+    fn crossover(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
+        self.retry(|| mate::crossover(a, b, &self.settings, rng))
+    }
+
+    fn graft(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
+        self.retry(|| mate::graft(a, b, &self.settings, rng))
+    }
+
+    fn validate(&self, genome: &Genome) -> Result<(), GenomeError> {
+        validate::validate(genome)
+    }
+
+    fn grow(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
+        self.validate(genome).map_err(|_| Inviable::Malformed)?;
+        if genome.homes().any(|home| genome.neurons(home).len() > self.settings.neuron_limit(home))
+        {
+            return Err(Inviable::TooManyNeurons);
+        }
+        let (parts, body) = self.grow_body(genome)?;
+        if parts.len() < self.settings.min_parts {
+            return Err(Inviable::TooFewParts);
+        }
+        let brain = Brain::new(nerves::build_circuit(genome, &parts, &body, &self.settings));
+        Ok(Phenotype { body, brain, genes: parts.iter().map(|part| part.node).collect() })
+    }
+}
+
+/// Gives way to `Body::deepest_overlap` once the physics has it.
+#[allow(dead_code)]
+trait Overlap {
+    fn deepest_overlap(&self) -> f64 {
+        0.0
+    }
+}
+
+impl Overlap for Body {}

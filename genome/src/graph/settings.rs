@@ -1,0 +1,286 @@
+//! The choices that shape a graph encoding.
+
+use serde::{Deserialize, Serialize};
+use sphyl_physics::JointType;
+
+use super::validate::{
+    FREQUENCY, JOINT_LIMIT, MAX_CONNECTIONS, MAX_LIGHTS, MAX_NEURONS, MAX_NODES, MAX_PARTS, SIZE,
+};
+use crate::GenomeError;
+use crate::encoding::within;
+
+/// The solid that parts are made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PartShape {
+    /// Taylor & Massey's "sphyl".
+    Capsule,
+    /// Sims' cuboid.
+    Box,
+}
+
+/// What a brain's command means to a joint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EffectorKind {
+    /// A share of the joint's strength (Sims).
+    Torque,
+    /// A share of the joint's range, at which a PD servo aims (Taylor & Massey).
+    Servo,
+}
+
+/// What creatures can be like, and how they vary. Ranges are `[least, greatest]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GraphSettings {
+    /// The solid that parts are made of.
+    pub shape: PartShape,
+    /// The joint types that new genes draw from, evenly. Repeat one to favour it.
+    pub joints: Vec<JointType>,
+    /// What a brain's command means to a joint.
+    pub effector: EffectorKind,
+    /// A body with fewer parts is rejected.
+    pub min_parts: usize,
+    /// A body with more parts is rejected. At most 256.
+    pub max_parts: usize,
+    /// The most nodes that variation gives a genome.
+    pub max_nodes: usize,
+    /// The most connections that variation gives a node.
+    pub max_connections: usize,
+    /// The most neurons in one part.
+    pub max_neurons: usize,
+    /// The most central neurons.
+    pub max_central_neurons: usize,
+    /// The range of a part's length, in metres. Scaling stops at its ends.
+    pub length: [f64; 2],
+    /// The range of a part's width and height, in metres. Scaling stops at its ends.
+    pub thickness: [f64; 2],
+    /// The range of how far a joint can turn either way, in radians.
+    pub joint_limit: [f64; 2],
+    /// Of every part, in kg/m³.
+    pub density: f64,
+    /// Coulomb's coefficient, of every part.
+    pub friction: f64,
+    /// A joint's greatest torque, in N m per m² of the thinner of its two parts' cross-sections.
+    pub strength: f64,
+    /// A servo's proportional gain, in strengths per radian.
+    pub servo_stiffness: f64,
+    /// A servo's derivative gain, in strengths per radian a second.
+    pub servo_damping: f64,
+    /// Every joint's passive damping, in strengths per radian a second.
+    pub joint_damping: f64,
+    /// Whether parts touch each other. If not, they may also be buried in each other.
+    pub self_collision: bool,
+    /// Whether brains can feel their joints' angles.
+    pub joint_sensors: bool,
+    /// Whether brains can feel contact.
+    pub contact_sensors: bool,
+    /// How many lights brains can see.
+    pub lights: usize,
+    /// The range of new oscillators' frequencies, in hertz. None ever runs above it.
+    pub frequency: [f64; 2],
+    /// The corner of the low-pass filter on motor commands, in hertz.
+    pub motor_cutoff: f64,
+    /// The probability that a new neuron is an oscillator.
+    pub oscillator_bias: f64,
+    /// Whether oscillators share the genome's tempo, and lag along its connections.
+    pub shared_rhythm: bool,
+    /// The probability that a random genome is held bilaterally symmetric. At 0 or 1, mutation
+    /// keeps to that.
+    pub symmetry: f64,
+    /// The typical change in a mutated number, as a share of its range.
+    pub mutation_size: f64,
+    /// How many more times an operator is drawn while its result would be rejected.
+    pub retries: usize,
+    /// How often each kind of mutation is drawn.
+    pub mutations: MutationWeights,
+}
+
+/// The relative frequency of each kind of mutation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MutationWeights {
+    /// Change a node's size, joint or recursion limit.
+    pub node: f64,
+    /// Add a node, and a connection to it.
+    pub add_node: f64,
+    /// Change a connection's placement, flags, lags or target.
+    pub connection: f64,
+    /// Add a connection between existing nodes.
+    pub add_connection: f64,
+    /// Remove a connection.
+    pub remove_connection: f64,
+    /// Change a neuron's function.
+    pub neuron: f64,
+    /// Add a neuron, and an input that reads it.
+    pub add_neuron: f64,
+    /// Change an input's weight.
+    pub weight: f64,
+    /// Aim an input at another source.
+    pub rewire: f64,
+    /// Change the genome's tempo or symmetry.
+    pub rhythm: f64,
+}
+
+impl Default for MutationWeights {
+    fn default() -> Self {
+        Self {
+            node: 20.0,
+            add_node: 4.0,
+            connection: 25.0,
+            add_connection: 2.0,
+            remove_connection: 2.0,
+            neuron: 2.0,
+            add_neuron: 4.0,
+            weight: 30.0,
+            rewire: 4.0,
+            rhythm: 7.0,
+        }
+    }
+}
+
+impl MutationWeights {
+    fn check(&self) -> Result<(), GenomeError> {
+        let weights = [
+            ("mutations.node", self.node),
+            ("mutations.add_node", self.add_node),
+            ("mutations.connection", self.connection),
+            ("mutations.add_connection", self.add_connection),
+            ("mutations.remove_connection", self.remove_connection),
+            ("mutations.neuron", self.neuron),
+            ("mutations.add_neuron", self.add_neuron),
+            ("mutations.weight", self.weight),
+            ("mutations.rewire", self.rewire),
+            ("mutations.rhythm", self.rhythm),
+        ];
+        weights.iter().try_for_each(|&(key, weight)| within(key, weight, [0.0, 1e6]))?;
+        if weights.iter().all(|&(_, weight)| weight == 0.0) {
+            return Err(GenomeError::new("mutations", "at least one weight must be above 0"));
+        }
+        Ok(())
+    }
+}
+
+impl Default for GraphSettings {
+    fn default() -> Self {
+        Self {
+            shape: PartShape::Capsule,
+            joints: vec![JointType::Spherical],
+            effector: EffectorKind::Servo,
+            min_parts: 3,
+            max_parts: 10,
+            max_nodes: 8,
+            max_connections: 4,
+            max_neurons: 8,
+            max_central_neurons: 8,
+            length: [0.25, 0.8],
+            thickness: [0.1, 0.24],
+            joint_limit: [0.3, 1.3],
+            density: 1000.0,
+            friction: 0.8,
+            strength: 3000.0,
+            servo_stiffness: 2.0,
+            servo_damping: 0.2,
+            joint_damping: 0.02,
+            self_collision: true,
+            joint_sensors: true,
+            contact_sensors: true,
+            lights: 0,
+            frequency: [0.4, 2.5],
+            motor_cutoff: 5.0,
+            oscillator_bias: 0.7,
+            shared_rhythm: true,
+            symmetry: 0.8,
+            mutation_size: 0.15,
+            retries: 3,
+            mutations: MutationWeights::default(),
+        }
+    }
+}
+
+impl GraphSettings {
+    /// Taylor & Massey's creatures: capsules, ball joints and servos, in at most 10 parts of at
+    /// most 8 neurons, with no shared rhythm and no imposed symmetry.
+    pub fn taylor_massey() -> Self {
+        Self {
+            shape: PartShape::Capsule,
+            joints: vec![JointType::Spherical],
+            effector: EffectorKind::Servo,
+            min_parts: 2,
+            max_parts: 10,
+            max_neurons: 8,
+            oscillator_bias: 0.5,
+            shared_rhythm: false,
+            symmetry: 0.0,
+            ..Self::default()
+        }
+    }
+
+    /// Sims' creatures: boxes, all seven joint types and torque effectors.
+    pub fn sims() -> Self {
+        Self {
+            shape: PartShape::Box,
+            joints: JointType::ALL.to_vec(),
+            effector: EffectorKind::Torque,
+            max_parts: 12,
+            thickness: [0.06, 0.4],
+            strength: 2000.0,
+            joint_damping: 0.12,
+            ..Self::taylor_massey()
+        }
+    }
+
+    /// Checks every setting. The error's place is the key.
+    pub fn check(&self) -> Result<(), GenomeError> {
+        if self.joints.iter().all(|&joint| joint == JointType::Rigid) {
+            return Err(GenomeError::new("joints", "must list at least one joint that moves"));
+        }
+        within("max_parts", self.max_parts, [2, MAX_PARTS])?;
+        within("min_parts", self.min_parts, [1, self.max_parts])?;
+        within("max_nodes", self.max_nodes, [1, MAX_NODES])?;
+        within("max_connections", self.max_connections, [1, MAX_CONNECTIONS])?;
+        within("max_neurons", self.max_neurons, [1, MAX_NEURONS])?;
+        within("max_central_neurons", self.max_central_neurons, [0, MAX_NEURONS])?;
+        range_within("length", self.length, SIZE)?;
+        range_within("thickness", self.thickness, SIZE)?;
+        range_within("joint_limit", self.joint_limit, JOINT_LIMIT)?;
+        within("density", self.density, [1.0, 1e5])?;
+        within("friction", self.friction, [0.0, 10.0])?;
+        within("strength", self.strength, [1.0, 1e6])?;
+        within("servo_stiffness", self.servo_stiffness, [0.01, 100.0])?;
+        within("servo_damping", self.servo_damping, [0.0, 10.0])?;
+        within("joint_damping", self.joint_damping, [0.0, 10.0])?;
+        within("lights", self.lights, [0, MAX_LIGHTS])?;
+        range_within("frequency", self.frequency, FREQUENCY)?;
+        within("motor_cutoff", self.motor_cutoff, [0.1, 1000.0])?;
+        within("oscillator_bias", self.oscillator_bias, [0.0, 1.0])?;
+        within("symmetry", self.symmetry, [0.0, 1.0])?;
+        within("mutation_size", self.mutation_size, [0.001, 1.0])?;
+        within("retries", self.retries, [0, 100])?;
+        self.mutations.check()
+    }
+
+    /// The ranges of a node's length, width and height.
+    pub(super) fn sizes(&self) -> [[f64; 2]; 3] {
+        [self.length, self.thickness, self.thickness]
+    }
+
+    /// The most neurons in a node, or in the centre.
+    pub(super) fn neuron_limit(&self, home: Option<usize>) -> usize {
+        if home.is_some() { self.max_neurons } else { self.max_central_neurons }
+    }
+}
+
+fn range_within(key: &str, [low, high]: [f64; 2], bounds: [f64; 2]) -> Result<(), GenomeError> {
+    within(key, low, bounds)?;
+    within(key, high, bounds)?;
+    if low > high {
+        return Err(GenomeError::new(
+            key,
+            format!("must be [least, greatest], not [{low}, {high}]"),
+        ));
+    }
+    Ok(())
+}

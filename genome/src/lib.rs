@@ -1,0 +1,27 @@
+//! Genomes of virtual creatures, their variation, and their growth into bodies and brains.
+//!
+//! An [`Encoding`] draws random genomes, varies them, and grows each into a [`Phenotype`].
+//! [`graph`] is Sims' nested directed graph.
+//!
+//! ```
+//! use sphyl_genome::{Encoding, graph::GraphEncoding, stream};
+//!
+//! let encoding = GraphEncoding::default();
+//! let rng = &mut stream(1, &[]);
+//! let (mother, father) = (encoding.random(rng), encoding.random(rng));
+//! let mut child = encoding.graft(&mother, &father, rng);
+//! encoding.mutate(&mut child, 2, rng);
+//! match encoding.grow(&child) {
+//!     Ok(creature) => println!("{} parts", creature.body.links.len()),
+//!     Err(reason) => println!("rejected: {reason}"),
+//! }
+//! ```
+
+pub mod brain;
+mod encoding;
+pub mod graph;
+mod random;
+
+pub use brain::{BRAIN_RATE, Brain};
+pub use encoding::{Encoding, GenomeError, Inviable, Phenotype};
+pub use random::{Rng, normal, stream};
