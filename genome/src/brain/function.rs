@@ -9,7 +9,7 @@ use super::BRAIN_RATE;
 /// No neuron's output is larger than this.
 pub const SIGNAL_LIMIT: f32 = 10.0;
 
-const TICK: f32 = (1.0 / BRAIN_RATE) as f32;
+pub(super) const TICK: f32 = (1.0 / BRAIN_RATE) as f32;
 
 /// Sims' 23 neuron functions. He names them without formulas, so these are ours.
 ///
@@ -191,20 +191,21 @@ impl Function {
 pub(super) fn tame(value: f32, limit: f32) -> f32 {
     let size = value.abs();
     let clamped = if size < limit { size } else { limit }.copysign(value);
-    if (1e-10..f32::INFINITY).contains(&size) { clamped } else { 0.0 }
+    let (is_audible, is_finite) = (size >= 1e-10, size < f32::INFINITY);
+    if is_audible & is_finite { clamped } else { 0.0 }
 }
 
 /// The distance from the nearest whole number, from −½ to ½. Adding 1.5 × 2²³ rounds without a
 /// library call.
 #[inline(always)]
-fn wrap(turns: f32) -> f32 {
+pub(super) fn wrap(turns: f32) -> f32 {
     const ROUNDER: f32 = 12_582_912.0;
     turns - ((turns + ROUNDER) - ROUNDER)
 }
 
 /// sin(2π turns) to within 4e-6: Taylor's series on the quarter turn either side of 0.
 #[inline(always)]
-fn sine(turns: f32) -> f32 {
+pub(super) fn sine(turns: f32) -> f32 {
     let turns = wrap(turns);
     let x = TAU * (0.25 - (0.25 - turns.abs()).abs()).copysign(turns);
     let xx = x * x;

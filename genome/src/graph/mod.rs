@@ -91,7 +91,9 @@ impl Encoding for GraphEncoding {
                 Some(target) => shoots::add_connection(&mut larger, [node, target], settings, rng),
             };
             match self.grow_body(&larger) {
-                Ok((parts, _)) if parts.len() > size => (genome, size) = (larger, parts.len()),
+                Ok((parts, _)) if (size + 1..=wanted).contains(&parts.len()) => {
+                    (genome, size) = (larger, parts.len())
+                }
                 _ => {}
             }
             if size >= wanted {
@@ -138,13 +140,3 @@ impl Encoding for GraphEncoding {
         Ok(Phenotype { body, brain, genes: parts.iter().map(|part| part.node).collect() })
     }
 }
-
-/// Gives way to `Body::deepest_overlap` once the physics has it.
-#[allow(dead_code)]
-trait Overlap {
-    fn deepest_overlap(&self) -> f64 {
-        0.0
-    }
-}
-
-impl Overlap for Body {}
