@@ -1,6 +1,10 @@
 //! The `sphyl` command. Each subcommand is a module with an `Args` and a `run`.
 
-#![allow(dead_code, unreachable_code, reason = "the first commands have yet to use the shared helpers")]
+#![allow(
+    dead_code,
+    unreachable_code,
+    reason = "the first commands have yet to use the shared helpers"
+)]
 
 mod args;
 mod failure;

@@ -1,0 +1,169 @@
+//! Momentum and energy, kept by construction.
+//!
+//! A floating tree's centre of mass, momentum and angular momentum are state, and only forces from
+//! outside it change them. The links' speeds are then made to agree with them.
+
+use super::Kernel;
+use super::slot::{Sums, TreeLanes};
+use crate::math::{Force, Ldl, Mask, Real, Sym3, Vec3};
+
+/// Energy that the method lost may be won back, up to this share of the kinetic energy. Without
+/// it, errors that swing both ways would only ever be cut.
+const CREDIT: f64 = 0.05;
+/// A body has diverged when a part moves this fast about the centre of mass, in m/s, or spins
+/// this fast, in rad/s.
+const DIVERGED_SPEED: f64 = 200.0;
+const DIVERGED_SPIN: f64 = 1e4;
+
+/// v → `scale` (v − the centre of mass's) + `spin` × position
+struct Correction<R> {
+    scale: R,
+    spin: Vec3<R>,
+}
+
+impl<R: Real> Kernel<R> {
+    /// Moves the origin to the centre of mass, and corrects the speeds.
+    ///
+    /// Speeds belong to the instant that lies `share` of the way from the last kick to this one, so
+    /// their momentum and energy are interpolated between the two poses.
+    #[inline(always)]
+    pub(super) fn balance(&mut self, share: R, limit_energy: bool) {
+        for tree in &mut self.trees {
+            let centre = tree.mass_moment * tree.inverse_mass;
+            let centre_velocity = tree.sums.momentum.force * tree.inverse_mass;
+            let Correction { scale, spin } = tree.correction(centre, share, limit_energy);
+            tree.spin = tree.spin * scale + spin;
+            tree.velocity = tree.momentum * tree.inverse_mass;
+            for slot in &mut self.slots[tree.slots.clone()] {
+                let frame = &mut slot.frame;
+                frame.anchor -= centre;
+                frame.velocity.angular = frame.velocity.angular * scale + spin;
+                frame.velocity.linear =
+                    (frame.velocity.linear - centre_velocity) * scale + spin.cross(frame.anchor);
+                for dof in &mut slot.dofs[..slot.wiring.dofs] {
+                    dof.speed = dof.speed * scale;
+                }
+            }
+        }
+    }
+
+    /// Applies the kick, and books what it did.
+    #[inline(always)]
+    pub(super) fn commit(&mut self) {
+        let shared = &mut self.shared;
+        let mut sane = shared.running;
+        for tree in &mut self.trees {
+            let mut sums = Sums::default();
+            let mut received = Force::default();
+            let mut bias_work = R::zero();
+            for slot in &mut self.slots[tree.slots.clone()] {
+                slot.commit_joint(shared);
+                let mut outside = slot.commit_footings(shared);
+                if self.any_water {
+                    outside += slot.drag.delivered(&slot.solve.change);
+                }
+                received += outside.seen_from(slot.frame.anchor);
+
+                let half_way = slot.frame.velocity + slot.solve.change * R::splat(0.5);
+                let acceleration = slot.bias.centre_acceleration - tree.mean_acceleration;
+                bias_work += half_way.angular.dot(slot.bias.angular_impulse)
+                    + half_way.at(slot.frame.arm).dot(acceleration) * slot.build.mass * shared.step;
+
+                slot.frame.velocity += slot.solve.change;
+                let velocity = slot.add_motion_to(&mut sums);
+                let speed_squared = (velocity + tree.velocity).length_squared();
+                let massive = slot.build.mass.gt(R::zero());
+                shared.max_speed_squared =
+                    speed_squared.only(massive).max(shared.max_speed_squared);
+                let spin_squared = slot.frame.velocity.angular.length_squared();
+                sane = sane
+                    & velocity
+                        .length_squared()
+                        .only(massive)
+                        .lt(R::splat(DIVERGED_SPEED * DIVERGED_SPEED))
+                    & spin_squared.lt(R::splat(DIVERGED_SPIN * DIVERGED_SPIN));
+            }
+            received.force += shared.gravity * (tree.mass * shared.step);
+            tree.momentum += received.force.only(tree.floating);
+            tree.angular_momentum += received.torque.only(tree.floating);
+            tree.spin = self.slots[tree.slots.start].frame.velocity.angular;
+
+            tree.kicked_angular_momentum = sums.momentum.torque;
+            tree.kicked_energy = sums.energy_about_centre(tree.inverse_mass);
+            tree.earned_energy += tree.kicked_energy - tree.energy + bias_work;
+            sane = sane & (tree.earned_energy + tree.momentum.length_squared()).lt(R::splat(1e37));
+        }
+        shared.lag = shared.step.times(0.5);
+        let stepped = shared.running.bits();
+        shared.running = sane;
+        for lane in super::lanes_of(stepped) {
+            self.commit_part_contacts(lane);
+            if let Some(occupant) = &mut self.occupants[lane] {
+                occupant.steps += 1;
+            }
+        }
+    }
+}
+
+impl Kernel<f64> {
+    /// Completes a state whose trees were given by their roots: the position of the root's anchor,
+    /// and its velocity times the tree's mass.
+    pub(crate) fn measure_from_centres(&mut self) {
+        self.place();
+        for tree in &mut self.trees {
+            let centre = tree.mass_moment * tree.inverse_mass;
+            let momentum = tree.sums.momentum.only(tree.floating);
+            tree.position += centre;
+            tree.momentum += momentum.force;
+            tree.angular_momentum = momentum.seen_from(-centre).torque;
+            tree.kicked_angular_momentum = tree.angular_momentum;
+            tree.kicked_energy = tree.sums.energy_about_centre(tree.inverse_mass);
+            tree.earned_energy = tree.kicked_energy;
+        }
+    }
+}
+
+impl<R: Real> Sums<R> {
+    /// König's theorem.
+    #[inline(always)]
+    pub(super) fn energy_about_centre(&self, inverse_mass: R) -> R {
+        (self.double_energy - self.momentum.force.length_squared() * inverse_mass).times(0.5)
+    }
+}
+
+impl<R: Real> TreeLanes<R> {
+    #[inline(always)]
+    fn correction(&mut self, centre: Vec3<R>, share: R, limit_energy: bool) -> Correction<R> {
+        let mut locked = Ldl::<R, 3>::default();
+        let inertia = self.locked_inertia - Sym3::point_inertia(self.mass, centre);
+        locked.factor::<3>(&inertia.only(self.floating).rows());
+
+        // Turn the whole body by just the spin that restores its angular momentum.
+        let here = self.sums.momentum.seen_from(-centre).torque.only(self.floating);
+        let then = self.kicked_angular_momentum.only(self.floating);
+        let present = then + (here - then) * share;
+        let missing = self.angular_momentum - present;
+        let (spin, rigid_spin) = (solve(&locked, missing), solve(&locked, here));
+        let half_missing = missing * R::splat(0.5);
+
+        // Coriolis forces do no work. Take any that they did out of the motion of the joints.
+        let energy = self.sums.energy_about_centre(self.inverse_mass);
+        let measured = self.kicked_energy
+            + (energy - self.kicked_energy) * share
+            + spin.dot(present + half_missing);
+        let internal = (energy - rigid_spin.dot(here).times(0.5)).nonzero();
+        let excess = if limit_energy { measured - self.earned_energy } else { R::zero() };
+        let removed = excess.clamp(R::zero(), internal.times(0.75));
+        let scale = (R::one() - removed / internal).sqrt();
+        self.earned_energy =
+            measured - removed + (-excess).min(measured.times(CREDIT)).max(R::zero());
+        self.energy = energy - removed + spin.dot(here + half_missing);
+        Correction { scale, spin: spin + rigid_spin * (R::one() - scale) }
+    }
+}
+
+#[inline(always)]
+fn solve<R: Real>(factors: &Ldl<R, 3>, b: Vec3<R>) -> Vec3<R> {
+    let [x, y, z] = factors.finish(factors.reduce::<3>(b.to_array()));
+    Vec3::new(x, y, z)
+}

@@ -1,0 +1,223 @@
+//! Positions, velocities and velocity-product accelerations, from the roots outward.
+
+use super::slot::{Slot, Sums, TreeLanes, from_parent};
+use super::{Kernel, vectorized};
+use crate::math::{Force, Mask, Motion, Quat, Real, Sym3, Vec3};
+
+impl<R: Real> Kernel<R> {
+    /// Moves every coordinate along its speed for `time`.
+    #[inline(always)]
+    pub(super) fn drift(&mut self, time: R) {
+        for tree in &mut self.trees {
+            // Kahan's sum, so that a step is not rounded away far from the origin.
+            let travel = tree.momentum * (tree.inverse_mass * time) + tree.position_residue;
+            let position = tree.position + travel;
+            tree.position_residue = travel - (position - tree.position);
+            tree.position = position;
+
+            let before = tree.orientation;
+            let turned = (Quat::small_turn(tree.spin * time) * before).normalized();
+            tree.orientation = Quat::select(tree.floating, turned, before);
+            if tree.rigid.any() {
+                tree.keep_rigid_energy(before, time);
+            }
+
+            for slot in &mut self.slots[tree.slots.clone()] {
+                for dof in &mut slot.dofs[..slot.wiring.dofs] {
+                    dof.position += dof.speed * time;
+                }
+                if slot.wiring.any_ball {
+                    let [a, b, c] = &slot.dofs;
+                    let spin = a.axis * a.speed + b.axis * b.speed + c.axis * c.speed;
+                    let turn = Quat::small_turn((spin * time).only(slot.build.ball));
+                    slot.rotation = (slot.rotation * turn).normalized();
+                }
+            }
+        }
+    }
+
+    /// Finds each segment's frame and velocity, as if the root's anchor stood still at the origin.
+    #[inline(always)]
+    pub(super) fn place(&mut self) {
+        for tree in &mut self.trees {
+            let mut sums = Sums::default();
+            let (mut mass_moment, mut locked_inertia) = (Vec3::default(), Sym3::default());
+            for index in tree.slots.clone() {
+                let (earlier, rest) = self.slots.split_at_mut(index);
+                let slot = &mut rest[0];
+                if slot.wiring.parents.is_empty() {
+                    slot.frame.orientation = tree.orientation;
+                    slot.frame.axes = tree.orientation.matrix();
+                    slot.frame.anchor = Vec3::default();
+                    slot.frame.velocity = Motion { angular: tree.spin, linear: Vec3::default() };
+                } else {
+                    slot.follow_parent(earlier);
+                }
+                let (frame, mass) = (&mut slot.frame, slot.build.mass);
+                frame.arm = frame.axes.apply(slot.build.centre);
+                frame.inertia = frame.axes.rotate_diagonal(slot.build.moments);
+                let centre = frame.anchor + frame.arm;
+                mass_moment += centre * mass;
+                locked_inertia += frame.inertia + Sym3::point_inertia(mass, centre);
+                slot.add_motion_to(&mut sums);
+            }
+            (tree.sums, tree.mass_moment, tree.locked_inertia) =
+                (sums, mass_moment, locked_inertia);
+        }
+    }
+
+    /// Finds the Coriolis, centripetal and gyroscopic terms. From the speeds before the kick they
+    /// would add energy; from those half-way through the last pass they are of second order.
+    pub(super) fn find_bias(&mut self, half_way: bool) {
+        vectorized!({
+            let step = self.shared.step;
+            for tree in &mut self.trees {
+                let mut mean = Vec3::default();
+                for index in tree.slots.clone() {
+                    let (earlier, rest) = self.slots.split_at_mut(index);
+                    let slot = &mut rest[0];
+                    slot.find_bias(earlier, step, half_way);
+                    mean += slot.bias.centre_acceleration * slot.build.mass;
+                }
+                tree.mean_acceleration = mean * tree.inverse_mass;
+            }
+        });
+    }
+
+    /// A point does not drift straight along its velocity. Without this half step of bias, a
+    /// planted foot would creep.
+    #[inline(always)]
+    pub(super) fn find_drift_velocities(&mut self) {
+        let half_step = self.shared.step.times(0.5);
+        for tree in &self.trees {
+            let common = tree.velocity - tree.mean_acceleration * half_step;
+            for slot in &mut self.slots[tree.slots.clone()] {
+                slot.bias.drift = slot.frame.velocity + slot.bias.acceleration * half_step;
+                slot.bias.drift.linear += common;
+            }
+        }
+    }
+}
+
+impl<R: Real> Slot<R> {
+    #[inline(always)]
+    fn follow_parent(&mut self, earlier: &[Self]) {
+        let Self { wiring, build, frame, dofs, .. } = self;
+
+        // The joint's turn, and each axis as the later hinges have left it in the segment's frame.
+        let mut turn = self.rotation;
+        let mut axes = [dofs[0].axis, dofs[1].axis, dofs[2].axis];
+        for j in (0..wiring.hinges).rev() {
+            let hinge = Quat::about(axes[j], dofs[j].position.only(build.hinged));
+            if j + 1 < wiring.hinges {
+                axes[j] = Vec3::select(build.hinged, turn.rotate_back(axes[j]), axes[j]);
+            }
+            turn = hinge * turn;
+        }
+        if wiring.any_ball {
+            let turned = self.rotation.rotation_vector();
+            for dof in dofs.iter_mut() {
+                dof.position = R::select(build.ball, dof.axis.dot(turned), dof.position);
+            }
+        }
+
+        let parent = from_parent!(earlier, wiring, Quat, frame.orientation);
+        frame.orientation = parent * (build.rest * turn);
+        frame.axes = frame.orientation.matrix();
+        frame.offset = parent.rotate(build.anchor_in_parent);
+        for (turn, axis) in frame.turns.iter_mut().zip(axes).take(wiring.dofs) {
+            *turn = frame.axes.apply(axis);
+        }
+        if wiring.any_slide {
+            frame.slide = frame.turns[0].only(build.slides);
+            frame.turns[0] = frame.turns[0].only(!build.slides);
+            frame.offset += frame.slide * dofs[0].position;
+        }
+        frame.anchor = from_parent!(earlier, wiring, Vec3, frame.anchor) + frame.offset;
+
+        let mut velocity =
+            from_parent!(earlier, wiring, Motion, frame.velocity).shifted(frame.offset);
+        for (turn, dof) in frame.turns.iter().zip(&dofs[..wiring.dofs]) {
+            velocity.angular += *turn * dof.speed;
+        }
+        if wiring.any_slide {
+            velocity.linear += frame.slide * dofs[0].speed;
+        }
+        frame.velocity = velocity;
+    }
+
+    /// Adds the segment's momentum and energy, and returns the velocity of its centre.
+    #[inline(always)]
+    pub(super) fn add_motion_to(&self, sums: &mut Sums<R>) -> Vec3<R> {
+        let frame = &self.frame;
+        let (spin, velocity) = (frame.velocity.angular, frame.velocity.at(frame.arm));
+        let momentum =
+            Force { torque: frame.inertia.apply(spin), force: velocity * self.build.mass };
+        sums.momentum += momentum.seen_from(frame.anchor + frame.arm);
+        sums.double_energy += spin.dot(momentum.torque) + velocity.dot(momentum.force);
+        for dof in &self.dofs[..self.wiring.dofs] {
+            sums.double_energy += dof.armature * dof.speed * dof.speed;
+        }
+        velocity
+    }
+
+    #[inline(always)]
+    fn find_bias(&mut self, earlier: &[Self], step: R, half_way: bool) {
+        let Self { wiring, frame, bias, dofs, .. } = self;
+        let mut spin = frame.velocity.angular;
+        let mut speeds = [dofs[0].speed, dofs[1].speed, dofs[2].speed];
+        if half_way {
+            // A first pass in the wrong modes can be wild; trust a change less as it nears a radian a step.
+            let change = self.solve.change.angular;
+            let share = R::splat(0.5) / (R::one() + change.length_squared() * step * step);
+            spin += change * share;
+            for (speed, dof) in speeds.iter_mut().zip(dofs.iter()) {
+                *speed += dof.change * share;
+            }
+        }
+
+        let mut acceleration = Motion::default();
+        if !wiring.parents.is_empty() {
+            let parent_spin = from_parent!(earlier, wiring, Vec3, bias.spin);
+            acceleration =
+                from_parent!(earlier, wiring, Motion, bias.acceleration).shifted(frame.offset);
+            acceleration.linear += parent_spin.cross(parent_spin.cross(frame.offset));
+            acceleration.angular += parent_spin.cross(spin);
+            // Each hinge also carries the axes of those after it.
+            let mut carrier = frame.turns[0] * speeds[0];
+            for (turn, speed) in frame.turns.iter().zip(speeds).take(wiring.hinges).skip(1) {
+                acceleration.angular += carrier.cross(*turn * speed).only(self.build.hinged);
+                carrier += *turn * speed;
+            }
+            if wiring.any_slide {
+                acceleration.linear += parent_spin.cross(frame.slide * speeds[0].times(2.0));
+            }
+        }
+        bias.spin = spin;
+        bias.acceleration = acceleration;
+        bias.centre_acceleration = acceleration.at(frame.arm) + spin.cross(spin.cross(frame.arm));
+        let torque =
+            frame.inertia.apply(acceleration.angular) + spin.cross(frame.inertia.apply(spin));
+        bias.angular_impulse = torque * step;
+    }
+}
+
+impl<R: Real> TreeLanes<R> {
+    /// A rigid body's energy depends only on how its angular momentum lies in it. One Newton step
+    /// turns it back to the energy that it had `before` the drift.
+    #[inline(always)]
+    fn keep_rigid_energy(&mut self, before: Quat<R>, time: R) {
+        let old = before.rotate_back(self.angular_momentum);
+        let new = self.orientation.rotate_back(self.angular_momentum);
+        let spin = self.rigid_inverse_inertia.apply(new);
+        let energy = new.dot(spin).nonzero();
+        let shortfall = old.dot(self.rigid_inverse_inertia.apply(old)) / energy - R::one();
+        let slope = spin.cross(new) * (R::splat(2.0) / energy);
+        let steepness = slope.length_squared().sqrt().max(R::splat(1e-4));
+        // The drift's own error is under (ω t)², so more than that would be chasing rounding.
+        let most = (spin.length_squared() * time * time).min(R::splat(0.5));
+        let angle = (shortfall / steepness).clamp(-most, most);
+        let turned = self.orientation * Quat::small_turn(slope * (angle / steepness));
+        self.orientation = Quat::select(self.rigid, turned.normalized(), self.orientation);
+    }
+}

@@ -1,0 +1,349 @@
+//! Puts a model and a state into a lane, and takes the state out again.
+
+use glam::{DMat3, DVec2};
+
+use super::slot::{Slot, TreeLanes, Wiring};
+use super::{CONTACT_TIME, GROUND_STIFFNESS, Kernel, Occupant, Pair, tuning};
+use crate::collide::MAX_TOUCHES;
+use crate::math::{Mask, Real};
+use crate::model::{Articulation, Compiled, Segment, SolidSpec, Tree};
+use crate::state::{DofState, FootingState, SegmentState, TreeState};
+use crate::{ContactModel, Model, State};
+
+/// The most points at which one body's solids may touch each other in one step.
+const MAX_PART_CONTACTS: usize = 256;
+
+impl<R: Real> Kernel<R> {
+    /// The state must be one of this model.
+    pub(crate) fn load(&mut self, lane: usize, model: &Model, state: &State, step: f64) {
+        let compiled = &*model.0;
+        self.make_room(compiled);
+        self.blank(lane);
+        let mut slots = Vec::with_capacity(compiled.segments.len());
+        for ((lanes, tree), saved) in self.trees.iter_mut().zip(&compiled.trees).zip(&state.trees) {
+            lanes.set(lane, Some(tree), saved);
+            for (offset, index) in tree.segments.clone().enumerate() {
+                let (slot, segment) =
+                    (&mut self.slots[lanes.slots.start + offset], &compiled.segments[index]);
+                slot.set(lane, segment, &state.segments[index], step);
+                slot.set_surroundings(lane, segment, compiled, step);
+                slots.push(lanes.slots.start + offset);
+            }
+        }
+        for motor in &compiled.motors {
+            let dof = &compiled.segments[motor.segment].dofs[motor.dof];
+            self.slots[slots[motor.segment]].dofs[motor.dof].set_motor(lane, motor, dof, step);
+        }
+
+        let explicit = compiled.world.contact_model == ContactModel::Explicit;
+        let shared = &mut self.shared;
+        shared.running.set(lane, true);
+        shared.motors_on.set(lane, state.motors_on);
+        shared.friction_on.set(lane, state.friction_on);
+        shared.explicit.set(lane, explicit);
+        shared.step.set(lane, step);
+        shared.lag.set(lane, state.lag);
+        shared.gravity.set(lane, compiled.gravity);
+        shared.recovery_rate.set(lane, 1.0 / contact_time(explicit, step));
+        shared.tolerance.set(lane, tuning().k[0] * compiled.mass * 9.81 * step);
+        let damping = ground_damping(compiled, step);
+        shared
+            .guessed_mass
+            .set(lane, 1.0 / (1.0 / damping + 1.0 / (tuning().k[2] * compiled.mass)));
+
+        let most_contacts = (MAX_TOUCHES * compiled.pairs.len()).min(MAX_PART_CONTACTS);
+        self.coupling.reserve(most_contacts, 3 * compiled.segments.len() + 12);
+        let mut grips = Vec::with_capacity(most_contacts);
+        grips.extend_from_slice(&state.grips);
+        self.occupants[lane] = Some(Occupant {
+            model: model.clone(),
+            slots,
+            parents: Vec::new(),
+            steps: 0,
+            max_self_penetration: 0.0,
+            contacts: Vec::with_capacity(most_contacts),
+            most_contacts,
+            grips,
+            first_poses: std::cell::OnceCell::new(),
+        });
+        self.rewire();
+    }
+
+    pub(crate) fn unload(&mut self, lane: usize) {
+        self.blank(lane);
+        self.rewire();
+    }
+
+    /// Leaves nothing in a lane that could reach its next occupant.
+    fn blank(&mut self, lane: usize) {
+        if let Some(occupant) = self.occupants[lane].take() {
+            let (segment, state) = (Segment::default(), SegmentState::default());
+            occupant
+                .slots
+                .iter()
+                .for_each(|&slot| self.slots[slot].set(lane, &segment, &state, 1.0));
+        }
+        self.trees.iter_mut().for_each(|tree| tree.set(lane, None, &TreeState::default()));
+        for slot in &mut self.slots {
+            // Padding rides on its neighbours' parents, so a divergence reaches it too.
+            slot.solve.change.angular.set(lane, glam::DVec3::ZERO);
+            slot.solve.change.linear.set(lane, glam::DVec3::ZERO);
+            slot.set_state(lane, &SegmentState::default());
+        }
+        let shared = &mut self.shared;
+        shared.running.set(lane, false);
+        shared.explicit.set(lane, false);
+        for gauge in [
+            &mut shared.max_speed_squared,
+            &mut shared.max_penetration,
+            &mut shared.max_effort,
+            &mut shared.motor_work,
+            &mut shared.motor_effort,
+        ] {
+            gauge.set(lane, 0.0);
+        }
+    }
+
+    /// Gives each tree as many slots as the model's needs.
+    fn make_room(&mut self, model: &Compiled) {
+        for (index, tree) in model.trees.iter().enumerate() {
+            if index == self.trees.len() {
+                self.trees.push(TreeLanes {
+                    slots: self.slots.len()..self.slots.len(),
+                    ..TreeLanes::default()
+                });
+            }
+            let end = self.trees.get(index + 1).map_or(self.slots.len(), |next| next.slots.start);
+            let missing = tree.segments.len().saturating_sub(end - self.trees[index].slots.start);
+            if missing > 0 {
+                let mut padding = Slot::default();
+                for lane in 0..R::LANES {
+                    padding.set(lane, &Segment::default(), &SegmentState::default(), 1.0);
+                }
+                self.slots.splice(end..end, std::iter::repeat_n(padding, missing));
+                self.trees[index + 1..].iter_mut().for_each(|later| later.slots.start += missing);
+                let held =
+                    self.occupants.iter_mut().flatten().flat_map(|occupant| &mut occupant.slots);
+                held.filter(|slot| **slot >= end).for_each(|slot| *slot += missing);
+            }
+        }
+    }
+
+    /// Works out, from the occupants, which slots are in use and what each must do.
+    fn rewire(&mut self) {
+        for slot in &mut self.slots {
+            let mut parents = std::mem::take(&mut slot.wiring.parents);
+            parents.clear();
+            slot.wiring = Wiring { parents, ..Wiring::default() };
+        }
+        self.trees.iter_mut().for_each(|tree| tree.slots.end = tree.slots.start + 1);
+        self.any_water = false;
+        self.pairs.clear();
+
+        for (lane, occupant) in self.occupants.iter_mut().enumerate() {
+            let Some(Occupant { model, slots, parents, .. }) = occupant else { continue };
+            let model = &*model.0;
+            self.any_water |= model.world.water.is_some();
+            parents.resize(self.slots.len(), (None, 0));
+            for (index, (lanes, tree)) in self.trees.iter_mut().zip(&model.trees).enumerate() {
+                lanes.slots.end = lanes.slots.end.max(lanes.slots.start + tree.segments.len());
+                for (segment, &slot) in model
+                    .segments
+                    .iter()
+                    .zip(&*slots)
+                    .take(tree.segments.end)
+                    .skip(tree.segments.start)
+                {
+                    let parent = segment.parent.map(|parent| slots[parent]);
+                    parents[slot] = (parent, segment.dofs.len());
+                    self.slots[slot].wiring.include(lane, index, parent, segment);
+                }
+            }
+            let pair = |&[a, b]: &[usize; 2]| Pair {
+                earlier: slots[a],
+                later: slots[b],
+                lanes: 1 << lane,
+            };
+            self.pairs.extend(model.pairs.iter().map(pair));
+        }
+
+        // A stable sort merges the lanes' runs, which are each in this order already.
+        self.pairs.sort_by_key(|pair| (pair.later, pair.earlier));
+        self.pairs.dedup_by(|next, kept| {
+            let same = (next.later, next.earlier) == (kept.later, kept.earlier);
+            kept.lanes |= if same { next.lanes } else { 0 };
+            same
+        });
+        for slot in self.pairs.iter().flat_map(|pair| [pair.earlier, pair.later]) {
+            self.slots[slot].wiring.any_pair = true;
+        }
+    }
+
+    /// `None` for an empty lane.
+    pub(crate) fn state(&self, lane: usize) -> Option<State> {
+        let occupant = self.occupants[lane].as_ref()?;
+        let trees = &self.trees[..occupant.model.0.trees.len()];
+        Some(State {
+            trees: trees.iter().map(|tree| tree.state(lane)).collect(),
+            segments: occupant.slots.iter().map(|&slot| self.slots[slot].state(lane)).collect(),
+            grips: occupant.grips.clone(),
+            lag: self.shared.lag.get(lane),
+            motors_on: self.shared.motors_on.get(lane),
+            friction_on: self.shared.friction_on.get(lane),
+        })
+    }
+}
+
+/// An explicit spring is only stable if it takes a few steps to act.
+fn contact_time(explicit: bool, step: f64) -> f64 {
+    CONTACT_TIME.max(if explicit { 2.0 * step } else { step })
+}
+
+fn ground_damping(model: &Compiled, step: f64) -> f64 {
+    let explicit = model.world.contact_model == ContactModel::Explicit;
+    GROUND_STIFFNESS * model.mass * contact_time(explicit, step) * step
+}
+
+impl SolidSpec {
+    fn footings(&self) -> usize {
+        match self {
+            Self { ground_friction: None, .. } => 0,
+            Self { radius: 0.0, .. } => 4,
+            Self { core, .. } => 1 + usize::from(core.x > 0.0),
+        }
+    }
+}
+
+impl<R: Real> Wiring<R> {
+    fn include(&mut self, lane: usize, tree: usize, parent: Option<usize>, segment: &Segment) {
+        self.tree = tree;
+        if let Some(parent) = parent {
+            let known = self.parents.iter().position(|&(slot, _)| slot == parent);
+            let index = known.unwrap_or_else(|| {
+                self.parents.push((parent, R::Mask::default()));
+                self.parents.len() - 1
+            });
+            self.parents[index].1.set(lane, true);
+        }
+        self.dofs = self.dofs.max(segment.dofs.len());
+        self.footings = self.footings.max(segment.solid.map_or(0, |solid| solid.footings()));
+        match segment.articulation {
+            Articulation::Weld => {}
+            Articulation::Hinges => self.hinges = self.hinges.max(segment.dofs.len()),
+            Articulation::Ball => self.any_ball = true,
+            Articulation::Slide => self.any_slide = true,
+        }
+    }
+}
+
+impl<R: Real> Slot<R> {
+    /// Sets all but the ground's damping and the water's density, which stay at zero.
+    fn set(&mut self, lane: usize, segment: &Segment, state: &SegmentState, step: f64) {
+        let (build, solid) = (&mut self.build, segment.solid.unwrap_or_default());
+        build.anchor_in_parent.set(lane, segment.pose.position);
+        build.rest.set(lane, segment.pose.orientation);
+        build.ball.set(lane, segment.articulation == Articulation::Ball);
+        build.hinged.set(lane, segment.articulation == Articulation::Hinges);
+        build.slides.set(lane, segment.articulation == Articulation::Slide);
+        build.centre.set(lane, segment.centre);
+        build.mass.set(lane, segment.mass);
+        build.moments.set(lane, segment.moments);
+        build.core.set(lane, solid.core);
+        build.radius.set(lane, solid.radius);
+        build.bounding_radius.set(lane, solid.core.with_x(0.0).length() + solid.radius);
+        for (index, dof) in self.dofs.iter_mut().enumerate() {
+            dof.set(lane, segment.dofs.get(index), step);
+        }
+        for (index, uses) in self.sole.uses.iter_mut().enumerate() {
+            uses.set(lane, index < solid.footings());
+        }
+        self.sole.friction.set(lane, solid.ground_friction.unwrap_or(0.0));
+        self.sole.damping.set(lane, 0.0);
+        self.drag.set(lane, &solid, 0.0, step);
+        self.set_state(lane, state);
+    }
+
+    fn set_surroundings(&mut self, lane: usize, segment: &Segment, model: &Compiled, step: f64) {
+        let Some(solid) = &segment.solid else { return };
+        let mut damping = ground_damping(model, step);
+        if model.world.contact_model == ContactModel::Explicit {
+            // It may not do more than stop its own link, of which a corner feels about a quarter.
+            let link = &model.segments[model.links[segment.link].segments.clone()];
+            let mass: f64 = link.iter().map(|segment| segment.mass).sum();
+            damping = damping.min(mass / (1 + solid.footings()) as f64);
+        }
+        self.sole.damping.set(lane, damping);
+        if let Some(water) = &model.world.water {
+            self.drag.set(lane, solid, water.density, step);
+        }
+    }
+
+    fn set_state(&mut self, lane: usize, state: &SegmentState) {
+        self.rotation.set(lane, state.rotation);
+        for (dof, saved) in self.dofs.iter_mut().zip(&state.dofs) {
+            dof.position.set(lane, saved.position);
+            dof.speed.set(lane, saved.speed);
+            dof.command.set(lane, saved.command);
+            dof.motor_impulse.set(lane, saved.motor_impulse);
+            dof.change.set(lane, 0.0);
+        }
+        for (footing, saved) in self.footings.iter_mut().zip(&state.footings) {
+            footing.impulse.set(lane, saved.impulse);
+            footing.anchor[0].set(lane, saved.anchor.x);
+            footing.anchor[1].set(lane, saved.anchor.y);
+        }
+    }
+
+    fn state(&self, lane: usize) -> SegmentState {
+        SegmentState {
+            rotation: self.rotation.get(lane),
+            dofs: self.dofs.each_ref().map(|dof| DofState {
+                position: dof.position.get(lane),
+                speed: dof.speed.get(lane),
+                command: dof.command.get(lane),
+                motor_impulse: dof.motor_impulse.get(lane),
+            }),
+            footings: self.footings.each_ref().map(|footing| FootingState {
+                impulse: footing.impulse.get(lane),
+                anchor: DVec2::new(footing.anchor[0].get(lane), footing.anchor[1].get(lane)),
+            }),
+        }
+    }
+}
+
+impl<R: Real> TreeLanes<R> {
+    fn set(&mut self, lane: usize, tree: Option<&Tree>, state: &TreeState) {
+        let floating = tree.filter(|tree| tree.floating);
+        let rigid_inverse_inertia = tree.and_then(|tree| tree.rigid_inverse_inertia);
+        self.floating.set(lane, floating.is_some());
+        self.rigid.set(lane, rigid_inverse_inertia.is_some());
+        self.mass.set(lane, floating.map_or(0.0, |tree| tree.mass));
+        self.inverse_mass.set(lane, floating.map_or(0.0, |tree| 1.0 / tree.mass));
+        self.rigid_inverse_inertia.set(lane, rigid_inverse_inertia.unwrap_or(DMat3::ZERO));
+
+        self.position.set(lane, state.position);
+        self.position_residue
+            .set(lane, state.position_residue + (state.position - self.position.get(lane)));
+        self.momentum.set(lane, state.momentum);
+        self.angular_momentum.set(lane, state.angular_momentum);
+        self.orientation.set(lane, state.orientation);
+        self.spin.set(lane, state.spin);
+        self.kicked_angular_momentum.set(lane, state.kicked_angular_momentum);
+        self.kicked_energy.set(lane, state.kicked_energy);
+        self.earned_energy.set(lane, state.earned_energy);
+    }
+
+    fn state(&self, lane: usize) -> TreeState {
+        TreeState {
+            position: self.position.get(lane),
+            position_residue: self.position_residue.get(lane),
+            momentum: self.momentum.get(lane),
+            angular_momentum: self.angular_momentum.get(lane),
+            orientation: self.orientation.get(lane),
+            spin: self.spin.get(lane),
+            kicked_angular_momentum: self.kicked_angular_momentum.get(lane),
+            kicked_energy: self.kicked_energy.get(lane),
+            earned_energy: self.earned_energy.get(lane),
+        }
+    }
+}

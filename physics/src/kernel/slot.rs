@@ -1,0 +1,169 @@
+//! The kernel's storage: one segment, or one tree, of every lane.
+
+use std::ops::Range;
+
+use super::ground::{Footing, Sole};
+use super::joints::DofLanes;
+use super::water::Drag;
+use crate::math::{Force, Ldl, Mat3, Motion, Quat, Real, SpatialInertia, Sym3, Vec3};
+
+/// What any lane of a slot needs, so that the rest can be skipped. Skipping only leaves out
+/// exact zeros and identities, so a lane's result does not depend on its neighbours.
+#[derive(Clone, Default)]
+pub(super) struct Wiring<R: Real> {
+    pub tree: usize,
+    /// Each slot that is the parent in some lane, with those lanes. Empty for a root.
+    pub parents: Vec<(usize, R::Mask)>,
+    pub dofs: usize,
+    pub hinges: usize,
+    pub footings: usize,
+    pub any_ball: bool,
+    pub any_slide: bool,
+    pub any_pair: bool,
+}
+
+/// Reads a field of each lane's own parent.
+macro_rules! from_parent {
+    ($earlier:expr, $wiring:expr, $type:ident, $($field:tt)+) => {{
+        let mut value = $earlier[$wiring.parents[0].0].$($field)+;
+        for &(parent, lanes) in &$wiring.parents[1..] {
+            value = $type::select(lanes, $earlier[parent].$($field)+, value);
+        }
+        value
+    }};
+}
+pub(super) use from_parent;
+
+/// The constants of [`Segment`](crate::model::Segment).
+#[derive(Clone, Copy, Default)]
+pub(super) struct Build<R: Real> {
+    pub anchor_in_parent: Vec3<R>,
+    pub rest: Quat<R>,
+    pub ball: R::Mask,
+    pub hinged: R::Mask,
+    pub slides: R::Mask,
+    pub centre: Vec3<R>,
+    pub mass: R,
+    pub moments: Vec3<R>,
+    pub core: Vec3<R>,
+    pub radius: R,
+    /// Of the capsule along x that holds the solid.
+    pub bounding_radius: R,
+}
+
+/// Where a segment is at the kick. Vectors are in the ground's axes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Frame<R: Real> {
+    pub orientation: Quat<R>,
+    pub axes: Mat3<R>,
+    /// From the tree's position to the joint's anchor, about which all else is given.
+    pub anchor: Vec3<R>,
+    /// From the parent's anchor.
+    pub offset: Vec3<R>,
+    /// To the centre of mass.
+    pub arm: Vec3<R>,
+    /// About the centre of mass.
+    pub inertia: Sym3<R>,
+    /// The axis that each degree of freedom turns about, or zero.
+    pub turns: [Vec3<R>; 3],
+    /// The axis that the first slides along, or zero.
+    pub slide: Vec3<R>,
+    /// Less the tree's velocity.
+    pub velocity: Motion<R>,
+}
+
+/// What the segment would do if no generalised speed changed.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bias<R: Real> {
+    /// The angular velocity that the rest is worked out from.
+    pub spin: Vec3<R>,
+    pub acceleration: Motion<R>,
+    pub centre_acceleration: Vec3<R>,
+    /// I α + ω × I ω, times the step.
+    pub angular_impulse: Vec3<R>,
+    /// The mean motion over the drift after the kick, in the ground's frame, before the kick's change.
+    pub drift: Motion<R>,
+}
+
+/// The articulated-body solve: `inertia` × `change` = `impulse` + what the parent gives.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Solve<R: Real> {
+    pub inertia: SpatialInertia<R>,
+    pub impulse: Force<R>,
+    /// Of the joint's D.
+    pub factors: Ldl<R, 3>,
+    /// The rows of Uᵀ and of u, each times L⁻¹ and over its pivot.
+    pub gains: [Force<R>; 3],
+    pub drives: [R; 3],
+    /// The kick's change of velocity.
+    pub change: Motion<R>,
+}
+
+/// Where the solid is, from the first tree's position, and how far it can go before the next kick.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sweep<R: Real> {
+    pub centre: Vec3<R>,
+    pub velocity: Vec3<R>,
+    /// How far its turning, and a kick, can carry its surface.
+    pub swing: R,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Slot<R: Real> {
+    pub wiring: Wiring<R>,
+    pub build: Build<R>,
+    /// A ball joint's turn.
+    pub rotation: Quat<R>,
+    pub dofs: [DofLanes<R>; 3],
+    /// The first stop acts along this mix of the degrees of freedom: a ball's own axis of turn.
+    pub stop_direction: Vec3<R>,
+    pub frame: Frame<R>,
+    pub bias: Bias<R>,
+    pub solve: Solve<R>,
+    pub sole: Sole<R>,
+    pub footings: [Footing<R>; 4],
+    pub sweep: Sweep<R>,
+    pub drag: Drag<R>,
+}
+
+/// Sums over a tree's segments, about its position.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sums<R: Real> {
+    pub momentum: Force<R>,
+    /// Twice the kinetic energy.
+    pub double_energy: R,
+}
+
+/// The fields of [`TreeState`](crate::state::TreeState), and a tree's constants and scratch.
+#[derive(Clone, Default)]
+pub(super) struct TreeLanes<R: Real> {
+    /// The slots in use; more may lie before the next tree's.
+    pub slots: Range<usize>,
+    pub floating: R::Mask,
+    pub rigid: R::Mask,
+    pub mass: R,
+    /// Zero unless floating.
+    pub inverse_mass: R,
+    pub rigid_inverse_inertia: Sym3<R>,
+
+    pub position: Vec3<R>,
+    pub position_residue: Vec3<R>,
+    pub momentum: Vec3<R>,
+    pub angular_momentum: Vec3<R>,
+    pub orientation: Quat<R>,
+    pub spin: Vec3<R>,
+    pub kicked_angular_momentum: Vec3<R>,
+    pub kicked_energy: R,
+    pub earned_energy: R,
+
+    pub sums: Sums<R>,
+    pub mass_moment: Vec3<R>,
+    pub locked_inertia: Sym3<R>,
+    /// Of the centre of mass, and the kinetic energy about it, before the kick.
+    pub velocity: Vec3<R>,
+    pub energy: R,
+    /// The centre of mass's share of the bias, which no segment feels.
+    pub mean_acceleration: Vec3<R>,
+    pub factors: Ldl<R, 6>,
+    pub drives: [R; 6],
+}

@@ -1,0 +1,337 @@
+//! Vectors, rotations and 3 × 3 matrices, with a lane for each creature.
+
+use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Real;
+
+/// Gives a struct of numbers, or of such structs, its field-by-field operations.
+macro_rules! componentwise {
+    ($name:ident { $($field:ident: $type:ty),* }) => {
+        #[allow(dead_code, reason = "not every struct needs every operation")]
+        impl<R: Real> $name<R> {
+            #[inline(always)]
+            pub(crate) fn select(mask: R::Mask, on: Self, off: Self) -> Self {
+                Self { $($field: <$type>::select(mask, on.$field, off.$field)),* }
+            }
+
+            #[inline(always)]
+            pub(crate) fn only(self, mask: R::Mask) -> Self {
+                Self { $($field: self.$field.only(mask)),* }
+            }
+        }
+
+        impl<R: Real> Default for $name<R> {
+            #[inline(always)]
+            fn default() -> Self {
+                Self { $($field: <$type>::default()),* }
+            }
+        }
+
+        impl<R: Real> Add for $name<R> {
+            type Output = Self;
+            #[inline(always)]
+            fn add(self, other: Self) -> Self {
+                Self { $($field: self.$field + other.$field),* }
+            }
+        }
+
+        impl<R: Real> Sub for $name<R> {
+            type Output = Self;
+            #[inline(always)]
+            fn sub(self, other: Self) -> Self {
+                Self { $($field: self.$field - other.$field),* }
+            }
+        }
+
+        impl<R: Real> Neg for $name<R> {
+            type Output = Self;
+            #[inline(always)]
+            fn neg(self) -> Self {
+                Self { $($field: -self.$field),* }
+            }
+        }
+
+        impl<R: Real> Mul<R> for $name<R> {
+            type Output = Self;
+            #[inline(always)]
+            fn mul(self, factor: R) -> Self {
+                Self { $($field: self.$field * factor),* }
+            }
+        }
+
+        impl<R: Real> AddAssign for $name<R> {
+            #[inline(always)]
+            fn add_assign(&mut self, other: Self) {
+                *self = *self + other;
+            }
+        }
+
+        impl<R: Real> SubAssign for $name<R> {
+            #[inline(always)]
+            fn sub_assign(&mut self, other: Self) {
+                *self = *self - other;
+            }
+        }
+    };
+}
+pub(super) use componentwise;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vec3<R> {
+    pub x: R,
+    pub y: R,
+    pub z: R,
+}
+componentwise!(Vec3 { x: R, y: R, z: R });
+
+impl<R: Real> Vec3<R> {
+    #[inline(always)]
+    pub(crate) fn new(x: R, y: R, z: R) -> Self {
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_array(self) -> [R; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    #[inline(always)]
+    pub(crate) fn dot(self, other: Self) -> R {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub(crate) fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn length_squared(self) -> R {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> DVec3 {
+        DVec3::new(self.x.get(lane), self.y.get(lane), self.z.get(lane))
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, lane: usize, value: DVec3) {
+        self.x.set(lane, value.x);
+        self.y.set(lane, value.y);
+        self.z.set(lane, value.z);
+    }
+}
+
+/// A general matrix, by columns.
+#[derive(Clone, Copy)]
+pub(crate) struct Mat3<R> {
+    pub x: Vec3<R>,
+    pub y: Vec3<R>,
+    pub z: Vec3<R>,
+}
+componentwise!(Mat3 { x: Vec3<R>, y: Vec3<R>, z: Vec3<R> });
+
+impl<R: Real> Mat3<R> {
+    /// a bᵀ
+    #[inline(always)]
+    pub(crate) fn outer(a: Vec3<R>, b: Vec3<R>) -> Self {
+        Self { x: a * b.x, y: a * b.y, z: a * b.z }
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply(&self, v: Vec3<R>) -> Vec3<R> {
+        self.x * v.x + self.y * v.y + self.z * v.z
+    }
+
+    #[inline(always)]
+    pub(crate) fn transpose(self) -> Self {
+        let Self { x, y, z } = self;
+        Self {
+            x: Vec3::new(x.x, y.x, z.x),
+            y: Vec3::new(x.y, y.y, z.y),
+            z: Vec3::new(x.z, y.z, z.z),
+        }
+    }
+
+    /// r × each column.
+    #[inline(always)]
+    pub(crate) fn crossed_by(self, r: Vec3<R>) -> Self {
+        Self { x: r.cross(self.x), y: r.cross(self.y), z: r.cross(self.z) }
+    }
+
+    /// The upper triangle, for a matrix that is known to be symmetric.
+    #[inline(always)]
+    pub(crate) fn symmetric(self) -> Sym3<R> {
+        Sym3 { xx: self.x.x, yy: self.y.y, zz: self.z.z, xy: self.y.x, xz: self.z.x, yz: self.z.y }
+    }
+
+    /// R diag(d) Rᵀ
+    #[inline(always)]
+    pub(crate) fn rotate_diagonal(&self, d: Vec3<R>) -> Sym3<R> {
+        Sym3::outer(self.x * d.x, self.x)
+            + Sym3::outer(self.y * d.y, self.y)
+            + Sym3::outer(self.z * d.z, self.z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> DMat3 {
+        DMat3::from_cols(self.x.get(lane), self.y.get(lane), self.z.get(lane))
+    }
+}
+
+/// A symmetric matrix.
+#[derive(Clone, Copy)]
+pub(crate) struct Sym3<R> {
+    pub xx: R,
+    pub yy: R,
+    pub zz: R,
+    pub xy: R,
+    pub xz: R,
+    pub yz: R,
+}
+componentwise!(Sym3 { xx: R, yy: R, zz: R, xy: R, xz: R, yz: R });
+
+impl<R: Real> Sym3<R> {
+    /// a bᵀ, for parallel a and b.
+    #[inline(always)]
+    pub(crate) fn outer(a: Vec3<R>, b: Vec3<R>) -> Self {
+        Mat3::outer(a, b).symmetric()
+    }
+
+    /// The inertia of a point `mass` at `arm`: m (|r|² − r rᵀ).
+    #[inline(always)]
+    pub(crate) fn point_inertia(mass: R, arm: Vec3<R>) -> Self {
+        let Self { xx, yy, zz, xy, xz, yz } = Self::outer(arm * mass, arm);
+        Self { xx: yy + zz, yy: xx + zz, zz: xx + yy, xy: -xy, xz: -xz, yz: -yz }
+    }
+
+    #[inline(always)]
+    pub(crate) fn full(self) -> Mat3<R> {
+        Mat3 {
+            x: Vec3::new(self.xx, self.xy, self.xz),
+            y: Vec3::new(self.xy, self.yy, self.yz),
+            z: Vec3::new(self.xz, self.yz, self.zz),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply(&self, v: Vec3<R>) -> Vec3<R> {
+        self.full().apply(v)
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(self) -> [[R; 3]; 3] {
+        let Mat3 { x, y, z } = self.full();
+        [x.to_array(), y.to_array(), z.to_array()]
+    }
+
+    pub(crate) fn set(&mut self, lane: usize, value: DMat3) {
+        self.xx.set(lane, value.x_axis.x);
+        self.yy.set(lane, value.y_axis.y);
+        self.zz.set(lane, value.z_axis.z);
+        self.xy.set(lane, value.y_axis.x);
+        self.xz.set(lane, value.z_axis.x);
+        self.yz.set(lane, value.z_axis.y);
+    }
+}
+
+/// A unit quaternion.
+#[derive(Clone, Copy)]
+pub(crate) struct Quat<R> {
+    pub w: R,
+    pub v: Vec3<R>,
+}
+
+impl<R: Real> Default for Quat<R> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { w: R::one(), v: Vec3::default() }
+    }
+}
+
+impl<R: Real> Mul for Quat<R> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self {
+            w: self.w * other.w - self.v.dot(other.v),
+            v: other.v * self.w + self.v * other.w + self.v.cross(other.v),
+        }
+    }
+}
+
+impl<R: Real> Quat<R> {
+    #[inline(always)]
+    pub(crate) fn select(mask: R::Mask, on: Self, off: Self) -> Self {
+        Self { w: R::select(mask, on.w, off.w), v: Vec3::select(mask, on.v, off.v) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn about(axis: Vec3<R>, angle: R) -> Self {
+        let (sine, w) = angle.times(0.5).sin_cos_up_to_sign();
+        Self { w, v: axis * sine }
+    }
+
+    /// The rotation by a small rotation vector, not yet normalised: (1, tan(θ/2) axis).
+    #[inline(always)]
+    pub(crate) fn small_turn(turn: Vec3<R>) -> Self {
+        let square = turn.length_squared();
+        let series = R::splat(0.5) + square * (R::splat(1.0 / 24.0) + square.times(1.0 / 240.0));
+        Self { w: R::one(), v: turn * series }
+    }
+
+    #[inline(always)]
+    pub(crate) fn normalized(self) -> Self {
+        let scale = R::one() / (self.w * self.w + self.v.length_squared()).sqrt();
+        Self { w: self.w * scale, v: self.v * scale }
+    }
+
+    /// Axis times angle, with the angle at most π.
+    #[inline(always)]
+    pub(crate) fn rotation_vector(self) -> Vec3<R> {
+        // tan(θ/4) = |v| / (1 + |w|)
+        let inverse = R::one() / (R::one() + self.w.abs());
+        let scale = (self.v.length_squared() * inverse * inverse).atan_ratio() * inverse.times(4.0);
+        self.v * R::select(self.w.lt(R::zero()), -scale, scale)
+    }
+
+    #[inline(always)]
+    pub(crate) fn rotate(self, point: Vec3<R>) -> Vec3<R> {
+        let twice = self.v.cross(point + point);
+        point + twice * self.w + self.v.cross(twice)
+    }
+
+    #[inline(always)]
+    pub(crate) fn rotate_back(self, point: Vec3<R>) -> Vec3<R> {
+        let twice = self.v.cross(point + point);
+        point - twice * self.w + self.v.cross(twice)
+    }
+
+    #[inline(always)]
+    pub(crate) fn matrix(self) -> Mat3<R> {
+        let (twice, one) = (self.v + self.v, R::one());
+        let (s, w) = (Sym3::outer(twice, self.v), twice * self.w);
+        Mat3 {
+            x: Vec3::new(one - (s.yy + s.zz), s.xy + w.z, s.xz - w.y),
+            y: Vec3::new(s.xy - w.z, one - (s.xx + s.zz), s.yz + w.x),
+            z: Vec3::new(s.xz + w.y, s.yz - w.x, one - (s.xx + s.yy)),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> DQuat {
+        DQuat::from_vec4(self.v.get(lane).extend(self.w.get(lane)))
+    }
+
+    pub(crate) fn set(&mut self, lane: usize, value: DQuat) {
+        self.w.set(lane, value.w);
+        self.v.set(lane, value.xyz());
+    }
+}

@@ -1,0 +1,190 @@
+//! What a description must satisfy before it is compiled.
+
+use std::collections::HashSet;
+
+use glam::DVec3;
+
+use super::Compiled;
+use crate::{Actuator, Body, Drive, Geometry, Joint, JointKind, Link, Pose, World};
+
+/// The most links that a body may have.
+pub const MAX_LINKS: usize = 1024;
+/// The most joints and solids that a body may have, together.
+pub const MAX_PIECES: usize = 4096;
+/// No size, mass or gain may be greater, so that their products fit in an f32.
+const LARGEST: f64 = 1e12;
+
+/// Why a description or a state was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {cause}")]
+#[non_exhaustive]
+pub struct ModelError {
+    /// The link, actuator or setting at fault.
+    pub place: String,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
+impl ModelError {
+    pub(crate) fn new(place: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { place: place.into(), cause: cause.into() }
+    }
+
+    fn of(noun: &str, index: usize, name: &str, cause: &str) -> Self {
+        let place = match name {
+            "" => format!("{noun} {index}"),
+            name => format!("{noun} {name:?}"),
+        };
+        Self::new(place, cause)
+    }
+}
+
+type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, cause: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(cause) }
+}
+
+pub(super) fn usable(value: f64) -> bool {
+    value.abs() <= LARGEST
+}
+
+fn usable_vector(vector: DVec3) -> bool {
+    vector.to_array().into_iter().all(usable)
+}
+
+fn not_negative(value: f64) -> bool {
+    (0.0..=LARGEST).contains(&value)
+}
+
+fn ordered(range: Option<[f64; 2]>) -> bool {
+    range.is_none_or(|[low, high]| low <= high)
+}
+
+fn pose(pose: Pose) -> Verdict {
+    require(usable_vector(pose.position), "a position is not a number up to 1e12")?;
+    require(pose.orientation.is_normalized(), "an orientation is not a unit quaternion")
+}
+
+pub(super) fn description(body: &Body, world: &World) -> Result<(), ModelError> {
+    surroundings(world).map_err(|cause| ModelError::new("the world", cause))?;
+    let links = body.links.len();
+    let pieces: usize = body.links.iter().map(|link| link.joints.len() + link.shapes.len()).sum();
+    if links > MAX_LINKS || pieces > MAX_PIECES {
+        let cause = format!(
+            "it has {links} links and {pieces} joints and solids; the limits are {MAX_LINKS} and {MAX_PIECES}"
+        );
+        return Err(ModelError::new("the body", cause));
+    }
+    for (index, each) in body.links.iter().enumerate() {
+        link(index, each).map_err(|cause| ModelError::of("link", index, &each.name, cause))?;
+    }
+    let mut driven = HashSet::new();
+    for (index, each) in body.actuators.iter().enumerate() {
+        let alone = driven.insert((each.link, each.dof));
+        actuator(body, each)
+            .and(require(alone, "another actuator already drives that degree of freedom"))
+            .map_err(|cause| ModelError::of("actuator", index, &each.name, cause))?;
+    }
+    Ok(())
+}
+
+fn surroundings(world: &World) -> Verdict {
+    require(usable_vector(world.gravity), "gravity is not a number up to 1e12")?;
+    if let Some(ground) = &world.ground {
+        pose(ground.pose)?;
+        require(not_negative(ground.friction), "the ground's friction must be 0 or more")?;
+    }
+    let density = world.water.as_ref().map_or(0.0, |water| water.density);
+    require(not_negative(density), "the water's density must be 0 or more")
+}
+
+fn link(index: usize, link: &Link) -> Verdict {
+    require(link.parent.is_none_or(|parent| parent < index), "its parent must come before it")?;
+    pose(link.pose)?;
+    for each in &link.joints {
+        let alone_at_root = link.parent.is_none() && link.joints.len() == 1;
+        require(
+            each.kind != JointKind::Free || alone_at_root,
+            "a free joint must be the only joint of a link with no parent",
+        )?;
+        joint(each)?;
+    }
+    for shape in &link.shapes {
+        pose(shape.pose)?;
+        let (core, radius) = shape.geometry.core_and_radius();
+        let least =
+            if let Geometry::Box { .. } = shape.geometry { core.min_element() } else { radius };
+        let sizes = core.extend(radius).to_array();
+        require(
+            least > 0.0 && sizes.iter().all(|size| (0.0..=1e6).contains(size)),
+            "a solid's sizes must be over 0, and at most 1e6 m",
+        )?;
+        require(not_negative(shape.density), "a solid's density must be 0 or more")?;
+        require(not_negative(shape.friction), "a solid's friction must be 0 or more")?;
+    }
+    link.inertia.map_or(Ok(()), |inertia| {
+        let numbers = inertia.moments.extend(inertia.mass).to_array();
+        require(numbers.into_iter().all(not_negative), "its mass and inertia must be 0 or more")?;
+        pose(inertia.pose)
+    })
+}
+
+fn joint(joint: &Joint) -> Verdict {
+    if let JointKind::Hinge(axis) | JointKind::Slide(axis) = joint.kind {
+        require(usable_vector(axis) && axis.length() > 1e-9, "a joint's axis has no direction")?;
+    }
+    let placed =
+        usable_vector(joint.anchor) && usable(joint.reference) && usable(joint.spring_reference);
+    require(placed, "a joint's anchor or reference is not a number up to 1e12")?;
+    require(ordered(joint.range), "a joint's range must run from low to high")?;
+    let gains = [joint.stiffness, joint.damping, joint.armature];
+    require(
+        gains.into_iter().all(not_negative),
+        "a joint's stiffness, damping and armature must be 0 or more",
+    )
+}
+
+fn actuator(body: &Body, actuator: &Actuator) -> Verdict {
+    let joints = &body.links.get(actuator.link).ok_or("its link does not exist")?.joints;
+    require(
+        joints.iter().all(|joint| joint.kind != JointKind::Free),
+        "a free joint cannot be driven",
+    )?;
+    let dofs: usize = joints.iter().map(|joint| joint.kind.degrees_of_freedom()).sum();
+    require(actuator.dof < dofs, "its link has no such degree of freedom")?;
+    require(
+        usable(actuator.gear) && actuator.gear != 0.0,
+        "its gear must be a number other than 0",
+    )?;
+    if let Drive::Servo { kp, kv } = actuator.drive {
+        require(not_negative(kp) && not_negative(kv), "its gains must be 0 or more")?;
+    }
+    require(ordered(actuator.control_range), "its control range must run from low to high")?;
+    let can_rest = actuator.force_range.is_none_or(|[low, high]| low <= 0.0 && 0.0 <= high);
+    require(can_rest, "its force range must include 0")
+}
+
+/// Every joint must have something to move.
+pub(super) fn masses(body: &Body, compiled: &Compiled) -> Result<(), ModelError> {
+    let mut carried: Vec<f64> = compiled.segments.iter().map(|segment| segment.mass).collect();
+    for (index, segment) in compiled.segments.iter().enumerate().rev() {
+        let moves = match segment.parent {
+            Some(parent) => {
+                carried[parent] += carried[index];
+                !segment.dofs.is_empty()
+            }
+            None => compiled.trees[compiled.tree_of(index)].floating,
+        };
+        if moves && !(1e-12..=LARGEST).contains(&carried[index]) {
+            let cause = "a link that moves must carry a mass from 1e-12 to 1e12 kg";
+            return Err(ModelError::of(
+                "link",
+                segment.link,
+                &body.links[segment.link].name,
+                cause,
+            ));
+        }
+    }
+    Ok(())
+}

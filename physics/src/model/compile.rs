@@ -1,0 +1,338 @@
+//! Turns links into segments.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::{Articulation, Compiled, Dof, JointPlace, LinkPlace, Motor, Segment, SolidSpec, Tree};
+use crate::kernel::GROUND_STIFFNESS;
+use crate::{Body, CollisionFilter, Inertia, Joint, JointKind, Link, Pose, Shape, World};
+
+/// A motor at full strength pushes its joint this many radians past a stop, at most.
+const STOP_YIELD: f64 = 0.01;
+/// Turns x into y, y into z and z into x.
+const NEXT_AXIS: DQuat = DQuat::from_xyzw(0.5, 0.5, 0.5, 0.5);
+
+pub(super) fn compile(body: &Body, world: &World) -> Compiled {
+    let world_from_ground = world.ground.as_ref().map_or(Pose::IDENTITY, |ground| ground.pose);
+    let links = body.links.len();
+    let mut builder = Builder {
+        body,
+        model: Compiled {
+            trees: Vec::new(),
+            segments: Vec::with_capacity(links),
+            links: vec![LinkPlace::default(); links],
+            joints: Vec::new(),
+            motors: Vec::new(),
+            pairs: Vec::new(),
+            mass: 0.0,
+            world: world.clone(),
+            world_from_ground,
+            gravity: world_from_ground.orientation.conjugate() * world.gravity,
+        },
+        link_frames: vec![Pose::IDENTITY; links],
+        segment_frames: Vec::with_capacity(links),
+        filters: Vec::with_capacity(links),
+        joints: Vec::with_capacity(links),
+    };
+
+    // Each floating root starts a tree, and all that hangs from the world shares one.
+    let mut roots: Vec<Option<usize>> = Vec::with_capacity(links);
+    for (index, link) in body.links.iter().enumerate() {
+        roots.push(link.parent.map_or(floats(link).then_some(index), |parent| roots[parent]));
+    }
+    for (index, &root) in roots.iter().enumerate() {
+        if !roots[..index].contains(&root) {
+            builder.add_tree(root, (index..links).filter(|&link| roots[link] == root));
+        }
+    }
+    builder.finish()
+}
+
+/// A free joint with a spring, damper or armature is not free of the world, so it has no momentum
+/// to conserve: it becomes three slides and a ball.
+fn floats(link: &Link) -> bool {
+    link.joints.first().is_some_and(|joint| {
+        joint.kind == JointKind::Free && joint.stiffness + joint.damping + joint.armature == 0.0
+    })
+}
+
+/// At most one mass and one solid, which share a frame.
+#[derive(Default)]
+struct Piece<'a> {
+    /// In the link's frame.
+    pose: Pose,
+    mass: f64,
+    moments: DVec3,
+    core: DVec3,
+    shape: Option<&'a Shape>,
+}
+
+fn pieces(link: &Link) -> Vec<Piece<'_>> {
+    let stated = link.inertia.map(|Inertia { mass, pose, moments }| Piece {
+        pose,
+        mass,
+        moments,
+        ..Piece::default()
+    });
+    let solids = link.shapes.iter().map(|shape| {
+        let (mut core, _) = shape.geometry.core_and_radius();
+        let Inertia { mut mass, mut pose, mut moments } = shape.inertia();
+        if link.inertia.is_some() {
+            (mass, moments) = (0.0, DVec3::ZERO);
+        }
+        while core.x < core.max_element() {
+            pose.orientation *= NEXT_AXIS;
+            core = DVec3::new(core.y, core.z, core.x);
+            moments = DVec3::new(moments.y, moments.z, moments.x);
+        }
+        Piece { pose, mass, moments, core, shape: Some(shape) }
+    });
+    let mut pieces: Vec<Piece> = stated.into_iter().chain(solids).collect();
+    if pieces.is_empty() {
+        pieces.push(Piece::default());
+    }
+    pieces
+}
+
+struct Builder<'a> {
+    body: &'a Body,
+    model: Compiled,
+    /// At rest, in the frame of a floating tree's root link, so that where a creature starts
+    /// cannot change a bit of it; in the world's frame for the fixed tree.
+    link_frames: Vec<Pose>,
+    segment_frames: Vec<Pose>,
+    filters: Vec<CollisionFilter>,
+    joints: Vec<(usize, JointPlace)>,
+}
+
+impl Builder<'_> {
+    fn add_tree(&mut self, floating_root: Option<usize>, links: impl Iterator<Item = usize>) {
+        let first = self.model.segments.len();
+        if floating_root.is_none() {
+            self.add_segment(0, None, Pose::IDENTITY);
+        }
+        for index in links {
+            let link = &self.body.links[index];
+            self.link_frames[index] = match link.parent {
+                Some(parent) => self.link_frames[parent] * link.pose,
+                None if floating_root.is_some() => Pose::IDENTITY,
+                None => link.pose,
+            };
+            let parent = link.parent.map(|parent| self.model.links[parent].segments.start);
+            self.add_link(index, parent.or(floating_root.is_none().then_some(first)));
+        }
+
+        let segments = first..self.model.segments.len();
+        let members = &self.model.segments[segments.clone()];
+        let mass = members.iter().map(|segment| segment.mass).sum();
+        let floating = floating_root.is_some();
+        let rigid = floating && members.iter().all(|segment| segment.dofs.is_empty());
+        let placed = floating_root.map_or(Pose::IDENTITY, |link| self.body.links[link].pose);
+        self.model.trees.push(Tree {
+            floating,
+            mass,
+            root: self.model.world_from_ground.inverse() * placed * self.segment_frames[first],
+            rigid_inverse_inertia: rigid.then(|| self.locked_inertia(first, mass).inverse()),
+            segments,
+        });
+    }
+
+    /// Of the segments from `root` on, about their centre of mass and in the root's axes.
+    fn locked_inertia(&self, root: usize, mass: f64) -> DMat3 {
+        let point = |mass: f64, r: DVec3| {
+            (DMat3::IDENTITY * r.dot(r) - DMat3::from_cols(r * r.x, r * r.y, r * r.z)) * mass
+        };
+        let (mut inertia, mut moment) = (DMat3::ZERO, DVec3::ZERO);
+        for (segment, &frame) in self.model.segments.iter().zip(&self.segment_frames).skip(root) {
+            let frame = self.segment_frames[root].inverse() * frame;
+            let (axes, centre) = (DMat3::from_quat(frame.orientation), frame * segment.centre);
+            inertia += axes * DMat3::from_diagonal(segment.moments) * axes.transpose();
+            inertia += point(segment.mass, centre);
+            moment += centre * segment.mass;
+        }
+        inertia - point(mass, moment / mass) + DMat3::IDENTITY * (1e-12 * mass)
+    }
+
+    fn add_segment(&mut self, link: usize, parent: Option<usize>, frame: Pose) -> usize {
+        let pose = parent.map_or(Pose::IDENTITY, |p| self.segment_frames[p].inverse() * frame);
+        self.model.segments.push(Segment { link, parent, pose, ..Segment::default() });
+        self.segment_frames.push(frame);
+        self.filters.push(CollisionFilter::NONE);
+        self.model.segments.len() - 1
+    }
+
+    fn add_link(&mut self, index: usize, mut parent: Option<usize>) {
+        let link = &self.body.links[index];
+        let frame = self.link_frames[index];
+        let pieces = pieces(link);
+        let axes = pieces[0].pose.orientation;
+
+        let mut jointed = None;
+        let (joints, ball_rest) = self.joints_of(index);
+        let shares_segment = |a: &Joint, b: &Joint| {
+            matches!((a.kind, b.kind), (JointKind::Hinge(_), JointKind::Hinge(_)))
+                && a.anchor == b.anchor
+        };
+        for group in joints.chunk_by(shares_segment).flat_map(|hinges| hinges.chunks(3)) {
+            let segment = self.add_segment(index, parent, frame * Pose::new(group[0].anchor, axes));
+            group.iter().for_each(|joint| self.add_joint(segment, joint, axes, ball_rest));
+            (parent, jointed) = (Some(segment), Some(segment));
+        }
+
+        let first = jointed.unwrap_or(self.model.segments.len());
+        for piece in &pieces {
+            let placed = frame * piece.pose;
+            let segment = jointed.take().unwrap_or_else(|| self.add_segment(index, parent, placed));
+            self.fill(segment, piece, placed.position);
+            parent = Some(first);
+        }
+        let place = &mut self.model.links[index];
+        place.segments = first..self.model.segments.len();
+        place.segment_from_link = self.segment_frames[first].inverse() * frame;
+    }
+
+    /// The joints that need segments, and what a ball's `qpos` is at rest.
+    fn joints_of(&mut self, index: usize) -> (Vec<Joint>, DQuat) {
+        let link = &self.body.links[index];
+        if floats(link) {
+            self.joints
+                .push((index, JointPlace::Free { tree: self.model.trees.len(), link: index }));
+            return (Vec::new(), DQuat::IDENTITY);
+        }
+        let Some(free) = link.joints.first().filter(|joint| joint.kind == JointKind::Free) else {
+            return (link.joints.clone(), DQuat::IDENTITY);
+        };
+        let Pose { position, orientation } = link.pose;
+        let part = |kind, reference| Joint {
+            kind,
+            reference,
+            spring_reference: reference,
+            anchor: DVec3::ZERO,
+            range: None,
+            ..free.clone()
+        };
+        let slide = |axis: DVec3| {
+            part(JointKind::Slide(orientation.conjugate() * axis), position.dot(axis))
+        };
+        (
+            DVec3::AXES.map(slide).into_iter().chain([part(JointKind::Ball, 0.0)]).collect(),
+            orientation,
+        )
+    }
+
+    fn add_joint(&mut self, index: usize, joint: &Joint, link_from_segment: DQuat, rest: DQuat) {
+        let segment = &mut self.model.segments[index];
+        let (first, link) = (segment.dofs.len(), segment.link);
+        let dof = |axis: DVec3, stops, joint: &Joint| Dof {
+            axis: link_from_segment.conjugate() * axis.normalize(),
+            joint: joint.clone(),
+            stops,
+            stop_stiffness: 0.0,
+            felt_inertia: 0.0,
+        };
+        let place = if let JointKind::Hinge(axis) | JointKind::Slide(axis) = joint.kind {
+            let slides = matches!(joint.kind, JointKind::Slide(_));
+            segment.articulation = if slides { Articulation::Slide } else { Articulation::Hinges };
+            let stops = joint.range.map(|range| range.map(|stop| stop - joint.reference));
+            segment.dofs.push(dof(axis, stops, joint));
+            JointPlace::Single { segment: index, dof: first, reference: joint.reference }
+        } else {
+            // The first degree of freedom carries the stop on the whole angle.
+            let mut stops = joint.range.map(|[_, most]| [f64::NEG_INFINITY, most]);
+            let joint = Joint { reference: 0.0, spring_reference: 0.0, ..joint.clone() };
+            segment.articulation = Articulation::Ball;
+            segment.dofs.extend(DVec3::AXES.map(|axis| dof(axis, stops.take(), &joint)));
+            JointPlace::Ball { segment: index, link_from_segment, rest }
+        };
+        self.model.links[link].dofs.extend((first..segment.dofs.len()).map(|dof| (index, dof)));
+        self.joints.push((link, place));
+    }
+
+    fn fill(&mut self, index: usize, piece: &Piece, centre: DVec3) {
+        let segment = &mut self.model.segments[index];
+        let moves = self.body.rigid_group(Some(segment.link)).is_some();
+        segment.centre = self.segment_frames[index].inverse() * centre;
+        if moves {
+            (segment.mass, segment.moments) = (piece.mass, piece.moments);
+        }
+        if let Some(shape) = piece.shape {
+            let ground = self.model.world.ground.as_ref();
+            let ground = ground.filter(|ground| moves && ground.filter.allows(shape.filter));
+            segment.solid = Some(SolidSpec {
+                core: piece.core,
+                radius: shape.geometry.core_and_radius().1,
+                friction: shape.friction,
+                moves,
+                ground_friction: ground.map(|ground| ground.friction.max(shape.friction)),
+            });
+            self.filters[index] = shape.filter;
+        }
+    }
+
+    fn finish(mut self) -> Compiled {
+        self.model.mass = self.model.trees.iter().map(|tree| tree.mass).sum();
+        self.joints.sort_by_key(|&(link, _)| link);
+        self.model.joints = self.joints.iter().map(|&(_, place)| place).collect();
+        self.size_joints();
+        let model = &mut self.model;
+        for actuator in &self.body.actuators {
+            let (segment, dof) = model.links[actuator.link].dofs[actuator.dof];
+            let driven = &mut model.segments[segment].dofs[dof];
+            let motor = Motor {
+                segment,
+                dof,
+                actuator: actuator.clone(),
+                reference: driven.joint.reference,
+            };
+            let strength = motor.torque_range().map_or(0.0, |[low, high]| high.max(-low));
+            driven.stop_stiffness = driven.stop_stiffness.max(strength.min(1e9) / STOP_YIELD);
+            model.motors.push(motor);
+        }
+        for [a, b] in self.body.colliding_pairs() {
+            for one in model.links[a].segments.clone() {
+                let meets = |&other: &usize| self.filters[one].allows(self.filters[other]);
+                let solid = |&other: &usize| {
+                    [one, other].iter().all(|&s| model.segments[s].solid.is_some())
+                };
+                let others = model.links[b].segments.clone().filter(meets).filter(solid);
+                model.pairs.extend(others.map(|other| [one.min(other), one.max(other)]));
+            }
+        }
+        model.pairs.sort_unstable_by_key(|&[earlier, later]| (later, earlier));
+        self.model
+    }
+
+    /// Fits each joint's stops and time-centring to the link that it moves.
+    fn size_joints(&mut self) {
+        let Compiled { segments, links, mass, .. } = &mut self.model;
+        for place in links.iter() {
+            for &(index, dof) in &place.dofs {
+                let joint_from_tree = self.segment_frames[index].inverse();
+                let axis = segments[index].dofs[dof].axis;
+                let (mut moved_mass, mut inertia, mut reach) = (0.0, 0.0, 0.0_f64);
+                for moved in place.segments.clone() {
+                    let (segment, frame) =
+                        (&segments[moved], joint_from_tree * self.segment_frames[moved]);
+                    let (centre, own_axis) =
+                        (frame * segment.centre, frame.orientation.conjugate() * axis);
+                    moved_mass += segment.mass;
+                    inertia += segment.moments.dot(own_axis * own_axis);
+                    let size =
+                        segment.solid.map_or(0.0, |solid| solid.core.length() + solid.radius);
+                    reach = reach.max(centre.length() + size);
+                }
+                // A stop yields as far at the link's tip as the ground would.
+                let slides = segments[index].articulation == Articulation::Slide;
+                let lever = if slides {
+                    1.0
+                } else if reach > 0.0 {
+                    reach
+                } else {
+                    0.3
+                };
+                let dof = &mut segments[index].dofs[dof];
+                dof.stop_stiffness = GROUND_STIFFNESS * *mass * lever * lever;
+                dof.felt_inertia = dof.joint.armature + if slides { moved_mass } else { inertia };
+            }
+        }
+    }
+}

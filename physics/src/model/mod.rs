@@ -1,0 +1,156 @@
+//! A body and its world, checked and compiled into the constant form that the step reads.
+
+mod check;
+mod compile;
+mod coordinates;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DMat3, DQuat, DVec3};
+
+pub use self::check::{MAX_LINKS, MAX_PIECES, ModelError};
+pub use self::coordinates::Totals;
+use crate::{Actuator, Body, Joint, Pose, World};
+
+/// A checked, compiled body in its world. It never changes, and is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Model(pub(crate) Arc<Compiled>);
+
+impl Model {
+    /// Checks and compiles a body and its world.
+    pub fn new(body: &Body, world: &World) -> Result<Self, ModelError> {
+        check::description(body, world)?;
+        let compiled = compile::compile(body, world);
+        check::masses(body, &compiled)?;
+        Ok(Self(Arc::new(compiled)))
+    }
+}
+
+/// The step works in the ground's frame, where the ground is the plane z = 0.
+#[derive(Debug)]
+pub(crate) struct Compiled {
+    pub trees: Vec<Tree>,
+    /// Tree by tree, parents before children.
+    pub segments: Vec<Segment>,
+    pub links: Vec<LinkPlace>,
+    /// In the order of `qpos`.
+    pub joints: Vec<JointPlace>,
+    pub motors: Vec<Motor>,
+    /// The segments that may touch, the earlier first.
+    pub pairs: Vec<[usize; 2]>,
+    /// Of all that can move.
+    pub mass: f64,
+    pub world: World,
+    pub world_from_ground: Pose,
+    pub gravity: DVec3,
+}
+
+/// Segments joined to one root, which either floats or is fixed to the world.
+#[derive(Debug)]
+pub(crate) struct Tree {
+    pub segments: Range<usize>,
+    pub floating: bool,
+    pub mass: f64,
+    /// The root segment at rest, in the ground's frame.
+    pub root: Pose,
+    /// For a floating tree with no joint: its inverse inertia, in the root's axes.
+    pub rigid_inverse_inertia: Option<DMat3>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Articulation {
+    #[default]
+    Weld,
+    /// One to three hinges through one point.
+    Hinges,
+    Ball,
+    Slide,
+}
+
+/// The unit of the step: at most one joint, one mass and one solid. A link becomes one or more.
+///
+/// Its axes are those of its solid and mass, and its origin is its joint's anchor.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Segment {
+    /// The link that it is part of.
+    pub link: usize,
+    /// `None` for a root.
+    pub parent: Option<usize>,
+    /// At rest, in the parent segment's frame.
+    pub pose: Pose,
+    pub articulation: Articulation,
+    pub dofs: Vec<Dof>,
+    pub centre: DVec3,
+    pub mass: f64,
+    pub moments: DVec3,
+    pub solid: Option<SolidSpec>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SolidSpec {
+    /// The longest side is x.
+    pub core: DVec3,
+    pub radius: f64,
+    pub friction: f64,
+    /// Whether it is not welded to the world.
+    pub moves: bool,
+    /// The friction coefficient against the ground, if it touches it.
+    pub ground_friction: Option<f64>,
+}
+
+/// One degree of freedom. Positions count from the rest pose.
+#[derive(Clone, Debug)]
+pub(crate) struct Dof {
+    /// In the segment's axes.
+    pub axis: DVec3,
+    pub joint: Joint,
+    pub stops: Option<[f64; 2]>,
+    /// Of the stops.
+    pub stop_stiffness: f64,
+    /// About how much inertia the joint's own forces have to move.
+    pub felt_inertia: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Motor {
+    pub segment: usize,
+    pub dof: usize,
+    pub actuator: Actuator,
+    /// The joint's coordinate at rest.
+    pub reference: f64,
+}
+
+impl Motor {
+    /// The least and greatest torque at the joint.
+    pub(crate) fn torque_range(&self) -> Option<[f64; 2]> {
+        let [a, b] = self.actuator.force_range?.map(|force| force * self.actuator.gear);
+        Some([a.min(b), a.max(b)])
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LinkPlace {
+    /// The segments with its masses and solids. The first carries its frame.
+    pub segments: Range<usize>,
+    pub segment_from_link: Pose,
+    /// (segment, dof) for each of its degrees of freedom; none for a free joint.
+    pub dofs: Vec<(usize, usize)>,
+}
+
+/// Where a joint's coordinates are kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum JointPlace {
+    /// A floating root.
+    Free { tree: usize, link: usize },
+    /// A hinge or slide.
+    Single { segment: usize, dof: usize, reference: f64 },
+    /// `qpos` is `rest` times the joint's turn, which the step keeps in the segment's axes.
+    Ball { segment: usize, link_from_segment: DQuat, rest: DQuat },
+}
+
+impl Compiled {
+    pub(crate) fn tree_of(&self, segment: usize) -> usize {
+        self.trees.partition_point(|tree| tree.segments.end <= segment)
+    }
+}
