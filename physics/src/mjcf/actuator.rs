@@ -9,7 +9,7 @@ use super::document::Element;
 use super::settings::Settings;
 use super::tree::{JointPlace, Tree};
 use super::{Control, Result};
-use crate::{Actuator, Drive, Joint, JointKind};
+use crate::{Actuator, Body, Drive, Joint, JointKind, Link, Model, ModelError, World};
 
 const SUPPORTED: [&str; 4] = ["motor", "position", "velocity", "general"];
 const UNSUPPORTED: [&str; 9] = [
@@ -161,9 +161,6 @@ impl ActuatorSpec {
         // Our force is the file's divided by `scale`, and our gear is the file's times it.
         let (drive, scale) = if spring < 0.0 {
             let scale = -spring / gain;
-            if damper > 0.0 {
-                element.warn("dampratio is not simulated, and is ignored; give kv");
-            }
             (Drive::Servo { kp: gain / scale, kv: (-damper).max(0.0) / (scale * scale) }, scale)
         } else {
             // A velocity servo is a motor and a damper.
@@ -186,10 +183,14 @@ impl ActuatorSpec {
         let own = force_range.map(|range| divided(range, scale));
         let joints = place.actuator_force.map(|range| divided(range, gear * scale));
         let within = |own: [f64; 2], [low, high]: [f64; 2]| own.map(|end| end.clamp(low, high));
+        let force_range = own.into_iter().chain(joints).reduce(within);
+        if force_range.is_some_and(|[low, high]| low > 0.0 || high < 0.0) {
+            return Err("its force range does not include 0");
+        }
         Ok(Actuator {
             name: element.name(),
             gear: gear * scale,
-            force_range: own.into_iter().chain(joints).reduce(within),
+            force_range,
             ..Actuator::new(place.link, place.dof + axis, drive)
         })
     }
@@ -203,7 +204,7 @@ pub(super) fn read_all(
     tree: &mut Tree<'_>,
 ) -> Result<(Vec<Actuator>, Vec<Control>)> {
     let (mut actuators, mut controls) = (Vec::new(), Vec::new());
-    let mut driven = HashSet::new();
+    let (mut driven, mut ratios) = (HashSet::new(), Vec::new());
     for (number, element) in root.items_of("actuator").enumerate() {
         let leave_out = |cause: &str| {
             element.warn(format!("<actuator> <{}> is left out: {cause}", element.tag()))
@@ -250,6 +251,9 @@ pub(super) fn read_all(
             Ok(_) if !settings.flags.actuation => joint.armature = changed.armature,
             Ok(actuator) => {
                 *joint = changed;
+                if spec.biased == Some(true) && spec.bias[2] > 0.0 {
+                    ratios.push((element, actuators.len(), spec.bias[2]));
+                }
                 let control_range = control_range.filter(|_| settings.flags.clamp_controls);
                 actuators.push(Actuator { control_range, ..actuator });
                 let range = Some(spec.control.range).filter(|[low, high]| low < high);
@@ -257,5 +261,38 @@ pub(super) fn read_all(
             }
         }
     }
+    if !ratios.is_empty() {
+        damp_by_ratio(&tree.links, &mut actuators, &ratios)?;
+    }
     Ok((actuators, controls))
+}
+
+/// kv = 2 × ratio × √(kp m), where m is the inertia that the servo feels in the rest pose.
+fn damp_by_ratio(
+    links: &[Link],
+    actuators: &mut [Actuator],
+    ratios: &[(Element<'_>, usize, f64)],
+) -> Result<()> {
+    let freedom = |links: &[Link]| -> usize {
+        links
+            .iter()
+            .flat_map(|link| &link.joints)
+            .map(|joint| joint.kind.degrees_of_freedom())
+            .sum()
+    };
+    let model = Model::new(&Body::new(links.to_vec(), Vec::new()), &World::vacuum());
+    let still = vec![0.0; freedom(links)];
+    for &(element, index, ratio) in ratios {
+        let fail =
+            |cause: &ModelError| element.error(format!("dampratio cannot be worked out: {cause}"));
+        let (model, actuator) = (model.as_ref().map_err(fail)?, &mut actuators[index]);
+        let (dof, mut push) = (freedom(&links[..actuator.link]) + actuator.dof, still.clone());
+        push[dof] = actuator.gear;
+        let qacc = model.forward_dynamics(&model.qpos(&model.rest_state()), &still, &push);
+        let inertia = 1.0 / (actuator.gear * qacc.map_err(|cause| fail(&cause))?[dof]);
+        if let Drive::Servo { kp, kv } = &mut actuator.drive {
+            *kv = 2.0 * ratio * (*kp * inertia).sqrt();
+        }
+    }
+    Ok(())
 }

@@ -27,6 +27,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod write;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ use defaults::Classes;
 use document::Document;
 use settings::Settings;
 use tree::Tree;
+pub use write::{WriteError, write};
 
 /// All that an MJCF file says about motion.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,6 +57,17 @@ pub struct Scene {
     pub keyframes: Vec<Keyframe>,
     /// What the file asks for that is left out or approximated.
     pub warnings: Vec<Remark>,
+}
+
+impl Scene {
+    /// A body in a world, with no keyframes.
+    pub fn new(name: impl Into<String>, body: Body, world: World, timestep: f64) -> Self {
+        let ranges = body.actuators.iter().map(|actuator| actuator.control_range);
+        let controls =
+            ranges.enumerate().map(|(number, range)| Control { number, range }).collect();
+        let (keyframes, warnings) = Default::default();
+        Self { name: name.into(), body, world, timestep, controls, keyframes, warnings }
+    }
 }
 
 /// How a file presents one actuator's control.
@@ -77,8 +90,15 @@ pub struct Keyframe {
     pub qpos: Vec<f64>,
     /// Joint velocities.
     pub qvel: Vec<f64>,
-    /// One for each of the body's actuators.
+    /// One for each of the body's actuators; any that are missing are 0.
     pub ctrl: Vec<f64>,
+}
+
+impl Keyframe {
+    /// A state with every control at 0.
+    pub fn new(name: impl Into<String>, qpos: Vec<f64>, qvel: Vec<f64>) -> Self {
+        Self { name: name.into(), qpos, qvel, ctrl: Vec::new() }
+    }
 }
 
 /// An error or a warning about a place in a file.
@@ -125,9 +145,9 @@ fn compile(document: &Document) -> Result<Scene> {
     let settings = Settings::read(root)?;
     let classes = Classes::read(root)?;
     let mut tree = Tree::read(root, &settings, &classes)?;
-    let (actuators, controls) = actuator::read_all(root, &settings, &classes, &mut tree)?;
     let excluded_pairs = contact::excluded_pairs(root, &tree)?;
     let ground = contact::attach_solids(&mut tree);
+    let (actuators, controls) = actuator::read_all(root, &settings, &classes, &mut tree)?;
     let body = Body { excluded_pairs, ..Body::new(tree.links, actuators) };
     Ok(Scene {
         name: root.text("model").unwrap_or_default().to_owned(),

@@ -9,10 +9,8 @@ use super::geom::{Form, Geom};
 use super::placement::Placement;
 use super::settings::Settings;
 use super::{joint, mass};
-use crate::{Inertia, JointKind, Link, Pose};
+use crate::{Inertia, JointKind, Link, MAX_LINKS, MAX_PIECES, Pose};
 
-const MAX_BODIES: usize = 1024;
-const MAX_GEOMS: usize = 8192;
 const MAX_BODY_FREEDOM: usize = 6;
 
 /// Where a named joint is.
@@ -83,8 +81,8 @@ impl<'a> Tree<'a> {
         classes: &'c Classes<'_>,
     ) -> Result<()> {
         let (element, index) = (body.element, self.links.len());
-        if index >= MAX_BODIES {
-            return Err(element.error(format!("there are more than {MAX_BODIES} bodies")));
+        if index >= MAX_LINKS {
+            return Err(element.error(format!("there are more than {MAX_LINKS} bodies")));
         }
         if let Some(name) = element.attribute("name").filter(|name| !name.value.is_empty())
             && self.bodies.insert(name.value, Some(index)).is_some()
@@ -130,8 +128,8 @@ impl<'a> Tree<'a> {
                     let inside = |element| Nested { element, link, frame, class };
                     contents.extend(element.children().rev().map(inside));
                 }
-                ("geom", _) if self.geoms.len() >= MAX_GEOMS => {
-                    return Err(element.error(format!("there are more than {MAX_GEOMS} geoms")));
+                ("geom", _) if self.geoms.len() >= MAX_PIECES => {
+                    return Err(element.error(format!("there are more than {MAX_PIECES} geoms")));
                 }
                 ("geom", _) => {
                     let geom = own_class()?.geom.build(element, link, frame, settings)?;
