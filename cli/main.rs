@@ -7,8 +7,11 @@
 )]
 
 mod args;
+mod dynamics;
 mod failure;
+mod model_file;
 mod output;
+mod sim;
 
 use std::process::ExitCode;
 
@@ -27,12 +30,20 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Simulate MJCF models
+    Sim(sim::Args),
+    /// Print an MJCF model's accelerations at given states
+    Dynamics(dynamics::Args),
+}
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     let threads = cli.threads.map_or_else(args::default_threads, Ok)?;
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-    match cli.command {}
+    match cli.command {
+        Command::Sim(args) => sim::run(args),
+        Command::Dynamics(args) => dynamics::run(args),
+    }
 }
 
 fn main() -> ExitCode {

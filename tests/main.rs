@@ -3,4 +3,5 @@
 #![allow(dead_code, reason = "the first commands have yet to use the shared helpers")]
 
 mod conventions;
+mod mjcf;
 mod sandbox;

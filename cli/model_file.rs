@@ -1,0 +1,32 @@
+//! An MJCF file as every command loads it.
+
+use std::path::Path;
+
+use sphyl_physics::mjcf::{self, Scene};
+use sphyl_physics::{Model, World};
+
+use crate::failure::bad_input;
+use crate::output;
+
+/// A file that has been read and compiled.
+pub(crate) struct ModelFile {
+    pub(crate) scene: Scene,
+    pub(crate) model: Model,
+}
+
+impl ModelFile {
+    /// With `vacuum`, its gravity, ground and fluid are removed. Prints nothing.
+    pub(crate) fn load(path: &Path, vacuum: bool) -> anyhow::Result<Self> {
+        let mut scene = mjcf::read(path).map_err(bad_input)?;
+        if vacuum {
+            scene.world = World::vacuum();
+        }
+        let model = Model::new(&scene.body, &scene.world)
+            .map_err(|error| bad_input(format!("{}: {error}", path.display())))?;
+        Ok(Self { scene, model })
+    }
+
+    pub(crate) fn print_warnings(&self) {
+        self.scene.warnings.iter().for_each(output::warn);
+    }
+}

@@ -1,0 +1,238 @@
+//! `sphyl sim`: runs MJCF models with no brain, many at once.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use clap::ValueEnum;
+use rayon::prelude::*;
+use serde::Serialize;
+use sphyl_physics::glam::DVec3;
+use sphyl_physics::mjcf::{Keyframe, Scene};
+use sphyl_physics::{Backend, Batch, OpenLoop, OpenLoopEpisode, OpenLoopOutcome, State};
+
+use crate::args;
+use crate::failure::{Failures, bad_input};
+use crate::model_file::ModelFile;
+use crate::output::{self, Table};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// MJCF models
+    #[arg(required = true, value_name = "MODEL.xml")]
+    models: Vec<PathBuf>,
+
+    /// The step in seconds, such as 0.005 or 1/240 [default: each model's timestep]
+    #[arg(long, value_name = "S", value_parser = args::step_size)]
+    dt: Option<f64>,
+
+    /// Simulated seconds
+    #[arg(long, value_name = "S", default_value = "10", value_parser = args::duration)]
+    duration: f64,
+
+    /// What sets the controls
+    #[arg(long, value_enum, default_value_t = Drive::None)]
+    drive: Drive,
+
+    /// Start from this keyframe instead of the rest pose
+    #[arg(long, value_name = "NAME")]
+    keyframe: Option<String>,
+
+    /// Remove gravity, ground and fluid
+    #[arg(long)]
+    vacuum: bool,
+
+    /// The arithmetic
+    #[arg(long, value_enum, default_value_t = Precision::F32)]
+    precision: Precision,
+
+    /// Print one JSON object per model
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Drive {
+    /// Hold every control at 0, or at the keyframe's value
+    None,
+    /// Control i is mid + half * sin(2 pi t + 2.4 i) over its range, set 30 times a second
+    Sine,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Precision {
+    /// The tuned path that evolution uses
+    F32,
+    /// The reference path
+    F64,
+}
+
+/// One model, ready to run.
+struct Job<'a> {
+    path: &'a Path,
+    file: ModelFile,
+    start: State,
+    schedule: OpenLoop,
+}
+
+/// A motion that diverged has no end, and so no values for the fields that describe one.
+#[derive(Serialize)]
+struct Report {
+    file: String,
+    status: &'static str,
+    steps: u64,
+    dt: f64,
+    mass: f64,
+    com_start: DVec3,
+    com_end: Option<DVec3>,
+    momentum: Option<DVec3>,
+    angular_momentum: Option<DVec3>,
+    energy_start: f64,
+    energy_end: Option<f64>,
+    max_speed: f64,
+    max_penetration: f64,
+    max_self_penetration: f64,
+    max_effort: f64,
+    motor_work: f64,
+    qpos: Option<Vec<f64>>,
+    qvel: Option<Vec<f64>>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let mut failures = Failures::default();
+    let prepared: Vec<_> = args.models.par_iter().map(|path| prepare(path, &args)).collect();
+    let jobs = prepared.into_iter().filter_map(|job| failures.keep(job));
+    let jobs: Vec<Job<'_>> = jobs.inspect(|job| job.file.print_warnings()).collect();
+
+    let backend = match args.precision {
+        Precision::F32 => Backend::Widest,
+        Precision::F64 => Backend::Reference,
+    };
+    let reports = simulate(&jobs, backend);
+    if args.json {
+        reports.iter().try_for_each(output::json_line)?;
+    } else {
+        table(&reports).print()?;
+    }
+    failures.finish()
+}
+
+fn prepare<'a>(path: &'a Path, args: &Args) -> anyhow::Result<Job<'a>> {
+    let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
+    let file = ModelFile::load(path, args.vacuum)?;
+    let ModelFile { scene, model } = &file;
+    let dt = match args.dt {
+        Some(dt) => dt,
+        None => args::step_size(&scene.timestep.to_string())
+            .map_err(|cause| refuse(format!("its timestep {cause}; or give --dt")))?,
+    };
+    let keyframe = args.keyframe.as_deref().map(|name| find_keyframe(scene, name));
+    let keyframe = keyframe.transpose().map_err(refuse)?;
+    let start = match keyframe {
+        Some(Keyframe { name, qpos, qvel, .. }) => model
+            .state(qpos, qvel)
+            .map_err(|error| refuse(format!("keyframe {name:?}: {error}")))?,
+        None => model.rest_state(),
+    };
+    let schedule = match (args.drive, keyframe) {
+        (Drive::Sine, _) => OpenLoop::sine(&scene.controls, dt, args.duration),
+        (Drive::None, Some(keyframe)) => OpenLoop::hold(&keyframe.ctrl, dt, args.duration),
+        (Drive::None, None) => OpenLoop::hold(&vec![0.0; scene.controls.len()], dt, args.duration),
+    };
+    Ok(Job { path, file, start, schedule })
+}
+
+/// By name, or else by number, since a keyframe need not have a name.
+fn find_keyframe<'a>(scene: &'a Scene, name: &str) -> Result<&'a Keyframe, String> {
+    let named = scene.keyframes.iter().find(|keyframe| keyframe.name == name);
+    named.or_else(|| scene.keyframes.get(name.parse::<usize>().ok()?)).ok_or_else(|| {
+        let label = |(index, keyframe): (usize, &Keyframe)| match keyframe.name.as_str() {
+            "" => index.to_string(),
+            name => format!("{name:?}"),
+        };
+        let labels: Vec<_> = scene.keyframes.iter().enumerate().take(20).map(label).collect();
+        let known = if labels.is_empty() { "none".into() } else { labels.join(", ") };
+        format!("there is no keyframe {name:?}; the model has {known}")
+    })
+}
+
+/// Every worker fills its lanes from one queue. A batch costs what its largest model costs, and
+/// less if its trees are alike, so the queue is sorted by size and then by shape.
+fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
+    let mut order: Vec<usize> = (0..jobs.len()).collect();
+    order.sort_by_cached_key(|&index| {
+        let links = &jobs[index].file.scene.body.links;
+        let parents: Vec<_> = links.iter().map(|link| link.parent).collect();
+        (Reverse((links.len(), jobs[index].schedule.steps())), parents)
+    });
+    let queue = Mutex::new(order.into_iter());
+    let next_episode = || {
+        let index = queue.lock().ok()?.next()?;
+        let Job { file, start, schedule, .. } = &jobs[index];
+        Some((index, OpenLoopEpisode::new(file.model.clone(), start.clone(), schedule.clone())))
+    };
+    let by_worker = rayon::broadcast(|_| {
+        let mut reports = Vec::new();
+        let finish = |index: usize, outcome| reports.push((index, report(&jobs[index], outcome)));
+        Batch::new(backend).run(std::iter::from_fn(next_episode), finish);
+        reports
+    });
+    let mut reports: Vec<_> = by_worker.into_iter().flatten().collect();
+    reports.sort_by_key(|&(index, _)| index);
+    reports.into_iter().map(|(_, report)| report).collect()
+}
+
+fn report(job: &Job<'_>, OpenLoopOutcome { end, gauges, .. }: OpenLoopOutcome) -> Report {
+    let model = &job.file.model;
+    let first = model.totals(&job.start);
+    let last = end.as_ref().map(|state| model.totals(state));
+    let last = last.as_ref();
+    Report {
+        file: job.path.display().to_string(),
+        status: if end.is_some() { "ok" } else { "unstable" },
+        steps: gauges.steps,
+        dt: job.schedule.dt(),
+        mass: first.mass,
+        com_start: first.centre_of_mass,
+        com_end: last.map(|totals| totals.centre_of_mass),
+        momentum: last.map(|totals| totals.momentum),
+        angular_momentum: last.map(|totals| totals.angular_momentum),
+        energy_start: first.kinetic_energy + first.potential_energy,
+        energy_end: last.map(|totals| totals.kinetic_energy + totals.potential_energy),
+        max_speed: gauges.max_speed,
+        max_penetration: gauges.max_penetration,
+        max_self_penetration: gauges.max_self_penetration,
+        max_effort: gauges.max_effort,
+        motor_work: gauges.motor_work,
+        qpos: end.as_ref().map(|state| model.qpos(state)),
+        qvel: end.as_ref().map(|state| model.qvel(state)),
+    }
+}
+
+fn table(reports: &[Report]) -> Table {
+    let mut table = Table::new(&[
+        "file",
+        "status",
+        "steps",
+        "moved (m)",
+        "energy change (J)",
+        "top speed (m/s)",
+        "in ground (mm)",
+        "in itself (mm)",
+    ]);
+    for report in reports {
+        let if_ended = |value: Option<f64>| value.map_or("-".into(), |value| format!("{value:.3}"));
+        let peak = |value: f64| report.com_end.map_or("-".into(), |_| format!("{value:.1}"));
+        table.row([
+            report.file.clone(),
+            report.status.into(),
+            report.steps.to_string(),
+            if_ended(report.com_end.map(|end| end.distance(report.com_start))),
+            if_ended(report.energy_end.map(|end| end - report.energy_start)),
+            peak(report.max_speed),
+            peak(1e3 * report.max_penetration),
+            peak(1e3 * report.max_self_penetration),
+        ]);
+    }
+    table
+}
