@@ -2,9 +2,27 @@
 
 use std::ops::RangeInclusive;
 
+use sphyl_evolve::{Control, Lanes, parse_number};
+
 use crate::failure::bad_input;
 
 const MAX_THREADS: usize = 4096;
+
+/// The flag that chooses the SIMD width.
+#[derive(clap::Args)]
+pub(crate) struct LaneArgs {
+    /// Creatures that a thread steps at once: all that fit, or 4; never changes a result
+    #[arg(long, value_name = "WIDTH", value_parser = ["widest", "narrow"], default_value = "widest")]
+    lanes: String,
+}
+
+impl LaneArgs {
+    pub(crate) fn control(&self) -> Control {
+        let mut control = Control::default();
+        control.lanes = if self.lanes == "narrow" { Lanes::Narrow } else { Lanes::Widest };
+        control
+    }
+}
 
 /// A physics step, such as `0.005` or `1/240`.
 pub(crate) fn step_size(text: &str) -> Result<f64, String> {
@@ -17,9 +35,7 @@ pub(crate) fn duration(text: &str) -> Result<f64, String> {
 }
 
 fn seconds(text: &str, allowed: RangeInclusive<f64>) -> Result<f64, String> {
-    let number = |text: &str| text.trim().parse::<f64>().ok();
-    let (over, under) = text.split_once('/').unwrap_or((text, "1"));
-    match number(over).zip(number(under)).map(|(over, under)| over / under) {
+    match parse_number(text) {
         Some(value) if allowed.contains(&value) => Ok(value),
         Some(_) => Err(format!("must be from {} to {} seconds", allowed.start(), allowed.end())),
         None => Err("expected seconds, as a number (0.005) or a fraction (1/240)".into()),

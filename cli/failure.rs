@@ -61,6 +61,7 @@ fn report(error: &anyhow::Error) -> u8 {
     let code = match error.downcast_ref() {
         Some(&Failure::Quiet(code)) => return code,
         Some(Failure::BadInput(_)) => 2,
+        None if error.downcast_ref().is_some_and(sphyl_evolve::Error::is_bad_input) => 2,
         None => 1,
     };
     output::note(format!("error: {error:#}"));

@@ -1,16 +1,16 @@
 //! The `sphyl` command. Each subcommand is a module with an `Args` and a `run`.
 
-#![allow(
-    dead_code,
-    unreachable_code,
-    reason = "the first commands have yet to use the shared helpers"
-)]
-
 mod args;
+mod creatures;
 mod dynamics;
+mod eval;
+mod evolve;
 mod failure;
 mod model_file;
 mod output;
+mod progress;
+mod resume;
+mod running;
 mod sim;
 
 use std::process::ExitCode;
@@ -31,6 +31,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Evolve creatures for a task, into a run folder
+    Evolve(evolve::Args),
+    /// Continue a run that was interrupted, or take it further
+    Resume(resume::Args),
+    /// Score creatures again, under their own settings or others
+    Eval(eval::Args),
     /// Simulate MJCF models
     Sim(sim::Args),
     /// Print an MJCF model's accelerations at given states
@@ -41,6 +47,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     let threads = cli.threads.map_or_else(args::default_threads, Ok)?;
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     match cli.command {
+        Command::Evolve(args) => evolve::run(args),
+        Command::Resume(args) => resume::run(args),
+        Command::Eval(args) => eval::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),
     }

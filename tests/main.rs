@@ -1,7 +1,12 @@
 //! End-to-end tests: the real binary, in a scratch folder.
 
-#![allow(dead_code, reason = "the first commands have yet to use the shared helpers")]
-
+mod config;
 mod conventions;
+mod eval;
+mod evolve;
 mod mjcf;
+mod repeatability;
+mod runs;
 mod sandbox;
+#[cfg(unix)]
+mod survival;

@@ -1,0 +1,179 @@
+//! `sphyl eval`: scores creatures again.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use sphyl_evolve::{
+    Candidate, Config, Control, Creature, Judgement, Measures, Override, Status, Task, judge,
+};
+use sphyl_genome::Phenotype;
+
+use crate::args::{self, LaneArgs};
+use crate::creatures;
+use crate::failure::Failures;
+use crate::output::{self, Table};
+
+/// Creatures are read and scored this many at a time.
+const GROUP_SIZE: usize = 512;
+
+#[derive(clap::Args)]
+#[command(after_help = "Under its own settings a creature gets the fitness that was recorded, \
+    with the same early stops and confirming trials. Under changed settings it gets one whole trial.")]
+pub(crate) struct Args {
+    /// Creature files, or run folders for their champions
+    #[arg(value_name = "CREATURE", required = true)]
+    creatures: Vec<PathBuf>,
+
+    /// Another task: swim or walk
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
+
+    /// Another physics step, in seconds, such as 0.005 or 1/240
+    #[arg(long, value_name = "S", value_parser = args::step_size)]
+    dt: Option<f64>,
+
+    /// Another scored time, in seconds
+    #[arg(long, value_name = "S", value_parser = args::duration)]
+    duration: Option<f64>,
+
+    /// Any other setting, such as physics.precision=f64; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+
+    /// Print one JSON object for each creature
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    lanes: LaneArgs,
+}
+
+impl Args {
+    fn overrides(&self) -> anyhow::Result<Vec<Override>> {
+        let seconds = |value: Option<f64>| value.map(|value| format!("{value:?}"));
+        let flags = [
+            ("--task", "task", self.task.clone()),
+            ("--dt", "physics.dt", seconds(self.dt)),
+            ("--duration", "trial.duration", seconds(self.duration)),
+        ];
+        let mut overrides: Vec<Override> = (flags.into_iter())
+            .filter_map(|(flag, key, value)| Some(Override::new(flag, key, &value?)))
+            .collect();
+        for assignment in &self.set {
+            overrides.push(Override::parse("--set", assignment)?);
+        }
+        // A mistake in a flag is reported once, and not for each creature.
+        Config::default().with(&overrides)?;
+        Ok(overrides)
+    }
+}
+
+/// A creature that is ready for its trials.
+struct Subject {
+    file: String,
+    creature: Creature,
+    as_recorded: bool,
+    phenotype: Result<Phenotype, String>,
+}
+
+impl Subject {
+    fn open(path: &Path, overrides: &[Override]) -> anyhow::Result<Self> {
+        let mut creature = creatures::open(path)?;
+        let settings = creature.settings.with(overrides)?;
+        let as_recorded = settings == creature.settings;
+        creature.settings = settings;
+        let phenotype = creature.grow().map_err(|reason| reason.to_string());
+        Ok(Self { file: path.display().to_string(), creature, as_recorded, phenotype })
+    }
+
+    /// The error is the reason why it gets no trial.
+    fn candidate(&self) -> Result<Candidate<'_>, &str> {
+        let phenotype = self.phenotype.as_ref().map_err(String::as_str)?;
+        if !phenotype.brain.drives_an_effector() {
+            return Err("its brain drives no effector");
+        }
+        let bars = self.as_recorded.then_some(self.creature.bars);
+        Ok(Candidate { phenotype, config: &self.creature.settings, bars })
+    }
+}
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    task: Task,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    fitness: f64,
+    parts: usize,
+    #[serde(flatten)]
+    measures: Measures,
+    stopped_early: bool,
+    /// The score of each trial; `fitness` is the least.
+    trials: Vec<f64>,
+}
+
+impl<'a> Outcome<'a> {
+    fn new(subject: &'a Subject, judgement: Judgement) -> Self {
+        let Config { task, fitness, .. } = &subject.creature.settings;
+        Self {
+            file: &subject.file,
+            name: subject.creature.name.as_deref(),
+            task: *task,
+            status: judgement.status(),
+            reason: subject.candidate().err(),
+            fitness: judgement.fitness,
+            parts: subject.phenotype.as_ref().map_or(0, |phenotype| phenotype.body.links.len()),
+            trials: judgement.records().map(|record| task.fitness(record, fitness)).collect(),
+            stopped_early: judgement.trial.stopped_early,
+            measures: judgement.trial.measures,
+        }
+    }
+
+    const HEADINGS: [&'static str; 8] =
+        ["creature", "task", "status", "fitness", "distance m", "duration s", "parts", "length m"];
+
+    fn cells(&self) -> [String; 8] {
+        [
+            self.file.into(),
+            self.task.to_string(),
+            self.reason.map_or_else(|| self.status.to_string(), |why| format!("inviable: {why}")),
+            format!("{:.3}", self.fitness),
+            format!("{:.2}", self.measures.distance),
+            format!("{:.1}", self.measures.duration),
+            self.parts.to_string(),
+            format!("{:.2}", self.measures.body_length),
+        ]
+    }
+}
+
+fn score<'a>(subjects: &'a [Subject], control: &Control) -> Vec<Outcome<'a>> {
+    let candidates: Vec<_> = subjects.iter().filter_map(|one| one.candidate().ok()).collect();
+    let mut judgements = judge(&candidates, control).into_iter().flatten();
+    let outcome = |subject: &'a Subject| {
+        let judgement = subject.candidate().ok().and_then(|_| judgements.next());
+        Outcome::new(subject, judgement.unwrap_or_else(Judgement::inviable))
+    };
+    subjects.iter().map(outcome).collect()
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let (overrides, control) = (args.overrides()?, args.lanes.control());
+    let mut failures = Failures::default();
+    let mut table = Table::new(&Outcome::HEADINGS);
+    for paths in args.creatures.chunks(GROUP_SIZE) {
+        let open = |path: &PathBuf| failures.keep(Subject::open(path, &overrides));
+        let subjects: Vec<Subject> = paths.iter().filter_map(open).collect();
+        for outcome in score(&subjects, &control) {
+            if args.json {
+                output::json_line(&outcome)?;
+            } else {
+                table.row(outcome.cells());
+            }
+        }
+    }
+    table.print()?;
+    failures.finish()
+}

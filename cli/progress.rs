@@ -1,0 +1,59 @@
+//! A run's progress: a bar on a terminal, and plain lines anywhere else.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use sphyl_evolve::StatsRow;
+
+use crate::output;
+
+/// Plain lines come at each tenth of the run, and also when there has been none for this long.
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+
+pub(crate) struct Progress {
+    bar: ProgressBar,
+    started: Instant,
+    last_line: Instant,
+    /// The generations that were done before this process began.
+    first: u32,
+    total: u32,
+}
+
+/// Such as `42 s`, `3 min 05 s` or `2 h 10 min`.
+pub(crate) fn clock(time: Duration) -> String {
+    match time.as_secs() {
+        0..10 => format!("{:.1} s", time.as_secs_f64()),
+        seconds @ 10..60 => format!("{seconds} s"),
+        seconds @ 60..3600 => format!("{} min {:02} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {:02} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+impl Progress {
+    pub(crate) fn new(first: u32, total: u32) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}  {msg:44}");
+        let bar = ProgressBar::new(total.into())
+            .with_style(style.expect("the template is valid"))
+            .with_position(first.into())
+            .with_finish(ProgressFinish::AndClear);
+        bar.tick();
+        Self { bar, started: Instant::now(), last_line: Instant::now(), first, total }
+    }
+
+    pub(crate) fn show(&mut self, row: &StatsRow) {
+        let (done, total) = (row.generation + 1, self.total);
+        let left = self.started.elapsed() / (done - self.first) * (total - done);
+        let message = format!("best {:.3}  mean {:.3}  {} left", row.best, row.mean, clock(left));
+        let tenth = |count: u32| 10 * count / total;
+        if !self.bar.is_hidden() {
+            self.bar.set_message(message);
+            self.bar.set_position(done.into());
+        } else if done == self.first + 1
+            || tenth(done) > tenth(done - 1)
+            || self.last_line.elapsed() > LONGEST_SILENCE
+        {
+            output::note(format!("generation {done}/{total}  {message}"));
+            self.last_line = Instant::now();
+        }
+    }
+}

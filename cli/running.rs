@@ -1,0 +1,101 @@
+//! What `evolve` and `resume` share: signals, the run itself, and the closing summary.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+use sphyl_evolve::{Control, Evolution, Run, Trial};
+
+use crate::output::{self, printable};
+use crate::progress::{Progress, clock};
+
+/// Makes Ctrl-C and SIGTERM stop the work cleanly. A second Ctrl-C ends the process at once,
+/// which a run folder also survives.
+pub(crate) fn stop_on_signals(control: Control) -> anyhow::Result<Control> {
+    flag::register_conditional_default(SIGINT, control.stop.clone())?;
+    flag::register(SIGINT, control.stop.clone())?;
+    flag::register(SIGTERM, control.stop.clone())?;
+    // With this caught, a limit on file size fails a write as a full disk does.
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
+    Ok(control)
+}
+
+/// A path as it must be typed in a shell.
+fn typed(path: &Path) -> String {
+    let text = printable(&path.to_string_lossy());
+    let text = if text.starts_with('-') { format!("./{text}") } else { text };
+    if text.chars().all(|c| c.is_alphanumeric() || "/._-+=,:@".contains(c)) {
+        return text;
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+pub(crate) fn carry_out(run: Run, control: &Control) -> anyhow::Result<()> {
+    let folder = typed(run.folder());
+    let (config, done) = (run.evolution().config(), run.evolution().generations());
+    let (task, population, total) = (config.task, config.population, config.generations);
+    output::note(match done {
+        0 => {
+            format!("Evolving {population} creatures to {task} for {total} generations in {folder}")
+        }
+        _ if done < total => format!("Resuming {folder} after {done} of {total} generations"),
+        _ => format!("{folder} already has its {total} generations"),
+    });
+
+    let started = Instant::now();
+    let mut progress = Progress::new(done, total);
+    let outcome = run.evolve(control, |row| progress.show(row));
+    drop(progress);
+    let evolution = outcome.with_context(|| {
+        format!("the run stopped; `sphyl resume {folder}` continues from its last checkpoint")
+    })?;
+    if !evolution.is_finished() {
+        let done = evolution.generations();
+        bail!(
+            "interrupted; {done} of {total} generations are saved: `sphyl resume {folder}` continues"
+        );
+    }
+    summarise(&evolution, &folder, started.elapsed())
+}
+
+fn summarise(evolution: &Evolution, folder: &str, elapsed: Duration) -> anyhow::Result<()> {
+    let (Some(champion), Some(stats)) = (evolution.champion(), evolution.stats()) else {
+        return Ok(());
+    };
+    let (generations, totals) = (evolution.generations(), &stats.totals);
+    output::line(format!("Finished {generations} generations in {}: {folder}", clock(elapsed)))?;
+    output::line(format!(
+        "  creatures  {} tried, {} unstable, {} rejected",
+        totals.evaluations,
+        totals.unstable,
+        totals.rejected.values().sum::<u64>()
+    ))?;
+    match champion.grow() {
+        Ok(phenotype) if champion.fitness > 0.0 => {
+            let measures = Trial::new(&phenotype, champion.settings.trial_plan()).run().measures;
+            output::line(format!(
+                "  champion   fitness {:.3}; {} parts; born in generation {}",
+                champion.fitness, stats.best_parts, champion.generation
+            ))?;
+            output::line(format!(
+                "             travels {:.1} m in {:.0} s, or {:.2} body lengths a second",
+                measures.distance,
+                measures.duration,
+                measures.speed / measures.body_length
+            ))?;
+        }
+        _ => output::warn("no creature scored anything; stats.csv shows what became of them"),
+    }
+
+    let longer = 5.0 * champion.settings.trial.duration;
+    let next = [
+        (format!("sphyl eval {folder} --duration {longer}"), "try the champion for longer"),
+        (format!("sphyl resume {folder} --generations {}", 2 * generations), "evolve it further"),
+    ];
+    let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
+    output::line("Next:")?;
+    next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))
+}

@@ -1,0 +1,89 @@
+//! Refuses absurd settings.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::sources::unknown_choice;
+use super::{Config, FORMAT_VERSION};
+use crate::{Error, Measures};
+
+/// The most steps in one trial: some minutes of work for one creature.
+const MAX_STEPS: f64 = 1e8;
+
+/// What is wrong with a setting, or with several together.
+pub(super) struct Fault {
+    /// The settings that could be changed to mend it.
+    pub(super) keys: Vec<String>,
+    pub(super) cause: String,
+}
+
+fn fault(keys: &[&str], cause: String) -> Result<(), Fault> {
+    Err(Fault { keys: keys.iter().map(|&key| key.into()).collect(), cause })
+}
+
+fn within<T>(key: &str, value: T, allowed: RangeInclusive<T>) -> Result<(), Fault>
+where
+    T: PartialOrd + Display,
+{
+    if allowed.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = allowed.into_inner();
+    let nearest = if value > most { &most } else { &least };
+    let range = format!("must be from {least} to {most}, not {value}");
+    fault(&[key], format!("`{key}` {range}; the nearest valid value is {nearest}"))
+}
+
+impl Config {
+    /// Whether every setting is within its limits.
+    pub fn check(&self) -> Result<(), Error> {
+        self.find_fault().map_err(|fault| Error::at("settings", fault.cause))
+    }
+
+    pub(super) fn find_fault(&self) -> Result<(), Fault> {
+        let Self { physics, trial, fitness, confirm, search, .. } = self;
+        if self.version != FORMAT_VERSION {
+            let cause = format!("this sphyl reads version {FORMAT_VERSION}, not {}", self.version);
+            return fault(&["version"], cause);
+        }
+        within("population", self.population, 2..=100_000)?;
+        within("generations", self.generations, 1..=10_000_000)?;
+        within("seed", self.seed, 0..=i64::MAX as u64)?;
+        within("physics.dt", physics.dt, 1e-6..=0.1)?;
+        within("trial.duration", trial.duration, 0.01..=86_400.0)?;
+        within("trial.settle", trial.settle, 0.0..=60.0)?;
+        within("trial.speed_limit", trial.speed_limit, 0.1..=1e6)?;
+        within("fitness.horizon", fitness.horizon, 0.0..=86_400.0)?;
+        within("confirm.share", confirm.share, 0.0..=1.0)?;
+        within("confirm.finer", confirm.finer, 1..=64)?;
+        within("confirm.longer", confirm.longer, 1..=64)?;
+        within("search.elite", search.elite, 0.0..=0.95)?;
+        within("search.tournament", search.tournament, 1..=100)?;
+        within("search.fitter_wins", search.fitter_wins, 0.0..=1.0)?;
+        within("search.crossover", search.crossover, 0.0..=1.0)?;
+        within("search.graft", search.graft, 0.0..=1.0)?;
+        within("search.mutations", search.mutations, 0.0..=100.0)?;
+        within("search.mutations_deviation", search.mutations_deviation, 0.0..=100.0)?;
+
+        let measures = Measures::default().named().map(|(name, _)| name);
+        if !measures.contains(&fitness.measure.as_str()) {
+            let cause = unknown_choice(&fitness.measure, &measures);
+            return fault(&["fitness.measure"], format!("`fitness.measure` {cause}"));
+        }
+        if search.crossover + search.graft > 1.0 + 1e-9 {
+            let cause = "`search.crossover` and `search.graft` add up to more than 1";
+            return fault(&["search.crossover", "search.graft"], cause.into());
+        }
+        let steps = trial.duration / physics.dt;
+        if steps > MAX_STEPS {
+            let cause = format!(
+                "`trial.duration` / `physics.dt` is {steps:.0} steps; the limit is {MAX_STEPS:.0}"
+            );
+            return fault(&["trial.duration", "physics.dt"], cause);
+        }
+        self.genome.check().or_else(|error| {
+            let key = format!("genome.{}", error.place);
+            fault(&[&key], format!("`{key}` {}", error.problem))
+        })
+    }
+}

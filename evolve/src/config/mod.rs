@@ -1,0 +1,235 @@
+//! Every setting of a run, and the presets. docs/config.md describes them for users.
+
+mod check;
+mod sources;
+
+use serde::{Deserialize, Serialize};
+use sphyl_genome::graph::GraphSettings;
+
+use crate::Task;
+pub use sources::{ConfigSources, Override, parse_number};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// All that decides a run's results.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    /// The version of the config's format.
+    pub version: u32,
+    /// What creatures are selected for.
+    pub task: Task,
+    /// Creatures in each generation.
+    pub population: u32,
+    /// How many generations, the random first one included.
+    pub generations: u32,
+    /// Fixes every random choice.
+    pub seed: u64,
+    /// How motion is simulated.
+    pub physics: PhysicsSettings,
+    /// How a creature is tried.
+    pub trial: TrialSettings,
+    /// How a trial is scored.
+    pub fitness: FitnessSettings,
+    /// How a high score is checked.
+    pub confirm: ConfirmSettings,
+    /// How parents are chosen and children made.
+    pub search: SearchSettings,
+    /// What bodies and brains can be.
+    pub genome: GraphSettings,
+}
+
+/// How motion is simulated.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PhysicsSettings {
+    /// The step, in seconds. Brains tick at 60 Hz whatever it is.
+    pub dt: f64,
+    /// The numbers that the step computes with.
+    pub precision: Precision,
+    /// How the ground's springs are integrated.
+    pub contacts: Contacts,
+}
+
+/// The numbers that a step computes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Precision {
+    /// Many creatures at once, on SIMD lanes.
+    F32,
+    /// The reference, one creature at a time.
+    F64,
+}
+
+/// How the ground's springs are integrated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Contacts {
+    /// Stiff, and stable at any step.
+    Implicit,
+    /// As Sims had them: only as stiff as the step allows.
+    Explicit,
+}
+
+/// How a creature is tried.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TrialSettings {
+    /// Scored time, in seconds.
+    pub duration: f64,
+    /// The longest that a creature on land is left to settle first, in seconds.
+    pub settle: f64,
+    /// Whether hopeless trials end early.
+    pub early_stops: bool,
+    /// A part faster than this, in m/s, counts as an explosion.
+    pub speed_limit: f64,
+}
+
+/// How a trial is scored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FitnessSettings {
+    /// The one of [`Measures`](crate::Measures) that swimmers and walkers are selected for.
+    pub measure: String,
+    /// How far ahead `sustained_speed` looks, in seconds.
+    pub horizon: f64,
+}
+
+/// Further trials for creatures that score highly. The worst trial counts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ConfirmSettings {
+    /// Whether there are any.
+    pub enabled: bool,
+    /// A newcomer is confirmed if it would enter this top share of the population.
+    pub share: f64,
+    /// One has a step this many times finer; 1 leaves it out.
+    pub finer: u32,
+    /// One lasts this many times longer; 1 leaves it out.
+    pub longer: u32,
+}
+
+/// How parents are chosen and children made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchSettings {
+    /// The share of a generation that passes to the next unchanged.
+    pub elite: f64,
+    /// Whether creatures with exactly the same fitness take only one place in the elite.
+    pub distinct_elite: bool,
+    /// How many creatures compete to be a parent.
+    pub tournament: u32,
+    /// The chance that the fittest of them wins.
+    pub fitter_wins: f64,
+    /// The share of children made by crossover.
+    pub crossover: f64,
+    /// The share of children made by grafting. The rest are copies.
+    pub graft: f64,
+    /// The mean number of mutations in a child.
+    pub mutations: f64,
+    /// Its standard deviation.
+    pub mutations_deviation: f64,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            task: Task::Swim,
+            population: 300,
+            generations: 100,
+            seed: 1,
+            physics: PhysicsSettings::default(),
+            trial: TrialSettings::default(),
+            fitness: FitnessSettings::default(),
+            confirm: ConfirmSettings::default(),
+            search: SearchSettings::default(),
+            genome: GraphSettings::default(),
+        }
+    }
+}
+
+impl Default for PhysicsSettings {
+    fn default() -> Self {
+        Self { dt: 1.0 / 120.0, precision: Precision::F32, contacts: Contacts::Implicit }
+    }
+}
+
+impl Default for TrialSettings {
+    fn default() -> Self {
+        Self { duration: 10.0, settle: 3.0, early_stops: true, speed_limit: 100.0 }
+    }
+}
+
+impl Default for FitnessSettings {
+    fn default() -> Self {
+        Self { measure: "sustained_speed".into(), horizon: 50.0 }
+    }
+}
+
+impl Default for ConfirmSettings {
+    fn default() -> Self {
+        Self { enabled: true, share: 0.05, finer: 4, longer: 5 }
+    }
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self {
+            elite: 0.2,
+            distinct_elite: true,
+            tournament: 2,
+            fitter_wins: 0.9,
+            crossover: 0.3,
+            graft: 0.3,
+            mutations: 2.0,
+            mutations_deviation: 2.0,
+        }
+    }
+}
+
+/// Makes a preset's settings.
+type Preset = fn() -> Config;
+
+/// The named starting points for a config.
+pub const PRESETS: &[(&str, Preset)] =
+    &[("default", Config::default), ("taylor-massey", Config::taylor_massey)];
+
+impl Config {
+    /// The set-up of Taylor & Massey (2001): capsules, ball joints, servos and their search.
+    pub fn taylor_massey() -> Self {
+        Self {
+            confirm: ConfirmSettings { enabled: false, ..ConfirmSettings::default() },
+            search: SearchSettings {
+                elite: 0.2,
+                distinct_elite: false,
+                tournament: 2,
+                fitter_wins: 0.9,
+                crossover: 0.3,
+                graft: 0.3,
+                mutations: 2.0,
+                mutations_deviation: 2.0,
+            },
+            genome: GraphSettings::taylor_massey(),
+            ..Self::default()
+        }
+    }
+
+    /// Every setting, as a config file.
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("every setting has a TOML form")
+    }
+
+    /// Every setting's dotted key and value, in the order of the config file.
+    pub fn entries(&self) -> Vec<(String, String)> {
+        let leaves = sources::leaves(&sources::to_table(self));
+        leaves.into_iter().map(|(key, value)| (key, value.to_string())).collect()
+    }
+}

@@ -1,0 +1,221 @@
+//! Lays a preset, a file and flags over each other, and traces each mistake to its line or flag.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use sphyl_physics::read_text_file;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+use toml::{Table, Value};
+
+use super::{Config, PRESETS};
+use crate::Error;
+
+const MAX_FILE_SIZE: u64 = 1 << 20;
+
+/// A number written plainly (`0.005`) or as a fraction (`1/240`).
+pub fn parse_number(text: &str) -> Option<f64> {
+    let (over, under) = text.split_once('/').unwrap_or((text, "1"));
+    Some(over.trim().parse::<f64>().ok()? / under.trim().parse::<f64>().ok()?)
+}
+
+/// A value for one setting, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Override {
+    place: String,
+    key: String,
+    value: Value,
+}
+
+impl Override {
+    /// `value` is TOML, in which a word needs no quotes. Messages will speak of `place`.
+    pub fn new(place: impl Into<String>, key: &str, value: &str) -> Self {
+        let value = value.trim();
+        let parsed = ValueDeserializer::parse(value).and_then(Value::deserialize);
+        let value = parsed.unwrap_or_else(|_| value.into());
+        Self { place: place.into(), key: key.trim().into(), value }
+    }
+
+    /// Reads the `KEY=VALUE` that follows `flag` on a command line.
+    pub fn parse(flag: &str, assignment: &str) -> Result<Self, Error> {
+        let place = format!("{flag} {assignment}");
+        match assignment.split_once('=') {
+            Some((key, value)) => Ok(Self::new(place, key, value)),
+            None => Err(Error::at(place, "expected KEY=VALUE, such as trial.duration=20")),
+        }
+    }
+
+    fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::at(&self.place, cause)
+    }
+
+    /// Puts the value in place of the one that `table` has for its key.
+    fn write_into(&self, table: &mut Table) -> Result<(), Error> {
+        let Some(slot) = find(table, &self.key) else {
+            return Err(self.error(unknown_key(&self.key, table)));
+        };
+        let number = self.value.as_str().filter(|_| slot.is_float()).and_then(parse_number);
+        *slot = number.map_or_else(|| self.value.clone(), Value::Float);
+        Ok(())
+    }
+
+    /// Rewords serde's complaint about the value.
+    fn explain(&self, complaint: &str) -> Error {
+        let Self { key, value, .. } = self;
+        let expected = complaint.rsplit_once("expected ").map_or(complaint, |(_, end)| end);
+        if let Some(rest) = complaint.strip_prefix("unknown variant `") {
+            let word = rest.rsplit_once("`, expected").map_or(rest, |(word, _)| word);
+            let choices: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+            return self.error(format!("`{key}` {}", unknown_choice(word, &choices)));
+        }
+        let wanted = match expected {
+            "u8" | "u16" | "u32" | "u64" | "usize" => match value.as_integer() {
+                Some(1..) => "a far smaller number",
+                _ => "a whole number, 0 or more",
+            },
+            "f32" | "f64" => "a number",
+            "a boolean" => "true or false",
+            "string only" | "string or table" => "a name in quotes",
+            other => other,
+        };
+        self.error(format!("`{key}` must be {wanted}, not {value}"))
+    }
+}
+
+/// Where a run's settings come from. Each overrules those before it.
+#[derive(Clone, Debug, Default)]
+pub struct ConfigSources {
+    /// One of [`PRESETS`]. Without it, the file's `preset` key decides.
+    pub preset: Option<String>,
+    /// A TOML file with any of the settings.
+    pub file: Option<PathBuf>,
+    /// Single settings, in order.
+    pub overrides: Vec<Override>,
+}
+
+impl ConfigSources {
+    /// The checked settings.
+    pub fn resolve(&self) -> Result<Config, Error> {
+        let mut overrides = match &self.file {
+            Some(path) => overrides_in(&read_text_file(path, MAX_FILE_SIZE)?, path)?,
+            None => Vec::new(),
+        };
+        overrides.extend(self.preset.iter().map(|name| Override::new("--preset", "preset", name)));
+        overrides.extend(self.overrides.iter().cloned());
+        resolve(overrides)
+    }
+}
+
+impl Config {
+    /// Reads a config file's text. Messages will speak of `path`.
+    pub fn from_toml(text: &str, path: &Path) -> Result<Self, Error> {
+        resolve(overrides_in(text, path)?)
+    }
+
+    /// These settings with some changed, checked.
+    pub fn with(&self, overrides: &[Override]) -> Result<Self, Error> {
+        self.check()?;
+        let mut table = to_table(self);
+        let mut config = self.clone();
+        for change in overrides {
+            change.write_into(&mut table)?;
+            let changed = Self::deserialize(table.clone());
+            config = changed.map_err(|error| change.explain(error.message()))?;
+        }
+        if let Err(fault) = config.find_fault() {
+            let culprit = overrides.iter().rfind(|change| fault.keys.contains(&change.key));
+            return Err(Error::at(culprit.map_or("settings", |change| &change.place), fault.cause));
+        }
+        Ok(config)
+    }
+}
+
+fn resolve(overrides: Vec<Override>) -> Result<Config, Error> {
+    let (presets, changes): (Vec<_>, Vec<_>) =
+        overrides.into_iter().partition(|change| change.key == "preset");
+    let mut base = Config::default();
+    for choice in presets {
+        let name = choice.value.as_str().map_or_else(|| choice.value.to_string(), Into::into);
+        let Some((_, preset)) = PRESETS.iter().find(|preset| preset.0 == name) else {
+            let names: Vec<&str> = PRESETS.iter().map(|preset| preset.0).collect();
+            return Err(choice.error(format!("`preset` {}", unknown_choice(&name, &names))));
+        };
+        base = preset();
+    }
+    base.with(&changes)
+}
+
+/// A file's settings, each with its line.
+fn overrides_in(text: &str, path: &Path) -> Result<Vec<Override>, Error> {
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let place = |offset: usize| {
+        format!("{}: line {}", path.display(), 1 + line_ends.partition_point(|&end| end < offset))
+    };
+    let located = |error: toml::de::Error| {
+        Error::at(place(error.span().map_or(0, |span| span.start)), error.message())
+    };
+    let mut known = to_table(&Config::default());
+    let mut found = Vec::new();
+    let mut tables = vec![(String::new(), DeTable::parse(text).map_err(located)?.into_inner())];
+    while let Some((prefix, table)) = tables.pop() {
+        for (name, value) in table {
+            let (key, offset) = (format!("{prefix}{}", name.get_ref()), name.span().start);
+            let is_section = find(&mut known, &key).is_some_and(|value| value.is_table());
+            match value.get_ref() {
+                DeValue::Table(inner) if is_section => tables.push((key + ".", inner.clone())),
+                _ => {
+                    let value = Value::deserialize(ValueDeserializer::from(value));
+                    let value = value.map_err(located)?;
+                    found.push((offset, Override { place: place(offset), key, value }));
+                }
+            }
+        }
+    }
+    found.sort_by_key(|&(offset, _)| offset);
+    Ok(found.into_iter().map(|(_, change)| change).collect())
+}
+
+pub(super) fn to_table(config: &Config) -> Table {
+    Table::try_from(config).expect("every setting has a TOML form")
+}
+
+fn find<'a>(table: &'a mut Table, key: &str) -> Option<&'a mut Value> {
+    match key.split_once('.') {
+        Some((section, rest)) => find(table.get_mut(section)?.as_table_mut()?, rest),
+        None => table.get_mut(key),
+    }
+}
+
+/// The values that are not tables, with their dotted keys.
+pub(super) fn leaves(table: &Table) -> Vec<(String, Value)> {
+    let flatten = |(name, value): (&String, &Value)| match value {
+        Value::Table(inner) => {
+            leaves(inner).into_iter().map(|(key, leaf)| (format!("{name}.{key}"), leaf)).collect()
+        }
+        leaf => vec![(name.clone(), leaf.clone())],
+    };
+    table.iter().flat_map(flatten).collect()
+}
+
+fn unknown_key(key: &str, table: &Table) -> String {
+    let sections = table.iter().filter(|(_, value)| value.is_table()).map(|(name, _)| name.clone());
+    let keys = leaves(table).into_iter().map(|(key, _)| key);
+    let keys: Vec<String> = keys.chain(sections).chain(["preset".into()]).collect();
+    // The right name in the wrong section is as likely as a slip of the finger.
+    let last_word = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let moved = keys.iter().find(|known| last_word(known) == last_word(key));
+    let meant = moved.map_or_else(|| nearest(key, &keys), String::as_str);
+    format!("there is no setting `{key}`; did you mean `{meant}`?")
+}
+
+/// The rest of a sentence about a setting whose value is `word`.
+pub(super) fn unknown_choice(word: &str, choices: &[&str]) -> String {
+    let (meant, all) = (nearest(word, choices), choices.join(", "));
+    format!("cannot be `{word}`; did you mean `{meant}`? The choices are: {all}")
+}
+
+fn nearest<'a>(word: &str, choices: &'a [impl AsRef<str>]) -> &'a str {
+    let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
+    let likeness = |choice: &str| strsim::normalized_damerau_levenshtein(&word, choice);
+    let choices = choices.iter().map(AsRef::as_ref);
+    choices.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+}

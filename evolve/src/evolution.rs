@@ -1,0 +1,137 @@
+//! The loop of generations, in memory.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sphyl_genome::stream;
+
+use crate::encoding::AnyEncoding;
+use crate::lineage::Lineage;
+use crate::nursery::Nursery;
+use crate::search::AnySearch;
+use crate::{Config, Control, Creature, Error, Individual, StatsRow, Totals};
+
+/// The purpose of the random streams from which parents are chosen.
+const SELECTION: u64 = 1;
+
+/// All that changes from one generation to the next. Cheap to clone: individuals are shared.
+/// There is no random state, as every stream is derived from the seed and its purpose.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) generations: u32,
+    births: u64,
+    search: AnySearch,
+    pub(crate) champion: Option<Arc<Individual>>,
+    lineage: Lineage,
+    totals: Totals,
+}
+
+impl Progress {
+    pub(crate) fn new() -> Self {
+        Self {
+            generations: 0,
+            births: 0,
+            search: AnySearch::new(),
+            champion: None,
+            lineage: Lineage::default(),
+            totals: Totals::default(),
+        }
+    }
+}
+
+/// A population under selection.
+#[derive(Clone, Debug)]
+pub struct Evolution {
+    config: Config,
+    encoding: AnyEncoding,
+    progress: Progress,
+}
+
+impl Evolution {
+    /// Before the first generation. Fails as [`Config::check`] does.
+    pub fn new(config: Config) -> Result<Self, Error> {
+        Self::continuing(config, Progress::new())
+    }
+
+    pub(crate) fn continuing(config: Config, progress: Progress) -> Result<Self, Error> {
+        Ok(Self { encoding: AnyEncoding::new(&config)?, config, progress })
+    }
+
+    /// Adds one generation. If `control` stops it, nothing has changed and the result is `None`.
+    pub fn advance(&mut self, control: &Control) -> Option<StatsRow> {
+        self.advance_logging(control, &mut Vec::new())
+    }
+
+    /// Also appends the generation's entries to the log of ancestry.
+    pub(crate) fn advance_logging(
+        &mut self,
+        control: &Control,
+        log: &mut Vec<u8>,
+    ) -> Option<StatsRow> {
+        let Self { config, encoding, progress } = self;
+        let (generation, search) = (progress.generations, progress.search.get_mut());
+        let recipes = search.ask(config, &mut stream(config.seed, &[SELECTION, generation.into()]));
+        let nursery = Nursery { config, encoding, control, generation, bars: search.bars(config) };
+        let mut totals = progress.totals.clone();
+        let children = nursery.raise(&recipes, progress.births, &mut totals)?;
+
+        for parent in recipes.iter().filter_map(|recipe| recipe.parents.both()[0]) {
+            progress.lineage.add_parent(parent);
+        }
+        let fitter = |a: &Individual, b: &Individual| a.score.fitness > b.score.fitness;
+        let best =
+            children.iter().reduce(|best, next| if fitter(next, best) { next } else { best });
+        if let Some(best) = best
+            && progress.champion.as_ref().is_none_or(|champion| fitter(best, champion))
+        {
+            progress.lineage.crown(best, log);
+            progress.champion = Some(best.clone());
+        }
+        progress.births += children.len() as u64;
+        search.tell(config, children);
+        progress.lineage.prune(search.population(), generation, log);
+        progress.totals = totals;
+        progress.generations += 1;
+        self.stats()
+    }
+
+    /// Its settings.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// How many generations are complete.
+    pub fn generations(&self) -> u32 {
+        self.progress.generations
+    }
+
+    /// Whether the config's number of generations has been reached.
+    pub fn is_finished(&self) -> bool {
+        self.generations() >= self.config.generations
+    }
+
+    /// The living.
+    pub fn population(&self) -> &[Arc<Individual>] {
+        self.progress.search.get().population()
+    }
+
+    /// The fittest so far; of equals, the first.
+    pub fn champion(&self) -> Option<Creature> {
+        self.progress.champion.as_ref().map(|champion| Creature::of(champion, &self.config))
+    }
+
+    /// How things stood after the last generation.
+    pub fn stats(&self) -> Option<StatsRow> {
+        let Progress { generations, champion, totals, .. } = &self.progress;
+        Some(StatsRow::new(
+            generations.checked_sub(1)?,
+            champion.as_ref()?,
+            self.population(),
+            totals,
+        ))
+    }
+
+    pub(crate) fn progress(&self) -> &Progress {
+        &self.progress
+    }
+}

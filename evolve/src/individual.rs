@@ -1,0 +1,86 @@
+//! A member of a population: its genome, its score and where it came from.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bars, Genome};
+
+/// A creature that was born in a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Individual {
+    /// Its place in the run's order of births, from 0.
+    pub id: u64,
+    /// The generation that it was born in.
+    pub generation: u32,
+    /// What it passes on.
+    pub genome: Arc<Genome>,
+    /// How it did.
+    pub score: Score,
+    /// How it was made.
+    pub origin: Origin,
+}
+
+/// What is kept of an individual's trials. All is 0 for one that could not be tried.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// What selection sees.
+    pub fitness: f64,
+    /// How far it went in its first trial, in metres.
+    pub distance: f64,
+    /// How many parts it has.
+    pub parts: u32,
+    /// Equal for bodies whose parts are joined in the same tree.
+    pub body_plan: u32,
+    /// What it was held to.
+    pub bars: Bars,
+}
+
+/// How an individual was made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// What was done to its parents' genomes.
+    pub operator: Operator,
+    /// How many mutations followed.
+    pub mutations: u32,
+    /// The first parent, which a random creature lacks.
+    pub parent: Option<Parent>,
+    /// The second parent of a crossover or a graft.
+    pub mate: Option<Parent>,
+}
+
+/// A way to make a genome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Operator {
+    /// From no parent.
+    Random,
+    /// From one parent.
+    Copy,
+    /// From some of the genes of each of two parents.
+    Crossover,
+    /// From one parent, with a piece of the other attached.
+    Graft,
+}
+
+impl std::fmt::Display for Operator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// What a child remembers of a parent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Parent {
+    /// Its [`Individual::id`].
+    pub id: u64,
+    /// Its fitness.
+    pub fitness: f64,
+    /// A mate's genome. A first parent has a record of its own in the [`Ancestry`](crate::Ancestry).
+    pub genome: Option<Arc<Genome>>,
+}

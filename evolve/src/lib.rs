@@ -1,0 +1,58 @@
+//! Trials, tasks, search and run folders for evolving virtual creatures.
+//!
+//! Data flows one way: a [`Genome`] grows a body and a brain, a [`Trial`] of them leaves a
+//! [`Record`], the [`Task`] turns that into a fitness, and the search chooses parents by it.
+//! [`Evolution`] is that loop in memory, [`Run`] keeps it in a folder, and [`RunFolder`] reads one.
+//!
+//! ```
+//! use sphyl_evolve::{Config, Control, Evolution, Trial};
+//!
+//! let mut config = Config::default();
+//! config.population = 16;
+//! let mut evolution = Evolution::new(config)?;
+//! evolution.advance(&Control::default());
+//!
+//! // Replay the champion, and look at it on every tick of its brain.
+//! let champion = evolution.champion().unwrap();
+//! let phenotype = champion.grow()?;
+//! let mut poses = Vec::new();
+//! let record = Trial::new(&phenotype, champion.settings.trial_plan())
+//!     .observed_by(|_moment, simulation| poses.push(simulation.link_pose(0)))
+//!     .run();
+//! assert_eq!((record.measures.duration, poses.len()), (10.0, 601));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod binary;
+mod config;
+mod creature;
+mod encoding;
+mod error;
+mod evolution;
+mod individual;
+mod judge;
+mod lineage;
+mod nursery;
+mod run;
+mod search;
+mod stats;
+mod task;
+mod trial;
+
+pub use config::{
+    Config, ConfigSources, ConfirmSettings, Contacts, FitnessSettings, Override, PRESETS,
+    PhysicsSettings, Precision, SearchSettings, TrialSettings, parse_number,
+};
+pub use creature::Creature;
+pub use encoding::Genome;
+pub use error::Error;
+pub use evolution::Evolution;
+pub use individual::{Individual, Operator, Origin, Parent, Score};
+pub use judge::{Bars, Candidate, Judgement, judge};
+pub use lineage::Ancestry;
+pub use run::{Run, RunFolder};
+pub use stats::{StatsRow, StatsTable, Totals};
+pub use task::Task;
+pub use trial::{
+    Control, Lanes, Measures, Moment, Nudge, Record, Status, Trial, TrialPlan, run_trials,
+};

@@ -1,0 +1,165 @@
+//! checkpoint.bin: all that `resume` needs, and the source of a run folder's other files.
+//!
+//! The layout is in docs/formats.md. The two logs are streamed through, and never held in memory.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Take, Write};
+use std::path::{Path, PathBuf};
+
+use sphyl_physics::PHYSICS_VERSION;
+
+use super::files;
+use crate::evolution::Progress;
+use crate::{Config, Error, binary};
+
+const MAGIC: &[u8; 8] = b"SPHYLCKP";
+const FORMAT_VERSION: u32 = 1;
+const CHECKSUM_SIZE: u64 = 4;
+
+/// Passes bytes on, and keeps their CRC-32.
+struct Checksummed<W>(W, crc32fast::Hasher);
+
+impl<W: Write> Write for Checksummed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.0.write(bytes)?;
+        self.1.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub(super) fn whole(bytes: &[u8]) -> Take<&[u8]> {
+    bytes.take(bytes.len() as u64)
+}
+
+fn write_section(mut section: Take<impl Read>, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(&section.limit().to_le_bytes())?;
+    io::copy(&mut section, out)?;
+    match section.limit() {
+        0 => Ok(()),
+        _ => Err(io::Error::other("another program has shortened a file of the run")),
+    }
+}
+
+/// `logs` are the contents of stats.csv and of ancestry.bin.
+pub(super) fn write(
+    path: &Path,
+    config: &Config,
+    progress: &Progress,
+    logs: [Take<impl Read>; 2],
+) -> Result<(), Error> {
+    files::replace(path, |file| {
+        let mut out = Checksummed(file, crc32fast::Hasher::new());
+        out.write_all(MAGIC)?;
+        out.write_all(&FORMAT_VERSION.to_le_bytes())?;
+        out.write_all(&PHYSICS_VERSION.to_le_bytes())?;
+        write_section(whole(config.to_toml().as_bytes()), &mut out)?;
+        write_section(whole(&binary::encode(progress)), &mut out)?;
+        logs.into_iter().try_for_each(|log| write_section(log, &mut out))?;
+        out.0.write_all(&out.1.finalize().to_le_bytes())
+    })
+}
+
+/// A checkpoint whose checksum holds.
+pub(super) struct Checkpoint {
+    pub(super) physics_version: u32,
+    pub(super) config: Config,
+    pub(super) progress: Progress,
+    pub(super) logs: Logs,
+}
+
+/// The rest of a checkpoint: the contents of stats.csv, and then of ancestry.bin.
+pub(super) struct Logs {
+    path: PathBuf,
+    file: File,
+}
+
+impl Logs {
+    /// Each must be read to its end before the next is asked for.
+    pub(super) fn next_log(&mut self) -> Result<impl Read, Error> {
+        section(&mut self.file).map_err(Error::reading(&self.path))
+    }
+}
+
+fn array<const N: usize>(file: &mut File) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    file.read_exact(&mut bytes).map(|()| bytes)
+}
+
+fn section(file: &mut File) -> io::Result<Take<&mut File>> {
+    let length = u64::from_le_bytes(array(file)?);
+    Ok(file.take(length))
+}
+
+fn checksum_holds(file: &mut File) -> io::Result<bool> {
+    let checked = file.metadata()?.len().saturating_sub(CHECKSUM_SIZE);
+    let mut sum = Checksummed(io::sink(), crc32fast::Hasher::new());
+    file.rewind()?;
+    io::copy(&mut Read::take(&mut *file, checked), &mut sum)?;
+    Ok(sum.1.finalize() == u32::from_le_bytes(array(file)?))
+}
+
+impl Checkpoint {
+    pub(super) fn read(path: &Path) -> Result<Self, Error> {
+        let damaged = |how: &str| {
+            let config = path.with_file_name(super::CONFIG);
+            let remedy = format!("`sphyl evolve --config {}` repeats the run", config.display());
+            Error::in_file(path, format!("is damaged ({how}). Nothing was changed; {remedy}"))
+        };
+        let unreadable = Error::reading(path);
+        let mut file = File::open(path).map_err(&unreadable)?;
+        if array(&mut file).ok().as_ref() != Some(MAGIC) {
+            return Err(damaged("it does not begin as a checkpoint does"));
+        }
+        if !checksum_holds(&mut file).map_err(&unreadable)? {
+            return Err(damaged("its checksum does not match"));
+        }
+
+        file.seek(SeekFrom::Start(MAGIC.len() as u64)).map_err(&unreadable)?;
+        let mut number = || array(&mut file).map(u32::from_le_bytes).map_err(&unreadable);
+        let (version, physics_version) = (number()?, number()?);
+        if version != FORMAT_VERSION {
+            let cause = format!("has format version {version}; this sphyl reads {FORMAT_VERSION}");
+            return Err(Error::in_file(path, cause));
+        }
+        let config = section(&mut file).and_then(io::read_to_string).map_err(&unreadable)?;
+        let config = Config::from_toml(&config, path)?;
+        let mut state = Vec::new();
+        section(&mut file).and_then(|mut s| s.read_to_end(&mut state)).map_err(&unreadable)?;
+        let progress = binary::decode(&state).ok_or_else(|| damaged("its state is malformed"))?;
+        Ok(Self { physics_version, config, progress, logs: Logs { path: path.to_owned(), file } })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Control, Creature, Evolution, RunFolder};
+
+    #[test]
+    fn a_run_of_format_version_1_opens_and_goes_on() {
+        let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-v1"));
+        let Checkpoint { config, progress, mut logs, .. } =
+            Checkpoint::read(&folder.join("checkpoint.bin")).unwrap();
+        for name in ["stats.csv", "ancestry.bin"] {
+            let mut bytes = Vec::new();
+            logs.next_log().unwrap().read_to_end(&mut bytes).unwrap();
+            assert_eq!(bytes, std::fs::read(folder.join(name)).unwrap(), "{name}");
+        }
+
+        let run = RunFolder::open(folder).unwrap();
+        let (champion, ancestry) = (run.champion().unwrap(), run.ancestry().unwrap());
+        assert_eq!(run.config().unwrap(), config);
+        assert_eq!(run.stats().unwrap().column("best").unwrap().last(), Some(&champion.fitness));
+        assert_eq!(ancestry.champions().last(), progress.champion.as_ref());
+        let logged = Creature::of(ancestry.champions().last().unwrap(), &config);
+        assert_eq!((logged.genome, logged.settings), (champion.genome, champion.settings));
+
+        let generations = config.generations;
+        let mut evolution = Evolution::continuing(config, progress).unwrap();
+        assert_eq!(evolution.advance(&Control::default()).unwrap().generation, generations);
+    }
+}

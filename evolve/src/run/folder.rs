@@ -1,0 +1,64 @@
+//! Reads a run folder, whether its run is finished, broken off or still going.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use sphyl_physics::read_text_file;
+
+use super::{ANCESTRY, BEST, CONFIG, FILES, STATS, holds};
+use crate::{Ancestry, Config, ConfigSources, Creature, Error, StatsTable};
+
+/// Enough for the most generations that a run may have.
+const MAX_STATS_SIZE: u64 = 2 << 30;
+
+/// A run folder, for reading. It takes no lock and writes nothing. Each method reads its own file
+/// as that is now, so damage to one file leaves the others within reach.
+#[derive(Clone, Debug)]
+pub struct RunFolder(PathBuf);
+
+impl RunFolder {
+    /// Fails unless the folder holds at least one of a run's files.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        if !fs::metadata(path).map_err(Error::reading(path))?.is_dir() {
+            return Err(Error::in_file(path, "is a file, not a run folder"));
+        }
+        if !FILES.iter().any(|name| holds(path, name)) {
+            return Err(Error::in_file(path, format!("is not a run folder: it has no {CONFIG}")));
+        }
+        Ok(Self(path.to_owned()))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Its settings.
+    pub fn config(&self) -> Result<Config, Error> {
+        ConfigSources { file: Some(self.0.join(CONFIG)), ..ConfigSources::default() }.resolve()
+    }
+
+    /// Its champion so far.
+    pub fn champion(&self) -> Result<Creature, Error> {
+        let path = self.0.join(BEST);
+        if !path.is_file() {
+            return Err(Error::in_file(&self.0, format!("has no champion yet: {BEST} is missing")));
+        }
+        Creature::open(&path)
+    }
+
+    /// A row for each generation that is complete.
+    pub fn stats(&self) -> Result<StatsTable, Error> {
+        let path = self.0.join(STATS);
+        let text = read_text_file(&path, MAX_STATS_SIZE)?;
+        StatsTable::parse(&text).map_err(|cause| Error::in_file(&path, cause))
+    }
+
+    /// Its champions and their ancestors. [`Creature::of`] makes a creature of any of them.
+    pub fn ancestry(&self) -> Result<Ancestry, Error> {
+        let path = self.0.join(ANCESTRY);
+        let file = File::open(&path).map_err(Error::reading(&path))?;
+        Ancestry::read(BufReader::new(file)).map_err(|cause| Error::in_file(&path, cause))
+    }
+}

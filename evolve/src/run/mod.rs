@@ -1,0 +1,211 @@
+//! A run and its folder.
+//!
+//! The checkpoint is the truth. It is only ever replaced whole, and every other file can be made
+//! again from it; so whenever a run dies, resuming it ends with the files of an unbroken run.
+
+mod checkpoint;
+mod files;
+mod folder;
+mod writer;
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use sphyl_physics::PHYSICS_VERSION;
+
+use crate::evolution::Progress;
+use crate::{Config, ConfigSources, Control, Error, Evolution, Override, StatsRow, lineage};
+use checkpoint::Checkpoint;
+pub use folder::RunFolder;
+use writer::{Update, Writer};
+
+const CONFIG: &str = "config.toml";
+const STATS: &str = "stats.csv";
+const BEST: &str = "best.json";
+const ANCESTRY: &str = "ancestry.bin";
+const CHECKPOINT: &str = "checkpoint.bin";
+/// In the order of their removal: if that is cut short, what is left can be resumed.
+const FILES: [&str; 5] = [BEST, STATS, ANCESTRY, CHECKPOINT, CONFIG];
+
+/// How many generations evolution may get ahead of the disk.
+const WRITE_QUEUE: usize = 8;
+
+/// An evolution that holds the right to write its folder.
+pub struct Run {
+    folder: PathBuf,
+    evolution: Evolution,
+    writer: Writer,
+    lock: File,
+}
+
+fn holds(folder: &Path, name: &str) -> bool {
+    folder.join(name).symlink_metadata().is_ok()
+}
+
+fn make_folder(folder: &Path) -> Result<(), Error> {
+    fs::create_dir_all(folder).map_err(|cause| match cause.kind() {
+        ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
+            Error::in_file(folder, "cannot be a folder: a file is in the way")
+        }
+        _ => Error::writing(folder)(cause),
+    })
+}
+
+impl Run {
+    /// Starts a run in `folder`. With `force`, it replaces the files of a run that is there;
+    /// no other file is ever touched.
+    pub fn create(folder: &Path, config: Config, force: bool) -> Result<Self, Error> {
+        let refuse_a_run = || match FILES.iter().rfind(|name| !force && holds(folder, name)) {
+            Some(name) => {
+                let choices = "`sphyl resume` continues a run, and --force replaces one";
+                Err(Error::in_file(folder, format!("already holds {name}; {choices}")))
+            }
+            None => Ok(()),
+        };
+        config.check()?;
+        refuse_a_run()?;
+        make_folder(folder)?;
+        let lock = files::lock(folder)?;
+        refuse_a_run()?;
+        // The config is replaced rather than removed: it may be the only copy of these settings.
+        FILES[..4].iter().try_for_each(|name| files::remove(&folder.join(name)))?;
+        files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
+        write_first_checkpoint(folder, &config)?;
+        Self::continue_from(folder, lock, Checkpoint::read(&folder.join(CHECKPOINT))?)
+    }
+
+    /// Starts a run in a new folder under `parent`, such as `walk-003`.
+    pub fn create_under(parent: &Path, config: Config) -> Result<Self, Error> {
+        config.check()?;
+        make_folder(parent)?;
+        let mut number = 0;
+        loop {
+            number += 1;
+            let folder = parent.join(format!("{}-{number:03}", config.task));
+            match fs::create_dir(&folder) {
+                Ok(()) => return Self::create(&folder, config, false),
+                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
+                Err(cause) => return Err(Error::Write { path: folder, cause }),
+            }
+        }
+    }
+
+    /// Takes up the run in `folder` from its checkpoint, to go on to `generations` in all, or else
+    /// to the number in its config.toml. If the run cannot be resumed, nothing is changed.
+    pub fn resume(folder: &Path, generations: Option<u32>) -> Result<Self, Error> {
+        let reader = RunFolder::open(folder)?;
+        let path = folder.join(CHECKPOINT);
+        let is_unborn = || !holds(folder, CHECKPOINT) && died_before_first_checkpoint(&reader);
+        if !is_unborn() && !holds(folder, CHECKPOINT) {
+            return Err(Error::in_file(&path, "is missing, so there is no run to resume"));
+        }
+        let lock = files::lock(folder)?;
+        if is_unborn() {
+            write_first_checkpoint(folder, &reader.config()?)?;
+        }
+
+        let mut checkpoint = Checkpoint::read(&path)?;
+        if checkpoint.physics_version != PHYSICS_VERSION {
+            let versions = format!("{}, and this is {PHYSICS_VERSION}", checkpoint.physics_version);
+            return Err(Error::in_file(&path, format!("was scored by physics version {versions}")));
+        }
+        let saved_goal = checkpoint.config.generations;
+        checkpoint.config = settings_to_resume(folder, &checkpoint, generations)?;
+        let new_goal = checkpoint.config.generations != saved_goal;
+        let run = Self::continue_from(folder, lock, checkpoint)?;
+        if new_goal {
+            run.writer.save_checkpoint(run.evolution.progress())?;
+        }
+        Ok(run)
+    }
+
+    fn continue_from(folder: &Path, lock: File, checkpoint: Checkpoint) -> Result<Self, Error> {
+        let Checkpoint { config, progress, logs, .. } = checkpoint;
+        let writer = Writer::restore(folder.to_owned(), config.clone(), &progress, logs)?;
+        let evolution = Evolution::continuing(config, progress)?;
+        Ok(Self { folder: folder.to_owned(), evolution, writer, lock })
+    }
+
+    /// Where it is kept.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// How far it has come.
+    pub fn evolution(&self) -> &Evolution {
+        &self.evolution
+    }
+
+    /// Evolves until the last generation, or until `control` stops it, and saves what was done.
+    pub fn evolve(
+        self,
+        control: &Control,
+        mut on_generation: impl FnMut(&StatsRow),
+    ) -> Result<Evolution, Error> {
+        let Self { mut evolution, writer, lock: _lock, .. } = self;
+        std::thread::scope(|scope| {
+            let (sender, updates) = mpsc::sync_channel(WRITE_QUEUE);
+            let writing = scope.spawn(|| writer.follow(updates));
+            while !evolution.is_finished() {
+                let mut ancestry = Vec::new();
+                let Some(row) = evolution.advance_logging(control, &mut ancestry) else { break };
+                on_generation(&row);
+                let progress = evolution.progress().clone();
+                if sender.send(Update { row, ancestry, progress }).is_err() {
+                    break;
+                }
+            }
+            drop(sender);
+            writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        Ok(evolution)
+    }
+}
+
+fn write_first_checkpoint(folder: &Path, config: &Config) -> Result<(), Error> {
+    let header = StatsRow::csv_header();
+    let logs = [header.as_bytes(), lineage::LOG_HEADER].map(checkpoint::whole);
+    checkpoint::write(&folder.join(CHECKPOINT), config, &Progress::new(), logs)
+}
+
+/// Whether the folder holds nothing of a run but a config.toml that we wrote.
+fn died_before_first_checkpoint(reader: &RunFolder) -> bool {
+    let folder = reader.path();
+    let is_ours = |config: Config| {
+        fs::read(folder.join(CONFIG)).is_ok_and(|bytes| bytes == config.to_toml().as_bytes())
+    };
+    FILES[..4].iter().all(|name| !holds(folder, name)) && reader.config().is_ok_and(is_ours)
+}
+
+/// The checkpoint's settings, with the wanted number of generations. Other changes to config.toml
+/// are refused: they could neither be honoured nor be overwritten in silence.
+fn settings_to_resume(
+    folder: &Path,
+    checkpoint: &Checkpoint,
+    generations: Option<u32>,
+) -> Result<Config, Error> {
+    let (saved, path) = (&checkpoint.config, folder.join(CONFIG));
+    let mut config = saved.clone();
+    if path.exists() {
+        config =
+            ConfigSources { file: Some(path.clone()), ..ConfigSources::default() }.resolve()?;
+        let mut pairs = saved.entries().into_iter().zip(config.entries());
+        if let Some(((key, was), (_, is))) = pairs.find(|(a, b)| a != b && a.0 != "generations") {
+            let remedy = "undo that or delete the file, and it will resume";
+            let cause = format!("`{key}` is {is}, but the run was made with {was}; {remedy}");
+            return Err(Error::in_file(&path, cause));
+        }
+    }
+    if let Some(total) = generations {
+        config =
+            config.with(&[Override::new("--generations", "generations", &total.to_string())])?;
+    }
+    let (goal, done) = (config.generations, checkpoint.progress.generations);
+    if goal < done {
+        let cause = format!("already has {done} generations, so the total cannot be {goal}");
+        return Err(Error::in_file(folder, cause));
+    }
+    Ok(config)
+}

@@ -1,0 +1,21 @@
+//! Swimming and walking: get far from the start, and keep going.
+
+use sphyl_physics::World;
+
+use super::Rules;
+use crate::{FitnessSettings, Measures};
+
+pub(super) struct Travel(fn() -> World);
+
+pub(super) const SWIM: Travel = Travel(World::sea);
+pub(super) const WALK: Travel = Travel(World::land);
+
+impl Rules for Travel {
+    fn world(&self) -> World {
+        self.0()
+    }
+
+    fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64 {
+        measures.get(&settings.measure).unwrap_or(0.0)
+    }
+}

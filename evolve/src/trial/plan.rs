@@ -1,0 +1,151 @@
+//! The conditions of a trial, and how a creature is put at its start.
+
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+use rand::RngExt;
+use sphyl_genome::{Rng, stream};
+use sphyl_physics::{Body, ContactModel, JointKind, Model, ModelError, Pose, State, World};
+
+use crate::{Config, Contacts, Precision};
+
+/// The gap under a creature when it is set down, in metres.
+const CLEARANCE: f64 = 0.001;
+
+/// The conditions of one trial. Start from [`Config::trial_plan`], and change what you like.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TrialPlan {
+    /// If it has ground, the creature settles first and only travel along the ground counts.
+    pub world: World,
+    /// The physics step, in seconds.
+    pub dt: f64,
+    /// The numbers that the step computes with.
+    pub precision: Precision,
+    /// Scored time, in seconds.
+    pub duration: f64,
+    /// The longest time given to settling, in seconds.
+    pub settle: f64,
+    /// Whether the motors work.
+    pub motors: bool,
+    /// A slightly moved start.
+    pub nudge: Option<Nudge>,
+    /// With a distance, the trial ends after a third of its time if the creature has not moved,
+    /// and after half if it has not gone a fifth of that distance.
+    pub early_stop: Option<f64>,
+    /// A part faster than this, in m/s, counts as an explosion.
+    pub speed_limit: f64,
+    /// How far ahead `sustained_speed` looks, in seconds.
+    pub horizon: f64,
+}
+
+/// A random heading, a small tilt, and a small bend in every joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Nudge {
+    /// Chooses among the possible nudges.
+    pub seed: u64,
+    /// The greatest tilt or bend about each axis, in radians.
+    pub angle: f64,
+}
+
+impl Nudge {
+    /// A nudge of about half a degree.
+    pub fn slight(seed: u64) -> Self {
+        Self { seed, angle: 0.01 }
+    }
+
+    fn draw(self, rng: &mut Rng) -> f64 {
+        self.angle * (2.0 * rng.random::<f64>() - 1.0)
+    }
+
+    fn tilt(self, rng: &mut Rng) -> DQuat {
+        DQuat::from_scaled_axis(DVec3::new(self.draw(rng), self.draw(rng), self.draw(rng)))
+    }
+}
+
+impl Config {
+    /// The task's whole trial, with no early stops.
+    pub fn trial_plan(&self) -> TrialPlan {
+        let mut world = self.task.world();
+        world.contact_model = match self.physics.contacts {
+            Contacts::Implicit => ContactModel::Implicit,
+            Contacts::Explicit => ContactModel::Explicit,
+        };
+        TrialPlan {
+            world,
+            dt: self.physics.dt,
+            precision: self.physics.precision,
+            duration: self.trial.duration,
+            settle: self.trial.settle,
+            motors: true,
+            nudge: None,
+            early_stop: None,
+            speed_limit: self.trial.speed_limit,
+            horizon: self.fitness.horizon,
+        }
+    }
+}
+
+impl TrialPlan {
+    /// A creature's body at the start: turned by the nudge, and just above the ground.
+    pub fn place(&self, body: &Body) -> Body {
+        let mut body = body.clone();
+        let mut clearance = CLEARANCE;
+        if let Some(nudge) = self.nudge {
+            let rng = &mut stream(nudge.seed, &[0]);
+            let heading = DQuat::from_rotation_z(TAU * rng.random::<f64>());
+            shift(&mut body, Pose::new(DVec3::ZERO, heading * nudge.tilt(rng)));
+            // Room for the bent joints.
+            clearance += nudge.angle.abs() * body_length(&body);
+        }
+        if let Some(ground) = &self.world.ground {
+            let lowest = body.rest_bounds().0.z;
+            shift(&mut body, ground.pose * Pose::at(DVec3::Z * (clearance - lowest)));
+        }
+        body
+    }
+
+    /// The placed body, compiled, and its first state.
+    pub(super) fn build(&self, body: &Body) -> Result<(Model, State), ModelError> {
+        let body = self.place(body);
+        let model = Model::new(&body, &self.world)?;
+        let rest = model.rest_state();
+        let Some(nudge) = self.nudge else { return Ok((model, rest)) };
+
+        let rng = &mut stream(nudge.seed, &[1]);
+        let mut qpos = model.qpos(&rest);
+        let mut first = 0;
+        for joint in body.links.iter().flat_map(|link| &link.joints) {
+            let coordinates = &mut qpos[first..first + joint.kind.coordinates()];
+            first += coordinates.len();
+            match joint.kind {
+                JointKind::Ball => {
+                    let [x, y, z, w] = nudge.tilt(rng).to_array();
+                    coordinates.copy_from_slice(&[w, x, y, z]);
+                }
+                JointKind::Hinge(_) => coordinates[0] += nudge.draw(rng),
+                JointKind::Free | JointKind::Slide(_) => {}
+            }
+        }
+        let state = model.state(&qpos, &model.qvel(&rest))?;
+        Ok((model, state))
+    }
+
+    /// The part of a displacement that counts as travel.
+    pub(super) fn travel(&self, displacement: DVec3) -> DVec3 {
+        let up = self.world.ground.as_ref().map(|ground| ground.pose.orientation * DVec3::Z);
+        up.map_or(displacement, |up| displacement.reject_from_normalized(up))
+    }
+}
+
+fn shift(body: &mut Body, by: Pose) {
+    for root in body.links.iter_mut().filter(|link| link.parent.is_none()) {
+        root.pose = by * root.pose;
+    }
+}
+
+/// The diagonal of the box around the rest pose.
+pub(crate) fn body_length(body: &Body) -> f64 {
+    let (low, high) = body.rest_bounds();
+    low.distance(high)
+}

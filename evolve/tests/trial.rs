@@ -1,0 +1,77 @@
+//! The course of a trial: its clock, its settling, its early stops and its variations.
+
+use glam::{DQuat, DVec3};
+use sphyl_evolve::{Config, Creature, Nudge, Status, Task, Trial, TrialPlan};
+use sphyl_genome::Phenotype;
+use sphyl_physics::World;
+
+fn swimmer() -> Phenotype {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-v1");
+    Creature::open(path.as_ref()).unwrap().grow().unwrap()
+}
+
+fn plan(task: Task, change: impl FnOnce(&mut TrialPlan)) -> TrialPlan {
+    let mut config = Config::default();
+    (config.task, config.trial.duration) = (task, 3.0);
+    let mut plan = config.trial_plan();
+    change(&mut plan);
+    plan
+}
+
+#[test]
+fn the_brain_ticks_at_60_hz_on_the_nearest_step_whatever_the_step() {
+    let creature = swimmer();
+    for dt in [1.0 / 120.0, 1.0 / 960.0, 0.007, 1.0 / 60.0, 1.0 / 30.0, 0.05] {
+        let (mut lags, mut commands) = (Vec::new(), 0);
+        let record = Trial::new(&creature, plan(Task::Swim, |plan| plan.dt = dt))
+            .observed_by(|moment, sim| lags.push(sim.gauges().steps as f64 * dt - moment.time))
+            .on_controls(|_| commands += 1)
+            .run();
+        assert_eq!((record.status, lags.len(), commands), (Status::Ok, 181, 180), "{dt}");
+        assert!(lags.iter().all(|lag| lag.abs() <= 0.5001 * dt), "{dt}");
+        assert_eq!(record.steps, (3.0 / dt).round() as u64);
+    }
+}
+
+#[test]
+fn falling_over_gains_no_distance() {
+    let mut tower = swimmer();
+    tower.body.links[0].pose.orientation = DQuat::from_rotation_y(1.3);
+    let mut centres = Vec::new();
+    let record = Trial::new(&tower, plan(Task::Walk, |plan| plan.motors = false))
+        .observed_by(|moment, sim| centres.push((moment.settling, sim.centre_of_mass())))
+        .run();
+    let (first, settled) = (centres[0].1, centres.iter().find(|centre| !centre.0).unwrap().1);
+    assert!(first.z - settled.z > 0.1, "{first} {settled}");
+    assert!((first - settled).with_z(0.0).length() < 1e-3, "{first} {settled}");
+    assert!(record.measures.sustained_speed < 0.02, "{record:?}");
+}
+
+#[test]
+fn hopeless_trials_end_at_a_third_or_a_half() {
+    let creature = swimmer();
+    let run = |motors, early_stop| {
+        let plan = plan(Task::Swim, |plan| (plan.motors, plan.early_stop) = (motors, early_stop));
+        Trial::new(&creature, plan).run()
+    };
+    let whole = run(true, None);
+    let (still, slow) = (run(false, Some(0.0)), run(true, Some(1000.0)));
+    assert_eq!((still.stopped_early, still.steps), (true, 120));
+    assert_eq!((slow.stopped_early, slow.steps), (true, 180));
+    assert_eq!(slow.measures.speed, slow.measures.distance / 1.5 / 2.0);
+    assert_eq!(run(true, Some(4.99 * slow.measures.distance)), whole);
+    assert!(run(true, Some(5.01 * slow.measures.distance)).stopped_early);
+}
+
+#[test]
+fn a_nudge_moves_the_start_a_little_and_nothing_swims_in_vacuum() {
+    let creature = swimmer();
+    let distance = |plan| Trial::new(&creature, plan).run().measures.distance;
+    let plain = distance(plan(Task::Swim, |_| ()));
+    let nudged = distance(plan(Task::Swim, |plan| plan.nudge = Some(Nudge::slight(1))));
+    assert!(nudged != plain && (nudged / plain - 1.0).abs() < 0.1, "{nudged} {plain}");
+    assert!(distance(plan(Task::Walk, |plan| plan.world = World::vacuum())) < 1e-4);
+
+    let placed = plan(Task::Walk, |_| ()).place(&creature.body);
+    assert!((placed.rest_bounds().0 * DVec3::Z).length() < 0.002);
+}

@@ -1,0 +1,104 @@
+//! Config files and flags: how they combine, how mistakes are reported, and that the docs are true.
+
+use sphyl_evolve::{Config, Measures, PRESETS};
+
+use crate::sandbox::{Sandbox, repository_file};
+
+fn doc(name: &str) -> String {
+    std::fs::read_to_string(repository_file(&format!("docs/{name}.md"))).unwrap()
+}
+
+#[test]
+fn flags_overrule_the_file_which_overrules_its_preset() {
+    let sandbox = Sandbox::new();
+    let file = "\u{FEFF}preset = 'taylor-massey'\r\nseed = 5\r\npopulation = 10\r\n\
+        physics.dt = '1/200'\r\n[trial]\r\nduration = 20\r\n[genome.mutations]\r\nnode = 1";
+    sandbox.write("a.toml", file);
+    let arguments = "--config a.toml --seed 6 --set genome.joints=['twist','rigid'] --print-config";
+    let printed = sandbox.run(&format!("evolve {arguments}")).succeeds().stdout;
+    let config = Config::from_toml(&printed, "printed".as_ref()).unwrap();
+    assert_eq!((config.seed, config.population, config.confirm.enabled), (6, 10, false));
+    assert_eq!((config.physics.dt, config.trial.duration), (0.005, 20.0));
+    assert_eq!((config.genome.joints.len(), config.genome.mutations.node), (2, 1.0));
+    assert!(!sandbox.path("runs").exists());
+}
+
+#[test]
+fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("populaton = 30", "line 2", "did you mean `population`"),
+        ("[trial]\nduraton = 3", "line 3", "did you mean `trial.duration`"),
+        ("[trail]\nduration = 3", "line 2", "did you mean `trial`"),
+        ("dt = 0.01", "line 2", "did you mean `physics.dt`"),
+        ("[search]\nseed = 3", "line 3", "did you mean `seed`"),
+        ("task = 'swimm'", "line 2", "did you mean `swim`"),
+        ("task = 3", "line 2", "`task` must be"),
+        ("preset = 'taylor'", "line 2", "did you mean `taylor-massey`"),
+        ("genome.joints = ['revolut']", "line 2", "did you mean `revolute`"),
+        ("fitness.measure = 'sped'", "line 2", "did you mean `speed`"),
+        ("population = 1", "line 2", "nearest valid value is 2"),
+        ("population = -3", "line 2", "a whole number"),
+        ("population = 99999999999", "line 2", "smaller"),
+        ("[physics]\n\ndt = 120", "line 4", "nearest valid value is 0.1"),
+        ("physics.dt = nan", "line 2", "`physics.dt` must be from"),
+        ("physics = 3", "line 2", "`physics` must be"),
+        ("trial.duration = 'long'", "line 2", "must be a number"),
+        ("search.graft = 0.9", "line 2", "more than 1"),
+        ("[genome]\nmax_parts = 100000", "line 3", "`genome.max_parts` must be from"),
+        ("version = 2", "line 2", "version 1"),
+        ("seed = 1\nseed = 2", "line 3", "duplicate"),
+        ("seed = ", "line 2", ""),
+        (&format!("a = {}", "[".repeat(100_000)), "line 2", ""),
+    ];
+    for (text, line, cause) in cases {
+        sandbox.write("a.toml", format!("# A mistake.\n{text}\n"));
+        sandbox.run("evolve --config a.toml").refuses(&[&format!("a.toml: {line}: "), cause]);
+    }
+    sandbox.write("a.toml", "#".repeat(2 << 20));
+    sandbox.run("evolve --config a.toml").refuses(&["a.toml", "limit of 1 MiB"]);
+    assert!(!sandbox.path("runs").exists());
+}
+
+#[test]
+fn a_mistake_in_a_flag_is_refused_with_the_flag() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("--task fly", "--task: ", "swim, walk"),
+        ("--preset taylor_massey", "--preset: ", "did you mean `taylor-massey`"),
+        ("--population -1", "--population: ", "a whole number"),
+        ("--generations 0", "--generations: ", "nearest valid value is 1"),
+        ("--seed 18446744073709551615", "--seed: ", "`seed`"),
+        ("--set seed", "--set seed: ", "KEY=VALUE"),
+        ("--set physics.td=1", "--set physics.td=1: ", "did you mean `physics.dt`"),
+        ("--set physics.dt=1/0", "--set physics.dt=1/0: ", "must be from"),
+        ("--config nowhere.toml", "nowhere.toml: ", "cannot be read"),
+    ];
+    for (arguments, place, cause) in cases {
+        sandbox.run(&format!("evolve {arguments}")).refuses(&[place, cause]);
+    }
+    assert!(!sandbox.path("runs").exists());
+}
+
+#[test]
+fn the_docs_list_every_setting_with_its_default() {
+    let docs = doc("config") + &doc("genome");
+    for (key, default) in Config::default().entries() {
+        let row = format!("| `{key}` | `{default}` | ");
+        assert!(docs.contains(&row), "docs/config.md or docs/genome.md needs the row {row}");
+    }
+    for (name, _) in PRESETS {
+        assert!(docs.contains(&format!("| `{name}` | ")), "the preset {name}");
+    }
+}
+
+#[test]
+fn the_docs_list_every_measure_and_column() {
+    let sandbox = Sandbox::new();
+    sandbox.small_run("--set generations=1 --out run");
+    let (stats, docs) = (sandbox.text("run/stats.csv"), doc("evolving") + &doc("formats"));
+    let columns = stats.lines().next().unwrap().split(',');
+    for name in columns.chain(Measures::default().named().map(|(name, _)| name)) {
+        assert!(docs.contains(&format!("`{name}`")), "{name}");
+    }
+}

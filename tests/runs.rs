@@ -1,0 +1,54 @@
+//! Helpers for tests that make run folders.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+/// A run that takes a fraction of a second, and yet has every kind of trial.
+pub(crate) const SMALL_RUN: &str = "evolve --population 24 --generations 6 --set trial.duration=2 \
+    --set confirm.finer=2 --set confirm.longer=2";
+
+impl Sandbox {
+    /// Evolves [`SMALL_RUN`] with further arguments.
+    #[track_caller]
+    pub(crate) fn small_run(&self, arguments: &str) {
+        self.run(&format!("{SMALL_RUN} {arguments}")).succeeds();
+    }
+
+    #[track_caller]
+    pub(crate) fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.text(name)).unwrap()
+    }
+
+    /// One column of a run's stats.csv.
+    #[track_caller]
+    pub(crate) fn column(&self, run: &str, name: &str) -> Vec<f64> {
+        let text = self.text(&format!("{run}/stats.csv"));
+        let index = text.lines().next().unwrap().split(',').position(|cell| cell == name).unwrap();
+        text.lines()
+            .skip(1)
+            .map(|row| row.split(',').nth(index).unwrap().parse().unwrap())
+            .collect()
+    }
+
+    /// The name and contents of every file in a folder.
+    pub(crate) fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let entries = fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);
+        let read = |entry: fs::DirEntry| {
+            (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())
+        };
+        entries.map(read).collect()
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_same_files(&self, a: &str, b: &str) {
+        let (files, others) = (self.files(a), self.files(b));
+        assert_eq!(Vec::from_iter(files.keys()), Vec::from_iter(others.keys()));
+        for (name, bytes) in files {
+            assert!(bytes == others[&name], "{a}/{name} differs from {b}/{name}");
+        }
+    }
+}
