@@ -2,8 +2,8 @@
 
 use glam::{DMat3, DQuat, DVec3};
 use sphyl_genome::graph::*;
-use sphyl_genome::{Encoding, Phenotype};
-use sphyl_physics::{Body, JointKind, Pose};
+use sphyl_genome::{Encoding, Phenotype, stream};
+use sphyl_physics::{Backend, Batch, Body, JointKind, Model, Pose, Simulation, World};
 
 use crate::support::*;
 
@@ -112,5 +112,47 @@ fn alternating_sides_are_half_a_cycle_apart() {
             let controls = creature.brain.think(&puppet, &[]);
             assert!(controls[0] > 0.0 && (controls[0] - sign * controls[1]).abs() < 1e-5);
         }
+    }
+}
+
+#[test]
+fn a_symmetric_swimmer_stays_its_own_mirror_image_in_the_physics() {
+    for shape in [PartShape::Capsule, PartShape::Box] {
+        let encoding = encoding(|s| {
+            (s.shape, s.symmetry, s.oscillator_bias) = (shape, 1.0, 1.0);
+            (s.joints, s.self_collision) = (GraphSettings::sims().joints, false);
+            (s.joint_sensors, s.contact_sensors) = (false, false);
+        });
+        let (rng, mut batch) = (&mut stream(11, &[]), Batch::new(Backend::Reference));
+        let mut turned = 0.0;
+        for _ in 0..20 {
+            let mut genome = Genome { symmetry: Symmetry::Together, ..encoding.random(rng) };
+            // Reading one half of a pair is how a symmetric creature would steer.
+            for input in genome.nodes.iter_mut().flat_map(|node| &mut node.effectors) {
+                if matches!(input.source, Source::Child(..)) {
+                    input.source = Source::Constant;
+                }
+            }
+            let Phenotype { body, mut brain, .. } = encoding.grow(&genome).unwrap();
+            let model = Model::new(&body, &World::sea()).unwrap();
+            batch.load(0, &model, &model.rest_state(), 1.0 / 60.0);
+            for _ in 0..30 {
+                let lane = &mut batch.lane(0);
+                let controls = brain.think(lane, &[]);
+                lane.set_controls(controls);
+                batch.step();
+            }
+            let lane = batch.lane(0);
+            let poses: Vec<_> = (0..body.links.len()).map(|link| lane.link_pose(link)).collect();
+            for &pose in &poses {
+                assert!(
+                    poses.iter().any(|&twin| are_mirror_images(pose, twin, 1e-6)),
+                    "{genome:?}"
+                );
+            }
+            let turns = poses.iter().zip(body.rest_poses());
+            turned += turns.map(|(a, b)| a.orientation.angle_between(b.orientation)).sum::<f64>();
+        }
+        assert!(turned > 10.0, "the parts turned only {turned} rad in all");
     }
 }
