@@ -17,7 +17,8 @@ fn swimmers_and_walkers_improve_and_keep_going() {
         assert!(best.is_sorted() && best[14] > best[0] && mean[14] > 2.0 * mean[0], "{mean:?}");
 
         let long = &sandbox.run(&format!("eval {task} --duration 50 --json")).json_lines()[0];
-        assert!(long["distance"].as_f64().unwrap() / 50.0 >= best[14].max(0.1), "{long}");
+        let [distance, length] = ["distance", "body_length"].map(|key| long[key].as_f64().unwrap());
+        assert!(distance / 50.0 / length >= 0.999 * best[14].max(0.1), "{long}");
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{Config, Control, Nudge, Record, Status, Trial, TrialPlan, run_trials
 pub struct Bars {
     /// The distance that decides the second early stop: that of the least fit of the elite.
     pub distance: f64,
-    /// Confirmation goes on while its fitness is above this.
+    /// A first trial that scores more than this is confirmed.
     pub fitness: f64,
 }
 
@@ -102,20 +102,20 @@ pub fn judge(candidates: &[Candidate<'_>], control: &Control) -> Option<Vec<Judg
     };
     let mut judgements: Vec<Judgement> = candidates.iter().zip(records).map(first_look).collect();
 
-    for plan in CONFIRMATIONS {
-        let (hopefuls, trials): (Vec<_>, Vec<_>) = (candidates.iter().zip(&mut judgements))
-            .filter(|(candidate, judgement)| candidate.needs_confirming(judgement.fitness))
-            .filter_map(|(candidate, judgement)| {
-                let trial = Trial::new(candidate.phenotype, plan(candidate.config)?);
-                Some(((candidate, judgement), trial))
-            })
-            .unzip();
-        for ((candidate, judgement), record) in
-            hopefuls.into_iter().zip(run_trials(trials, control)?)
-        {
-            judgement.fitness = judgement.fitness.min(candidate.fitness(&record));
-            judgement.confirmations.push(record);
+    // All in one round: they are few and long, and would leave lanes and threads idle in several.
+    let (mut owners, mut trials) = (Vec::new(), Vec::new());
+    for (index, candidate) in candidates.iter().enumerate() {
+        if candidate.needs_confirming(judgements[index].fitness) {
+            for plan in CONFIRMATIONS.iter().filter_map(|plan| plan(candidate.config)) {
+                owners.push(index);
+                trials.push(Trial::new(candidate.phenotype, plan));
+            }
         }
+    }
+    for (index, record) in owners.into_iter().zip(run_trials(trials, control)?) {
+        let judgement = &mut judgements[index];
+        judgement.fitness = judgement.fitness.min(candidates[index].fitness(&record));
+        judgement.confirmations.push(record);
     }
     Some(judgements)
 }

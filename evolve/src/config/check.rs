@@ -53,6 +53,7 @@ impl Config {
         within("trial.duration", trial.duration, 0.01..=86_400.0)?;
         within("trial.settle", trial.settle, 0.0..=60.0)?;
         within("trial.speed_limit", trial.speed_limit, 0.1..=1e6)?;
+        within("fitness.length_exponent", fitness.length_exponent, 0.0..=3.0)?;
         within("fitness.horizon", fitness.horizon, 0.0..=86_400.0)?;
         within("confirm.share", confirm.share, 0.0..=1.0)?;
         within("confirm.finer", confirm.finer, 1..=64)?;

@@ -96,6 +96,8 @@ pub struct TrialSettings {
 pub struct FitnessSettings {
     /// The one of [`Measures`](crate::Measures) that swimmers and walkers are selected for.
     pub measure: String,
+    /// The measure is divided by the body's length to this power.
+    pub length_exponent: f64,
     /// How far ahead `sustained_speed` looks, in seconds.
     pub horizon: f64,
 }
@@ -170,7 +172,7 @@ impl Default for TrialSettings {
 
 impl Default for FitnessSettings {
     fn default() -> Self {
-        Self { measure: "sustained_speed".into(), horizon: 50.0 }
+        Self { measure: "sustained_speed".into(), length_exponent: 1.0, horizon: 50.0 }
     }
 }
 
@@ -206,6 +208,7 @@ impl Config {
     /// The set-up of Taylor & Massey (2001): capsules, ball joints, servos and their search.
     pub fn taylor_massey() -> Self {
         Self {
+            fitness: FitnessSettings { length_exponent: 0.0, ..FitnessSettings::default() },
             confirm: ConfirmSettings { enabled: false, ..ConfirmSettings::default() },
             search: SearchSettings {
                 elite: 0.2,

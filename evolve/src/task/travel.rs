@@ -16,6 +16,7 @@ impl Rules for Travel {
     }
 
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64 {
-        measures.get(&settings.measure).unwrap_or(0.0)
+        let size = libm::pow(measures.body_length, settings.length_exponent);
+        measures.get(&settings.measure).unwrap_or(0.0) / size
     }
 }
