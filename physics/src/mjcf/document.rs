@@ -12,6 +12,7 @@ use crate::read_text_file;
 const MAX_BYTES: usize = 16 << 20;
 const MAX_NESTING: usize = 2048;
 const MAX_INCLUDE_NESTING: usize = 32;
+const MAX_NAMESPACES: usize = 64;
 const MAX_ATTRIBUTES: usize = 128;
 
 struct Node {
@@ -78,6 +79,10 @@ impl Document {
             return Err(remark(path, None, format!("the model is over {} MiB", MAX_BYTES >> 20)));
         }
         let text = without_comments(text);
+        // MJCF has no use for them, and the parser's time grows as the square of their number.
+        if text.matches("xmlns").nth(MAX_NAMESPACES).is_some() {
+            return Err(remark(path, None, format!("it has over {MAX_NAMESPACES} XML namespaces")));
+        }
         let xml =
             roxmltree::Document::parse(&text).map_err(|error| xml_error(path, &text, &error))?;
         let file = self.files.len();

@@ -9,7 +9,7 @@ use super::attribute::Attribute;
 use super::document::Element;
 use super::placement::{Placement, turn_z_to};
 use super::settings::Settings;
-use crate::{CollisionFilter, Geometry, Inertia, Pose, Shape};
+use crate::{CollisionFilter, Geometry, Inertia, Joint, JointKind, Pose, Shape};
 
 /// MuJoCo's `solref` and `solimp` for contacts about as stiff as Sphyl's.
 pub(super) const STIFF_SOLREF: &str = "0.005 1";
@@ -105,6 +105,19 @@ pub(super) struct Geom<'a> {
     /// `condim` is 1.
     pub(super) frictionless: bool,
     pub(super) filter: CollisionFilter,
+    /// The axis and radius of a cylinder that is wider than it is long.
+    disc: Option<(DVec3, f64)>,
+}
+
+impl Geom<'_> {
+    /// A disc that is hinged about its own axis is a wheel, and a sphere rolls as it does.
+    pub(super) fn round_off_if_wheel(&mut self, joints: &[Joint]) {
+        let (Some((axle, radius)), Form::Solid(shape)) = (self.disc, &mut self.form) else { return };
+        let spins = |joint: &Joint| matches!(joint.kind, JointKind::Hinge(axis) if axis.dot(axle).abs() > 0.99);
+        if joints.iter().any(spins) {
+            shape.geometry = Geometry::Sphere { radius };
+        }
+    }
 }
 
 impl GeomSpec {
@@ -173,24 +186,21 @@ impl GeomSpec {
         if !settings.flags.contact {
             spec.filter = CollisionFilter::NONE;
         }
-        let (form, mut mass) = spec.form_and_mass(element, frame, settings)?;
+        let (pose, size) = spec.pose_and_size(element, settings)?;
+        let pose = frame * pose;
+        let (form, mut mass) = spec.form_and_mass(element, pose, size)?;
         if spec.mass.unwrap_or(spec.density) == 0.0 {
             mass = Mass::OfShape;
         } else if spec.shell {
             mass = Mass::Unknown("shellinertia");
         }
         let Self { friction: [friction, ..], frictionless, filter, .. } = spec;
-        Ok(Geom { element, link, form, mass, friction, frictionless, filter })
+        let is_disc = spec.kind == Kind::Cylinder && size.y < size.x;
+        let disc = is_disc.then(|| (pose.orientation * DVec3::Z, size.x));
+        Ok(Geom { element, link, form, mass, friction, frictionless, filter, disc })
     }
 
-    fn form_and_mass(
-        &self,
-        element: Element<'_>,
-        frame: Pose,
-        settings: &Settings,
-    ) -> Result<(Form, Mass)> {
-        let (pose, size) = self.pose_and_size(element, settings)?;
-        let mut pose = frame * pose;
+    fn form_and_mass(&self, element: Element<'_>, mut pose: Pose, size: DVec3) -> Result<(Form, Mass)> {
         let collides = self.filter != CollisionFilter::NONE;
         let kind = match self.kind {
             Kind::Asset(_) => self.kind,
@@ -211,7 +221,7 @@ impl GeomSpec {
             Kind::Box | Kind::Ellipsoid => size,
         };
         if half_size.min_element() < 1e-10 {
-            return Err(element.error("<geom> size must be positive in each dimension of its type"));
+            return Err(element.error("<geom> size must be positive (at least 1e-10) in each dimension of its type"));
         }
 
         let mut mass = Mass::OfShape;

@@ -93,6 +93,14 @@ fn a_capsule_lies_along_z_and_a_cylinder_keeps_its_own_mass() {
 }
 
 #[test]
+fn a_wheel_collides_as_a_sphere_of_its_radius() {
+    let wheel = r#"<geom type="cylinder" size="2 0.1" zaxis="0 1 0"/><joint axis="0 1 0"/>"#;
+    let link = &model(&one_body(wheel)).body.links[0];
+    assert_eq!(link.shapes[0].geometry, Geometry::Sphere { radius: 2.0 });
+    assert!((link.mass() - 800.0 * PI).abs() < 1e-9);
+}
+
+#[test]
 fn a_geared_general_actuator_becomes_the_same_servo() {
     let general =
         r#"<general joint="j" gear="2" gainprm="3" biastype="affine" biasprm="0 -12 -5"/>"#;
@@ -182,6 +190,7 @@ fn bad_models_are_refused_with_their_line() {
         (r#"<joint range="1 -1"/>"#, "lower to a higher"),
         (r#"<joint axis="0 0 0"/>"#, "axis"),
         ("<joint/>", "needs mass"),
+        (r#"<joint type="ball"/><joint/>"#, "follow a ball"),
         ("<body><freejoint/></body>", "free joint"),
         (r#"<inertial mass="1" diaginertia="1 1 3"/>"#, "impossible"),
         ("<composite/>", "composite"),

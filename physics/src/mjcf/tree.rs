@@ -103,6 +103,9 @@ impl<'a> Tree<'a> {
             settings,
             classes,
         )?;
+        for geom in &mut self.geoms[first_geom..] {
+            geom.round_off_if_wheel(&self.links[index].joints);
+        }
         self.links[index].inertia =
             mass::link_inertia(inertial, &self.geoms[first_geom..], pose, settings)?;
         Ok(())
@@ -176,6 +179,10 @@ impl<'a> Tree<'a> {
         }
         if joint.kind == JointKind::Free && parent.is_some() {
             return Err(element.error("only a child of <worldbody> can have a free joint"));
+        }
+        let turns = matches!(joint.kind, JointKind::Ball | JointKind::Hinge(_));
+        if turns && joints.iter().any(|earlier| earlier.kind == JointKind::Ball) {
+            return Err(element.error("only a slide can follow a ball joint on one body"));
         }
         let place = JointPlace { link, joint: joints.len(), dof, actuator_force };
         if let Some(name) = element.attribute("name").filter(|name| !name.value.is_empty())
