@@ -5,6 +5,7 @@ mod creatures;
 mod dynamics;
 mod eval;
 mod evolve;
+mod export;
 mod failure;
 mod model_file;
 mod output;
@@ -41,6 +42,8 @@ enum Command {
     Sim(sim::Args),
     /// Print an MJCF model's accelerations at given states
     Dynamics(dynamics::Args),
+    /// Write a creature in another program's format
+    Export(export::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -52,6 +55,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Eval(args) => eval::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),
+        Command::Export(args) => export::run(args),
     }
 }
 

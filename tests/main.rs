@@ -4,6 +4,7 @@ mod config;
 mod conventions;
 mod eval;
 mod evolve;
+mod export;
 mod mjcf;
 mod repeatability;
 mod runs;

@@ -112,7 +112,9 @@ pub(super) struct Geom<'a> {
 impl Geom<'_> {
     /// A disc that is hinged about its own axis is a wheel, and a sphere rolls as it does.
     pub(super) fn round_off_if_wheel(&mut self, joints: &[Joint]) {
-        let (Some((axle, radius)), Form::Solid(shape)) = (self.disc, &mut self.form) else { return };
+        let (Some((axle, radius)), Form::Solid(shape)) = (self.disc, &mut self.form) else {
+            return;
+        };
         let spins = |joint: &Joint| matches!(joint.kind, JointKind::Hinge(axis) if axis.dot(axle).abs() > 0.99);
         if joints.iter().any(spins) {
             shape.geometry = Geometry::Sphere { radius };
@@ -200,7 +202,12 @@ impl GeomSpec {
         Ok(Geom { element, link, form, mass, friction, frictionless, filter, disc })
     }
 
-    fn form_and_mass(&self, element: Element<'_>, mut pose: Pose, size: DVec3) -> Result<(Form, Mass)> {
+    fn form_and_mass(
+        &self,
+        element: Element<'_>,
+        mut pose: Pose,
+        size: DVec3,
+    ) -> Result<(Form, Mass)> {
         let collides = self.filter != CollisionFilter::NONE;
         let kind = match self.kind {
             Kind::Asset(_) => self.kind,
@@ -221,7 +228,9 @@ impl GeomSpec {
             Kind::Box | Kind::Ellipsoid => size,
         };
         if half_size.min_element() < 1e-10 {
-            return Err(element.error("<geom> size must be positive (at least 1e-10) in each dimension of its type"));
+            return Err(element.error(
+                "<geom> size must be positive (at least 1e-10) in each dimension of its type",
+            ));
         }
 
         let mut mass = Mass::OfShape;

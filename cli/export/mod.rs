@@ -1,0 +1,57 @@
+//! `sphyl export`: a creature in another program's format, which the file's extension chooses.
+
+mod mjcf;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use sphyl_evolve::Creature;
+use sphyl_genome::Phenotype;
+
+use crate::failure::bad_input;
+use crate::{creatures, output};
+
+/// Makes a format's files: the one that was asked for, then any that go beside it.
+type Exporter = fn(&Subject<'_>, &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>>;
+
+const FORMATS: &[(&str, Exporter)] = &[("xml", mjcf::files)];
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A creature file, or a run folder for its champion
+    #[arg(value_name = "CREATURE")]
+    creature: PathBuf,
+
+    /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv
+    #[arg(short, long, value_name = "OUT")]
+    out: PathBuf,
+}
+
+/// The creature to export.
+struct Subject<'a> {
+    path: &'a Path,
+    creature: Creature,
+    phenotype: Phenotype,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let extension = args.out.extension().unwrap_or_default();
+    let format = FORMATS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+    let (_, exporter) = format.ok_or_else(|| {
+        let known: Vec<_> = FORMATS.iter().map(|(known, _)| format!(".{known}")).collect();
+        bad_input(format!("{}: the name must end in {}", args.out.display(), known.join(" or ")))
+    })?;
+    let path = args.creature.as_path();
+    let creature = creatures::open(path)?;
+    let inviable = |reason| bad_input(format!("{}: it grows no body: {reason}", path.display()));
+    let phenotype = creature.grow().map_err(inviable)?;
+
+    for (path, contents) in exporter(&Subject { path, creature, phenotype }, &args.out)? {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let written =
+            std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, contents));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+        output::note(format!("wrote {}", path.display()));
+    }
+    Ok(())
+}
