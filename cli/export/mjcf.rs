@@ -42,7 +42,7 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
 
     let table = command_table(&body, &commands);
     let name = creature.name.as_deref().unwrap_or("creature");
-    let timestep = 1.0 / (f64::from(BRAIN_RATE) * STEPS_PER_COMMAND);
+    let timestep = 1.0 / (BRAIN_RATE * STEPS_PER_COMMAND);
     let mut scene = Scene::new(name, body, plan.world, timestep);
     scene.keyframes.extend(start.map(|qpos| Keyframe::new("start", qpos, Vec::new())));
     let model = mjcf::write(&scene)?;
@@ -80,7 +80,7 @@ fn command_table(body: &Body, commands: &[Vec<f32>]) -> String {
     let headings = body.actuators.iter().map(|actuator| format!(",{}", actuator.name));
     let mut table = format!("time{}\n", headings.collect::<String>());
     for (tick, controls) in commands.iter().enumerate() {
-        table += &format!("{:.6}", tick as f64 / f64::from(BRAIN_RATE));
+        table += &format!("{:.6}", tick as f64 / BRAIN_RATE);
         table.extend(controls.iter().map(|control| format!(",{control:?}")));
         table.push('\n');
     }
