@@ -18,7 +18,7 @@ fn swimmers_and_walkers_improve_and_keep_going() {
 
         let long = &sandbox.run(&format!("eval {task} --duration 50 --json")).json_lines()[0];
         let [distance, length] = ["distance", "body_length"].map(|key| long[key].as_f64().unwrap());
-        assert!(distance / 50.0 / length >= 0.999 * best[14].max(0.1), "{long}");
+        assert!(distance / 50.0 / length.sqrt() >= 0.999 * best[14].max(0.1), "{long}");
     }
 }
 

@@ -172,7 +172,7 @@ impl Default for TrialSettings {
 
 impl Default for FitnessSettings {
     fn default() -> Self {
-        Self { measure: "sustained_speed".into(), length_exponent: 1.0, horizon: 50.0 }
+        Self { measure: "sustained_speed".into(), length_exponent: 0.5, horizon: 50.0 }
     }
 }
 

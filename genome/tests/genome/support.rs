@@ -8,8 +8,10 @@ use sphyl_genome::graph::*;
 use sphyl_genome::{Encoding, Rng, stream};
 use sphyl_physics::{ContactPoint, Faces, Gauges, JointType, Pose, Simulation};
 
+/// The default, loosened to admit the small genomes below, and then changed.
 pub(crate) fn encoding(change: impl FnOnce(&mut GraphSettings)) -> GraphEncoding {
     let mut settings = GraphSettings::default();
+    (settings.min_parts, settings.thickness) = (3, [0.1, 0.24]);
     change(&mut settings);
     GraphEncoding::new(settings).unwrap()
 }

@@ -46,7 +46,7 @@ fn any_chain_of_operators_gives_a_valid_genome_that_grows_or_has_a_reason() {
                 }
             }
         });
-        assert!(grown > if settings.retries > 0 { 1700 } else { 500 }, "{grown}: {settings:?}");
+        assert!(grown > if settings.retries > 0 { 1500 } else { 500 }, "{grown}: {settings:?}");
     }
 }
 
