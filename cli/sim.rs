@@ -7,9 +7,13 @@ use std::sync::Mutex;
 use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
+use sphyl_evolve::rivals;
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::mjcf::{Keyframe, Scene};
-use sphyl_physics::{Backend, Batch, OpenLoop, OpenLoopEpisode, OpenLoopOutcome, State};
+use sphyl_physics::{
+    Backend, Batch, ContactModel, Gauges, Model, OpenLoop, OpenLoopEpisode, OpenLoopOutcome, State,
+    Totals,
+};
 
 use crate::args;
 use crate::failure::{Failures, bad_input};
@@ -46,6 +50,10 @@ pub(crate) struct Args {
     #[arg(long, value_enum, default_value_t = Precision::F32)]
     precision: Precision,
 
+    /// The physics engine; the others are there to compare with
+    #[arg(long, value_enum, default_value_t = Engine::Sphyl)]
+    engine: Engine,
+
     /// Print one JSON object per model
     #[arg(long)]
     json: bool,
@@ -65,6 +73,18 @@ enum Precision {
     F32,
     /// The reference path
     F64,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Engine {
+    /// Our own
+    Sphyl,
+    /// Our own, with explicit contact springs as Sims had them
+    SphylExplicit,
+    /// Rapier, with constraints between free bodies
+    RapierImpulse,
+    /// Rapier, in joint coordinates
+    RapierMultibody,
 }
 
 /// One model, ready to run.
@@ -94,11 +114,19 @@ struct Report {
     max_self_penetration: f64,
     max_effort: f64,
     motor_work: f64,
+    max_joint_gap: f64,
     qpos: Option<Vec<f64>>,
     qvel: Option<Vec<f64>>,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    if matches!(args.engine, Engine::RapierImpulse | Engine::RapierMultibody) {
+        if !cfg!(feature = "rapier") {
+            return Err(bad_input(format!("--engine: {}", rivals::NO_RAPIER)));
+        } else if matches!(args.precision, Precision::F64) {
+            return Err(bad_input("--precision f64: Rapier is built in f32 only"));
+        }
+    }
     let mut failures = Failures::default();
     let prepared: Vec<_> = args.models.par_iter().map(|path| prepare(path, &args)).collect();
     let jobs = prepared.into_iter().filter_map(|job| failures.keep(job));
@@ -108,7 +136,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Precision::F32 => Backend::Widest,
         Precision::F64 => Backend::Reference,
     };
-    let reports = simulate(&jobs, backend);
+    let reports = match args.engine {
+        Engine::Sphyl | Engine::SphylExplicit => simulate(&jobs, backend),
+        Engine::RapierImpulse | Engine::RapierMultibody => {
+            let results: Vec<_> = jobs.par_iter().map(|job| in_rapier(job, args.engine)).collect();
+            results.into_iter().filter_map(|report| failures.keep(report)).collect()
+        }
+    };
     if args.json {
         reports.iter().try_for_each(output::json_line)?;
     } else {
@@ -119,7 +153,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 
 fn prepare<'a>(path: &'a Path, args: &Args) -> anyhow::Result<Job<'a>> {
     let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
-    let file = ModelFile::load(path, args.vacuum)?;
+    let mut file = ModelFile::load(path, args.vacuum)?;
+    if args.engine == Engine::SphylExplicit {
+        file.scene.world.contact_model = ContactModel::Explicit;
+        file.model = Model::new(&file.scene.body, &file.scene.world)?;
+    }
     let ModelFile { scene, model } = &file;
     let dt = match args.dt {
         Some(dt) => dt,
@@ -173,7 +211,11 @@ fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
     };
     let by_worker = rayon::broadcast(|_| {
         let mut reports = Vec::new();
-        let finish = |index: usize, outcome| reports.push((index, report(&jobs[index], outcome)));
+        let finish = |index: usize, OpenLoopOutcome { end, gauges, .. }| {
+            let model = &jobs[index].file.model;
+            let end = end.map(|end| (model.totals(&end), (model.qpos(&end), model.qvel(&end))));
+            reports.push((index, report(&jobs[index], gauges, end)));
+        };
         Batch::new(backend).run(std::iter::from_fn(next_episode), finish);
         reports
     });
@@ -182,14 +224,42 @@ fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
     reports.into_iter().map(|(_, report)| report).collect()
 }
 
-fn report(job: &Job<'_>, OpenLoopOutcome { end, gauges, .. }: OpenLoopOutcome) -> Report {
-    let model = &job.file.model;
-    let first = model.totals(&job.start);
-    let last = end.as_ref().map(|state| model.totals(state));
-    let last = last.as_ref();
+#[cfg(feature = "rapier")]
+fn in_rapier(job: &Job<'_>, engine: Engine) -> anyhow::Result<Report> {
+    use rivals::{Rapier, RapierJoints};
+    use sphyl_physics::Simulation;
+
+    let joints = if engine == Engine::RapierImpulse {
+        RapierJoints::Impulse
+    } else {
+        RapierJoints::Multibody
+    };
+    let ModelFile { scene: Scene { body, world, .. }, model } = &job.file;
+    let (qpos, qvel) = (model.qpos(&job.start), model.qvel(&job.start));
+    let mut rapier = Rapier::in_state(body, world, joints, job.schedule.dt(), &qpos, &qvel)
+        .map_err(|error| bad_input(format!("{}: {error}", job.path.display())))?;
+    let energy_start = rapier.energy();
+    rapier.run_open_loop(job.schedule.clone());
+    let end = (!rapier.diverged()).then(|| (rapier.totals(), rapier.coordinates()));
+    let max_joint_gap = rapier.max_joint_gap();
+    Ok(Report { energy_start, max_joint_gap, ..report(job, rapier.gauges(), end) })
+}
+
+#[cfg(not(feature = "rapier"))]
+fn in_rapier(_: &Job<'_>, _: Engine) -> anyhow::Result<Report> {
+    Err(bad_input(rivals::NO_RAPIER))
+}
+
+/// The totals, `qpos` and `qvel` of a motion that did not diverge.
+type End = (Totals, (Vec<f64>, Vec<f64>));
+
+fn report(job: &Job<'_>, gauges: Gauges, end: Option<End>) -> Report {
+    let first = job.file.model.totals(&job.start);
+    let (last, coordinates) = end.unzip();
+    let (qpos, qvel) = coordinates.unzip();
     Report {
         file: job.path.display().to_string(),
-        status: if end.is_some() { "ok" } else { "unstable" },
+        status: if last.is_some() { "ok" } else { "unstable" },
         steps: gauges.steps,
         dt: job.schedule.dt(),
         mass: first.mass,
@@ -204,8 +274,9 @@ fn report(job: &Job<'_>, OpenLoopOutcome { end, gauges, .. }: OpenLoopOutcome) -
         max_self_penetration: gauges.max_self_penetration,
         max_effort: gauges.max_effort,
         motor_work: gauges.motor_work,
-        qpos: end.as_ref().map(|state| model.qpos(state)),
-        qvel: end.as_ref().map(|state| model.qvel(state)),
+        max_joint_gap: 0.0,
+        qpos,
+        qvel,
     }
 }
 

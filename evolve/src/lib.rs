@@ -33,6 +33,7 @@ mod individual;
 mod judge;
 mod lineage;
 mod nursery;
+pub mod rivals;
 mod run;
 mod search;
 mod stats;

@@ -106,7 +106,7 @@ impl TrialPlan {
     }
 
     /// The placed body, compiled, and its first state.
-    pub(super) fn build(&self, body: &Body) -> Result<(Model, State), ModelError> {
+    pub(crate) fn build(&self, body: &Body) -> Result<(Model, State), ModelError> {
         let body = self.place(body);
         let model = Model::new(&body, &self.world)?;
         let rest = model.rest_state();

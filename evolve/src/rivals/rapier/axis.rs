@@ -1,0 +1,154 @@
+//! The forces on one degree of freedom: its spring, its damper and its actuator.
+
+use sphyl_physics::{Actuator, Drive, Joint, JointKind};
+
+/// force = `bias` − `stiffness` × (the move from here) − `damping` × speed, within ± `limit`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spring {
+    pub bias: f64,
+    pub stiffness: f64,
+    pub damping: f64,
+    pub limit: f64,
+}
+
+/// The forces on an axis, in the forms that Rapier takes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Forces {
+    pub motor: Spring,
+    /// A steady force for the motor to add to its spring.
+    pub steady: f64,
+    /// One to be put on the two parts from outside.
+    pub outside: f64,
+}
+
+#[derive(Clone)]
+pub(super) struct Axis {
+    /// From the rest pose.
+    pub position: f64,
+    /// In the last step.
+    pub moved: f64,
+    pub speed: f64,
+    pub reference: f64,
+    /// From the rest pose. A ball's are on its whole angle.
+    pub stops: Option<[f64; 2]>,
+    pub armature: f64,
+    pub damping: f64,
+    stiffness: f64,
+    spring_rest: f64,
+    pub actuator: Option<Actuator>,
+    pub control: f64,
+}
+
+fn within(value: f64, range: Option<[f64; 2]>) -> f64 {
+    range.map_or(value, |[low, high]| value.max(low).min(high))
+}
+
+impl Axis {
+    pub(super) fn new(joint: &Joint) -> Self {
+        let (reference, spring_reference) = match joint.kind {
+            JointKind::Ball => (0.0, 0.0),
+            _ => (joint.reference, joint.spring_reference),
+        };
+        Self {
+            position: 0.0,
+            moved: 0.0,
+            speed: 0.0,
+            reference,
+            stops: joint.range.map(|range| range.map(|stop| stop - reference)),
+            armature: joint.armature,
+            damping: joint.damping,
+            stiffness: joint.stiffness,
+            spring_rest: spring_reference - reference,
+            actuator: None,
+            control: 0.0,
+        }
+    }
+
+    pub(super) fn coordinate(&self) -> f64 {
+        self.position + self.reference
+    }
+
+    pub(super) fn move_to(&mut self, position: f64) {
+        (self.moved, self.position) = (position - self.position, position);
+    }
+
+    /// The joint's own spring and damper. Its limit is what they give now.
+    pub(super) fn passive(&self) -> Spring {
+        let (stiffness, damping) = (self.stiffness, self.damping);
+        let bias = stiffness * (self.spring_rest - self.position);
+        Spring { bias, stiffness, damping, limit: (bias - damping * self.speed).abs() }
+    }
+
+    /// The actuator, as a steady force and a servo with a limit that is the same both ways.
+    fn drive(&self) -> (f64, Option<Spring>) {
+        let Some(actuator) = &self.actuator else { return (0.0, None) };
+        let (gear, control) = (actuator.gear, within(self.control, actuator.control_range));
+        match actuator.drive {
+            Drive::Servo { kp, kv } if kp + kv > 0.0 => {
+                let (middle, limit) =
+                    actuator.force_range.map_or((0.0, f64::INFINITY), |[a, b]| {
+                        (gear * (a + b) / 2.0, (gear * (b - a) / 2.0).abs())
+                    });
+                let bias = gear * kp * (control - gear * self.coordinate()) - middle;
+                let (stiffness, damping) = (kp * gear * gear, kv * gear * gear);
+                (middle, Some(Spring { bias, stiffness, damping, limit }))
+            }
+            Drive::Servo { .. } => (0.0, None),
+            Drive::Torque => (gear * within(control, actuator.force_range), None),
+        }
+    }
+
+    /// For a multibody, which has springs, dampers and armatures of its own.
+    pub(super) fn actuator_forces(&self, on: bool) -> Forces {
+        let (outside, servo) = if on { self.drive() } else { (0.0, None) };
+        Forces { motor: servo.unwrap_or_default(), steady: 0.0, outside }
+    }
+
+    /// For an impulse joint, whose one motor has to be its spring, damper and armature too.
+    pub(super) fn all_forces(&self, on: bool, dt: f64) -> Forces {
+        let (Forces { motor: servo, outside, .. }, passive) =
+            (self.actuator_forces(on), self.passive());
+        let both = Spring {
+            bias: servo.bias + passive.bias,
+            stiffness: servo.stiffness + passive.stiffness,
+            damping: servo.damping + passive.damping,
+            limit: if servo.damping + servo.stiffness > 0.0 {
+                servo.limit + passive.limit
+            } else {
+                f64::INFINITY
+            },
+        };
+        if self.armature == 0.0 {
+            return Forces { motor: both, steady: 0.0, outside };
+        }
+        // An armature is a damper of armature / dt on the change of speed. The motor then bears
+        // only what the armature leaves over, so the servo's limit has to be applied beforehand.
+        let demand = servo.bias - servo.damping * self.speed;
+        let (spring, held) = if demand.abs() > servo.limit {
+            (passive, servo.limit.copysign(demand))
+        } else {
+            (both, 0.0)
+        };
+        let damping = self.armature / dt;
+        Forces {
+            motor: Spring { damping: spring.damping + damping, limit: f64::INFINITY, ..spring },
+            steady: outside + held + damping * self.speed,
+            outside: 0.0,
+        }
+    }
+
+    /// What the actuator gives now by its law, and that as a share of its limit. Rapier does not
+    /// report what a multibody's motor gave.
+    pub(super) fn effort(&self) -> (f64, f64) {
+        let (steady, servo) = self.drive();
+        let given = |servo: Spring| {
+            within(servo.bias - servo.damping * self.speed, Some([-servo.limit, servo.limit]))
+        };
+        let force = steady + servo.map_or(0.0, given);
+        let share = self.actuator.as_ref().and_then(|actuator| {
+            let ([low, high], force) = (actuator.force_range?, force / actuator.gear);
+            Some(force / if force < 0.0 { low } else { high })
+        });
+        (force, share.unwrap_or(0.0))
+    }
+}

@@ -1,0 +1,275 @@
+//! The same bodies, motors and water in Rapier. docs/benchmarks.md lists where its model differs.
+
+mod axis;
+mod convert;
+mod coupling;
+mod guard;
+mod joints;
+mod parts;
+mod readout;
+mod solids;
+#[cfg(test)]
+mod tests;
+mod water;
+
+use std::time::{Duration, Instant};
+
+use rapier3d::prelude::{FrictionModel, IntegrationParameters, PhysicsWorld, RigidBodyBuilder};
+use sphyl_genome::Phenotype;
+use sphyl_physics::{Body, Gauges, Model, Next, OpenLoop, World};
+
+use self::convert::{pose, vector};
+use self::joints::Tie;
+use self::parts::{FIXED, Skeleton};
+use self::solids::{Solids, Touch};
+use super::RivalError;
+use crate::{Record, Trial, TrialPlan};
+
+/// As in our engine, parts that fly apart faster than this, in m/s, have blown up. Rapier would
+/// hide it by capping speeds at 400 m/s.
+const BLOW_UP_SPEED: f64 = 200.0;
+
+/// Which of Rapier's two kinds of joint holds the parts together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RapierJoints {
+    /// Constraints between free bodies. It keeps momentum, and its joints can open.
+    Impulse,
+    /// Joint coordinates, with a dense mass matrix.
+    Multibody,
+}
+
+impl RapierJoints {
+    /// The best settings that we found; see docs/benchmarks.md.
+    fn settings(self, dt: f64) -> IntegrationParameters {
+        let (substeps, passes) = match self {
+            Self::Impulse => (4, 1),
+            Self::Multibody => (1, 4),
+        };
+        IntegrationParameters {
+            dt: dt as f32,
+            num_solver_iterations: substeps,
+            num_internal_pgs_iterations: passes,
+            friction_model: FrictionModel::Coulomb,
+            normalized_prediction_distance: 0.1,
+            // Neither saves time here, and a recycled contact can be 5 cm out of date.
+            contact_recycling: false,
+            max_ccd_substeps: 0,
+            ..IntegrationParameters::default()
+        }
+    }
+
+    /// A creature's whole trial in Rapier, with its brain in the loop. `plan.precision` is unused.
+    pub fn trial(self, phenotype: &Phenotype, plan: &TrialPlan) -> Result<Record, RivalError> {
+        Ok(Rapier::for_trial(phenotype, plan, self)?.run_trial(Trial::new(phenotype, plan.clone())))
+    }
+}
+
+/// One body running in Rapier, behind the interface that our own engine has.
+///
+/// It has diverged if Rapier panics or sets a body aside, if its parts fly apart at 200 m/s, or if
+/// a joint opens by more than the body's length.
+pub struct Rapier {
+    world: PhysicsWorld,
+    skeleton: Skeleton,
+    ties: Vec<Tie>,
+    solids: Solids,
+    /// The coupling and axis of each actuator.
+    motors: Vec<(usize, usize)>,
+    surroundings: World,
+    body_length: f64,
+    motors_on: bool,
+    touches: Vec<Touch>,
+    gauges: Gauges,
+    max_joint_gap: f64,
+    stepping_time: Duration,
+    diverged: bool,
+}
+
+impl Rapier {
+    /// A body at rest, to be advanced by `dt` seconds at a time.
+    pub fn new(
+        body: &Body,
+        world: &World,
+        joints: RapierJoints,
+        dt: f64,
+    ) -> Result<Self, RivalError> {
+        let model = Model::new(body, world)?;
+        let rest = model.rest_state();
+        Self::in_state(body, world, joints, dt, &model.qpos(&rest), &model.qvel(&rest))
+    }
+
+    /// A body with these positions and speeds, in MuJoCo's coordinates.
+    pub fn in_state(
+        body: &Body,
+        surroundings: &World,
+        joints: RapierJoints,
+        dt: f64,
+        qpos: &[f64],
+        qvel: &[f64],
+    ) -> Result<Self, RivalError> {
+        Model::new(body, surroundings)?.state(qpos, qvel)?;
+        let mut skeleton = Skeleton::new(body, joints)?;
+        skeleton.place(qpos, qvel);
+        let mut motors = Vec::new();
+        for actuator in &body.actuators {
+            let (coupling, axis) =
+                skeleton.find(actuator.link, actuator.dof).expect("the model has been checked");
+            skeleton.couplings[coupling].axes[axis].actuator = Some(actuator.clone());
+            motors.push((coupling, axis));
+        }
+
+        let mut world = PhysicsWorld::new();
+        (world.gravity, world.integration_parameters) =
+            (vector(surroundings.gravity), joints.settings(dt));
+        skeleton.parts[FIXED].handle = world.insert_body(RigidBodyBuilder::fixed());
+        for part in &mut skeleton.parts[FIXED + 1..] {
+            let body = RigidBodyBuilder::dynamic()
+                .pose(pose(part.pose))
+                .linvel(vector(part.velocity))
+                .angvel(vector(part.spin))
+                .additional_mass_properties(part.mass_properties())
+                .can_sleep(false)
+                .allow_fast_rotation(true);
+            part.handle = world.insert_body(body);
+            world.bodies[part.handle].recompute_mass_properties_from_colliders(&world.colliders);
+        }
+        let tie = |coupling| Tie::new(coupling, &skeleton.parts, joints, &mut world);
+        let ties = skeleton.couplings.iter().map(tie).collect();
+        let solids = Solids::new(body, surroundings.ground.as_ref(), &skeleton, &mut world);
+        let mut rapier = Self {
+            world,
+            skeleton,
+            ties,
+            solids,
+            motors,
+            surroundings: surroundings.clone(),
+            body_length: crate::trial::body_length(body),
+            motors_on: true,
+            touches: Vec::new(),
+            gauges: Gauges::default(),
+            max_joint_gap: 0.0,
+            stepping_time: Duration::ZERO,
+            diverged: false,
+        };
+        rapier.start_multibodies();
+        Ok(rapier)
+    }
+
+    /// A creature at the start of a trial, for [`Rapier::run_trial`].
+    pub fn for_trial(
+        phenotype: &Phenotype,
+        plan: &TrialPlan,
+        joints: RapierJoints,
+    ) -> Result<Self, RivalError> {
+        let (model, state) = plan.build(&phenotype.body)?;
+        let (qpos, qvel) = (model.qpos(&state), model.qvel(&state));
+        Self::in_state(&plan.place(&phenotype.body), &plan.world, joints, plan.dt, &qpos, &qvel)
+    }
+
+    /// A multibody keeps its own speeds, and damps even its free root unless told not to.
+    fn start_multibodies(&mut self) {
+        for part in &self.skeleton.parts {
+            let trees = &mut self.world.multibody_joints;
+            let root = trees.rigid_body_link(part.handle).filter(|link| link.id == 0).copied();
+            let Some(tree) = root.and_then(|root| trees.get_multibody_mut(root.multibody)) else {
+                continue;
+            };
+            tree.forward_kinematics(&self.world.bodies, true);
+            tree.damping_mut().fill(0.0);
+            let speeds = part.velocity.to_array().into_iter().chain(part.spin.to_array());
+            for (dof, speed) in speeds.take(tree.root().joint().ndofs()).enumerate() {
+                tree.generalized_velocity_mut()[dof] = speed as f32;
+            }
+        }
+        for (tie, coupling) in self.ties.iter().zip(&self.skeleton.couplings) {
+            tie.start(coupling, &mut self.world);
+        }
+    }
+
+    /// Takes one step, unless it has diverged.
+    pub fn step(&mut self) {
+        if self.diverged {
+            return;
+        }
+        self.apply_forces();
+        let started = Instant::now();
+        let survived = guard::survives(|| self.world.step_with_events(&self.solids, &()));
+        self.stepping_time += started.elapsed();
+        self.gauges.steps += 1;
+        self.diverged = !(survived && self.world.quarantine().is_empty() && self.observe());
+    }
+
+    /// Follows a schedule of controls to its end.
+    pub fn run_open_loop(&mut self, mut schedule: OpenLoop) {
+        while let Some(steps) = schedule.advance(self) {
+            (0..steps).for_each(|_| self.step());
+        }
+    }
+
+    /// Runs a trial that has the phenotype and plan given to [`Rapier::for_trial`].
+    pub fn run_trial(&mut self, mut trial: Trial<'_>) -> Record {
+        loop {
+            match trial.advance(self) {
+                Next::Steps(steps) => (0..steps).for_each(|_| self.step()),
+                Next::Done(record) => return record,
+            }
+        }
+    }
+
+    fn apply_forces(&mut self) {
+        let Self { world, skeleton, .. } = self;
+        for part in &skeleton.parts {
+            let body = &world.bodies[part.handle];
+            if body.user_force().length_squared() + body.user_torque().length_squared() > 0.0 {
+                let body = &mut world.bodies[part.handle];
+                body.reset_forces(false);
+                body.reset_torques(false);
+            }
+        }
+        for (tie, coupling) in self.ties.iter().zip(&skeleton.couplings) {
+            tie.prepare(coupling, &skeleton.parts, self.motors_on, world);
+        }
+        let Some(water) = &self.surroundings.water else { return };
+        let dt = f64::from(world.integration_parameters.dt);
+        for solid in self.solids.all.iter().filter(|solid| solid.part != FIXED) {
+            let (part, place) =
+                (&skeleton.parts[solid.part], skeleton.link_pose(solid.link) * solid.shape.pose);
+            let [force, torque] = water::drag(solid.shape.geometry, place, part, water.density, dt);
+            let body = &mut world.bodies[part.handle];
+            body.add_force(vector(force), false);
+            body.add_torque(vector(torque), false);
+        }
+    }
+
+    /// Reads the step's result, and says whether it is sound.
+    fn observe(&mut self) -> bool {
+        let Self { world, skeleton, gauges, .. } = self;
+        for part in &mut skeleton.parts[FIXED + 1..] {
+            part.read(world);
+            if !(part.pose.position + part.velocity + part.spin).is_finite() {
+                return false;
+            }
+            gauges.max_speed = gauges.max_speed.max(part.velocity.length());
+        }
+        for (tie, coupling) in self.ties.iter().zip(&mut skeleton.couplings) {
+            coupling.measure(&skeleton.parts, tie.slid(world));
+            let [parent, child] = coupling.parts.map(|part| skeleton.parts[part].velocity);
+            self.max_joint_gap = self.max_joint_gap.max(coupling.gap);
+            if parent.distance(child) > BLOW_UP_SPEED || coupling.gap > self.body_length.max(1.0) {
+                return false;
+            }
+            for axis in coupling.axes.iter().filter(|_| self.motors_on) {
+                let (force, share) = axis.effort();
+                gauges.max_effort = gauges.max_effort.max(share);
+                gauges.motor_work += force * axis.moved;
+                gauges.motor_effort += (force * axis.moved).abs();
+            }
+        }
+        let overlap = self.solids.find_touches(world, &mut self.touches);
+        gauges.max_self_penetration = gauges.max_self_penetration.max(overlap);
+        gauges.max_penetration =
+            gauges.max_penetration.max(self.solids.ground_penetration(skeleton));
+        // At its cap, Rapier is no longer following the laws of motion.
+        gauges.max_speed < 0.99 * f64::from(world.integration_parameters.max_linear_velocity())
+    }
+}

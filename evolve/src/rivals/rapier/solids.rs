@@ -1,0 +1,177 @@
+//! Colliders: which of them touch, and what they report.
+
+use glam::DVec3;
+use rapier3d::prelude::{
+    ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups,
+    InteractionTestMode, PairFilterContext, PhysicsHooks, PhysicsWorld, SharedShape, SolverFlags,
+};
+use sphyl_physics::{Body, CollisionFilter, ContactPoint, Geometry, Ground, Shape};
+
+use super::convert::{our_vector, pose, vector};
+use super::parts::{FIXED, Skeleton};
+
+pub(super) struct Solid {
+    pub link: usize,
+    pub part: usize,
+    pub shape: Shape,
+    handle: ColliderHandle,
+    meets_ground: bool,
+}
+
+/// A collider's `user_data` is its number among the solids. The ground comes last.
+pub(super) struct Solids {
+    pub all: Vec<Solid>,
+    ground: Option<(ColliderHandle, Ground)>,
+    /// For each solid, whether it may touch each earlier one.
+    allowed: Vec<Vec<bool>>,
+}
+
+/// A contact that carried force.
+pub(super) struct Touch {
+    pub point: ContactPoint,
+    /// Out of the link that feels the force.
+    pub outward: DVec3,
+}
+
+fn collider(builder: ColliderBuilder, filter: CollisionFilter, number: usize) -> ColliderBuilder {
+    let [kind, meets] = [filter.kind, filter.meets].map(Group::from_bits_retain);
+    let groups = InteractionGroups::new(kind, meets, InteractionTestMode::Or);
+    builder
+        .density(0.0)
+        .collision_groups(groups)
+        .friction_combine_rule(CoefficientCombineRule::Max)
+        .user_data(number as u128)
+}
+
+impl Solids {
+    pub(super) fn new(
+        body: &Body,
+        ground: Option<&Ground>,
+        skeleton: &Skeleton,
+        world: &mut PhysicsWorld,
+    ) -> Self {
+        let mut all: Vec<Solid> = Vec::new();
+        for (link, place) in skeleton.links.iter().enumerate() {
+            for shape in &body.links[link].shapes {
+                let builder = match shape.geometry {
+                    Geometry::Sphere { radius } => ColliderBuilder::ball(radius as f32),
+                    Geometry::Capsule { radius, half_length } => {
+                        ColliderBuilder::capsule_x(half_length as f32, radius as f32)
+                    }
+                    Geometry::Box { half_size } => {
+                        let [x, y, z] = half_size.as_vec3().to_array();
+                        ColliderBuilder::cuboid(x, y, z)
+                    }
+                };
+                let builder = builder.position(pose(place.part_from_link * shape.pose));
+                let parent = Some(skeleton.parts[place.part].handle);
+                let handle =
+                    world.insert_collider(collider(builder, shape.filter, all.len()), parent);
+                let meets_ground = place.part != FIXED
+                    && ground.is_some_and(|ground| ground.filter.allows(shape.filter));
+                all.push(Solid {
+                    link,
+                    part: place.part,
+                    shape: shape.clone(),
+                    handle,
+                    meets_ground,
+                });
+            }
+        }
+        let ground = ground.map(|ground| {
+            let plane = ColliderBuilder::new(SharedShape::halfspace(vector(DVec3::Z)));
+            let plane = collider(plane.position(pose(ground.pose)), ground.filter, all.len());
+            (world.insert_collider(plane, None), ground.clone())
+        });
+        let mut solids = Self { all, ground, allowed: Vec::new() };
+        solids.filter(body, skeleton, world);
+        solids.set_friction(true, world);
+        solids
+    }
+
+    /// Rapier keeps apart what is filtered, and what one part or one joint holds. Only the other
+    /// pairs that must not touch cost it a call to [`PhysicsHooks`].
+    fn filter(&mut self, body: &Body, skeleton: &Skeleton, world: &mut PhysicsWorld) {
+        let joined: std::collections::HashSet<[usize; 2]> =
+            skeleton.couplings.iter().map(|coupling| coupling.parts).collect();
+        for (number, later) in self.all.iter().enumerate() {
+            let mut asks = false;
+            let mut allows = |earlier: &Solid| {
+                let kept_apart = !earlier.shape.filter.allows(later.shape.filter)
+                    || earlier.part == later.part
+                    || earlier.part != FIXED && joined.contains(&[earlier.part, later.part]);
+                let allowed = !kept_apart && body.colliding_links(earlier.link, later.link);
+                asks |= !allowed && !kept_apart;
+                allowed
+            };
+            self.allowed.push(self.all[..number].iter().map(&mut allows).collect());
+            if asks {
+                world.colliders[later.handle].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+            }
+        }
+        self.allowed.push(self.all.iter().map(|solid| solid.meets_ground).collect());
+    }
+
+    pub(super) fn set_friction(&self, on: bool, world: &mut PhysicsWorld) {
+        let solids = self.all.iter().map(|solid| (solid.handle, solid.shape.friction));
+        let ground = self.ground.iter().map(|(handle, ground)| (*handle, ground.friction));
+        for (handle, friction) in solids.chain(ground) {
+            world.colliders[handle].set_friction(if on { friction as f32 } else { 0.0 });
+        }
+    }
+
+    /// The deepest that a solid is in the ground, from the poses alone.
+    pub(super) fn ground_penetration(&self, skeleton: &Skeleton) -> f64 {
+        let Some((_, ground)) = &self.ground else { return 0.0 };
+        let ground_from_world = ground.pose.inverse();
+        let depth = |solid: &Solid| {
+            -solid.shape.bounds(ground_from_world * skeleton.link_pose(solid.link)).0.z
+        };
+        self.all.iter().filter(|solid| solid.meets_ground).map(depth).fold(0.0, f64::max)
+    }
+
+    /// Lists the last step's contacts, and returns the deepest overlap of two solids.
+    pub(super) fn find_touches(&self, world: &PhysicsWorld, touches: &mut Vec<Touch>) -> f64 {
+        let settings = &world.integration_parameters;
+        let mut deepest = 0.0_f32;
+        touches.clear();
+        for pair in world.narrow_phase.contact_pairs() {
+            let colliders = [pair.collider1, pair.collider2].map(|handle| &world.colliders[handle]);
+            let links = colliders.map(|one| self.all.get(one.user_data as usize).map(|s| s.link));
+            let (link, other, sign) = match links {
+                [Some(link), other] => (link, other, 1.0),
+                [None, Some(link)] => (link, None, -1.0),
+                [None, None] => continue,
+            };
+            for manifold in pair.solver_manifolds() {
+                for contact in &manifold.points {
+                    if other.is_some() {
+                        deepest = deepest.max(-contact.dist);
+                    }
+                    if contact.data.impulse > 0.0 {
+                        // Rapier keeps the friction of the last substep alone, as a vector.
+                        let friction = contact.data.warmstart_tangent_world
+                            * settings.num_solver_iterations as f32;
+                        let impulse = friction - manifold.data.normal * contact.data.impulse;
+                        let position = our_vector(colliders[0].position() * contact.local_p1);
+                        let force = our_vector(impulse / settings.dt) * sign;
+                        let outward = our_vector(manifold.data.normal) * sign;
+                        touches.push(Touch {
+                            point: ContactPoint { link, other, position, force },
+                            outward,
+                        });
+                    }
+                }
+            }
+        }
+        deepest.into()
+    }
+}
+
+impl PhysicsHooks for Solids {
+    fn filter_contact_pair(&self, pair: &PairFilterContext<'_>) -> Option<SolverFlags> {
+        let [a, b] =
+            [pair.collider1, pair.collider2].map(|one| pair.colliders[one].user_data as usize);
+        self.allowed[a.max(b)][a.min(b)].then(SolverFlags::default)
+    }
+}
