@@ -62,8 +62,6 @@ impl Args {
         for assignment in &self.set {
             overrides.push(Override::parse("--set", assignment)?);
         }
-        // A mistake in a flag is reported once, and not for each creature.
-        Config::default().with(&overrides)?;
         Ok(overrides)
     }
 }
@@ -77,8 +75,7 @@ struct Subject {
 }
 
 impl Subject {
-    fn open(path: &Path, overrides: &[Override]) -> anyhow::Result<Self> {
-        let mut creature = creatures::open(path)?;
+    fn new(path: &Path, mut creature: Creature, overrides: &[Override]) -> anyhow::Result<Self> {
         let settings = creature.settings.with(overrides)?;
         let as_recorded = settings == creature.settings;
         creature.settings = settings;
@@ -164,8 +161,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut failures = Failures::default();
     let mut table = Table::new(&Outcome::HEADINGS);
     for paths in args.creatures.chunks(GROUP_SIZE) {
-        let open = |path: &PathBuf| failures.keep(Subject::open(path, &overrides));
-        let subjects: Vec<Subject> = paths.iter().filter_map(open).collect();
+        let mut subjects = Vec::new();
+        for path in paths {
+            if let Some(creature) = failures.keep(creatures::open(path)) {
+                // A mistake in a flag ends the command: every creature would meet it.
+                subjects.push(Subject::new(path, creature, &overrides)?);
+            }
+        }
         for outcome in score(&subjects, &control) {
             if args.json {
                 output::json_line(&outcome)?;

@@ -53,6 +53,12 @@ impl Override {
         let Some(slot) = find(table, &self.key) else {
             return Err(self.error(unknown_key(&self.key, table)));
         };
+        if let Some(first) = slot.as_table().and_then(|section| section.keys().next()) {
+            let key = &self.key;
+            return Err(
+                self.error(format!("`{key}` is a section, of settings like `{key}.{first}`"))
+            );
+        }
         let number = self.value.as_str().filter(|_| slot.is_float()).and_then(parse_number);
         *slot = number.map_or_else(|| self.value.clone(), Value::Float);
         Ok(())
@@ -74,7 +80,8 @@ impl Override {
             },
             "f32" | "f64" => "a number",
             "a boolean" => "true or false",
-            "string only" | "string or table" => "a name in quotes",
+            "a sequence" => "a list in square brackets",
+            _ if expected.starts_with("string") || expected.starts_with("table") => "a name",
             other => other,
         };
         self.error(format!("`{key}` must be {wanted}, not {value}"))
@@ -122,7 +129,11 @@ impl Config {
             config = changed.map_err(|error| change.explain(error.message()))?;
         }
         if let Err(fault) = config.find_fault() {
+            // A value that was left alone can only have been made wrong by another in its section.
+            let section = |key: &str| key.split('.').next().map(str::to_owned);
+            let is_near = |change: &&Override| section(&change.key) == section(&fault.keys[0]);
             let culprit = overrides.iter().rfind(|change| fault.keys.contains(&change.key));
+            let culprit = culprit.or_else(|| overrides.iter().rfind(is_near));
             return Err(Error::at(culprit.map_or("settings", |change| &change.place), fault.cause));
         }
         Ok(config)
@@ -199,7 +210,8 @@ pub(super) fn leaves(table: &Table) -> Vec<(String, Value)> {
 fn unknown_key(key: &str, table: &Table) -> String {
     let sections = table.iter().filter(|(_, value)| value.is_table()).map(|(name, _)| name.clone());
     let keys = leaves(table).into_iter().map(|(key, _)| key);
-    let keys: Vec<String> = keys.chain(sections).chain(["preset".into()]).collect();
+    let keys = keys.chain(sections).chain(["preset".into()]);
+    let keys: Vec<String> = keys.filter(|known| known != key).collect();
     // The right name in the wrong section is as likely as a slip of the finger.
     let last_word = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let moved = keys.iter().find(|known| last_word(known) == last_word(key));
