@@ -1,15 +1,17 @@
 //! What a CREATURE argument stands for.
 
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use sphyl_evolve::Creature;
 use sphyl_physics::PHYSICS_VERSION;
 
+use crate::failure::bad_input;
 use crate::output;
+use crate::zoo::{self, Resident};
 
-/// A creature file, or a run folder's champion.
+/// A creature file, a run folder's champion, or else the creature of that name in the zoo.
 pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
-    let creature = Creature::open(argument)?;
+    let creature = find(argument)?;
     if creature.physics_version != PHYSICS_VERSION {
         output::warn(format!(
             "{}: was scored by physics version {}, and this is {PHYSICS_VERSION}; it may move differently",
@@ -18,4 +20,16 @@ pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
         ));
     }
     Ok(creature)
+}
+
+fn find(argument: &Path) -> anyhow::Result<Creature> {
+    let could_be_a_name = |word: &&str| !word.contains(is_separator) && !argument.exists();
+    let Some(word) = argument.to_str().filter(could_be_a_name) else {
+        return Ok(Creature::open(argument)?);
+    };
+    match Resident::named(word) {
+        Some(resident) => resident.creature(),
+        None => Creature::open(argument)
+            .map_err(|error| bad_input(format!("{error}; {}", zoo::suggestion(word)))),
+    }
 }

@@ -20,7 +20,7 @@ const GROUP_SIZE: usize = 512;
 #[command(after_help = "Under its own settings a creature gets the fitness that was recorded, \
     with the same early stops and confirming trials. Under changed settings it gets one whole trial.")]
 pub(crate) struct Args {
-    /// Creature files, or run folders for their champions
+    /// Creature files, run folders for their champions, or names from the zoo
     #[arg(value_name = "CREATURE", required = true)]
     creatures: Vec<PathBuf>,
 

@@ -13,6 +13,7 @@ mod progress;
 mod resume;
 mod running;
 mod sim;
+mod zoo;
 
 use std::process::ExitCode;
 
@@ -38,6 +39,8 @@ enum Command {
     Resume(resume::Args),
     /// Score creatures again, under their own settings or others
     Eval(eval::Args),
+    /// List the built-in creatures
+    Zoo(zoo::Args),
     /// Simulate MJCF models
     Sim(sim::Args),
     /// Print an MJCF model's accelerations at given states
@@ -53,6 +56,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Evolve(args) => evolve::run(args),
         Command::Resume(args) => resume::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Zoo(args) => zoo::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),
         Command::Export(args) => export::run(args),

@@ -1,0 +1,110 @@
+//! `sphyl zoo`: the champions that are built into the binary.
+
+use std::path::Path;
+
+use serde::Serialize;
+use sphyl_evolve::{Creature, Task};
+
+use crate::failure::bad_input;
+use crate::output::{self, Table};
+
+/// A built-in creature.
+pub(crate) struct Resident {
+    pub(crate) name: &'static str,
+    about: &'static str,
+    json: &'static str,
+}
+
+macro_rules! residents {
+    ($($name:literal: $about:literal,)*) => {
+        &[$(Resident {
+            name: $name,
+            about: $about,
+            json: include_str!(concat!("../zoo/", $name, ".json")),
+        },)*]
+    };
+}
+
+/// Each is zoo/NAME.json: the champion of a default run, with a `name` added.
+pub(crate) const ZOO: &[Resident] = residents! {
+    "eel": "sends a wave down a long body",
+    "tadpole": "beats a tail behind a heavy head",
+    "bounder": "bounds on paired legs",
+    "hopper": "hops",
+    "scuttler": "takes quick, low steps",
+};
+
+impl Resident {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        ZOO.iter().find(|resident| resident.name == name)
+    }
+
+    pub(crate) fn creature(&self) -> anyhow::Result<Creature> {
+        Ok(Creature::from_json(self.json, Path::new(self.name))?)
+    }
+}
+
+/// The end of a message about a name that is not in the zoo.
+pub(crate) fn suggestion(word: &str) -> String {
+    let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word, name);
+    let names = ZOO.iter().map(|resident| resident.name);
+    let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    format!("the nearest name in the zoo is `{nearest}` (`sphyl zoo` lists them)")
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "A name from the zoo stands for its creature wherever a CREATURE is \
+    expected, unless there is a file or folder of that name.")]
+pub(crate) struct Args {
+    /// Print this creature's file, to keep or edit
+    #[arg(value_name = "NAME")]
+    name: Option<String>,
+
+    /// Print one JSON object for each creature
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Listing {
+    name: &'static str,
+    task: Task,
+    parts: usize,
+    fitness: f64,
+    seed: u64,
+    about: &'static str,
+}
+
+impl Listing {
+    fn of(resident: &Resident) -> anyhow::Result<Self> {
+        let creature = resident.creature()?;
+        Ok(Self {
+            name: resident.name,
+            task: creature.settings.task,
+            parts: creature.grow()?.body.links.len(),
+            fitness: creature.fitness,
+            seed: creature.settings.seed,
+            about: resident.about,
+        })
+    }
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    if let Some(name) = args.name {
+        let unknown = || bad_input(format!("{name}: no such creature; {}", suggestion(&name)));
+        return output::line(Resident::named(&name).ok_or_else(unknown)?.json.trim_end());
+    }
+    let mut table = Table::new(&["name", "task", "parts", "fitness", "gait"]);
+    for resident in ZOO {
+        let listing = Listing::of(resident)?;
+        if args.json {
+            output::json_line(&listing)?;
+        } else {
+            let Listing { name, task, parts, fitness, about, .. } = listing;
+            let fitness = format!("{fitness:.3}");
+            table.row([name.into(), task.to_string(), parts.to_string(), fitness, about.into()]);
+        }
+    }
+    table.print()
+}
