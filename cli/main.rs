@@ -1,6 +1,7 @@
 //! The `sphyl` command. Each subcommand is a module with an `Args` and a `run`.
 
 mod args;
+mod bench;
 mod creatures;
 mod dynamics;
 mod eval;
@@ -45,6 +46,8 @@ enum Command {
     Sim(sim::Args),
     /// Print an MJCF model's accelerations at given states
     Dynamics(dynamics::Args),
+    /// Compare physics engines on models and creatures: time, stability and error
+    Bench(bench::Args),
     /// Write a creature in another program's format
     Export(export::Args),
 }
@@ -59,6 +62,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Zoo(args) => zoo::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),
+        Command::Bench(args) => bench::run(args),
         Command::Export(args) => export::run(args),
     }
 }
