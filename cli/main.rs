@@ -10,11 +10,14 @@ mod export;
 mod failure;
 mod model_file;
 mod output;
+mod picture;
 mod progress;
+mod recording;
 mod resume;
 mod running;
 mod sim;
 mod zoo;
+mod whole_file;
 
 use std::process::ExitCode;
 

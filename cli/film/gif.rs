@@ -1,0 +1,67 @@
+//! A looping GIF with one palette, whose frames hold only the pixels that have changed.
+
+use rayon::prelude::*;
+
+use super::palette::{Palette, TRANSPARENT};
+use crate::picture::{Image, Rgb};
+
+/// A pixel is not painted again until a channel has moved by more than this.
+const UNNOTICED: u8 = 2;
+
+pub(super) struct Encoder {
+    file: gif::Encoder<Vec<u8>>,
+    size: [u16; 2],
+    rate: usize,
+    frames: usize,
+    palette: Palette,
+    /// For each pixel, the true colour that it was last painted for, and the entry that it got.
+    shown: Vec<(Rgb, u8)>,
+}
+
+impl Encoder {
+    pub(super) fn new(size: [usize; 2], rate: u32, palette: Palette) -> anyhow::Result<Self> {
+        let shown = vec![([0; 3], TRANSPARENT); size[0] * size[1]];
+        let size = [size[0].try_into()?, size[1].try_into()?];
+        let mut file = gif::Encoder::new(Vec::new(), size[0], size[1], &palette.table())?;
+        file.set_repeat(gif::Repeat::Infinite)?;
+        Ok(Self { file, size, rate: rate as usize, frames: 0, palette, shown })
+    }
+
+    /// The next bytes of the file.
+    pub(super) fn add(&mut self, images: &[Image]) -> anyhow::Result<Vec<u8>> {
+        let mut frames: Vec<_> = images.iter().map(|image| self.frame(image)).collect();
+        frames.par_iter_mut().for_each(gif::Frame::make_lzw_pre_encoded);
+        frames.iter().try_for_each(|frame| self.file.write_lzw_pre_encoded_frame(frame))?;
+        Ok(std::mem::take(self.file.get_mut()))
+    }
+
+    /// The last bytes of the file.
+    pub(super) fn finish(self) -> anyhow::Result<Vec<u8>> {
+        Ok(self.file.into_inner()?)
+    }
+
+    fn frame(&mut self, image: &Image) -> gif::Frame<'static> {
+        let mut entries = vec![TRANSPARENT; image.pixels.len()];
+        let rows = entries.par_chunks_mut(image.width).zip(self.shown.par_chunks_mut(image.width));
+        rows.enumerate().for_each(|(y, (entries, shown))| {
+            let colours = &image.pixels[y * image.width..];
+            for (x, (old, &colour)) in shown.iter_mut().zip(colours).enumerate() {
+                let moved = |channel: usize| colour[channel].abs_diff(old.0[channel]) > UNNOTICED;
+                if moved(0) || moved(1) || moved(2) || old.1 == TRANSPARENT {
+                    let entry = self.palette.entry(colour, x, y);
+                    if entry != old.1 {
+                        entries[x] = entry;
+                    }
+                    *old = (colour, entry);
+                }
+            }
+        });
+        // Delays are whole hundredths of a second, so each makes up for the rounding before it.
+        let hundredths = |frames: usize| (100 * frames + self.rate / 2) / self.rate;
+        let delay = (hundredths(self.frames + 1) - hundredths(self.frames)) as u16;
+        self.frames += 1;
+        let [width, height] = self.size;
+        let frame = gif::Frame::from_indexed_pixels(width, height, entries, Some(TRANSPARENT));
+        gif::Frame { delay, dispose: gif::DisposalMethod::Keep, ..frame }
+    }
+}

@@ -1,0 +1,60 @@
+//! Captions, in Noto Sans Mono.
+
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+
+use super::{Image, Rgb};
+
+const WEIGHT: FontWeight = FontWeight::Regular;
+const HEIGHT: RasterHeight = RasterHeight::Size32;
+const ADVANCE: usize = get_raster_width(WEIGHT, HEIGHT);
+/// Each pixel is the mean of this many samples each way.
+const SAMPLES: usize = 4;
+
+/// Writes in both lower corners. Where room is short, `right` goes first, then the end of `left`.
+pub(super) fn caption(image: &mut Image, left: &str, right: &str, ink: Rgb) {
+    let height = (image.height.min(image.width) / 19).clamp(16, 64);
+    let (margin, advance) = (height / 2, (ADVANCE * height).div_ceil(HEIGHT.val()));
+    if image.height < 4 * height || image.width < 4 * height {
+        return;
+    }
+    let room = (image.width - 2 * margin) / advance;
+    let top = image.height - height - margin / 2;
+    let mut left: Vec<char> = left.chars().collect();
+    let right: Vec<char> = right.chars().collect();
+    let has_right = right.len() + left.len().min(12) + 2 <= room;
+    let room = if has_right { room - right.len() - 2 } else { room };
+    if left.len() > room {
+        left.truncate(room.saturating_sub(2));
+        left.extend(['.'; 2]);
+    }
+    let mut write = |text: &[char], start: usize| {
+        for (place, &letter) in text.iter().enumerate() {
+            draw(image, letter, [start + place * advance, top], [advance, height], ink);
+        }
+    };
+    write(&left, margin);
+    if has_right {
+        write(&right, margin + (room + 2) * advance);
+    }
+}
+
+fn draw(image: &mut Image, letter: char, corner: [usize; 2], size: [usize; 2], ink: Rgb) {
+    let letter = if letter.is_whitespace() { ' ' } else { letter };
+    let glyph = [letter, '?'].into_iter().find_map(|letter| get_raster(letter, WEIGHT, HEIGHT));
+    let Some(glyph) = glyph else { return };
+    let source = |pixel: usize, sample: usize| {
+        (2 * (pixel * SAMPLES + sample) + 1) * HEIGHT.val() / (2 * SAMPLES * size[1])
+    };
+    for (x, y) in (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y))) {
+        let sample = |index: usize| {
+            let row = glyph.raster()[source(y, index / SAMPLES)];
+            row.get(source(x, index % SAMPLES)).map_or(0, |&level| usize::from(level))
+        };
+        let cover = (0..SAMPLES * SAMPLES).map(sample).sum::<usize>() / (SAMPLES * SAMPLES);
+        let pixel = &mut image.pixels[(corner[1] + y) * image.width + corner[0] + x];
+        for (channel, ink) in pixel.iter_mut().zip(ink) {
+            *channel =
+                ((usize::from(*channel) * (255 - cover) + usize::from(ink) * cover) / 255) as u8;
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The colours of each kind of world, and how surfaces take the light.
+
+use sphyl_physics::World;
+use sphyl_physics::glam::{Vec2, Vec3};
+
+use super::Rgb;
+use crate::recording::linear;
+
+/// Colours are in linear light, except the ink.
+pub(super) struct Look {
+    /// At the top of the picture and at the bottom. Distant ground fades into it.
+    backdrop: [Vec3; 2],
+    /// How bright the shafts of light are.
+    shafts: f32,
+    /// The chequer, in full light.
+    pub(super) squares: [Vec3; 2],
+    sun: Vec3,
+    /// The light from all above, and from all below.
+    ambient: [Vec3; 2],
+    /// What surfaces mirror at a glancing angle.
+    rim: Vec3,
+    pub(super) trail: Vec3,
+    pub(super) ink: Rgb,
+}
+
+fn light(colour: Rgb) -> Vec3 {
+    Vec3::from_array(linear(colour))
+}
+
+/// Rises from 0 at `low` to 1 at `high`, and is level at both.
+pub(super) fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
+    let t = ((value - low) / (high - low)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// The same as `f32::floor` for what is drawn, without a call on processors that lack rounding.
+pub(super) fn floor(value: f32) -> f32 {
+    let whole = value as i32 as f32;
+    whole - f32::from(u8::from(whole > value))
+}
+
+/// 1 at whole numbers, and 0 half way between.
+pub(super) fn triangle_wave(phase: f32) -> f32 {
+    (2.0 * (phase - floor(phase)) - 1.0).abs()
+}
+
+impl Look {
+    pub(super) fn of(world: &World) -> Self {
+        let land = Self {
+            backdrop: [light([222, 232, 242]), light([236, 234, 228])],
+            shafts: 0.0,
+            squares: [light([238, 231, 216]), light([211, 202, 184])],
+            sun: Vec3::new(0.80, 0.75, 0.66),
+            ambient: [Vec3::new(0.38, 0.42, 0.50), Vec3::new(0.34, 0.31, 0.27)],
+            rim: Vec3::splat(0.22),
+            trail: light([52, 96, 160]),
+            ink: [44, 50, 62],
+        };
+        if world.water.is_none() {
+            return land;
+        }
+        Self {
+            backdrop: [light([26, 122, 156]), light([6, 34, 68])],
+            shafts: 0.3,
+            squares: [light([66, 128, 148]), light([50, 108, 132])],
+            sun: Vec3::new(0.88, 0.88, 0.82),
+            ambient: [Vec3::new(0.24, 0.38, 0.46), Vec3::new(0.06, 0.13, 0.24)],
+            rim: Vec3::new(0.12, 0.38, 0.50),
+            trail: light([170, 228, 244]),
+            ink: [214, 236, 246],
+        }
+    }
+
+    /// `place` is in picture heights, from the middle of the top edge.
+    pub(super) fn backdrop(&self, place: Vec2) -> Vec3 {
+        let height = (1.0 - place.y).clamp(0.0, 1.0);
+        let colour = self.backdrop[1].lerp(self.backdrop[0], height * height);
+        if self.shafts == 0.0 {
+            return colour;
+        }
+        // They fan out from a point above and to the left, where the sun is.
+        let angle = (place.x + 0.7) / (place.y + 1.3);
+        let ripple = |phase| smoothstep(0.0, 1.0, triangle_wave(phase));
+        let shaft = ripple(5.3 * angle) * (0.4 + 0.6 * ripple(8.9 * angle + 0.3));
+        colour * (1.0 + self.shafts * height * (shaft - 0.3))
+    }
+
+    /// The share of full light that level ground gets, from its shares of the sun and the sky.
+    pub(super) fn on_ground(&self, (sun, sky): (f32, f32)) -> Vec3 {
+        let ambient = 1.6 * self.ambient[0];
+        (ambient * sky + self.sun * sun) / (ambient + self.sun)
+    }
+
+    /// The light that a glossy solid sends back along `ray`.
+    pub(super) fn on_solid(
+        &self,
+        colour: Vec3,
+        [ray, normal, up, to_sun]: [Vec3; 4],
+        (sun, sky): (f32, f32),
+    ) -> Vec3 {
+        let power = |base: f32, doublings| (0..doublings).fold(base.max(0.0), |x, _| x * x);
+        let facing = -normal.dot(ray);
+        let sun = self.sun * sun * normal.dot(to_sun).max(0.0);
+        let ambient = self.ambient[1].lerp(self.ambient[0], 0.5 + 0.5 * normal.dot(up));
+        let ambient = ambient * sky * (0.7 + 0.35 * facing);
+        let mirrored = normal.dot((to_sun - ray).normalize_or_zero());
+        let gloss = 0.34 * power(mirrored, 7) + 0.06 * power(mirrored, 4);
+        colour * (ambient + sun) + sun * gloss + self.rim * sky * power(1.0 - facing, 2)
+    }
+}

@@ -1,0 +1,96 @@
+//! What shows motion when the camera moves too: the trail, and specks in the water.
+
+use std::collections::BTreeMap;
+
+use sphyl_physics::glam::{DVec3, I64Vec3, Vec2, Vec3};
+
+use super::canvas::Canvas;
+use super::light::smoothstep;
+use super::scene::Scene;
+use crate::recording::{FRAME_RATE, Recording};
+
+/// How long the trail lasts, in frames.
+const TRAIL_FRAMES: usize = 480;
+/// In body sizes, as are the next two.
+const TRAIL_RADIUS: f32 = 0.005;
+const SPECK_RADIUS: f32 = 0.0032;
+/// Each cube of water with this side holds one speck.
+const SPECK_SPACING: f64 = 0.27;
+
+/// The path of the centre of mass; on the ground, if there is any.
+pub(super) fn trail(canvas: &mut Canvas, scene: &Scene<'_>, recording: &Recording, time: f64) {
+    let past = &recording.frames[..recording.frames.len().min((time * FRAME_RATE) as usize + 1)];
+    let centres = past.iter().rev().take(TRAIL_FRAMES).map(|frame| frame.centre_of_mass);
+    let project = |centre: DVec3| {
+        let point = scene.place(scene.camera.stage_from_world * centre);
+        let point = scene.floor.as_ref().map_or(point, |floor| point.with_z(-floor.depth));
+        scene.project(point).filter(|&(_, depth)| depth > 0.3 * scene.distance)
+    };
+    let head = recording.at(time).centre_of_mass;
+    let points: Vec<_> = std::iter::once(head).chain(centres).map(project).collect();
+
+    // Each pixel is painted once, by its strongest stroke, so that the joins do not show.
+    let mut strokes = BTreeMap::<usize, (f32, f32)>::new();
+    for (age, pair) in points.windows(2).enumerate() {
+        let &[Some((from, depth)), Some((to, _))] = pair else { continue };
+        let strength = 0.6
+            * (1.0 - age as f32 / TRAIL_FRAMES as f32)
+            * smoothstep(0.3, 0.6, depth / scene.distance);
+        let (radius, along) = (TRAIL_RADIUS * scene.focal_length / depth, to - from);
+        let margin = radius + 0.5;
+        for (pixel, at) in canvas.within((from.min(to) - margin, from.max(to) + margin)) {
+            let share = (at - from).dot(along) / along.length_squared().max(1e-9);
+            let distance = at.distance(from + along * share.clamp(0.0, 1.0));
+            let opacity = strength * (margin - distance).min(1.0);
+            if opacity > strokes.get(&pixel).map_or(0.0, |stroke| stroke.0) {
+                strokes.insert(pixel, (opacity, depth));
+            }
+        }
+    }
+    for (pixel, (opacity, depth)) in strokes {
+        canvas.paint(pixel, scene.look.trail, opacity, depth);
+    }
+}
+
+/// Motes that hang still in the water, sharp near the body and blurred away from it.
+pub(super) fn specks(canvas: &mut Canvas, scene: &Scene<'_>) {
+    // Water far wider than the body, as around parts that drift apart, gets fewer and larger ones.
+    let coarse = (scene.distance / 6.0).max(1.0);
+    let coarse = (coarse as u32).next_power_of_two() as f32;
+    let (side, reach) = (SPECK_SPACING * f64::from(coarse) * scene.camera.body_size, 8);
+    let focus =
+        scene.eye + scene.camera.axes.z_axis * f64::from(scene.distance) * scene.camera.body_size;
+    let middle = (focus / side).floor().clamp(DVec3::splat(-1e15), DVec3::splat(1e15)).as_i64vec3();
+    let steps = || -reach..=reach;
+    let cubes = steps().flat_map(|x| steps().flat_map(move |y| steps().map(move |z| [x, y, z])));
+    for cube in cubes.map(|cube| middle + I64Vec3::from_array(cube)) {
+        let [x, y, z, size] = scatter(cube);
+        let position = (cube.as_dvec3() + Vec3::new(x, y, z).as_dvec3()) * side;
+        let Some((centre, depth)) = scene.project(scene.place(position)) else { continue };
+        let far = (position.distance(focus) / side / reach as f64) as f32;
+        let fade = (1.0 - smoothstep(0.5, 1.0, far)) * smoothstep(0.3, 0.6, depth / scene.distance);
+        if fade == 0.0 || scene.floor.is_some() && position.z < 0.0 {
+            continue;
+        }
+        let sharp = SPECK_RADIUS * coarse * (0.5 + size) * scene.focal_length / depth;
+        let blur = 0.006 * scene.focal_length * (1.0 - scene.distance / depth).abs();
+        let radius = Vec2::new(sharp, blur).length().max(0.8);
+        let opacity = 0.5 * fade * (sharp / radius) * (sharp / radius);
+        for (pixel, at) in canvas.within((centre - radius - 0.7, centre + radius + 0.7)) {
+            let cover = 1.0 - smoothstep(0.6 * radius - 0.5, radius + 0.7, at.distance(centre));
+            canvas.paint(pixel, scene.look.trail, opacity * cover, depth);
+        }
+    }
+}
+
+/// Four numbers from 0 to 1 that depend only on the cube, by SplitMix64's mixing function.
+fn scatter(cube: I64Vec3) -> [f32; 4] {
+    let mix = |state: u64, value: i64| {
+        let z = state.wrapping_add(value as u64).wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        z ^ z >> 31
+    };
+    let bits = cube.to_array().into_iter().fold(0, mix);
+    [0, 16, 32, 48].map(|shift| f32::from((bits >> shift) as u16) / 65536.0)
+}

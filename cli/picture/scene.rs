@@ -1,0 +1,212 @@
+//! One instant, ready for rays: on the camera's stage, with the eye at the origin, in body sizes.
+
+use sphyl_physics::glam::{DVec3, Mat3, Vec2, Vec3};
+
+use super::camera::Camera;
+use super::light::{Look, smoothstep, triangle_wave};
+use super::solid::{Hit, Solid, WIDEST_PENUMBRA};
+use crate::recording::{Recording, linear};
+
+/// Nothing nearer to the eye than this has a place in the picture.
+const NEAR: f32 = 0.01;
+
+pub(super) struct Scene<'a> {
+    pub(super) camera: &'a Camera,
+    pub(super) look: Look,
+    pub(super) solids: Vec<Solid>,
+    /// On the stage, in metres.
+    pub(super) eye: DVec3,
+    /// From the eye to the body.
+    pub(super) distance: f32,
+    pub(super) focal_length: f32,
+    pub(super) floor: Option<Floor>,
+    /// Right, up and forward.
+    axes: Mat3,
+    middle: Vec2,
+    up: Vec3,
+    to_sun: Vec3,
+    /// For each solid, the others that may shade it.
+    neighbours: Vec<Vec<usize>>,
+}
+
+/// Chequered ground.
+pub(super) struct Floor {
+    /// How far it is below the eye.
+    pub(super) depth: f32,
+    /// Turns an offset from the eye into squares.
+    to_squares: Mat3,
+    /// Where the eye is, in squares.
+    phase: Vec2,
+}
+
+/// The corners of a rectangle in the picture, in pixels.
+pub(super) type Area = (Vec2, Vec2);
+
+/// The side of a square of the ground in metres: 1, 2 or 5 times a power of ten.
+fn square_side(body_size: f64) -> f64 {
+    let longest = body_size / 2.5;
+    let power = libm::exp10(libm::log10(longest).floor());
+    power * [5.0, 2.0].into_iter().find(|step| step * power <= longest).unwrap_or(1.0)
+}
+
+impl<'a> Scene<'a> {
+    pub(super) fn new(recording: &Recording, camera: &'a Camera, time: f64) -> Self {
+        let (eye, distance) = camera.eye(time);
+        let (axes, scale) = (camera.axes.as_mat3(), camera.body_size);
+        let floor = recording.world.ground.as_ref().filter(|_| eye.z > 0.0).map(|ground| {
+            let (ground_from_stage, side) =
+                ((camera.stage_from_world * ground.pose).inverse(), square_side(scale));
+            Floor {
+                depth: (eye.z / scale) as f32,
+                to_squares: Mat3::from_quat(ground_from_stage.orientation.as_quat())
+                    * (scale / side) as f32,
+                phase: (ground_from_stage * eye / side % 2.0).truncate().as_vec2(),
+            }
+        });
+        // The sun is high, on the left, and a little behind the camera.
+        let up = match floor {
+            Some(_) => Vec3::Z,
+            None => (axes.y_axis - 0.4 * axes.z_axis).normalize(),
+        };
+        let to_sun = (up - 0.42 * axes.x_axis + 0.3 * axes.x_axis.cross(up)).normalize();
+
+        let frame = recording.at(time);
+        let place = |solid: &crate::recording::Solid| {
+            let pose = camera.stage_from_world * frame.links[solid.link] * solid.pose;
+            let (core, radius) = solid.geometry.core_and_radius();
+            Solid::new(
+                ((pose.position - eye) / scale).as_vec3(),
+                Mat3::from_quat(pose.orientation.normalize().as_quat()),
+                ((core / scale).as_vec3(), (radius / scale) as f32),
+                Vec3::from_array(linear(solid.colour)),
+                to_sun,
+            )
+        };
+        let solids: Vec<Solid> = recording.solids.iter().map(place).collect();
+        Self {
+            camera,
+            look: Look::of(&recording.world),
+            neighbours: (0..solids.len()).map(|index| neighbours(&solids, index, to_sun)).collect(),
+            solids,
+            eye,
+            distance: (distance / scale) as f32,
+            focal_length: camera.focal_length as f32,
+            floor,
+            axes,
+            middle: Vec2::from_array(camera.size.map(|side| side as f32 / 2.0)),
+            up,
+            to_sun,
+        }
+    }
+
+    /// A point of the stage, in this scene's terms.
+    pub(super) fn place(&self, point: DVec3) -> Vec3 {
+        ((point - self.eye) / self.camera.body_size).as_vec3()
+    }
+
+    /// The way through a pixel, scaled to go one unit forward.
+    pub(super) fn ray(&self, pixel: Vec2) -> Vec3 {
+        let slope = (pixel - self.middle) / self.focal_length;
+        self.axes * Vec3::new(slope.x, -slope.y, 1.0)
+    }
+
+    /// A point's pixel and its depth, unless it is behind the eye.
+    pub(super) fn project(&self, point: Vec3) -> Option<(Vec2, f32)> {
+        let seen = self.axes.transpose() * point;
+        let pixel = self.middle + Vec2::new(seen.x, -seen.y) * (self.focal_length / seen.z);
+        (seen.z > NEAR).then_some((pixel, seen.z))
+    }
+
+    fn area(&self, points: impl Iterator<Item = Vec3>) -> Area {
+        let everywhere = (Vec2::NEG_INFINITY, Vec2::INFINITY);
+        let areas = points.map(|point| self.project(point).map_or(everywhere, |(at, _)| (at, at)));
+        areas.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or(everywhere)
+    }
+
+    /// Where a solid may be seen.
+    pub(super) fn area_of(&self, solid: &Solid) -> Area {
+        self.area(corners(solid, 0.0))
+    }
+
+    /// Where it may darken the ground.
+    pub(super) fn area_shaded_by(&self, solid: &Solid, floor: &Floor) -> Area {
+        let cast = |point: Vec3| point - self.to_sun * (point.z + floor.depth) / self.to_sun.z;
+        let beneath = corners(solid, solid.shelter_reach()).map(|point| point.with_z(-floor.depth));
+        self.area(corners(solid, 2.0 * WIDEST_PENUMBRA).map(cast).chain(beneath))
+    }
+
+    /// The first of these solids that a unit ray meets above the ground.
+    pub(super) fn first_hit(&self, ray: Vec3, solids: &[usize]) -> Option<(usize, Hit)> {
+        let hits = solids.iter().filter_map(|&index| Some((index, self.solids[index].hit(ray)?)));
+        let first = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))?;
+        let buried = |floor: &Floor| -ray.z * first.1.distance > floor.depth;
+        (!self.floor.as_ref().is_some_and(buried)).then_some(first)
+    }
+
+    fn light_left(&self, point: Vec3, normal: Vec3, solids: &[usize]) -> (f32, f32) {
+        let shares = solids.iter().map(|&index| self.solids[index].light_left(point, normal));
+        shares.fold((1.0, 1.0), |all, one| (all.0 * one.0, all.1 * one.1))
+    }
+
+    pub(super) fn colour_of_solid(&self, ray: Vec3, (index, hit): (usize, Hit)) -> Vec3 {
+        let (solid, point) = (&self.solids[index], ray * hit.distance);
+        let normal = solid.normal(point, hit.face);
+        let (sun, mut sky) = self.light_left(point, normal, &self.neighbours[index]);
+        if let Some(floor) = &self.floor {
+            let low = 1.0 - smoothstep(0.0, 0.1, point.z + floor.depth);
+            sky *= 1.0 - low * 0.3 * (1.0 - normal.z);
+        }
+        // Light that has bounced reaches even the deepest crease.
+        let shares = (sun, 0.3 + 0.7 * sky);
+        self.look.on_solid(solid.colour, [ray, normal, self.up, self.to_sun], shares)
+    }
+
+    /// The ground, shaded by these solids, or else the backdrop.
+    pub(super) fn colour_behind(&self, pixel: Vec2, shading: &[usize]) -> Vec3 {
+        let backdrop =
+            self.look.backdrop((pixel - self.middle.with_y(0.0)) / (2.0 * self.middle.y));
+        let ray = self.ray(pixel);
+        let Some(floor) = self.floor.as_ref().filter(|_| ray.z < 0.0) else { return backdrop };
+        let depth = floor.depth / -ray.z;
+        let clear = 1.0 - smoothstep(0.95, 2.9, depth / self.distance.max(2.0 * floor.depth));
+        if clear == 0.0 {
+            return backdrop;
+        }
+        // The mean of the chequer over the pixel's footprint: a square wave integrates to a
+        // triangle wave, and the chequer is the product of two.
+        let point = ray * depth;
+        let step =
+            |axis: Vec3| (floor.to_squares * (axis - ray * (axis.z / ray.z))).truncate().abs();
+        let width = step(self.axes.x_axis).max(step(self.axes.y_axis));
+        let width = (width * (1.3 * depth / self.focal_length)).max(Vec2::splat(1e-3));
+        let centre = floor.phase + (floor.to_squares * point).truncate();
+        let integral = |edge: Vec2| (edge / 2.0).map(triangle_wave);
+        let waves = (integral(centre + width / 2.0) - integral(centre - width / 2.0)) / width;
+        let mut colour =
+            self.look.squares[0].lerp(self.look.squares[1], 0.5 + 0.5 * waves.x * waves.y);
+        if !shading.is_empty() {
+            colour *= self.look.on_ground(self.light_left(point, Vec3::Z, shading));
+        }
+        backdrop.lerp(colour, clear * clear)
+    }
+}
+
+/// Of the box around a solid, with a margin.
+fn corners(solid: &Solid, margin: f32) -> impl Iterator<Item = Vec3> {
+    let half = solid.core + solid.radius + margin;
+    (0..8).map(move |corner| {
+        let signs = [1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 });
+        solid.centre + solid.axes * (half * Vec3::from_array(signs))
+    })
+}
+
+fn neighbours(solids: &[Solid], index: usize, to_sun: Vec3) -> Vec<usize> {
+    let shades = |other: &Solid| {
+        let (offset, reach) =
+            (other.centre - solids[index].centre, other.reach + solids[index].reach);
+        let off_the_beam = offset - to_sun * offset.dot(to_sun).max(0.0);
+        offset.length() < reach + other.shelter_reach()
+            || off_the_beam.length() < reach + WIDEST_PENUMBRA
+    };
+    (0..solids.len()).filter(|&other| other != index && shades(&solids[other])).collect()
+}

@@ -1,0 +1,192 @@
+//! A motion as pictures need it: solids, surroundings, and the engine's poses 60 times a second.
+
+use sphyl_evolve::{Creature, Status, Trial, TrialPlan};
+use sphyl_genome::{BRAIN_RATE, Inviable, Phenotype};
+use sphyl_physics::glam::DVec3;
+use sphyl_physics::{
+    Backend, Batch, Body, ContactPoint, Geometry, OpenLoop, Pose, Simulation, State, World,
+};
+
+use crate::model_file::ModelFile;
+
+/// Frames in each simulated second.
+pub(crate) const FRAME_RATE: f64 = BRAIN_RATE;
+
+/// In sRGB. Neighbours differ in lightness as well as hue, and all stand out on sand and in water.
+const GENE_COLOURS: [[u8; 3]; 10] = [
+    [242, 104, 66],
+    [252, 200, 72],
+    [44, 186, 168],
+    [150, 112, 224],
+    [240, 132, 176],
+    [84, 152, 240],
+    [156, 204, 84],
+    [200, 62, 88],
+    [244, 228, 200],
+    [172, 120, 76],
+];
+const SCENERY_COLOUR: [u8; 3] = [158, 164, 174];
+
+/// The sRGB colour of the parts that a gene makes.
+pub(crate) fn gene_colour(gene: usize) -> [u8; 3] {
+    GENE_COLOURS[gene % GENE_COLOURS.len()]
+}
+
+/// An sRGB colour in linear light.
+pub(crate) fn linear(colour: [u8; 3]) -> [f32; 3] {
+    colour.map(|level| match f32::from(level) / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        level => libm::powf((level + 0.055) / 1.055, 2.4),
+    })
+}
+
+/// One shape of one link.
+pub(crate) struct Solid {
+    pub(crate) geometry: Geometry,
+    pub(crate) link: usize,
+    /// In its link's frame.
+    pub(crate) pose: Pose,
+    /// In sRGB.
+    pub(crate) colour: [u8; 3],
+    /// False for scenery, which is fixed to the world.
+    pub(crate) moves: bool,
+}
+
+/// One instant.
+#[derive(Clone)]
+pub(crate) struct Frame {
+    /// Each link's frame in the world.
+    pub(crate) links: Vec<Pose>,
+    pub(crate) centre_of_mass: DVec3,
+    pub(crate) contacts: Vec<ContactPoint>,
+}
+
+impl Frame {
+    fn of(simulation: &dyn Simulation, links: usize) -> Self {
+        Self {
+            links: (0..links).map(|link| simulation.link_pose(link)).collect(),
+            centre_of_mass: simulation.centre_of_mass(),
+            contacts: simulation.contacts(),
+        }
+    }
+
+    /// The instant that lies `share` of the way to `next`, with the contacts of the nearer.
+    fn toward(&self, next: &Self, share: f64) -> Self {
+        let between = |(a, b): (&Pose, &Pose)| {
+            Pose::new(a.position.lerp(b.position, share), a.orientation.lerp(b.orientation, share))
+        };
+        Self {
+            links: self.links.iter().zip(&next.links).map(between).collect(),
+            centre_of_mass: self.centre_of_mass.lerp(next.centre_of_mass, share),
+            contacts: if share < 0.5 { &self.contacts } else { &next.contacts }.clone(),
+        }
+    }
+}
+
+/// All that is needed to show a motion.
+pub(crate) struct Recording {
+    pub(crate) world: World,
+    pub(crate) solids: Vec<Solid>,
+    /// At [`FRAME_RATE`], from time 0. There is always at least one.
+    pub(crate) frames: Vec<Frame>,
+    /// Whether the motion blew up, so that the frames end early.
+    pub(crate) unstable: bool,
+}
+
+impl Recording {
+    /// The scored part of a creature's trial; for `duration` seconds, if not for the trial's own.
+    pub(crate) fn of_creature(
+        creature: &Creature,
+        duration: Option<f64>,
+    ) -> Result<Self, Inviable> {
+        let mut plan = creature.settings.trial_plan();
+        plan.duration = duration.unwrap_or(plan.duration);
+        Ok(Self::of_trial(&creature.grow()?, plan))
+    }
+
+    /// The scored part of a trial.
+    pub(crate) fn of_trial(phenotype: &Phenotype, plan: TrialPlan) -> Self {
+        let (body, world) = (plan.place(&phenotype.body), plan.world.clone());
+        let mut frames = Vec::new();
+        let record = Trial::new(phenotype, plan)
+            .observed_by(|moment, simulation| {
+                if !moment.settling {
+                    frames.push(Frame::of(simulation, body.links.len()));
+                }
+            })
+            .run();
+        if frames.is_empty() {
+            let links = body.rest_poses();
+            frames.push(Frame { centre_of_mass: links[0].position, links, contacts: Vec::new() });
+        }
+        let solids = solids(&body, &phenotype.genes);
+        Self { world, solids, frames, unstable: record.status != Status::Ok }
+    }
+
+    /// A model under a schedule of controls. It has no genes, so links are coloured by their depth
+    /// in the tree, which gives like limbs like colours.
+    pub(crate) fn of_model(file: &ModelFile, start: &State, mut schedule: OpenLoop) -> Self {
+        let (body, dt) = (&file.scene.body, schedule.dt());
+        let mut batch = Batch::new(Backend::Narrow);
+        batch.load(0, &file.model, start, dt);
+        let look = |batch: &mut Batch| Frame::of(&batch.lane(0), body.links.len());
+        let mut frames = vec![look(&mut batch)];
+        let (mut taken, mut unstable) = (0.0, false);
+        while let Some(steps) = schedule.advance(&mut batch.lane(0)) {
+            for _ in 0..steps {
+                // How far through this step a frame falls.
+                let share = |frame: usize| frame as f64 / (FRAME_RATE * dt) - taken;
+                let is_due = |frame: usize| share(frame) <= 1.0 + 1e-6;
+                let before = is_due(frames.len()).then(|| look(&mut batch));
+                batch.step();
+                unstable = batch.lane(0).diverged();
+                if unstable {
+                    break;
+                }
+                if let Some(before) = before {
+                    let after = look(&mut batch);
+                    while is_due(frames.len()) {
+                        frames.push(before.toward(&after, share(frames.len())));
+                    }
+                }
+                taken += 1.0;
+            }
+        }
+        let mut depths: Vec<usize> = Vec::new();
+        for link in &body.links {
+            let jointed = usize::from(!link.joints.is_empty());
+            depths.push(link.parent.map_or(0, |parent| depths[parent] + jointed));
+        }
+        Self { world: file.scene.world.clone(), solids: solids(body, &depths), frames, unstable }
+    }
+
+    /// In seconds.
+    pub(crate) fn duration(&self) -> f64 {
+        (self.frames.len() - 1) as f64 / FRAME_RATE
+    }
+
+    /// The instant at any time. Past the end, it is the last.
+    pub(crate) fn at(&self, time: f64) -> Frame {
+        let last = self.frames.len() - 1;
+        let place = (time * FRAME_RATE).clamp(0.0, last as f64);
+        let before = place as usize;
+        self.frames[before].toward(&self.frames[last.min(before + 1)], place - before as f64)
+    }
+}
+
+fn solids(body: &Body, genes: &[usize]) -> Vec<Solid> {
+    let (mut solids, mut moving) = (Vec::new(), Vec::<bool>::new());
+    for (index, link) in body.links.iter().enumerate() {
+        let moves = !link.joints.is_empty() || link.parent.is_some_and(|parent| moving[parent]);
+        moving.push(moves);
+        let colour = if moves { gene_colour(genes[index]) } else { SCENERY_COLOUR };
+        solids.extend(link.shapes.iter().map(|shape| Solid {
+            geometry: shape.geometry,
+            link: index,
+            pose: shape.pose,
+            colour,
+            moves,
+        }));
+    }
+    solids
+}

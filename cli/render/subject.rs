@@ -1,0 +1,98 @@
+//! A creature or a model, opened and checked, but not yet run.
+
+use std::path::Path;
+
+use sphyl_evolve::TrialPlan;
+use sphyl_genome::Phenotype;
+
+use super::Args;
+use crate::creatures;
+use crate::failure::bad_input;
+use crate::model_file::ModelFile;
+use crate::recording::{FRAME_RATE, Recording};
+use crate::sim::{self, Drive};
+
+/// How long a model runs, as in `sim`.
+const MODEL_DURATION: f64 = 10.0;
+
+pub(super) struct Subject<'a> {
+    pub(super) path: &'a Path,
+    pub(super) name: String,
+    kind: Kind,
+}
+
+enum Kind {
+    Creature(Phenotype, TrialPlan),
+    Model(ModelFile),
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn open(path: &'a Path, args: &Args) -> anyhow::Result<Self> {
+        let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if (extension == "xml" || extension == "mjcf") && !path.is_dir() {
+            let file = ModelFile::load(path, false)?;
+            file.print_warnings();
+            if file.scene.body.links.iter().all(|link| link.shapes.is_empty()) {
+                return Err(refuse("it has no solids to draw".into()));
+            }
+            sim::motion(path, &file, args.dt, args.keyframe.as_deref(), args.drive, MODEL_DURATION)?;
+            return Ok(Self { path, name: short_name(path), kind: Kind::Model(file) });
+        }
+        let creature = creatures::open(path)?;
+        let grown = creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")));
+        let mut plan = creature.settings.trial_plan();
+        plan.dt = args.dt.unwrap_or(plan.dt);
+        let name = creature.name.unwrap_or_else(|| short_name(path));
+        Ok(Self { path, name, kind: Kind::Creature(grown?, plan) })
+    }
+
+    /// How long it runs unless told otherwise, in seconds.
+    pub(super) fn duration(&self) -> f64 {
+        match &self.kind {
+            Kind::Creature(_, plan) => plan.duration,
+            Kind::Model(_) => MODEL_DURATION,
+        }
+    }
+
+    /// Whether it will do more than fall in a heap.
+    pub(super) fn is_driven(&self, args: &Args) -> bool {
+        matches!(self.kind, Kind::Creature(..)) || matches!(args.drive, Drive::Sine)
+    }
+
+    pub(super) fn links(&self) -> usize {
+        match &self.kind {
+            Kind::Creature(phenotype, _) => phenotype.body.links.len(),
+            Kind::Model(file) => file.scene.body.links.len(),
+        }
+    }
+
+    /// Its motion from the start until `end`, or a little later.
+    pub(super) fn record(&self, end: f64, args: &Args) -> anyhow::Result<Recording> {
+        let duration = end + 1.0 / FRAME_RATE;
+        match &self.kind {
+            Kind::Creature(phenotype, plan) => {
+                let mut plan = plan.clone();
+                plan.duration = duration;
+                Ok(Recording::of_trial(phenotype, plan))
+            }
+            Kind::Model(file) => {
+                let keyframe = args.keyframe.as_deref();
+                let (start, schedule) =
+                    sim::motion(self.path, file, args.dt, keyframe, args.drive, duration)?;
+                Ok(Recording::of_model(file, &start, schedule))
+            }
+        }
+    }
+}
+
+/// A run's champion is called after the run's folder, and any other file by its stem.
+fn short_name(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let name = match path.parent() {
+        Some(run) if path.ends_with("best.json") => run.file_name(),
+        _ if path.is_dir() => path.file_name(),
+        _ => path.file_stem(),
+    };
+    name.unwrap_or_default().to_string_lossy().into()
+}
