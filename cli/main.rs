@@ -8,16 +8,18 @@ mod eval;
 mod evolve;
 mod export;
 mod failure;
+mod film;
 mod model_file;
 mod output;
 mod picture;
 mod progress;
 mod recording;
+mod render;
 mod resume;
 mod running;
 mod sim;
-mod zoo;
 mod whole_file;
+mod zoo;
 
 use std::process::ExitCode;
 
@@ -51,6 +53,8 @@ enum Command {
     Dynamics(dynamics::Args),
     /// Compare physics engines on models and creatures: time, stability and error
     Bench(bench::Args),
+    /// Draw creatures or models: a still, a filmstrip, a GIF or an MP4
+    Render(render::Args),
     /// Write a creature in another program's format
     Export(export::Args),
 }
@@ -66,6 +70,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::Render(args) => render::run(args),
         Command::Export(args) => export::run(args),
     }
 }

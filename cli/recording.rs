@@ -1,5 +1,7 @@
 //! A motion as pictures need it: solids, surroundings, and the engine's poses 60 times a second.
 
+use std::path::Path;
+
 use sphyl_evolve::{Creature, Status, Trial, TrialPlan};
 use sphyl_genome::{BRAIN_RATE, Inviable, Phenotype};
 use sphyl_physics::glam::DVec3;
@@ -8,9 +10,12 @@ use sphyl_physics::{
 };
 
 use crate::model_file::ModelFile;
+use crate::output;
 
 /// Frames in each simulated second.
 pub(crate) const FRAME_RATE: f64 = BRAIN_RATE;
+/// The most seconds that anyone may ask for.
+pub(crate) const LONGEST_RECORDING: f64 = 600.0;
 
 /// In sRGB. Neighbours differ in lightness as well as hue, and all stand out on sand and in water.
 const GENE_COLOURS: [[u8; 3]; 10] = [
@@ -163,6 +168,22 @@ impl Recording {
     /// In seconds.
     pub(crate) fn duration(&self) -> f64 {
         (self.frames.len() - 1) as f64 / FRAME_RATE
+    }
+
+    /// How far the centre of mass is from its start, in metres; along the ground, if there is any.
+    pub(crate) fn distance(&self, time: f64) -> f64 {
+        let travel = self.at(time).centre_of_mass - self.frames[0].centre_of_mass;
+        let up = self.world.ground.as_ref().map(|ground| ground.pose.orientation * DVec3::Z);
+        up.map_or(travel, |up| travel.reject_from_normalized(up)).length()
+    }
+
+    pub(crate) fn warn_if_unstable(&self, path: &Path) {
+        if self.unstable {
+            let (path, end) = (path.display(), self.duration());
+            output::warn(format!(
+                "{path}: its motion blew up at {end:.2} s, and is not shown further"
+            ));
+        }
     }
 
     /// The instant at any time. Past the end, it is the last.

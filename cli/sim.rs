@@ -60,7 +60,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Drive {
+pub(crate) enum Drive {
     /// Hold every control at 0, or at the keyframe's value
     None,
     /// Control i is mid + half * sin(2 pi t + 2.4 i) over its range, set 30 times a second
@@ -152,19 +152,32 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn prepare<'a>(path: &'a Path, args: &Args) -> anyhow::Result<Job<'a>> {
-    let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
     let mut file = ModelFile::load(path, args.vacuum)?;
     if args.engine == Engine::SphylExplicit {
         file.scene.world.contact_model = ContactModel::Explicit;
         file.model = Model::new(&file.scene.body, &file.scene.world)?;
     }
-    let ModelFile { scene, model } = &file;
-    let dt = match args.dt {
+    let keyframe = args.keyframe.as_deref();
+    let (start, schedule) = motion(path, &file, args.dt, keyframe, args.drive, args.duration)?;
+    Ok(Job { path, file, start, schedule })
+}
+
+/// A model's first state and its schedule of controls, as the flags of these names ask.
+pub(crate) fn motion(
+    path: &Path,
+    ModelFile { scene, model }: &ModelFile,
+    dt: Option<f64>,
+    keyframe: Option<&str>,
+    drive: Drive,
+    duration: f64,
+) -> anyhow::Result<(State, OpenLoop)> {
+    let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
+    let dt = match dt {
         Some(dt) => dt,
         None => args::step_size(&scene.timestep.to_string())
             .map_err(|cause| refuse(format!("its timestep {cause}; or give --dt")))?,
     };
-    let keyframe = args.keyframe.as_deref().map(|name| find_keyframe(scene, name));
+    let keyframe = keyframe.map(|name| find_keyframe(scene, name));
     let keyframe = keyframe.transpose().map_err(refuse)?;
     let start = match keyframe {
         Some(Keyframe { name, qpos, qvel, .. }) => model
@@ -172,12 +185,12 @@ fn prepare<'a>(path: &'a Path, args: &Args) -> anyhow::Result<Job<'a>> {
             .map_err(|error| refuse(format!("keyframe {name:?}: {error}")))?,
         None => model.rest_state(),
     };
-    let schedule = match (args.drive, keyframe) {
-        (Drive::Sine, _) => OpenLoop::sine(&scene.controls, dt, args.duration),
-        (Drive::None, Some(keyframe)) => OpenLoop::hold(&keyframe.ctrl, dt, args.duration),
-        (Drive::None, None) => OpenLoop::hold(&vec![0.0; scene.controls.len()], dt, args.duration),
+    let schedule = match (drive, keyframe) {
+        (Drive::Sine, _) => OpenLoop::sine(&scene.controls, dt, duration),
+        (Drive::None, Some(keyframe)) => OpenLoop::hold(&keyframe.ctrl, dt, duration),
+        (Drive::None, None) => OpenLoop::hold(&vec![0.0; scene.controls.len()], dt, duration),
     };
-    Ok(Job { path, file, start, schedule })
+    Ok((start, schedule))
 }
 
 /// By name, or else by number, since a keyframe need not have a name.

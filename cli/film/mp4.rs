@@ -24,7 +24,11 @@ pub(super) struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    pub(super) fn start([width, height]: [usize; 2], rate: u32, out: &Path) -> anyhow::Result<Self> {
+    pub(super) fn start(
+        [width, height]: [usize; 2],
+        rate: u32,
+        out: &Path,
+    ) -> anyhow::Result<Self> {
         let input = format!(
             "-loglevel error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate} -i pipe:0"
         );

@@ -32,7 +32,9 @@ impl Palette {
         let mut groups = vec![Group::of(samples.clone())];
         while groups.len() < usize::from(TRANSPARENT) {
             groups.sort_by(|a, b| a.spread.element_sum().total_cmp(&b.spread.element_sum()));
-            let Some(widest) = groups.pop_if(|group| group.spread.max_element() > 0.1) else { break };
+            let Some(widest) = groups.pop_if(|group| group.spread.max_element() > 0.1) else {
+                break;
+            };
             let axis = widest.spread.max_position();
             let is_low = |(colour, _): &Sample| colour[axis] < widest.mean[axis];
             let halves: (Vec<_>, Vec<_>) = widest.samples.iter().copied().partition(is_low);
@@ -130,7 +132,9 @@ mod tests {
         let palette = Palette::of(images.into_iter());
         let table = palette.table();
         for level in 100..=120 {
-            let shown = |pixel: usize| table[3 * usize::from(palette.entry([level; 3], pixel % 4, pixel / 4))];
+            let shown = |pixel: usize| {
+                table[3 * usize::from(palette.entry([level; 3], pixel % 4, pixel / 4))]
+            };
             let mean = (0..16).map(|pixel| f32::from(shown(pixel))).sum::<f32>() / 16.0;
             assert!((mean - f32::from(level)).abs() <= 1.0, "{level} is shown as {mean}");
         }

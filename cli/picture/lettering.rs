@@ -47,8 +47,8 @@ fn draw(image: &mut Image, letter: char, corner: [usize; 2], size: [usize; 2], i
     };
     for (x, y) in (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y))) {
         let sample = |index: usize| {
-            let row = glyph.raster()[source(y, index / SAMPLES)];
-            row.get(source(x, index % SAMPLES)).map_or(0, |&level| usize::from(level))
+            let level = glyph.pixel(source(x, index % SAMPLES), source(y, index / SAMPLES));
+            usize::from(level.unwrap_or(0))
         };
         let cover = (0..SAMPLES * SAMPLES).map(sample).sum::<usize>() / (SAMPLES * SAMPLES);
         let pixel = &mut image.pixels[(corner[1] + y) * image.width + corner[0] + x];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use sphyl_physics::glam::{DVec3, I64Vec3, Vec2, Vec3};
+use sphyl_physics::glam::{DVec3, Vec2, Vec3};
 
 use super::canvas::Canvas;
 use super::light::smoothstep;
@@ -60,14 +60,14 @@ pub(super) fn specks(canvas: &mut Canvas, scene: &Scene<'_>) {
     let (side, reach) = (SPECK_SPACING * f64::from(coarse) * scene.camera.body_size, 8);
     let focus =
         scene.eye + scene.camera.axes.z_axis * f64::from(scene.distance) * scene.camera.body_size;
-    let middle = (focus / side).floor().clamp(DVec3::splat(-1e15), DVec3::splat(1e15)).as_i64vec3();
+    let middle = (focus / side).floor();
     let steps = || -reach..=reach;
     let cubes = steps().flat_map(|x| steps().flat_map(move |y| steps().map(move |z| [x, y, z])));
-    for cube in cubes.map(|cube| middle + I64Vec3::from_array(cube)) {
+    for cube in cubes.map(|cube| middle + DVec3::from_array(cube.map(f64::from))) {
         let [x, y, z, size] = scatter(cube);
-        let position = (cube.as_dvec3() + Vec3::new(x, y, z).as_dvec3()) * side;
+        let position = (cube + Vec3::new(x, y, z).as_dvec3()) * side;
         let Some((centre, depth)) = scene.project(scene.place(position)) else { continue };
-        let far = (position.distance(focus) / side / reach as f64) as f32;
+        let far = (position.distance(focus) / side / f64::from(reach)) as f32;
         let fade = (1.0 - smoothstep(0.5, 1.0, far)) * smoothstep(0.3, 0.6, depth / scene.distance);
         if fade == 0.0 || scene.floor.is_some() && position.z < 0.0 {
             continue;
@@ -84,9 +84,9 @@ pub(super) fn specks(canvas: &mut Canvas, scene: &Scene<'_>) {
 }
 
 /// Four numbers from 0 to 1 that depend only on the cube, by SplitMix64's mixing function.
-fn scatter(cube: I64Vec3) -> [f32; 4] {
-    let mix = |state: u64, value: i64| {
-        let z = state.wrapping_add(value as u64).wrapping_add(0x9E37_79B9_7F4A_7C15);
+fn scatter(cube: DVec3) -> [f32; 4] {
+    let mix = |state: u64, value: f64| {
+        let z = state.wrapping_add(value as i64 as u64).wrapping_add(0x9E37_79B9_7F4A_7C15);
         let z = (z ^ z >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         let z = (z ^ z >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
         z ^ z >> 31

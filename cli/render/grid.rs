@@ -35,7 +35,8 @@ impl Grid {
         usual_cell: [usize; 2],
     ) -> anyhow::Result<Self> {
         let counts = [columns.min(cells), cells.div_ceil(columns)];
-        let room = |whole: usize, axis: usize| ((whole + GUTTER) / counts[axis]).saturating_sub(GUTTER);
+        let room =
+            |whole: usize, axis: usize| ((whole + GUTTER) / counts[axis]).saturating_sub(GUTTER);
         let size = size.unwrap_or_else(|| {
             let fit = |axis: usize| room(USUAL_LONGEST_SIDE, axis) as f64 / usual_cell[axis] as f64;
             let cell = usual_cell.map(|side| (side as f64 * fit(0).min(fit(1)).min(1.0)) as usize);

@@ -15,7 +15,7 @@ use sphyl_evolve::parse_number;
 use crate::failure::{Failures, bad_input};
 use crate::film::{Film, Format};
 use crate::picture::{Image, Shot, Viewpoint};
-use crate::recording::{LONGEST_RECORDING, Recording};
+use crate::recording::{FRAME_RATE, LONGEST_RECORDING, Recording};
 use crate::sim::Drive;
 use crate::{args, output, progress, whole_file};
 use grid::{Grid, SIDES};
@@ -104,7 +104,9 @@ pub(crate) struct Args {
 fn number(allowed: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         let value = parse_number(text).filter(|value| allowed.contains(value));
-        value.ok_or_else(|| format!("must be a number from {} to {}", allowed.start(), allowed.end()))
+        value.ok_or_else(|| {
+            format!("must be a number from {} to {}", allowed.start(), allowed.end())
+        })
     }
 }
 
@@ -194,7 +196,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut times: Vec<_> = subjects.iter().map(|subject| product.times(subject, &args)).collect();
     let end = times.iter().map(|times| *times.end()).fold(0.0, f64::max);
     let links: usize = subjects.iter().map(Subject::links).sum();
-    let longest = MAX_POSES / Recording::poses(links, 1.0);
+    let longest = MAX_POSES / (links as f64 * FRAME_RATE);
     ensure!(
         end <= longest,
         bad_input(format!("--duration: {links} links can be followed for at most {longest:.0} s"))
@@ -242,8 +244,10 @@ fn record(
     times: &[RangeInclusive<f64>],
     args: &Args,
 ) -> anyhow::Result<Vec<Recording>> {
-    let record = |(subject, times): (&Subject<'_>, &RangeInclusive<f64>)| subject.record(*times.end(), args);
-    let recordings: Vec<_> = subjects.par_iter().zip(times).map(record).collect::<Result<_, _>>()?;
+    let record =
+        |(subject, times): (&Subject<'_>, &RangeInclusive<f64>)| subject.record(*times.end(), args);
+    let recordings: Vec<_> =
+        subjects.par_iter().zip(times).map(record).collect::<Result<_, _>>()?;
     for (subject, recording) in subjects.iter().zip(&recordings) {
         recording.warn_if_unstable(subject.path);
     }

@@ -36,7 +36,14 @@ impl<'a> Subject<'a> {
             if file.scene.body.links.iter().all(|link| link.shapes.is_empty()) {
                 return Err(refuse("it has no solids to draw".into()));
             }
-            sim::motion(path, &file, args.dt, args.keyframe.as_deref(), args.drive, MODEL_DURATION)?;
+            sim::motion(
+                path,
+                &file,
+                args.dt,
+                args.keyframe.as_deref(),
+                args.drive,
+                MODEL_DURATION,
+            )?;
             return Ok(Self { path, name: short_name(path), kind: Kind::Model(file) });
         }
         let creature = creatures::open(path)?;
