@@ -1,6 +1,7 @@
 //! The `sphyl` command. Each subcommand is a module with an `Args` and a `run`.
 
 mod args;
+mod audit;
 mod bench;
 mod creatures;
 mod dynamics;
@@ -45,6 +46,8 @@ enum Command {
     Resume(resume::Args),
     /// Score creatures again, under their own settings or others
     Eval(eval::Args),
+    /// Check whether a gait is real, or lives off the simulation
+    Audit(audit::Args),
     /// List the built-in creatures
     Zoo(zoo::Args),
     /// Simulate MJCF models
@@ -66,6 +69,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Evolve(args) => evolve::run(args),
         Command::Resume(args) => resume::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Zoo(args) => zoo::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),

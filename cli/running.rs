@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
-use sphyl_evolve::{Control, Evolution, Run, Trial};
+use sphyl_evolve::{Audit, Control, Evolution, Run, audit};
 
 use crate::output::{self, printable};
 use crate::progress::{Progress, clock};
@@ -58,10 +58,15 @@ pub(crate) fn carry_out(run: Run, control: &Control) -> anyhow::Result<()> {
             "interrupted; {done} of {total} generations are saved: `sphyl resume {folder}` continues"
         );
     }
-    summarise(&evolution, &folder, started.elapsed())
+    summarise(&evolution, &folder, started.elapsed(), control)
 }
 
-fn summarise(evolution: &Evolution, folder: &str, elapsed: Duration) -> anyhow::Result<()> {
+fn summarise(
+    evolution: &Evolution,
+    folder: &str,
+    elapsed: Duration,
+    control: &Control,
+) -> anyhow::Result<()> {
     let (Some(champion), Some(stats)) = (evolution.champion(), evolution.stats()) else {
         return Ok(());
     };
@@ -75,27 +80,38 @@ fn summarise(evolution: &Evolution, folder: &str, elapsed: Duration) -> anyhow::
     ))?;
     match champion.grow() {
         Ok(phenotype) if champion.fitness > 0.0 => {
-            let measures = Trial::new(&phenotype, champion.settings.trial_plan()).run().measures;
             output::line(format!(
                 "  champion   fitness {:.3}; {} parts; born in generation {}",
                 champion.fitness, stats.best_parts, champion.generation
             ))?;
-            output::line(format!(
-                "             travels {:.1} m in {:.0} s, or {:.2} body lengths a second",
-                measures.distance,
-                measures.duration,
-                measures.speed / measures.body_length
-            ))?;
+            match audit(&phenotype, &champion.settings, control) {
+                Some(audit) => summarise_audit(&audit)?,
+                None => output::warn("the champion's audit was interrupted"),
+            }
         }
         _ => output::warn("no creature scored anything; stats.csv shows what became of them"),
     }
 
-    let longer = 5.0 * champion.settings.trial.duration;
     let next = [
-        (format!("sphyl eval {folder} --duration {longer}"), "try the champion for longer"),
+        (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
         (format!("sphyl resume {folder} --generations {}", 2 * generations), "evolve it further"),
     ];
     let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     output::line("Next:")?;
     next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))
+}
+
+fn summarise_audit(audit: &Audit) -> anyhow::Result<()> {
+    let Audit { verdict, reasons, checks, skipped, measures, .. } = audit;
+    output::line(format!(
+        "             travels {:.1} m in {:.0} s, or {:.2} body lengths a second",
+        measures.distance,
+        measures.duration,
+        measures.speed / measures.body_length
+    ))?;
+    let (passed, made) = (checks.iter().filter(|check| check.passed).count(), checks.len());
+    let left_out: String =
+        skipped.iter().map(|check| format!("; {} skipped", check.name)).collect();
+    output::line(format!("  audit      {verdict}: passed {passed} of {made} checks{left_out}"))?;
+    reasons.iter().try_for_each(|reason| output::line(format!("             {reason}")))
 }

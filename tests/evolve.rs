@@ -27,7 +27,7 @@ fn a_run_folder_holds_what_the_interface_promises() {
     let sandbox = Sandbox::new();
     let run = sandbox.run(&format!("{SMALL_RUN} --task walk")).succeeds();
     assert!(run.stderr.contains("generation 6/6  best") && !run.stderr.contains('\x1b'));
-    assert!(run.stdout.contains("sphyl eval runs/walk-001"), "{}", run.stdout);
+    assert!(run.stdout.contains("sphyl audit runs/walk-001"), "{}", run.stdout);
 
     let folder = "runs/walk-001";
     let names: Vec<String> = sandbox.files(folder).into_keys().collect();

@@ -1,5 +1,6 @@
 //! End-to-end tests: the real binary, in a scratch folder.
 
+mod audit;
 mod bench;
 mod config;
 mod conventions;

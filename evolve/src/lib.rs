@@ -23,6 +23,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
 pub mod benchmark;
 mod binary;
 mod config;
@@ -41,6 +42,7 @@ mod stats;
 mod task;
 mod trial;
 
+pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
 pub use config::{
     Config, ConfigSources, ConfirmSettings, Contacts, FitnessSettings, Override, PRESETS,
     PhysicsSettings, Precision, SearchSettings, TrialSettings, parse_number,

@@ -132,7 +132,7 @@ impl TrialPlan {
     }
 
     /// The part of a displacement that counts as travel.
-    pub(super) fn travel(&self, displacement: DVec3) -> DVec3 {
+    pub(crate) fn travel(&self, displacement: DVec3) -> DVec3 {
         let up = self.world.ground.as_ref().map(|ground| ground.pose.orientation * DVec3::Z);
         up.map_or(displacement, |up| displacement.reject_from_normalized(up))
     }

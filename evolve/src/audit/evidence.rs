@@ -1,0 +1,153 @@
+//! The trials of an audit, run side by side.
+
+use glam::DVec3;
+use sphyl_genome::Phenotype;
+use sphyl_physics::{Simulation, World};
+
+use super::ledger::Ledger;
+use crate::{Control, Measures, Moment, Nudge, Precision, Status, Trial, TrialPlan, run_trials};
+
+/// The long trial is this many times as long.
+pub(super) const LONGER: usize = 5;
+/// Moved starts at the creature's own step. Confirmation uses none of them.
+pub(super) const MOVED_STARTS: usize = 8;
+/// Moved starts at the finest step, where they fill lanes that would be idle.
+pub(super) const FINE_MOVED_STARTS: usize = 4;
+
+/// What the trials showed. Distances are in metres, and 0 for a trial that blew up.
+#[derive(Clone, Debug)]
+pub(super) struct Evidence {
+    /// Under the creature's own settings.
+    pub(super) own: Measures,
+    /// Distances at 1/2, 1/4 and 1/8 of the step.
+    pub(super) finer: [f64; 3],
+    /// Distances at 1/8 of the step, from moved starts.
+    pub(super) fine_moved: Vec<f64>,
+    pub(super) double_precision: f64,
+    pub(super) longer: f64,
+    /// The farthest that it went in any stretch of the long trial after the first.
+    pub(super) best_later_stretch: f64,
+    pub(super) moved: Vec<f64>,
+    pub(super) motors_off: f64,
+    pub(super) vacuum: f64,
+    /// See [`Ledger::surplus`]: in its own world, and in vacuum, where less is lost to hide it.
+    pub(super) energy_surplus: f64,
+    /// How many of our own engine's trials were run, and how many of those blew up.
+    pub(super) trials: usize,
+    pub(super) blow_ups: usize,
+    /// The error says why there is no distance.
+    pub(super) rapier: Result<f64, String>,
+}
+
+impl Evidence {
+    pub(super) fn gather(
+        phenotype: &Phenotype,
+        plan: &TrialPlan,
+        control: &Control,
+    ) -> Option<Self> {
+        let varied = |change: &dyn Fn(&mut TrialPlan)| {
+            let mut plan = plan.clone();
+            change(&mut plan);
+            Trial::new(phenotype, plan)
+        };
+        let finer = |times: f64| varied(&|plan| plan.dt /= times);
+        let moved = |times: f64, start: usize| {
+            let nudge = Some(Nudge::slight(start as u64));
+            varied(&|plan| (plan.dt, plan.nudge) = (plan.dt / times, nudge))
+        };
+        let (mut ledger, mut vacuum_ledger) =
+            (Ledger::new(&phenotype.body), Ledger::new(&phenotype.body));
+        let mut milestones = Milestones { interval: plan.duration, places: Vec::new() };
+
+        // The longest come first, so that the short ones fill the lanes beside them.
+        let mut trials = vec![
+            finer(8.0),
+            varied(&|plan| plan.duration *= LONGER as f64)
+                .observed_by(|moment, simulation| milestones.observe(moment, simulation)),
+            finer(4.0),
+        ];
+        trials.extend((0..FINE_MOVED_STARTS).map(|start| moved(8.0, start)));
+        trials.extend([
+            finer(2.0),
+            varied(&|_| {}).observed_by(|moment, simulation| ledger.observe(moment, simulation)),
+            varied(&|plan| plan.world = World::vacuum())
+                .observed_by(|moment, simulation| vacuum_ledger.observe(moment, simulation)),
+            varied(&|plan| plan.motors = false),
+            varied(&|plan| plan.precision = Precision::F64),
+        ]);
+        trials.extend((0..MOVED_STARTS).map(|start| moved(1.0, start)));
+
+        let (records, rapier) =
+            rayon::join(|| run_trials(trials, control), || in_rapier(phenotype, plan, control));
+        let records = records.filter(|_| !control.stopped())?;
+        let mut in_order = records.iter().map(|record| &record.measures);
+        let mut next = || in_order.next().expect("every trial leaves a record");
+        let [eighth, longer, quarter] = [(); 3].map(|()| next().distance);
+        let fine_moved = (0..FINE_MOVED_STARTS).map(|_| next().distance).collect();
+        let [half, own, vacuum, motors_off, double_precision] = [(); 5].map(|()| next());
+        let stretches = milestones.places.windows(2).skip(1);
+        Some(Self {
+            own: own.clone(),
+            finer: [half.distance, quarter, eighth],
+            fine_moved,
+            double_precision: double_precision.distance,
+            longer,
+            best_later_stretch: stretches
+                .map(|ends| plan.travel(ends[1] - ends[0]).length())
+                .fold(0.0, f64::max),
+            moved: in_order.map(|measures| measures.distance).collect(),
+            motors_off: motors_off.distance,
+            vacuum: vacuum.distance,
+            energy_surplus: ledger.surplus.max(vacuum_ledger.surplus),
+            trials: records.len(),
+            blow_ups: records.iter().filter(|record| record.status != Status::Ok).count(),
+            rapier,
+        })
+    }
+}
+
+/// Where the centre of mass was, every `interval` seconds of scored time.
+struct Milestones {
+    interval: f64,
+    places: Vec<DVec3>,
+}
+
+impl Milestones {
+    fn observe(&mut self, moment: Moment, simulation: &dyn Simulation) {
+        let due = (self.places.len() as f64 * self.interval * sphyl_genome::BRAIN_RATE).round();
+        if !moment.settling && f64::from(moment.tick) >= due {
+            self.places.push(simulation.centre_of_mass());
+        }
+    }
+}
+
+#[cfg(feature = "rapier")]
+fn in_rapier(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Result<f64, String> {
+    use sphyl_physics::Next;
+
+    use crate::rivals::{Rapier, RapierJoints};
+
+    /// At a coarser step, Rapier's own error would be blamed on the creature.
+    const STEP: f64 = 1.0 / 480.0;
+
+    let plan = TrialPlan { dt: STEP, ..plan.clone() };
+    // Its multibodies do not keep momentum, and would swim in vacuum.
+    let mut rapier = Rapier::for_trial(phenotype, &plan, RapierJoints::Impulse)
+        .map_err(|error| format!("Rapier cannot take this body: {error}"))?;
+    let mut trial = Trial::new(phenotype, plan);
+    while !control.stopped() {
+        match trial.advance(&mut rapier) {
+            Next::Steps(steps) => (0..steps).for_each(|_| rapier.step()),
+            Next::Done(record) if record.status == Status::Ok => {
+                return Ok(record.measures.distance);
+            }
+            Next::Done(_) => return Err("the trial blew up in Rapier".into()),
+        }
+    }
+    Err("it was interrupted".into())
+}
+
+#[cfg(not(feature = "rapier"))]
+fn in_rapier(_: &Phenotype, _: &TrialPlan, _: &Control) -> Result<f64, String> {
+    Err(crate::rivals::NO_RAPIER.into())
+}
