@@ -20,7 +20,7 @@ pub use batch::{Backend, Batch, Episode, Lane, Next};
 pub use body::{Actuator, Body, Drive, Link};
 pub use glam;
 pub use joint::{Joint, JointKind, JointType};
-pub use kernel::STATS;
+
 pub use model::{MAX_LINKS, MAX_PIECES, Model, ModelError, Totals};
 pub use open_loop::{OpenLoop, OpenLoopEpisode, OpenLoopOutcome};
 pub use pose::Pose;

@@ -4,9 +4,9 @@
 
 #![allow(clippy::needless_range_loop, reason = "indices are the notation of the method")]
 
-use super::slot::{Slot, from_parent};
-use super::{Kernel, vectorized};
-use crate::math::{Force, Motion, Real, SpatialInertia, Sym3, Vec3};
+use super::slot::{Slot, Solve, TreeLanes, from_parent};
+use super::{Faults, Kernel, Stage, vectorized};
+use crate::math::{Force, Ldl, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
 
 impl<R: Real> Kernel<R> {
     /// Pass 2, from the leaves inward: each joint's freedom is taken out of what its parent feels.
@@ -14,78 +14,130 @@ impl<R: Real> Kernel<R> {
         vectorized!(for tree in &mut self.trees {
             let step = self.shared.step;
             let pull = self.shared.gravity + tree.mean_acceleration;
-            for slot in &mut self.slots[tree.slots.clone()] {
-                let (frame, mass) = (&slot.frame, slot.build.mass);
-                let force = (pull - slot.bias.centre_acceleration) * (mass * step);
-                slot.solve.impulse =
-                    Force { torque: -slot.bias.angular_impulse, force }.seen_from(frame.arm);
-                slot.solve.inertia = SpatialInertia::rigid(mass, frame.arm, frame.inertia);
+            for index in tree.slots.clone().rev() {
+                let (own, later) = self.slots.split_at_mut(index + 1);
+                let slot = &mut own[index];
+                slot.assemble(Children { slots: later, first: index + 1 }, pull, step);
                 if self.any_water {
                     slot.solve.inertia += slot.drag.inertia;
                     slot.solve.impulse += slot.drag.impulse;
                 }
-                slot.add_footings();
-            }
-
-            for index in (tree.slots.start + 1..tree.slots.end).rev() {
-                let (earlier, rest) = self.slots.split_at_mut(index);
-                let slot = &mut rest[0];
+                end_phase();
+                if index == tree.slots.start {
+                    tree.free_root(&mut slot.solve);
+                    continue;
+                }
                 match slot.wiring.dofs {
                     0 => {}
                     1 => slot.free_joint::<1>(),
                     2 => slot.free_joint::<2>(),
                     _ => slot.free_joint::<3>(),
                 }
-                let inertia = slot.solve.inertia.seen_from(slot.frame.offset);
-                let impulse = slot.solve.impulse.seen_from(slot.frame.offset);
-                if let [(parent, _)] = slot.wiring.parents[..] {
-                    earlier[parent].solve.inertia += inertia;
-                    earlier[parent].solve.impulse += impulse;
-                } else {
-                    for &(parent, lanes) in &slot.wiring.parents {
-                        earlier[parent].solve.inertia += inertia.only(lanes);
-                        earlier[parent].solve.impulse += impulse.only(lanes);
+                let Slot { solve, frame, .. } = slot;
+                solve.impulse = solve.impulse.seen_from(frame.offset);
+                solve.inertia.shift(frame.offset);
+            }
+        });
+    }
+
+    /// Pass 3, from the roots outward, for the given lanes; those that have settled keep their
+    /// answer. With a `next` stage, each force also records what it gave and picks its next mode.
+    pub(super) fn substitute(&mut self, lanes: R::Mask, next: Option<Stage>) -> Faults<R> {
+        vectorized!({
+            let mut faults = Faults::default();
+            for tree in &self.trees {
+                for index in tree.slots.clone() {
+                    let (earlier, rest) = self.slots.split_at_mut(index);
+                    let slot = &mut rest[0];
+                    let change = if index == tree.slots.start {
+                        let [x, y, z, a, b, c] = tree.factors.expand::<6>(slot.solve.drives);
+                        Motion { angular: Vec3::new(a, b, c), linear: Vec3::new(x, y, z) }
+                    } else {
+                        let carried = from_parent!(earlier, slot.wiring, Motion, solve.change)
+                            .shifted(slot.frame.offset);
+                        match slot.wiring.dofs {
+                            0 => carried,
+                            1 => slot.solve_joint::<1>(carried, lanes),
+                            2 => slot.solve_joint::<2>(carried, lanes),
+                            _ => slot.solve_joint::<3>(carried, lanes),
+                        }
+                    };
+                    slot.solve.change.update(lanes, change);
+                    if let Some(stage) = next {
+                        slot.review_joint(&self.shared, stage, lanes, &mut faults);
+                        slot.review_footings(&self.shared, stage, lanes, &mut faults);
                     }
                 }
             }
-
-            // A floating root is a joint with six freedoms; a fixed one has none.
-            let root = &self.slots[tree.slots.start].solve;
-            tree.factors.factor::<6>(&root.inertia.only(tree.floating).rows());
-            let reduced = tree.factors.reduce::<6>(root.impulse.only(tree.floating).to_array());
-            for i in 0..6 {
-                tree.factors.inverse_pivots[i] = tree.factors.inverse_pivots[i].only(tree.floating);
-                tree.drives[i] = reduced[i] * tree.factors.inverse_pivots[i];
-            }
-        });
-    }
-
-    /// Pass 3, from the roots outward. Lanes that have settled keep their answer.
-    pub(super) fn substitute(&mut self, lanes: R::Mask) {
-        vectorized!(for tree in &self.trees {
-            let [x, y, z, a, b, c] = tree.factors.expand::<6>(tree.drives);
-            let root = &mut self.slots[tree.slots.start].solve.change;
-            let change = Motion { angular: Vec3::new(a, b, c), linear: Vec3::new(x, y, z) };
-            *root = Motion::select(lanes, change, *root);
-
-            for index in tree.slots.start + 1..tree.slots.end {
-                let (earlier, rest) = self.slots.split_at_mut(index);
-                let slot = &mut rest[0];
-                let carried = from_parent!(earlier, slot.wiring, Motion, solve.change)
-                    .shifted(slot.frame.offset);
-                let change = match slot.wiring.dofs {
-                    0 => carried,
-                    1 => slot.solve_joint::<1>(carried, lanes),
-                    2 => slot.solve_joint::<2>(carried, lanes),
-                    _ => slot.solve_joint::<3>(carried, lanes),
-                };
-                slot.solve.change = Motion::select(lanes, change, slot.solve.change);
-            }
-        });
+            faults
+        })
     }
 }
 
+impl<R: Real> TreeLanes<R> {
+    /// A floating root is a joint with six freedoms; a fixed one has none.
+    #[inline(always)]
+    fn free_root(&mut self, root: &mut Solve<R>) {
+        let Solve { inertia, impulse, drives, .. } = root;
+        self.factors.factor::<6>(&inertia.only(self.floating).rows());
+        let reduced = self.factors.reduce::<6>(impulse.only(self.floating).to_array());
+        for i in 0..6 {
+            self.factors.inverse_pivots[i] = self.factors.inverse_pivots[i].only(self.floating);
+            drives[i] = reduced[i] * self.factors.inverse_pivots[i];
+        }
+    }
+}
+
+/// The slots after one, among which are its children.
+#[derive(Clone, Copy)]
+struct Children<'a, R: Real> {
+    slots: &'a [Slot<R>],
+    first: usize,
+}
+
 impl<R: Real> Slot<R> {
+    /// Sums the segment's own inertia and impulse, the ground's and its children's. It goes block by
+    /// block, so that the sums stay in registers.
+    ///
+    /// A child's weight of 0 can only meet a NaN in a lane that has diverged already.
+    #[inline(always)]
+    fn assemble(&mut self, later: Children<'_, R>, pull: Vec3<R>, step: R) {
+        let (mass, arm) = (self.build.mass, self.frame.arm);
+        let force = (pull - self.bias.centre_acceleration) * (mass * step);
+        let mut impulse = Force { torque: -self.bias.angular_impulse, force }.seen_from(arm);
+        let mut linear = Sym3 { xx: mass, yy: mass, zz: mass, ..Sym3::default() };
+        for footing in self.pressing() {
+            footing.add_linear(&mut linear, &mut impulse);
+        }
+        for &(child, weight) in &self.wiring.children {
+            let child = &later.slots[child - later.first].solve;
+            (linear, impulse) =
+                (linear.plus(child.inertia.linear, weight), impulse.plus(child.impulse, weight));
+        }
+        (self.solve.inertia.linear, self.solve.impulse) = (linear, impulse);
+        end_phase();
+
+        let mut coupling = Mat3::skew(self.frame.arm * self.build.mass);
+        for footing in self.pressing() {
+            footing.add_coupling(&mut coupling);
+        }
+        for &(child, weight) in &self.wiring.children {
+            coupling =
+                coupling.plus(later.slots[child - later.first].solve.inertia.coupling, weight);
+        }
+        self.solve.inertia.coupling = coupling;
+        end_phase();
+
+        let mut angular = self.frame.inertia.plus_point(self.build.mass, self.frame.arm);
+        for footing in self.pressing() {
+            footing.add_angular(&mut angular);
+        }
+        for &(child, weight) in &self.wiring.children {
+            angular = angular.plus(later.slots[child - later.first].solve.inertia.angular, weight);
+        }
+        self.solve.inertia.angular = angular;
+    }
+
     /// U = I S, D = Sᵀ U + the joint's own gains, u = τ + Sᵀ p; then I −= U D⁻¹ Uᵀ, p −= U D⁻¹ u.
     #[inline(always)]
     fn free_joint<const N: usize>(&mut self) {
@@ -93,62 +145,105 @@ impl<R: Real> Slot<R> {
         let direction = self.stop_direction;
         let mut d = Sym3::outer(direction * dofs[0].stop.gain, direction).rows();
         let mut u = (direction * dofs[0].stop.impulse).to_array();
-        let mut columns = [Force::default(); 3];
-        for j in 0..N {
-            let dof = &dofs[j];
-            columns[j] = solve.inertia.resist_turn(frame.turns[j]);
-            u[j] +=
-                frame.turns[j].dot(solve.impulse.torque) + dof.passive_impulse + dof.motor.impulse;
+        unrolled!(j in [0, N] {
+            let (dof, turn) = (&dofs[j], frame.turns[j]);
+            let torque = solve.inertia.angular.apply(turn);
+            u[j] = turn.dot_onto(solve.impulse.torque, u[j] + dof.passive_impulse + dof.motor.impulse);
             d[j][j] += dof.passive_gain + dof.motor.gain;
             if j > 0 {
                 u[j] += dof.stop.impulse;
                 d[j][j] += dof.stop.gain;
             }
-            for k in 0..j + 1 {
-                d[j][k] += frame.turns[k].dot(columns[j].torque);
-            }
-        }
+            unrolled!(k in [0, j + 1] {
+                d[j][k] = frame.turns[k].dot_onto(torque, d[j][k]);
+            });
+            solve.columns[j].torque = torque;
+            end_phase();
+        });
         if self.wiring.any_slide {
-            let column = solve.inertia.resist_shift(frame.slide);
-            columns[0] += column;
-            d[0][0] += frame.slide.dot(column.force);
+            d[0][0] += frame.slide.dot(solve.inertia.linear.apply(frame.slide));
             u[0] += frame.slide.dot(solve.impulse.force);
         }
-
         solve.factors.factor::<N>(&d);
         let u = solve.factors.reduce::<N>(u);
-        for j in 0..N {
-            for k in 0..j {
-                columns[j] -= columns[k] * solve.factors.lower[j][k];
-            }
-            let inverse = solve.factors.inverse_pivots[j];
-            solve.gains[j] = columns[j] * inverse;
-            solve.drives[j] = u[j] * inverse;
+        unrolled!(j in [0, N] {
+            solve.drives[j] = u[j] * solve.factors.inverse_pivots[j];
+        });
+        end_phase();
+
+        let coupling = solve.inertia.coupling.transpose();
+        unrolled!(j in [0, N] {
+            solve.columns[j].force = coupling.apply(frame.turns[j]);
+        });
+        if self.wiring.any_slide {
+            solve.columns[0] += solve.inertia.resist_shift(frame.slide);
         }
-        let (mut inertia, mut impulse) = (solve.inertia, solve.impulse);
-        for j in 0..N {
-            inertia -= SpatialInertia::outer(&solve.gains[j], &columns[j]);
-            impulse -= solve.gains[j] * u[j];
-        }
-        (solve.inertia, solve.impulse) = (inertia, impulse);
+        end_phase();
+
+        // With U times L⁻ᵀ, D is diagonal, and the update is one outer product for each column.
+        let Solve { inertia, impulse, factors, columns, drives, .. } = solve;
+        let mut forces = [columns[0].force, columns[1].force, columns[2].force];
+        reduce_columns::<R, N>(&mut forces, factors);
+        unrolled!(j in [0, N] {
+            columns[j].force = forces[j];
+            impulse.force = impulse.force.minus(forces[j], drives[j]);
+        });
+        end_phase();
+        let mut linear = inertia.linear;
+        unrolled!(j in [0, N] {
+            linear = linear.plus_outer(-(columns[j].force * factors.inverse_pivots[j]), columns[j].force);
+        });
+        inertia.linear = linear;
+        end_phase();
+
+        let mut torques = [columns[0].torque, columns[1].torque, columns[2].torque];
+        reduce_columns::<R, N>(&mut torques, factors);
+        unrolled!(j in [0, N] {
+            columns[j].torque = torques[j];
+            impulse.torque = impulse.torque.minus(torques[j], drives[j]);
+        });
+        end_phase();
+        let mut angular = inertia.angular;
+        unrolled!(j in [0, N] {
+            angular = angular.plus_outer(-(columns[j].torque * factors.inverse_pivots[j]), columns[j].torque);
+        });
+        inertia.angular = angular;
+        end_phase();
+        let mut coupling = inertia.coupling;
+        unrolled!(j in [0, N] {
+            coupling = coupling.plus_outer(-(columns[j].torque * factors.inverse_pivots[j]), columns[j].force);
+            end_phase();
+        });
+        inertia.coupling = coupling;
+        end_phase();
     }
 
     /// Δq̇ = D⁻¹ (u − Uᵀ Δv), where Δv is `carried` from the parent.
     #[inline(always)]
     fn solve_joint<const N: usize>(&mut self, carried: Motion<R>, lanes: R::Mask) -> Motion<R> {
-        let mut drives = self.solve.drives;
+        let mut drives = [self.solve.drives[0], self.solve.drives[1], self.solve.drives[2]];
         for j in 0..N {
-            drives[j] -= carried.power(&self.solve.gains[j]);
+            drives[j] = drives[j]
+                .minus(carried.power(&self.solve.columns[j]), self.solve.factors.inverse_pivots[j]);
         }
         let speeds = self.solve.factors.expand::<N>(drives);
         let mut change = carried;
         for j in 0..N {
-            change.angular += self.frame.turns[j] * speeds[j];
-            self.dofs[j].change = R::select(lanes, speeds[j], self.dofs[j].change);
+            change.angular = change.angular.plus(self.frame.turns[j], speeds[j]);
+            self.dofs[j].change.update(lanes, speeds[j]);
         }
         if self.wiring.any_slide {
             change.linear += self.frame.slide * speeds[0];
         }
         change
     }
+}
+
+#[inline(always)]
+fn reduce_columns<R: Real, const N: usize>(columns: &mut [Vec3<R>; 3], factors: &Ldl<R, 3>) {
+    unrolled!(j in [1, N] {
+        unrolled!(k in [0, j] {
+            columns[j] = columns[j].minus(columns[k], factors.lower[j][k]);
+        });
+    });
 }

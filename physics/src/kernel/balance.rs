@@ -5,7 +5,7 @@
 
 use super::Kernel;
 use super::slot::{Sums, TreeLanes};
-use crate::math::{Force, Ldl, Mask, Real, Sym3, Vec3};
+use crate::math::{Force, Ldl, Mask, Real, Vec3};
 
 /// Energy that the method lost may be won back, up to this share of the kinetic energy. Without
 /// it, errors that swing both ways would only ever be cut.
@@ -37,9 +37,9 @@ impl<R: Real> Kernel<R> {
             for slot in &mut self.slots[tree.slots.clone()] {
                 let frame = &mut slot.frame;
                 frame.anchor -= centre;
-                frame.velocity.angular = frame.velocity.angular * scale + spin;
-                frame.velocity.linear =
-                    (frame.velocity.linear - centre_velocity) * scale + spin.cross(frame.anchor);
+                frame.velocity.angular = spin.plus(frame.velocity.angular, scale);
+                frame.velocity.linear = ((frame.velocity.linear - centre_velocity) * scale)
+                    .plus_cross(spin, frame.anchor);
                 for dof in &mut slot.dofs[..slot.wiring.dofs] {
                     dof.speed = dof.speed * scale;
                 }
@@ -64,7 +64,7 @@ impl<R: Real> Kernel<R> {
                 }
                 received += outside.seen_from(slot.frame.anchor);
 
-                let half_way = slot.frame.velocity + slot.solve.change * R::splat(0.5);
+                let half_way = slot.frame.velocity.plus(slot.solve.change, R::splat(0.5));
                 let acceleration = slot.bias.centre_acceleration - tree.mean_acceleration;
                 bias_work += half_way.angular.dot(slot.bias.angular_impulse)
                     + half_way.at(slot.frame.arm).dot(acceleration) * slot.build.mass * shared.step;
@@ -135,7 +135,7 @@ impl<R: Real> TreeLanes<R> {
     #[inline(always)]
     fn correction(&mut self, centre: Vec3<R>, share: R, limit_energy: bool) -> Correction<R> {
         let mut locked = Ldl::<R, 3>::default();
-        let inertia = self.locked_inertia - Sym3::point_inertia(self.mass, centre);
+        let inertia = self.locked_inertia.plus_point(-self.mass, centre);
         locked.factor::<3>(&inertia.only(self.floating).rows());
 
         // Turn the whole body by just the spin that restores its angular momentum.

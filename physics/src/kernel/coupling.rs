@@ -14,75 +14,65 @@ use glam::{DMat3, DVec2, DVec3};
 use super::parts::{PartContact, damping_and_rate};
 use super::slot::{Slot, TreeLanes};
 use super::{Kernel, lanes_of};
-use crate::math::{Mask, Real};
+use crate::math::{Ldl, Mask, Real, Rows, Vec3, unrolled};
 
 /// The most sweeps over the contacts, and the change of speed, in m/s, at which they stop sooner.
 const SWEEPS: usize = 24;
 const CONVERGED: f64 = 2e-3;
 
-/// A number for each of a contact's directions: two tangents and the normal. The fourth fills a
-/// vector register.
-type Rows = [f64; 4];
-
-/// a + b × factor
-#[inline(always)]
-fn add_scaled(a: Rows, b: Rows, factor: f64) -> Rows {
-    [a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor, a[3] + b[3] * factor]
-}
-
-#[inline(always)]
-fn vector(rows: Rows) -> DVec3 {
-    DVec3::new(rows[0], rows[1], rows[2])
-}
-
-/// A contact's three unit impulses, as they reach a slot's anchor.
+/// A contact's unit impulses along its two tangents and its normal, as they reach a slot's anchor.
 #[derive(Clone, Copy)]
-struct Wrench {
+struct Wrench<R: Real> {
     slot: usize,
     /// Force, then torque.
-    parts: [Rows; 6],
+    parts: [R::Rows; 6],
 }
 
-impl Wrench {
+impl<R: Real> Wrench<R> {
     #[inline(always)]
-    fn new(slot: usize, directions: &DMat3, arm: DVec3) -> Self {
-        let mut parts = [[0.0; 4]; 6];
-        for i in 0..3 {
-            parts[i] = directions.row(i).extend(0.0).to_array();
-        }
-        let mut wrench = Self { slot, parts };
-        wrench.shift(arm);
+    fn new(slot: usize, force: [R::Rows; 3], arm: DVec3) -> Self {
+        let ([x, y, z], arm, zero) = (force, R::Rows::new(arm), R::Rows::new(DVec3::ZERO));
+        let mut wrench = Self { slot, parts: [x, y, z, zero, zero, zero] };
+        wrench.shift([arm.row(0), arm.row(1), arm.row(2)]);
         wrench
     }
 
     /// torque += arm × force
     #[inline(always)]
-    fn shift(&mut self, arm: DVec3) {
+    fn shift(&mut self, arm: [R::Rows; 3]) {
         let ([x, y, z, ..], p) = (self.parts, &mut self.parts);
-        p[3] = add_scaled(add_scaled(p[3], z, arm.y), y, -arm.z);
-        p[4] = add_scaled(add_scaled(p[4], x, arm.z), z, -arm.x);
-        p[5] = add_scaled(add_scaled(p[5], y, arm.x), x, -arm.y);
+        p[3] = p[3].plus(arm[1], z).plus(-arm[2], y);
+        p[4] = p[4].plus(arm[2], x).plus(-arm[0], z);
+        p[5] = p[5].plus(arm[0], y).plus(-arm[1], x);
     }
 
     /// Along `axis`, of the three parts from `first`.
     #[inline(always)]
-    fn along(&self, first: usize, axis: DVec3) -> Rows {
-        let x = add_scaled([0.0; 4], self.parts[first], axis.x);
-        add_scaled(add_scaled(x, self.parts[first + 1], axis.y), self.parts[first + 2], axis.z)
+    fn along(&self, first: usize, axis: [R::Rows; 3]) -> R::Rows {
+        (self.parts[first] * axis[0])
+            .plus(self.parts[first + 1], axis[1])
+            .plus(self.parts[first + 2], axis[2])
     }
 }
 
-/// What a contact's unit impulses give one degree of freedom, times L⁻¹.
-#[derive(Clone, Copy)]
-struct Entry {
-    /// Falls along the way to the root.
-    key: usize,
-    rows: Rows,
-    inverse_pivot: f64,
+#[inline(always)]
+fn spread<R: Real>(vector: &Vec3<R>, lane: usize) -> [R::Rows; 3] {
+    [
+        R::Rows::spread(&vector.x, lane),
+        R::Rows::spread(&vector.y, lane),
+        R::Rows::spread(&vector.z, lane),
+    ]
 }
 
-/// Entries are keyed by slot, with room for a root's six degrees of freedom.
-const KEYS_PER_SLOT: usize = 8;
+/// What a contact's unit impulses give three degrees of freedom of a slot, times L⁻¹.
+#[derive(Clone, Copy)]
+struct Entry<R: Real> {
+    /// Twice the slot; one less for a root's last three. It falls on the way to the root.
+    key: isize,
+    rows: [R::Rows; 3],
+    /// The same, over the pivots.
+    response: [R::Rows; 3],
+}
 
 /// An active contact, in its own axes.
 struct Block {
@@ -97,17 +87,17 @@ struct Block {
 
 /// Scratch space, sized when a lane is loaded.
 #[derive(Default)]
-pub(super) struct Coupling {
-    entries: Vec<Entry>,
+pub(super) struct Coupling<R: Real> {
+    entries: Vec<Entry<R>>,
     blocks: Vec<Block>,
     /// Row by row: the slip of one contact per impulse of another.
     mobility: Vec<DMat3>,
 }
 
-impl Coupling {
-    pub(super) fn reserve(&mut self, contacts: usize, dofs: usize) {
+impl<R: Real> Coupling<R> {
+    pub(super) fn reserve(&mut self, contacts: usize, segments: usize) {
         self.clear();
-        self.entries.reserve(contacts * dofs);
+        self.entries.reserve(contacts * (segments + 2));
         self.blocks.reserve(contacts);
         self.mobility.reserve(contacts * contacts);
     }
@@ -126,23 +116,22 @@ impl Coupling {
         for a in 0..count {
             for b in 0..a + 1 {
                 let mut others = &self.entries[self.blocks[b].entries.clone()];
-                let mut columns = [[0.0; 4]; 3];
+                let mut columns = [R::Rows::new(DVec3::ZERO); 3];
                 for entry in &self.entries[self.blocks[a].entries.clone()] {
                     while others.first().is_some_and(|other| other.key > entry.key) {
                         others = &others[1..];
                     }
                     if let Some(other) = others.first().filter(|other| other.key == entry.key) {
-                        for k in 0..3 {
-                            columns[k] = add_scaled(
-                                columns[k],
-                                entry.rows,
-                                other.rows[k] * entry.inverse_pivot,
-                            );
+                        for j in 0..3 {
+                            for k in 0..3 {
+                                columns[k] =
+                                    columns[k].plus(entry.rows[j], other.response[j].row(k));
+                            }
                         }
                     }
                 }
                 let block =
-                    DMat3::from_cols(vector(columns[0]), vector(columns[1]), vector(columns[2]));
+                    DMat3::from_cols(columns[0].vector(), columns[1].vector(), columns[2].vector());
                 self.mobility[a * count + b] = block;
                 self.mobility[b * count + a] = block.transpose();
             }
@@ -166,7 +155,6 @@ impl Coupling {
             self.spread(index, self.blocks[index].impulse);
         }
         for _ in 0..SWEEPS {
-            super::stat(14, count as u32);
             let mut largest = 0.0_f64;
             for index in 0..count {
                 let own = &self.mobility[index * count + index];
@@ -215,9 +203,9 @@ impl<R: Real> Kernel<R> {
             if !occupant.contacts.iter().any(|contact| contact.active) {
                 continue;
             }
-            let mut tree = Factors {
-                slots: &mut self.slots,
-                trees: &mut self.trees,
+            let tree = Factors {
+                slots: &self.slots,
+                trees: &self.trees,
                 parents: &occupant.parents,
                 lane,
             };
@@ -225,7 +213,6 @@ impl<R: Real> Kernel<R> {
             coupling.clear();
             for (index, contact) in occupant.contacts.iter().enumerate() {
                 if contact.active {
-                    super::stat(13, 1);
                     let block = tree.carry_to_root(index, contact, &mut coupling.entries);
                     coupling.blocks.push(block);
                 }
@@ -236,13 +223,14 @@ impl<R: Real> Kernel<R> {
             for block in &coupling.blocks {
                 occupant.contacts[block.contact].grip.impulse = block.directions * block.impulse;
                 if block.impulse != DVec3::ZERO {
+                    let impulse = R::Rows::new(block.impulse);
                     for entry in &coupling.entries[block.entries.clone()] {
-                        let drive = tree.drive(entry.key);
-                        drive.set(
-                            lane,
-                            drive.get(lane)
-                                + vector(entry.rows).dot(block.impulse) * entry.inverse_pivot,
-                        );
+                        let drives = &mut self.slots[((entry.key + 1) / 2) as usize].solve.drives;
+                        let first = 3 * (entry.key & 1) as usize;
+                        for j in 0..3 {
+                            let push = (entry.response[j] * impulse).vector().element_sum();
+                            drives[first + j].set(lane, drives[first + j].get(lane) + push);
+                        }
                     }
                 }
             }
@@ -252,41 +240,35 @@ impl<R: Real> Kernel<R> {
 
 /// One lane of what pass 2 left.
 struct Factors<'a, R: Real> {
-    slots: &'a mut [Slot<R>],
-    trees: &'a mut [TreeLanes<R>],
-    /// For each slot, its parent in this lane and its degrees of freedom.
-    parents: &'a [(Option<usize>, usize)],
+    slots: &'a [Slot<R>],
+    trees: &'a [TreeLanes<R>],
+    parents: &'a [Option<usize>],
     lane: usize,
 }
 
 impl<R: Real> Factors<'_, R> {
     #[inline(always)]
-    fn drive(&mut self, key: usize) -> &mut R {
-        let (index, dof) = (key / KEYS_PER_SLOT, KEYS_PER_SLOT - 1 - key % KEYS_PER_SLOT);
-        let slot = &mut self.slots[index];
-        match self.parents[index].0 {
-            Some(_) => &mut slot.solve.drives[dof],
-            None => &mut self.trees[slot.wiring.tree].drives[dof],
-        }
-    }
-
-    #[inline(always)]
     fn carry_to_root(
         &self,
         index: usize,
         contact: &PartContact,
-        entries: &mut Vec<Entry>,
+        entries: &mut Vec<Entry<R>>,
     ) -> Block {
         let normal = contact.grip.normal;
         let tangent =
             if normal.x.abs() < 0.7 { DVec3::X } else { DVec3::Y }.cross(normal).normalize();
         let directions = DMat3::from_cols(tangent, normal.cross(tangent), normal);
         let first = entries.len();
-        let mut slip = [0.0; 4];
+        let mut slip = R::Rows::new(DVec3::ZERO);
+        let [x, y, z] = [
+            R::Rows::new(directions.row(0)),
+            R::Rows::new(directions.row(1)),
+            R::Rows::new(directions.row(2)),
+        ];
 
         // Always move the later of the two wrenches, so that they meet at their common ancestor.
-        let mut later = Wrench::new(contact.slots[0], &directions, contact.arms[0]);
-        let mut waiting = Some(Wrench::new(contact.slots[1], &-directions, contact.arms[1]));
+        let mut later = Wrench::<R>::new(contact.slots[0], [x, y, z], contact.arms[0]);
+        let mut waiting = Some(Wrench::new(contact.slots[1], [-x, -y, -z], contact.arms[1]));
         loop {
             let moved_on = self.pass_joint(&mut later, entries, &mut slip);
             match &mut waiting {
@@ -295,7 +277,7 @@ impl<R: Real> Factors<'_, R> {
                 Some(other) if !moved_on => (later, waiting) = (*other, None),
                 Some(other) if other.slot == later.slot => {
                     for i in 0..6 {
-                        later.parts[i] = add_scaled(later.parts[i], other.parts[i], 1.0);
+                        later.parts[i] = later.parts[i] + other.parts[i];
                     }
                     waiting = None;
                 }
@@ -310,54 +292,71 @@ impl<R: Real> Factors<'_, R> {
             entries: first..entries.len(),
             friction: contact.friction,
             impulse: to_own * contact.grip.impulse,
-            residual: to_own * contact.slip + vector(slip),
+            residual: to_own * contact.slip + slip.vector(),
         }
     }
 
     /// Gives a joint its share of the wrench and hands the rest to the parent, if there is one.
     #[inline(always)]
-    fn pass_joint(&self, wrench: &mut Wrench, entries: &mut Vec<Entry>, slip: &mut Rows) -> bool {
+    fn pass_joint(
+        &self,
+        wrench: &mut Wrench<R>,
+        entries: &mut Vec<Entry<R>>,
+        slip: &mut R::Rows,
+    ) -> bool {
         let (lane, slot) = (self.lane, &self.slots[wrench.slot]);
-        let last_key = (wrench.slot + 1) * KEYS_PER_SLOT - 1;
-        let (parent, dofs) = self.parents[wrench.slot];
-        let Some(parent) = parent else {
-            let tree = &self.trees[slot.wiring.tree];
-            let mut rows = wrench.parts;
-            for j in 0..6 {
-                for k in 0..j {
-                    rows[j] = add_scaled(rows[j], rows[k], -tree.factors.lower[j][k].get(lane));
-                }
-                *slip = add_scaled(*slip, rows[j], tree.drives[j].get(lane));
-                let inverse_pivot = tree.factors.inverse_pivots[j].get(lane);
-                entries.push(Entry { key: last_key - j, rows: rows[j], inverse_pivot });
-            }
+        let (solve, key) = (&slot.solve, 2 * wrench.slot as isize);
+        let Some(parent) = self.parents[wrench.slot] else {
+            let factors = &self.trees[slot.wiring.tree].factors;
+            let ([a, b, c, d, e, f], [p, q, r, s, t, u]) =
+                self.reduce(wrench.parts, factors, 6, &solve.drives, slip);
+            entries.push(Entry { key, rows: [a, b, c], response: [p, q, r] });
+            entries.push(Entry { key: key - 1, rows: [d, e, f], response: [s, t, u] });
             return false;
         };
 
-        let (solve, reaching) = (&slot.solve, *wrench);
-        let mut rows = [[0.0; 4]; 3];
-        for j in 0..3 {
-            if j >= dofs {
-                break;
+        let dofs = slot.wiring.dofs;
+        if dofs > 0 {
+            let mut rows = [R::Rows::new(DVec3::ZERO); 3];
+            unrolled!(j in [0, dofs.min(3)] {
+                rows[j] = wrench.along(3, spread(&slot.frame.turns[j], lane));
+            });
+            if slot.wiring.any_slide {
+                rows[0] = rows[0] + wrench.along(0, spread(&slot.frame.slide, lane));
             }
-            rows[j] = reaching.along(3, slot.frame.turns[j].get(lane));
-            if j == 0 && slot.wiring.any_slide {
-                rows[j] = add_scaled(rows[j], reaching.along(0, slot.frame.slide.get(lane)), 1.0);
-            }
-            for k in 0..j {
-                rows[j] = add_scaled(rows[j], rows[k], -solve.factors.lower[j][k].get(lane));
-            }
-            let (force, torque) = (solve.gains[j].force.get(lane), solve.gains[j].torque.get(lane));
-            for i in 0..3 {
-                wrench.parts[i] = add_scaled(wrench.parts[i], rows[j], -force[i]);
-                wrench.parts[i + 3] = add_scaled(wrench.parts[i + 3], rows[j], -torque[i]);
-            }
-            *slip = add_scaled(*slip, rows[j], solve.drives[j].get(lane));
-            let inverse_pivot = solve.factors.inverse_pivots[j].get(lane);
-            entries.push(Entry { key: last_key - j, rows: rows[j], inverse_pivot });
+            let (rows, response) = self.reduce(rows, &solve.factors, dofs, &solve.drives, slip);
+            unrolled!(j in [0, dofs.min(3)] {
+                let (force, torque) = (spread(&solve.columns[j].force, lane), spread(&solve.columns[j].torque, lane));
+                for i in 0..3 {
+                    wrench.parts[i] = wrench.parts[i].plus(-response[j], force[i]);
+                    wrench.parts[i + 3] = wrench.parts[i + 3].plus(-response[j], torque[i]);
+                }
+            });
+            entries.push(Entry { key, rows, response });
         }
-        wrench.shift(slot.frame.offset.get(lane));
+        wrench.shift(spread(&slot.frame.offset, lane));
         wrench.slot = parent;
         true
+    }
+
+    /// L⁻¹ `rows`, and the same over the pivots. Adds what the joint's drives do to the slip.
+    #[inline(always)]
+    fn reduce<const N: usize>(
+        &self,
+        mut rows: [R::Rows; N],
+        factors: &Ldl<R, N>,
+        dofs: usize,
+        drives: &[R; 6],
+        slip: &mut R::Rows,
+    ) -> ([R::Rows; N], [R::Rows; N]) {
+        let mut response = rows;
+        unrolled!(j in [0, dofs.min(N)] {
+            unrolled!(k in [0, j] {
+                rows[j] = rows[j].plus(-rows[k], R::Rows::spread(&factors.lower[j][k], self.lane));
+            });
+            response[j] = rows[j] * R::Rows::spread(&factors.inverse_pivots[j], self.lane);
+            *slip = slip.plus(rows[j], R::Rows::spread(&drives[j], self.lane));
+        });
+        (rows, response)
     }
 }

@@ -4,18 +4,45 @@
 //! it alone, and C the damping times the step, the impulse is −C w, cut to the friction cone.
 
 use super::slot::Slot;
-use super::{Faults, Kernel, Shared, Stage, tuning};
-use crate::math::{Force, Mask, Mat3, Real, SpatialInertia, Sym3, Vec3};
+use super::{CONTACT_TIME, Faults, GROUND_STIFFNESS, Shared, Stage};
+use crate::ContactModel;
+use crate::math::{Force, Mask, Mat3, Real, Sym3, Vec3};
+use crate::model::Compiled;
 
 /// A point is left out of a kick that would have to change its speed by more than this, in m/s,
 /// to bring it to the ground.
 const OUT_OF_REACH: f64 = 3.0;
+
+/// An impulse may differ from its law by this share of the body's weight over the step, on Earth.
+/// Halving it costs a sixth more passes, and takes about a fifth off the error in distance.
+const TOLERANCE: f64 = 0.2;
+/// A point that was left out of a pass may sink this many metres before the next kick.
+const MISSED_DEPTH: f64 = 2e-3;
+/// A point that lands is first guessed to have this share of the body's mass behind it.
+const LANDING_SHARE: f64 = 0.2;
 
 /// The outward speed at which a contact gives no force. Once in, that is where the spring and the
 /// damper cancel; before, it is the speed that just closes the gap in this step.
 #[inline(always)]
 pub(super) fn yield_speed<R: Real>(depth: R, recovery_rate: R, inverse_step: R) -> R {
     depth * R::select(depth.gt(R::zero()), recovery_rate, inverse_step)
+}
+
+impl<R: Real> Shared<R> {
+    /// Sets a lane's ground, and returns C.
+    pub(super) fn set_ground(&mut self, lane: usize, model: &Compiled, step: f64) -> f64 {
+        // An explicit spring is only stable if it takes a few steps to act, and has no modes to find.
+        let explicit = model.world.contact_model == ContactModel::Explicit;
+        let time = CONTACT_TIME.max(if explicit { 2.0 * step } else { step });
+        let slack = if explicit { f64::INFINITY } else { 1.0 };
+        let damping = GROUND_STIFFNESS * model.mass * time * step;
+        self.explicit.set(lane, explicit);
+        self.recovery_rate.set(lane, 1.0 / time);
+        self.tolerance.set(lane, slack * TOLERANCE * model.mass * 9.81 * step);
+        self.missed_speed.set(lane, -slack * MISSED_DEPTH / step);
+        self.guessed_mass.set(lane, 1.0 / (1.0 / damping + 1.0 / (LANDING_SHARE * model.mass)));
+        damping
+    }
 }
 
 /// How a segment's solid meets the ground.
@@ -26,6 +53,9 @@ pub(super) struct Sole<R: Real> {
     pub friction: R,
     /// C
     pub damping: R,
+    /// A bit for each footing that is within reach in some lane, and for each that presses.
+    near: u32,
+    pressing: u32,
 }
 
 /// One point of a solid against the ground.
@@ -36,9 +66,6 @@ pub(super) struct Footing<R: Real> {
     /// The force of the spring that holds a stuck point, over the damping.
     pub anchor: [R; 2],
 
-    /// Whether any lane is within reach, and whether any presses.
-    near: bool,
-    pressing: bool,
     pub arm: Vec3<R>,
     /// C, or zero in a lane that is out of reach.
     damping: R,
@@ -71,26 +98,66 @@ impl<R: Real> Footing<R> {
     /// takes that out along the slip, but can overshoot. As in Chan, Golub & Mulet's primal-dual
     /// method, we take out only as much as the last impulse already opposed the slip.
     #[inline(always)]
-    fn choose_mode(&mut self, evidence: Evidence<R>, newton: bool) -> [R; 2] {
+    fn choose_mode(&mut self, evidence: Evidence<R>, newton: R::Mask) -> [R; 2] {
         let Evidence { change, touching, grip, stuck } = evidence;
         let (x, y) = (self.slip.x + change.x, self.slip.y + change.y);
-        let inverse_speed = R::one() / (x * x + y * y).sqrt().max(R::splat(1e-12));
+        let inverse_speed = R::one() / (x * x).plus(y, y).sqrt().max(R::splat(1e-12));
         let lawful = (grip * inverse_speed).min(self.damping);
         let secant = R::select(stuck, self.damping, lawful);
         let (ux, uy) = (x * inverse_speed, y * inverse_speed);
-        let opposed = -(self.impulse.x * ux + self.impulse.y * uy) * inverse_speed;
-        let relief = opposed.clamp(R::zero(), secant).only(secant.lt(self.damping));
-        let relief = if newton { relief } else { R::zero() };
+        let opposed = -(self.impulse.x * ux).plus(self.impulse.y, uy) * inverse_speed;
+        let relief = opposed.clamp(R::zero(), secant).only(secant.lt(self.damping) & newton);
+        let (relief_x, relief_y) = (relief * ux, relief * uy);
         (self.xx, self.xy, self.yy) =
-            (secant - relief * ux * ux, -(relief * ux * uy), secant - relief * uy * uy);
+            (secant.minus(relief_x, ux), -(relief_x * uy), secant.minus(relief_y, uy));
         self.zz = self.damping.only(touching);
-        self.base = Vec3::new(
-            self.xx * change.x + self.xy * change.y - secant * x,
-            self.xy * change.x + self.yy * change.y - secant * y,
-            -(self.zz * self.slip.z),
+        let along = (ux * change.x).plus(uy, change.y);
+        self.base = -Vec3::new(
+            (secant * self.slip.x).plus(relief_x, along),
+            (secant * self.slip.y).plus(relief_y, along),
+            self.zz * self.slip.z,
         );
-        self.pressing = touching.any();
+
         [-(lawful * x), -(lawful * y)]
+    }
+
+    /// Adds its part of Jᵀ G J to each block of the segment's inertia. This is
+    /// `SpatialInertia::shift`, written out for the zeros of G.
+    #[inline(always)]
+    pub(super) fn add_linear(&self, m: &mut Sym3<R>, impulse: &mut Force<R>) {
+        (m.xx, m.xy, m.yy, m.zz) = (m.xx + self.xx, m.xy + self.xy, m.yy + self.yy, m.zz + self.zz);
+        *impulse = impulse.plus_at(self.arm, self.base);
+    }
+
+    /// B = r× G
+    #[inline(always)]
+    pub(super) fn add_coupling(&self, b: &mut Mat3<R>) {
+        let &Self { arm: r, xx, xy, yy, zz, .. } = self;
+        b.x = Vec3::new(
+            b.x.x.minus(r.z, xy),
+            b.x.y.plus(r.z, xx),
+            b.x.z.plus(r.x, xy).minus(r.y, xx),
+        );
+        b.y = Vec3::new(
+            b.y.x.minus(r.z, yy),
+            b.y.y.plus(r.z, xy),
+            b.y.z.plus(r.x, yy).minus(r.y, xy),
+        );
+        (b.z.x, b.z.y) = (b.z.x.plus(r.y, zz), b.z.y.minus(r.x, zz));
+    }
+
+    /// A = −r× G r×
+    #[inline(always)]
+    pub(super) fn add_angular(&self, a: &mut Sym3<R>) {
+        let &Self { arm: r, xx, xy, yy, zz, .. } = self;
+        let (xz, yz) = ((r.x * xy).minus(r.y, xx), (r.x * yy).minus(r.y, xy));
+        a.xz = a.xz.minus(r.z, yz);
+        a.yz = a.yz.plus(r.z, xz);
+        a.zz = a.zz.plus(r.x, yz).minus(r.y, xz);
+        let (height, zx) = (r.z * r.z, r.y * zz);
+        a.xx = a.xx.plus(r.y, zx).plus(height, yy);
+        a.xy = a.xy.minus(r.x, zx).minus(height, xy);
+        a.yy = a.yy.plus(r.x * zz, r.x).plus(height, xx);
     }
 
     /// Sims' way: the law's impulse at the speeds before the kick, whatever the kick does.
@@ -104,152 +171,122 @@ impl<R: Real> Footing<R> {
         for gain in [&mut self.xx, &mut self.xy, &mut self.yy, &mut self.zz] {
             *gain = gain.only(!lanes);
         }
-        self.pressing = true;
-    }
-}
-
-impl<R: Real> Kernel<R> {
-    #[inline(always)]
-    pub(super) fn prepare_ground(&mut self) {
-        let shared = &mut self.shared;
-        let (half_step, inverse_step) = (shared.step.times(0.5), R::one() / shared.step.nonzero());
-        let any_explicit = shared.explicit.any();
-        for tree in &self.trees {
-            for slot in &mut self.slots[tree.slots.clone()] {
-                let Slot { frame, build, sole, bias, wiring, footings, .. } = slot;
-                let friction = sole.friction.only(shared.friction_on);
-                let (x, y, z) = (
-                    frame.axes.x * build.core.x,
-                    frame.axes.y * build.core.y,
-                    frame.axes.z * build.core.z,
-                );
-                let ends = [x + y + z, y - x + z, x - y + z, z - x - y];
-                for (k, footing) in footings[..wiring.footings].iter_mut().enumerate() {
-                    // A box can only touch with the lower end of each of its four diagonals.
-                    let flip = sole.uses[3] & ends[k].z.gt(R::zero());
-                    let end = frame.arm + Vec3::select(flip, -ends[k], ends[k]);
-                    let depth = build.radius - (tree.position.z + frame.anchor.z + end.z);
-                    shared.max_penetration = depth.only(sole.uses[k]).max(shared.max_penetration);
-
-                    footing.arm = Vec3 { z: end.z - build.radius, ..end };
-                    let swing = bias.spin.cross(bias.spin.cross(end)) * half_step;
-                    let yielding = yield_speed(depth, shared.recovery_rate, inverse_step);
-                    let [anchor_x, anchor_y] = footing.anchor;
-                    footing.slip = bias.drift.at(footing.arm) + swing
-                        - Vec3::new(anchor_x, anchor_y, yielding);
-
-                    let last = footing.impulse;
-                    let loaded = last.z.gt(R::zero());
-                    let near = sole.uses[k]
-                        & shared.running
-                        & (loaded | footing.slip.z.lt(R::splat(OUT_OF_REACH)));
-                    footing.near = near.any();
-                    if !footing.near {
-                        (footing.impulse, footing.anchor) = (Vec3::default(), [R::zero(); 2]);
-                        footing.pressing = false;
-                        continue;
-                    }
-                    footing.damping = sole.damping.only(near);
-                    let landing = (-footing.slip.z * shared.guessed_mass).max(R::zero());
-                    let grip = friction * R::select(loaded, last.z, landing);
-                    let evidence = Evidence {
-                        change: Vec3::default(),
-                        touching: near & (loaded | footing.slip.z.lt(R::zero())),
-                        grip,
-                        stuck: loaded
-                            & (last.x * last.x + last.y * last.y).lt((grip * grip).times(0.8)),
-                    };
-                    footing.choose_mode(evidence, true);
-                    if any_explicit {
-                        footing.make_explicit(shared.explicit, friction);
-                    }
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn review_ground(&mut self, stage: Stage, lanes: R::Mask, faults: &mut Faults<R>) {
-        let shared = &self.shared;
-        let any_explicit = shared.explicit.any();
-        let (mut error, mut pull) = (R::zero(), R::zero());
-        for tree in &self.trees {
-            for slot in &mut self.slots[tree.slots.clone()] {
-                let friction = slot.sole.friction.only(shared.friction_on);
-                for footing in &mut slot.footings[..slot.wiring.footings] {
-                    if !footing.near {
-                        continue;
-                    }
-                    let change = slot.solve.change.at(footing.arm);
-                    let gave = footing.base
-                        - Vec3::new(
-                            footing.xx * change.x + footing.xy * change.y,
-                            footing.xy * change.x + footing.yy * change.y,
-                            footing.zz * change.z,
-                        );
-                    footing.impulse = Vec3::select(lanes, gave, footing.impulse);
-
-                    let slip = footing.slip + change;
-                    let was_touching = footing.zz.gt(R::zero());
-                    let may_touch = if stage >= Stage::Weaken {
-                        was_touching
-                    } else {
-                        footing.damping.gt(R::zero())
-                    };
-                    let touching = may_touch & slip.z.lt(R::zero());
-                    let normal = R::select(was_touching, gave.z, -slip.z * shared.guessed_mass)
-                        .max(R::zero())
-                        .only(touching);
-                    let grip = friction * normal;
-                    // Friction that pushed along the slip has overshot a stop.
-                    let reversed = (gave.x * slip.x + gave.y * slip.y).gt(R::zero());
-                    let stuck = if stage == Stage::Newton && tuning().k[3] > 0.0 {
-                        reversed & touching
-                    } else {
-                        R::Mask::default()
-                    };
-                    let [x, y] = footing.choose_mode(
-                        Evidence { change, touching, grip, stuck },
-                        stage == Stage::Newton,
-                    );
-                    error = ((x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs())
-                        .max(error);
-                    pull = (-gave.z).only(!touching).max(pull);
-                    if any_explicit {
-                        footing.make_explicit(shared.explicit, friction);
-                    }
-                }
-            }
-        }
-        super::stat(8, (error.gt(shared.tolerance) & lanes).bits().count_ones());
-        super::stat(9, (pull.gt(shared.tolerance.times(0.25)) & lanes).bits().count_ones());
-        faults.inexact = faults.inexact | error.gt(shared.tolerance) & !shared.explicit;
-        faults.forbidden = faults.forbidden | pull.gt(shared.tolerance.times(0.25));
     }
 }
 
 impl<R: Real> Slot<R> {
-    /// Adds Jᵀ G J to the segment's inertia, and each base impulse to its own.
+    /// `height` is that of the tree's position.
     #[inline(always)]
-    pub(super) fn add_footings(&mut self) {
-        for footing in &self.footings[..self.wiring.footings] {
-            if !footing.pressing {
+    pub(super) fn prepare_footings(&mut self, shared: &mut Shared<R>, height: R) {
+        let Self { frame, build, sole, bias, wiring, footings, .. } = self;
+        (sole.near, sole.pressing) = (0, 0);
+        if wiring.footings == 0 {
+            return;
+        }
+        let friction = sole.friction.only(shared.friction_on);
+        let along = frame.axes.x * build.core.x;
+        let mut ends = [along, -along, along, along];
+        if wiring.footings > 2 {
+            // A box can only touch with the lower end of each of its four diagonals.
+            let (y, z) = (frame.axes.y * build.core.y, frame.axes.z * build.core.z);
+            ends = [along + (z + y), (z + y) - along, along + (z - y), (z - y) - along];
+            for end in &mut ends {
+                *end = Vec3::select(sole.uses[3] & end.z.gt(R::zero()), -*end, *end);
+            }
+        }
+        let clearance = height + frame.anchor.z - build.radius;
+        let swing_spin = bias.spin * shared.step.times(0.5);
+        for (k, footing) in footings[..wiring.footings].iter_mut().enumerate() {
+            let end = frame.arm + ends[k];
+            let depth = -(clearance + end.z);
+            shared.max_penetration = depth.only(sole.uses[k]).max(shared.max_penetration);
+
+            footing.arm = Vec3 { z: end.z - build.radius, ..end };
+            let yielding = yield_speed(depth, shared.recovery_rate, shared.inverse_step);
+            let [anchor_x, anchor_y] = footing.anchor;
+            let velocity = bias.drift.at(footing.arm).plus_cross(swing_spin, bias.spin.cross(end));
+            footing.slip = velocity - Vec3::new(anchor_x, anchor_y, yielding);
+
+            let last = footing.impulse;
+            let loaded = last.z.gt(R::zero());
+            let near = sole.uses[k]
+                & shared.running
+                & (loaded | footing.slip.z.lt(R::splat(OUT_OF_REACH)));
+            if !near.any() {
+                (footing.impulse, footing.anchor) = (Vec3::default(), [R::zero(); 2]);
+
                 continue;
             }
-            // `SpatialInertia::seen_from`, written out for the zeros of G.
-            let &Footing { arm: r, xx, xy, yy, zz, .. } = footing;
-            let coupling = Mat3 {
-                x: Vec3::new(-(r.z * xy), r.z * xx, r.x * xy - r.y * xx),
-                y: Vec3::new(-(r.z * yy), r.z * xy, r.x * yy - r.y * xy),
-                z: Vec3::new(r.y * zz, -(r.x * zz), R::zero()),
+            footing.damping = sole.damping.only(near);
+            let landing = (-footing.slip.z * shared.guessed_mass).max(R::zero());
+            let grip = friction * R::select(loaded, last.z, landing);
+            let evidence = Evidence {
+                change: Vec3::default(),
+                touching: near & (loaded | footing.slip.z.lt(R::zero())),
+                grip,
+                stuck: loaded & (last.x * last.x).plus(last.y, last.y).lt((grip * grip).times(0.8)),
             };
-            self.solve.inertia += SpatialInertia {
-                angular: coupling.transpose().crossed_by(r).symmetric(),
-                coupling,
-                linear: Sym3 { xx, xy, yy, zz, ..Sym3::default() },
-            };
-            self.solve.impulse += Force::acting_at(r, footing.base);
+            sole.near |= 1 << k;
+            sole.pressing |= u32::from(evidence.touching.any()) << k;
+            footing.choose_mode(evidence, near);
+            if shared.any_explicit {
+                footing.make_explicit(shared.explicit, friction);
+            }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn review_footings(
+        &mut self,
+        shared: &Shared<R>,
+        stage: Stage,
+        lanes: R::Mask,
+        faults: &mut Faults<R>,
+    ) {
+        let friction = self.sole.friction.only(shared.friction_on);
+        let newton = if stage == Stage::Newton { lanes } else { R::Mask::default() };
+        let mut pressing = 0;
+        for k in super::lanes_of(self.sole.near) {
+            let footing = &mut self.footings[k % 4];
+            let change = self.solve.change.at(footing.arm);
+            let gave = Vec3::new(
+                footing.base.x.minus(footing.xx, change.x).minus(footing.xy, change.y),
+                footing.base.y.minus(footing.xy, change.x).minus(footing.yy, change.y),
+                footing.base.z.minus(footing.zz, change.z),
+            );
+            footing.impulse.update(lanes, gave);
+
+            let slip = footing.slip + change;
+            let was_touching = footing.zz.gt(R::zero());
+            let may_touch =
+                if stage >= Stage::Weaken { was_touching } else { footing.damping.gt(R::zero()) };
+            let touching = may_touch & slip.z.lt(R::zero());
+            let normal = R::select(was_touching, gave.z, -slip.z * shared.guessed_mass)
+                .max(R::zero())
+                .only(touching);
+            // Friction that pushed along the slip has overshot a stop.
+
+            let stuck = (gave.x * slip.x).plus(gave.y, slip.y).gt(R::zero()) & touching & newton;
+            pressing |= u32::from(touching.any()) << k;
+            let [x, y] = footing
+                .choose_mode(Evidence { change, touching, grip: friction * normal, stuck }, newton);
+            let error = (x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs();
+            let missed = touching & slip.z.lt(shared.missed_speed);
+            faults.inexact =
+                faults.inexact | was_touching & error.gt(shared.tolerance) | missed & !was_touching;
+            faults.forbidden =
+                faults.forbidden | (-gave.z).only(!touching).gt(shared.tolerance.times(0.25));
+            if shared.any_explicit {
+                footing.make_explicit(shared.explicit, friction);
+            }
+        }
+        self.sole.pressing = if shared.any_explicit { self.sole.near } else { pressing };
+    }
+
+    /// The footings that press in some lane.
+    #[inline(always)]
+    pub(super) fn pressing(&self) -> impl Iterator<Item = &Footing<R>> {
+        super::lanes_of(self.sole.pressing).map(|index| &self.footings[index % 4])
     }
 
     /// Moves the anchors, and returns the ground's whole impulse about the segment's anchor.
@@ -258,16 +295,15 @@ impl<R: Real> Slot<R> {
         let mut total = Force::default();
         let (rate, compliance) =
             (shared.recovery_rate * shared.step, R::one() / self.sole.damping.nonzero());
-        for footing in &mut self.footings[..self.wiring.footings] {
-            if footing.near {
-                total += Force::acting_at(footing.arm, footing.impulse);
-                // Stuck or sliding, the anchor spring takes over the friction from its damper.
-                let loaded = footing.impulse.z.gt(R::zero());
-                for (anchor, impulse) in
-                    footing.anchor.iter_mut().zip([footing.impulse.x, footing.impulse.y])
-                {
-                    *anchor = (*anchor + (impulse * compliance - *anchor) * rate).only(loaded);
-                }
+        for k in super::lanes_of(self.sole.near) {
+            let footing = &mut self.footings[k % 4];
+            total = total.plus_at(footing.arm, footing.impulse);
+            // Stuck or sliding, the anchor spring takes over the friction from its damper.
+            let loaded = footing.impulse.z.gt(R::zero());
+            for (anchor, impulse) in
+                footing.anchor.iter_mut().zip([footing.impulse.x, footing.impulse.y])
+            {
+                *anchor = anchor.plus((-*anchor).plus(impulse, compliance), rate).only(loaded);
             }
         }
         total

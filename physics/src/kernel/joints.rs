@@ -1,9 +1,9 @@
 //! The forces inside a joint: springs and dampers, motors with a limit, and stops.
 
 use super::slot::Slot;
-use super::{Faults, Kernel, Shared, Stage, tuning};
-use crate::Drive;
-use crate::math::{Mask, Real, Vec3};
+use super::{Faults, Shared, Stage};
+
+use crate::math::{Real, Vec3};
 use crate::model::{Dof, Motor};
 
 /// Stands for no limit. It is finite, so that it can be multiplied by zero.
@@ -14,8 +14,10 @@ const STOP_TIME: f64 = 0.02;
 const STOP_RECOVERY: f64 = 3.0;
 /// A stop in the wrong mode may move its joint this many radians in a step.
 const STOP_TOLERANCE: f64 = 2e-3;
-/// No step ends with a motor giving more than this share of its limit.
-const OVERLOAD: f64 = 1.03;
+/// No step ends with a motor over its limit by more than this share.
+const OVERLOAD: f64 = 0.03;
+/// A secant pass is good enough if each motor gives all but this share of what it should.
+const SHORTFALL: f64 = 0.2;
 
 /// A force within one mode: `impulse` − `gain` × the change of speed.
 #[derive(Clone, Copy, Default)]
@@ -27,7 +29,7 @@ pub(super) struct Linear<R> {
 impl<R: Real> Linear<R> {
     #[inline(always)]
     fn at(&self, change: R) -> R {
-        self.impulse - self.gain * change
+        self.impulse.minus(self.gain, change)
     }
 }
 
@@ -45,8 +47,7 @@ impl<R: Real> Spring<R> {
     /// So the force is taken `late` × h after the kick: not at all if soft, half a step if stiff.
     fn set(&mut self, lane: usize, stiffness: f64, damping: f64, inertia: f64, h: f64) {
         let load = h * (damping + h * stiffness);
-        let late =
-            if load > 0.0 { 0.5 * load / (load + 6.0 * inertia * tuning().k[5]) } else { 0.0 };
+        let late = if load > 0.0 { 0.5 * load / (load + 6.0 * inertia) } else { 0.0 };
         self.on_position.set(lane, h * stiffness);
         self.on_speed.set(lane, h * (damping + late * h * stiffness));
         self.on_change
@@ -55,7 +56,7 @@ impl<R: Real> Spring<R> {
 
     #[inline(always)]
     fn impulse(&self, position: R, speed: R) -> R {
-        -(self.on_position * position + self.on_speed * speed)
+        -(self.on_position * position).plus(self.on_speed, speed)
     }
 }
 
@@ -126,13 +127,8 @@ impl<R: Real> DofLanes<R> {
     }
 
     pub(super) fn set_motor(&mut self, lane: usize, motor: &Motor, dof: &Dof, h: f64) {
-        if let Drive::Servo { kp, kv } = motor.actuator.drive {
-            let gear_squared = motor.actuator.gear * motor.actuator.gear;
-            self.servo.set(lane, kp * gear_squared, kv * gear_squared, dof.felt_inertia, h);
-        }
-        for (limit, torque) in
-            self.impulse_range.iter_mut().zip(motor.torque_range().into_iter().flatten())
-        {
+        self.servo.set(lane, motor.stiffness, motor.damping, dof.felt_inertia, h);
+        for (limit, torque) in self.impulse_range.iter_mut().zip(motor.torque_range) {
             limit.set(lane, (torque * h).clamp(-UNLIMITED, UNLIMITED));
         }
     }
@@ -140,7 +136,7 @@ impl<R: Real> DofLanes<R> {
     /// Switches off every force but the armature and a given impulse.
     pub(super) fn apply_only(&mut self, impulse: R) {
         self.passive_impulse = impulse;
-        self.passive_gain = self.passive_gain - self.spring.on_change;
+        self.passive_gain -= self.spring.on_change;
     }
 
     #[inline(always)]
@@ -164,25 +160,29 @@ impl<R: Real> DofLanes<R> {
     #[inline(always)]
     fn review_motor(&mut self, stage: Stage, lanes: R::Mask, faults: &mut Faults<R>) {
         let (gave, demanded) = (self.motor.at(self.change), self.demand.at(self.change));
-        self.motor_impulse = R::select(lanes, gave, self.motor_impulse);
-        let within = self.limited(gave).abs();
-        let overloaded = gave.abs().gt(within.times(OVERLOAD));
-        let error = (gave - self.limited(demanded)).abs();
-        let span = self.impulse_range[1] - self.impulse_range[0];
-        faults.forbidden = faults.forbidden | overloaded;
-        faults.inexact = faults.inexact | error.gt(span.times(0.5 * tuning().k[1]));
-
+        self.motor_impulse.update(lanes, gave);
+        let limited = self.limited(demanded);
         if stage == Stage::Newton {
-            self.share = R::zero() - R::one();
+            let wrong = (gave - limited).abs().gt(limited.abs().times(OVERLOAD));
+            faults.forbidden = faults.forbidden | wrong;
             return self.choose_motor_mode(demanded, gave);
         }
-        let fresh = self.share.lt(R::zero());
-        let secant = self.limited(demanded).abs() / demanded.abs().nonzero();
-        let secant = R::select((gave * demanded).gt(R::zero()), secant, R::one());
-        let ratio = within / gave.abs().nonzero();
-        let weakened =
-            if stage == Stage::Release { R::zero() } else { self.share * ratio * ratio.times(0.9) };
-        self.share = R::select(fresh, secant, R::select(overloaded, weakened, self.share));
+
+        let within = self.limited(gave).abs();
+        let overloaded = gave.abs().gt(within.times(1.0 + OVERLOAD));
+        faults.forbidden = faults.forbidden | overloaded;
+        faults.inexact = faults.inexact | (gave - limited).abs().gt(limited.abs().times(SHORTFALL));
+        self.share = if stage == Stage::Secant {
+            R::select(
+                (gave * demanded).gt(R::zero()),
+                limited.abs() / demanded.abs().nonzero(),
+                R::one(),
+            )
+        } else {
+            let ratio =
+                if stage == Stage::Release { R::zero() } else { within / gave.abs().nonzero() };
+            R::select(overloaded, self.share * ratio * ratio.times(0.9), self.share)
+        };
         self.motor = Linear {
             impulse: self.demand.impulse * self.share,
             gain: self.demand.gain * self.share,
@@ -220,71 +220,60 @@ impl<R: Real> DofLanes<R> {
     }
 }
 
-impl<R: Real> Kernel<R> {
-    #[inline(always)]
-    pub(super) fn prepare_joints(&mut self) {
-        let Shared { step, motors_on, .. } = self.shared;
-        let inverse_step = R::one() / step.nonzero();
-        for tree in &self.trees {
-            for slot in &mut self.slots[tree.slots.clone()] {
-                let [a, b, c] = &slot.dofs;
-                let (mut first_position, mut first_speed) = (a.position, a.speed);
-                slot.stop_direction = Vec3::new(R::one(), R::zero(), R::zero());
-                if slot.wiring.any_ball {
-                    let (turned, ball) =
-                        (Vec3::new(a.position, b.position, c.position), slot.build.ball);
-                    let angle = turned.length_squared().sqrt();
-                    let axis = turned * (R::one() / angle.max(R::splat(1e-9)));
-                    first_position = R::select(ball, angle, first_position);
-                    first_speed = R::select(
-                        ball,
-                        axis.dot(Vec3::new(a.speed, b.speed, c.speed)),
-                        first_speed,
-                    );
-                    slot.stop_direction = Vec3::select(ball, axis, slot.stop_direction);
-                }
-                for (j, dof) in slot.dofs[..slot.wiring.dofs].iter_mut().enumerate() {
-                    let (position, speed) = (dof.position, dof.speed);
-                    dof.passive_impulse = dof.spring.impulse(position - dof.spring_rest, speed);
-                    dof.demand = Linear {
-                        impulse: (dof.command * step + dof.servo.impulse(position, speed))
-                            .only(motors_on),
-                        gain: dof.servo.on_change.only(motors_on),
-                    };
-                    dof.choose_motor_mode(dof.demand.impulse, dof.motor_impulse);
-                    let (position, speed) =
-                        if j == 0 { (first_position, first_speed) } else { (position, speed) };
-                    dof.prepare_stop(position, speed, inverse_step);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn review_joints(&mut self, stage: Stage, lanes: R::Mask, faults: &mut Faults<R>) {
-        let mut stops = R::Mask::default();
-        for tree in &self.trees {
-            for slot in &mut self.slots[tree.slots.clone()] {
-                let [a, b, c] = &slot.dofs;
-                let first_change = slot.stop_direction.dot(Vec3::new(a.change, b.change, c.change));
-                for (j, dof) in slot.dofs[..slot.wiring.dofs].iter_mut().enumerate() {
-                    dof.review_motor(stage, lanes, faults);
-                    stops = stops
-                        | dof.review_stop(
-                            if j == 0 { first_change } else { dof.change },
-                            self.shared.step,
-                        );
-                }
-            }
-        }
-        super::stat(5, (faults.forbidden & lanes).bits().count_ones());
-        super::stat(6, (faults.inexact & lanes).bits().count_ones());
-        super::stat(7, (stops & lanes).bits().count_ones());
-        faults.inexact = faults.inexact | stops;
-    }
-}
-
 impl<R: Real> Slot<R> {
+    #[inline(always)]
+    pub(super) fn prepare_joint(&mut self, shared: &Shared<R>) {
+        let Shared { step, inverse_step, motors_on, .. } = *shared;
+        for dof in &mut self.dofs[..self.wiring.dofs] {
+            dof.passive_impulse = dof.spring.impulse(dof.position - dof.spring_rest, dof.speed);
+            dof.demand = Linear {
+                impulse: dof
+                    .servo
+                    .impulse(dof.position, dof.speed)
+                    .plus(dof.command, step)
+                    .only(motors_on),
+                gain: dof.servo.on_change.only(motors_on),
+            };
+            dof.choose_motor_mode(dof.demand.impulse, dof.motor_impulse);
+            dof.stop = Linear::default();
+        }
+
+        let [a, b, c] = &self.dofs;
+        let mut first = (a.position, a.speed);
+        self.stop_direction = Vec3::new(R::one(), R::zero(), R::zero());
+        if self.wiring.any_ball {
+            let (turned, ball) = (Vec3::new(a.position, b.position, c.position), self.build.ball);
+            let angle = turned.length_squared().sqrt();
+            let axis = turned * (R::one() / angle.max(R::splat(1e-9)));
+            let speed = axis.dot(Vec3::new(a.speed, b.speed, c.speed));
+            first = (R::select(ball, angle, first.0), R::select(ball, speed, first.1));
+            self.stop_direction = Vec3::select(ball, axis, self.stop_direction);
+        }
+        for (j, dof) in self.dofs[..self.wiring.stops].iter_mut().enumerate() {
+            let (position, speed) = if j == 0 { first } else { (dof.position, dof.speed) };
+            dof.prepare_stop(position, speed, inverse_step);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn review_joint(
+        &mut self,
+        shared: &Shared<R>,
+        stage: Stage,
+        lanes: R::Mask,
+        faults: &mut Faults<R>,
+    ) {
+        for dof in &mut self.dofs[..self.wiring.dofs] {
+            dof.review_motor(stage, lanes, faults);
+        }
+        let [a, b, c] = &self.dofs;
+        let first = self.stop_direction.dot(Vec3::new(a.change, b.change, c.change));
+        for (j, dof) in self.dofs[..self.wiring.stops].iter_mut().enumerate() {
+            faults.inexact = faults.inexact
+                | dof.review_stop(if j == 0 { first } else { dof.change }, shared.step);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn commit_joint(&mut self, shared: &mut Shared<R>) {
         for dof in &mut self.dofs[..self.wiring.dofs] {

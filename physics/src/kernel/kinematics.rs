@@ -24,11 +24,11 @@ impl<R: Real> Kernel<R> {
 
             for slot in &mut self.slots[tree.slots.clone()] {
                 for dof in &mut slot.dofs[..slot.wiring.dofs] {
-                    dof.position += dof.speed * time;
+                    dof.position = dof.position.plus(dof.speed, time);
                 }
                 if slot.wiring.any_ball {
                     let [a, b, c] = &slot.dofs;
-                    let spin = a.axis * a.speed + b.axis * b.speed + c.axis * c.speed;
+                    let spin = (a.axis * a.speed).plus(b.axis, b.speed).plus(c.axis, c.speed);
                     let turn = Quat::small_turn((spin * time).only(slot.build.ball));
                     slot.rotation = (slot.rotation * turn).normalized();
                 }
@@ -57,8 +57,8 @@ impl<R: Real> Kernel<R> {
                 frame.arm = frame.axes.apply(slot.build.centre);
                 frame.inertia = frame.axes.rotate_diagonal(slot.build.moments);
                 let centre = frame.anchor + frame.arm;
-                mass_moment += centre * mass;
-                locked_inertia += frame.inertia + Sym3::point_inertia(mass, centre);
+                mass_moment = mass_moment.plus(centre, mass);
+                locked_inertia += frame.inertia.plus_point(mass, centre);
                 slot.add_motion_to(&mut sums);
             }
             (tree.sums, tree.mass_moment, tree.locked_inertia) =
@@ -77,25 +77,11 @@ impl<R: Real> Kernel<R> {
                     let (earlier, rest) = self.slots.split_at_mut(index);
                     let slot = &mut rest[0];
                     slot.find_bias(earlier, step, half_way);
-                    mean += slot.bias.centre_acceleration * slot.build.mass;
+                    mean = mean.plus(slot.bias.centre_acceleration, slot.build.mass);
                 }
                 tree.mean_acceleration = mean * tree.inverse_mass;
             }
         });
-    }
-
-    /// A point does not drift straight along its velocity. Without this half step of bias, a
-    /// planted foot would creep.
-    #[inline(always)]
-    pub(super) fn find_drift_velocities(&mut self) {
-        let half_step = self.shared.step.times(0.5);
-        for tree in &self.trees {
-            let common = tree.velocity - tree.mean_acceleration * half_step;
-            for slot in &mut self.slots[tree.slots.clone()] {
-                slot.bias.drift = slot.frame.velocity + slot.bias.acceleration * half_step;
-                slot.bias.drift.linear += common;
-            }
-        }
     }
 }
 
@@ -138,7 +124,7 @@ impl<R: Real> Slot<R> {
         let mut velocity =
             from_parent!(earlier, wiring, Motion, frame.velocity).shifted(frame.offset);
         for (turn, dof) in frame.turns.iter().zip(&dofs[..wiring.dofs]) {
-            velocity.angular += *turn * dof.speed;
+            velocity.angular = velocity.angular.plus(*turn, dof.speed);
         }
         if wiring.any_slide {
             velocity.linear += frame.slide * dofs[0].speed;
@@ -154,9 +140,9 @@ impl<R: Real> Slot<R> {
         let momentum =
             Force { torque: frame.inertia.apply(spin), force: velocity * self.build.mass };
         sums.momentum += momentum.seen_from(frame.anchor + frame.arm);
-        sums.double_energy += spin.dot(momentum.torque) + velocity.dot(momentum.force);
+        sums.double_energy += Motion { angular: spin, linear: velocity }.power(&momentum);
         for dof in &self.dofs[..self.wiring.dofs] {
-            sums.double_energy += dof.armature * dof.speed * dof.speed;
+            sums.double_energy = sums.double_energy.plus(dof.armature * dof.speed, dof.speed);
         }
         velocity
     }
@@ -170,9 +156,9 @@ impl<R: Real> Slot<R> {
             // A first pass in the wrong modes can be wild; trust a change less as it nears a radian a step.
             let change = self.solve.change.angular;
             let share = R::splat(0.5) / (R::one() + change.length_squared() * step * step);
-            spin += change * share;
+            spin = spin.plus(change, share);
             for (speed, dof) in speeds.iter_mut().zip(dofs.iter()) {
-                *speed += dof.change * share;
+                *speed = speed.plus(dof.change, share);
             }
         }
 
@@ -181,8 +167,9 @@ impl<R: Real> Slot<R> {
             let parent_spin = from_parent!(earlier, wiring, Vec3, bias.spin);
             acceleration =
                 from_parent!(earlier, wiring, Motion, bias.acceleration).shifted(frame.offset);
-            acceleration.linear += parent_spin.cross(parent_spin.cross(frame.offset));
-            acceleration.angular += parent_spin.cross(spin);
+            acceleration.linear =
+                acceleration.linear.plus_cross(parent_spin, parent_spin.cross(frame.offset));
+            acceleration.angular = acceleration.angular.plus_cross(parent_spin, spin);
             // Each hinge also carries the axes of those after it.
             let mut carrier = frame.turns[0] * speeds[0];
             for (turn, speed) in frame.turns.iter().zip(speeds).take(wiring.hinges).skip(1) {
@@ -195,9 +182,10 @@ impl<R: Real> Slot<R> {
         }
         bias.spin = spin;
         bias.acceleration = acceleration;
-        bias.centre_acceleration = acceleration.at(frame.arm) + spin.cross(spin.cross(frame.arm));
+        bias.centre_acceleration =
+            acceleration.at(frame.arm).plus_cross(spin, spin.cross(frame.arm));
         let torque =
-            frame.inertia.apply(acceleration.angular) + spin.cross(frame.inertia.apply(spin));
+            frame.inertia.apply(acceleration.angular).plus_cross(spin, frame.inertia.apply(spin));
         bias.angular_impulse = torque * step;
     }
 }

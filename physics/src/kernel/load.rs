@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec2};
 
 use super::slot::{Slot, TreeLanes, Wiring};
-use super::{CONTACT_TIME, GROUND_STIFFNESS, Kernel, Occupant, Pair, tuning};
+use super::{Kernel, Occupant, Pair};
 use crate::collide::MAX_TOUCHES;
 use crate::math::{Mask, Real};
 use crate::model::{Articulation, Compiled, Segment, SolidSpec, Tree};
@@ -19,6 +19,7 @@ impl<R: Real> Kernel<R> {
         let compiled = &*model.0;
         self.make_room(compiled);
         self.blank(lane);
+        let damping = self.shared.set_ground(lane, compiled, step);
         let mut slots = Vec::with_capacity(compiled.segments.len());
         for ((lanes, tree), saved) in self.trees.iter_mut().zip(&compiled.trees).zip(&state.trees) {
             lanes.set(lane, Some(tree), saved);
@@ -26,7 +27,7 @@ impl<R: Real> Kernel<R> {
                 let (slot, segment) =
                     (&mut self.slots[lanes.slots.start + offset], &compiled.segments[index]);
                 slot.set(lane, segment, &state.segments[index], step);
-                slot.set_surroundings(lane, segment, compiled, step);
+                slot.set_surroundings(lane, segment, compiled, damping, step);
                 slots.push(lanes.slots.start + offset);
             }
         }
@@ -35,24 +36,18 @@ impl<R: Real> Kernel<R> {
             self.slots[slots[motor.segment]].dofs[motor.dof].set_motor(lane, motor, dof, step);
         }
 
-        let explicit = compiled.world.contact_model == ContactModel::Explicit;
         let shared = &mut self.shared;
         shared.running.set(lane, true);
         shared.motors_on.set(lane, state.motors_on);
         shared.friction_on.set(lane, state.friction_on);
-        shared.explicit.set(lane, explicit);
+
         shared.step.set(lane, step);
+        shared.inverse_step.set(lane, 1.0 / step);
         shared.lag.set(lane, state.lag);
         shared.gravity.set(lane, compiled.gravity);
-        shared.recovery_rate.set(lane, 1.0 / contact_time(explicit, step));
-        shared.tolerance.set(lane, tuning().k[0] * compiled.mass * 9.81 * step);
-        let damping = ground_damping(compiled, step);
-        shared
-            .guessed_mass
-            .set(lane, 1.0 / (1.0 / damping + 1.0 / (tuning().k[2] * compiled.mass)));
 
         let most_contacts = (MAX_TOUCHES * compiled.pairs.len()).min(MAX_PART_CONTACTS);
-        self.coupling.reserve(most_contacts, 3 * compiled.segments.len() + 12);
+        self.coupling.reserve(most_contacts, compiled.segments.len());
         let mut grips = Vec::with_capacity(most_contacts);
         grips.extend_from_slice(&state.grips);
         self.occupants[lane] = Some(Occupant {
@@ -132,19 +127,21 @@ impl<R: Real> Kernel<R> {
     /// Works out, from the occupants, which slots are in use and what each must do.
     fn rewire(&mut self) {
         for slot in &mut self.slots {
-            let mut parents = std::mem::take(&mut slot.wiring.parents);
+            let Wiring { mut parents, mut children, .. } = std::mem::take(&mut slot.wiring);
             parents.clear();
-            slot.wiring = Wiring { parents, ..Wiring::default() };
+            children.clear();
+            slot.wiring = Wiring { parents, children, ..Wiring::default() };
         }
         self.trees.iter_mut().for_each(|tree| tree.slots.end = tree.slots.start + 1);
         self.any_water = false;
+        self.shared.any_explicit = self.shared.explicit.any();
         self.pairs.clear();
 
         for (lane, occupant) in self.occupants.iter_mut().enumerate() {
             let Some(Occupant { model, slots, parents, .. }) = occupant else { continue };
             let model = &*model.0;
             self.any_water |= model.world.water.is_some();
-            parents.resize(self.slots.len(), (None, 0));
+            parents.resize(self.slots.len(), None);
             for (index, (lanes, tree)) in self.trees.iter_mut().zip(&model.trees).enumerate() {
                 lanes.slots.end = lanes.slots.end.max(lanes.slots.start + tree.segments.len());
                 for (segment, &slot) in model
@@ -155,7 +152,7 @@ impl<R: Real> Kernel<R> {
                     .skip(tree.segments.start)
                 {
                     let parent = segment.parent.map(|parent| slots[parent]);
-                    parents[slot] = (parent, segment.dofs.len());
+                    parents[slot] = parent;
                     self.slots[slot].wiring.include(lane, index, parent, segment);
                 }
             }
@@ -165,6 +162,15 @@ impl<R: Real> Kernel<R> {
                 lanes: 1 << lane,
             };
             self.pairs.extend(model.pairs.iter().map(pair));
+        }
+
+        for child in (0..self.slots.len()).rev() {
+            let (earlier, rest) = self.slots.split_at_mut(child);
+            for &(parent, lanes) in &rest[0].wiring.parents {
+                let mut weight = R::default();
+                super::lanes_of(lanes.bits()).for_each(|lane| weight.set(lane, 1.0));
+                earlier[parent].wiring.children.push((child, weight));
+            }
         }
 
         // A stable sort merges the lanes' runs, which are each in this order already.
@@ -194,16 +200,6 @@ impl<R: Real> Kernel<R> {
     }
 }
 
-/// An explicit spring is only stable if it takes a few steps to act.
-fn contact_time(explicit: bool, step: f64) -> f64 {
-    CONTACT_TIME.max(if explicit { 2.0 * step } else { step })
-}
-
-fn ground_damping(model: &Compiled, step: f64) -> f64 {
-    let explicit = model.world.contact_model == ContactModel::Explicit;
-    GROUND_STIFFNESS * model.mass * contact_time(explicit, step) * step
-}
-
 impl SolidSpec {
     fn footings(&self) -> usize {
         match self {
@@ -226,6 +222,8 @@ impl<R: Real> Wiring<R> {
             self.parents[index].1.set(lane, true);
         }
         self.dofs = self.dofs.max(segment.dofs.len());
+        let last_stop = segment.dofs.iter().rposition(|dof| dof.stops.is_some());
+        self.stops = self.stops.max(last_stop.map_or(0, |last| last + 1));
         self.footings = self.footings.max(segment.solid.map_or(0, |solid| solid.footings()));
         match segment.articulation {
             Articulation::Weld => {}
@@ -263,9 +261,15 @@ impl<R: Real> Slot<R> {
         self.set_state(lane, state);
     }
 
-    fn set_surroundings(&mut self, lane: usize, segment: &Segment, model: &Compiled, step: f64) {
+    fn set_surroundings(
+        &mut self,
+        lane: usize,
+        segment: &Segment,
+        model: &Compiled,
+        mut damping: f64,
+        step: f64,
+    ) {
         let Some(solid) = &segment.solid else { return };
-        let mut damping = ground_damping(model, step);
         if model.world.contact_model == ContactModel::Explicit {
             // It may not do more than stop its own link, of which a corner feels about a quarter.
             let link = &model.segments[model.links[segment.link].segments.clone()];

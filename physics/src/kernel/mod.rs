@@ -35,12 +35,12 @@ const CONTACT_TIME: f64 = 0.01;
 /// How far the search for the modes of one kick has come.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Stage {
-    /// Guess from the last step.
-    Guess,
     /// Newton's method: exact once the modes are right, but it can cycle.
     Newton,
     /// Secants, which only ever resist, so that any pass is a safe one to stop at.
     Secant,
+    /// More secants, but a motor is only ever weakened.
+    Refine,
     /// Only weaken a motor that is over its limit, or release a contact that pulls.
     Weaken,
     /// Switch such a motor off for this step, so that the search must end.
@@ -49,46 +49,18 @@ enum Stage {
 
 impl Stage {
     fn after(passes: u32) -> Self {
-        let t = tuning();
         match passes {
-            0 => Self::Guess,
-            p if p < t.newton => Self::Newton,
-            p if p < t.secant => Self::Secant,
-            p if p < t.secant + 6 => Self::Weaken,
+            ..4 => Self::Newton,
+            4 => Self::Secant,
+            5 => Self::Refine,
+            6..12 => Self::Weaken,
             _ => Self::Release,
         }
     }
 }
 
-pub(crate) struct Tuning {
-    pub newton: u32,
-    pub secant: u32,
-    pub k: [f64; 10],
-}
-pub(crate) fn tuning() -> &'static Tuning {
-    static T: std::sync::OnceLock<Tuning> = std::sync::OnceLock::new();
-    T.get_or_init(|| {
-        let get = |n: &str, d: f64| std::env::var(n).ok().and_then(|v| v.parse().ok()).unwrap_or(d);
-        let d = [0.1, 0.15, 0.2, 1.0, 10.0, 1.0, 0.0, 0.0, 0.0, 0.0];
-        Tuning {
-            newton: get("NEWTON", 4.0) as u32,
-            secant: get("SECANT", 5.0) as u32,
-            k: std::array::from_fn(|i| get(&format!("K{i}"), d[i])),
-        }
-    })
-}
-#[doc(hidden)]
-pub static STATS: [std::sync::atomic::AtomicU64; 24] =
-    [const { std::sync::atomic::AtomicU64::new(0) }; 24];
-#[inline(always)]
-pub(crate) fn stat(i: usize, n: u32) {
-    if cfg!(feature = "stats") {
-        STATS[i].fetch_add(n.into(), std::sync::atomic::Ordering::Relaxed);
-    }
-}
-
 /// The lanes whose last pass is not good enough.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Faults<R: Real> {
     /// A force differs from its law by more than the tolerance.
     inexact: R::Mask,
@@ -104,7 +76,9 @@ struct Shared<R: Real> {
     motors_on: R::Mask,
     friction_on: R::Mask,
     explicit: R::Mask,
+    any_explicit: bool,
     step: R,
+    inverse_step: R,
     /// How long ago the last kick was.
     lag: R,
     gravity: Vec3<R>,
@@ -112,6 +86,8 @@ struct Shared<R: Real> {
     recovery_rate: R,
     /// The impulse by which a contact may differ from its law.
     tolerance: R,
+    /// A point that was left out of a pass may not end it with a lower w than this.
+    missed_speed: R,
     /// Stands for the mass at a contact whose impulse has not been solved yet.
     guessed_mass: R,
     max_speed_squared: R,
@@ -126,8 +102,8 @@ struct Occupant {
     model: Model,
     /// The slot of each of the model's segments.
     slots: Vec<usize>,
-    /// For each slot, its parent in this lane and how many degrees of freedom it has.
-    parents: Vec<(Option<usize>, usize)>,
+    /// Each slot's parent in this lane.
+    parents: Vec<Option<usize>>,
     steps: u64,
     max_self_penetration: f64,
     /// At most `most_contacts`, so that a step never allocates.
@@ -154,7 +130,7 @@ pub(crate) struct Kernel<R: Real> {
     trees: Vec<TreeLanes<R>>,
     slots: Vec<Slot<R>>,
     pairs: Vec<Pair>,
-    coupling: Coupling,
+    coupling: Coupling<R>,
     any_water: bool,
 }
 
@@ -192,30 +168,21 @@ impl<R: Real> Kernel<R> {
         });
         self.find_bias(false);
         self.find_drag(false);
-        vectorized!({
-            self.find_drift_velocities();
-            self.prepare_joints();
-            self.prepare_ground();
-        });
+        vectorized!(self.prepare());
         vectorized!(self.find_part_contacts());
 
         let mut unsettled = self.shared.running;
         let mut passes = 0;
-        stat(0, 1);
-        stat(2, unsettled.bits().count_ones());
         loop {
-            stat(1, 1);
-            stat(3, unsettled.bits().count_ones());
             self.eliminate();
             vectorized!(self.couple(unsettled));
-            self.substitute(unsettled);
             passes += 1;
             let stage = Stage::after(passes);
+            let mut faults = self.substitute(unsettled, Some(stage));
             let go_on = vectorized!({
-                let faults = self.review(stage, unsettled);
+                self.review_part_contacts(unsettled, &mut faults);
                 // The second pass is never skipped: it has the mid-step Coriolis forces and drag.
                 if stage >= Stage::Weaken {
-                    stat(4, (unsettled & faults.inexact).bits().count_ones());
                     unsettled = unsettled & faults.forbidden;
                 } else if passes > 1 {
                     unsettled = unsettled & (faults.forbidden | faults.inexact);
@@ -233,14 +200,21 @@ impl<R: Real> Kernel<R> {
         vectorized!(self.commit());
     }
 
-    /// Records what each force gave in the last pass, and picks its mode for the next.
+    /// Sets up each force's law for this kick, and guesses its mode.
     #[inline(always)]
-    fn review(&mut self, stage: Stage, lanes: R::Mask) -> Faults<R> {
-        let mut faults = Faults::<R> { inexact: R::Mask::default(), forbidden: R::Mask::default() };
-        self.review_joints(stage, lanes, &mut faults);
-        self.review_ground(stage, lanes, &mut faults);
-        self.review_part_contacts(lanes, &mut faults);
-        faults
+    fn prepare(&mut self) {
+        let half_step = self.shared.step.times(0.5);
+        for tree in &self.trees {
+            let common = tree.velocity.minus(tree.mean_acceleration, half_step);
+            for slot in &mut self.slots[tree.slots.clone()] {
+                // A point does not drift straight along its velocity. Without this half step of
+                // bias, a planted foot would creep.
+                slot.bias.drift = slot.frame.velocity.plus(slot.bias.acceleration, half_step);
+                slot.bias.drift.linear += common;
+                slot.prepare_joint(&self.shared);
+                slot.prepare_footings(&mut self.shared, tree.position.z);
+            }
+        }
     }
 
     /// Brings the positions up to the present, with speeds that have exactly the stored momentum.

@@ -3,11 +3,13 @@
 use glam::DVec3;
 
 use super::slot::{Slot, TreeLanes};
-use super::{CONTACT_TIME, Faults, GROUND_STIFFNESS, Kernel, Pair, lanes_of, tuning};
+use super::{CONTACT_TIME, Faults, GROUND_STIFFNESS, Kernel, Pair, lanes_of};
 use crate::collide::{Manifold, Solid};
 use crate::math::{Mask, Real};
 use crate::state::Grip;
 
+/// Per kilogram of the whole body. Motors press parts together far harder than weight does.
+const PART_STIFFNESS: f64 = 10.0 * GROUND_STIFFNESS;
 /// A contact is left out of a kick that would have to change its speed by more than this, in m/s,
 /// to close it.
 const OUT_OF_REACH: f64 = 1.5;
@@ -36,7 +38,7 @@ pub(super) struct PartContact {
 /// The damping of a contact between solids times the step, and its stiffness over its damping.
 pub(super) fn damping_and_rate(mass: f64, step: f64) -> (f64, f64) {
     let time = CONTACT_TIME.max(step);
-    (tuning().k[4] * GROUND_STIFFNESS * mass * time * step, 1.0 / time)
+    (PART_STIFFNESS * mass * time * step, 1.0 / time)
 }
 
 impl<R: Real> Kernel<R> {
@@ -70,7 +72,6 @@ impl<R: Real> Kernel<R> {
             let reach = a.build.bounding_radius + b.build.bounding_radius + margin;
             let near = distance_squared.lt(reach * reach).bits() & pair.lanes & running;
             for lane in lanes_of(near) {
-                super::stat(10, 1);
                 self.add_part_contacts(lane, pair, margin.get(lane), &mut manifold);
             }
         }
@@ -118,7 +119,6 @@ impl<R: Real> Kernel<R> {
         let anchors =
             [solids[0].centre - a.frame.arm.get(lane), solids[1].centre - b.frame.arm.get(lane)];
         for touch in touches {
-            super::stat(11, 1);
             occupant.max_self_penetration = occupant.max_self_penetration.max(touch.depth);
             let (normal, arms) = (touch.normal, anchors.map(|anchor| touch.position - anchor));
             let yielding =
@@ -169,7 +169,6 @@ impl<R: Real> Kernel<R> {
                 missed |= u32::from(opening * self.shared.step.get(lane) < -TOLERANCE) << lane;
             }
         }
-        super::stat(12, missed.count_ones());
         faults.inexact = faults.inexact | R::Mask::from_bits(missed);
     }
 

@@ -6,7 +6,7 @@ use super::slot::TreeLanes;
 use super::{Kernel, Occupant};
 use crate::batch::Engine;
 use crate::math::{Mask, Real};
-use crate::{ContactPoint, Drive, Faces, Gauges, Model, Pose, State};
+use crate::{ContactPoint, Faces, Gauges, Model, Pose, State};
 
 impl<R: Real> Kernel<R> {
     fn occupant(&self, lane: usize) -> &Occupant {
@@ -86,7 +86,7 @@ impl Kernel<f64> {
             slot.dofs.iter_mut().zip(efforts).for_each(|(dof, &effort)| dof.apply_only(effort));
         }
         self.eliminate();
-        self.substitute(true);
+        self.substitute(true, None);
         let read = |slot: &super::Slot<f64>| {
             let motion = slot.solve.change + slot.bias.acceleration;
             let linear = motion.linear - self.trees[slot.wiring.tree].mean_acceleration;
@@ -132,18 +132,16 @@ impl<R: Real> Engine for Kernel<R> {
     fn set_controls(&mut self, lane: usize, controls: &[f32]) {
         let Some(occupant) = &self.occupants[lane] else { return };
         for (motor, &control) in occupant.model.0.motors.iter().zip(controls) {
-            let within = |value: f64, range: Option<[f64; 2]>| {
-                range.map_or(value, |[low, high]| value.max(low).min(high))
+            let (control, [low, high]) = (f64::from(control), motor.control_range);
+            let control = if control < low {
+                low
+            } else if control > high {
+                high
+            } else {
+                control
             };
-            let actuator = &motor.actuator;
-            let control = within(control.into(), actuator.control_range);
-            let force = match actuator.drive {
-                Drive::Torque => within(control, actuator.force_range),
-                Drive::Servo { kp, .. } => kp * (control - actuator.gear * motor.reference),
-            };
-            self.slots[occupant.slots[motor.segment]].dofs[motor.dof]
-                .command
-                .set(lane, actuator.gear * force);
+            let command = &mut self.slots[occupant.slots[motor.segment]].dofs[motor.dof].command;
+            command.set(lane, motor.gain * control + motor.offset);
         }
     }
 

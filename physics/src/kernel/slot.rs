@@ -14,7 +14,11 @@ pub(super) struct Wiring<R: Real> {
     pub tree: usize,
     /// Each slot that is the parent in some lane, with those lanes. Empty for a root.
     pub parents: Vec<(usize, R::Mask)>,
+    /// Each slot that is a child in some lane, the last first, with 1 in those lanes and 0 in the rest.
+    pub children: Vec<(usize, R)>,
     pub dofs: usize,
+    /// How many of the degrees of freedom may have a stop.
+    pub stops: usize,
     pub hinges: usize,
     pub footings: usize,
     pub any_ball: bool,
@@ -85,16 +89,18 @@ pub(super) struct Bias<R: Real> {
     pub drift: Motion<R>,
 }
 
-/// The articulated-body solve: `inertia` × `change` = `impulse` + what the parent gives.
+/// The articulated-body solve.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Solve<R: Real> {
+    /// What the subtree adds to its parent: `inertia` × the parent's change = `impulse` + the rest.
     pub inertia: SpatialInertia<R>,
     pub impulse: Force<R>,
     /// Of the joint's D.
     pub factors: Ldl<R, 3>,
-    /// The rows of Uᵀ and of u, each times L⁻¹ and over its pivot.
-    pub gains: [Force<R>; 3],
-    pub drives: [R; 3],
+    /// U L⁻ᵀ
+    pub columns: [Force<R>; 3],
+    /// L⁻¹ u, over the pivots. Only a root has more than three.
+    pub drives: [R; 6],
     /// The kick's change of velocity.
     pub change: Motion<R>,
 }
@@ -164,6 +170,6 @@ pub(super) struct TreeLanes<R: Real> {
     pub energy: R,
     /// The centre of mass's share of the bias, which no segment feels.
     pub mean_acceleration: Vec3<R>,
+    /// Of the root's articulated inertia.
     pub factors: Ldl<R, 6>,
-    pub drives: [R; 6],
 }

@@ -89,12 +89,12 @@ impl<R: Real> Slot<R> {
         let lever = drag.station * drag.station;
         let angular = drag.face_moments + Vec3::new(R::zero(), linear.z * lever, linear.y * lever);
         let lopsided = Mat3::outer(frame.axes.z * ((front - back) * drag.station), frame.axes.y);
-        let resistance = SpatialInertia {
+        let mut resistance = SpatialInertia {
             angular: frame.axes.rotate_diagonal(angular),
             coupling: lopsided - lopsided.transpose(),
             linear: frame.axes.rotate_diagonal(linear),
-        }
-        .seen_from(frame.arm);
+        };
+        resistance.shift(frame.arm);
 
         // Drag acts on the velocity half-way through the kick; later, if it is stiff for the mass.
         let load = linear.y.max(linear.z);

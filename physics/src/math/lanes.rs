@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
 
 use fearless_simd::prelude::*;
+use glam::DVec3;
 
 use super::{Mask, Real};
 
@@ -32,7 +33,7 @@ const ROUNDER: f64 = 12_582_912.0;
 fn polynomial<R: Real, const N: usize>(x: R, coefficients: [f64; N]) -> R {
     let mut sum = R::splat(coefficients[N - 1]);
     for i in (0..N - 1).rev() {
-        sum = sum * x + R::splat(coefficients[i]);
+        sum = R::splat(coefficients[i]).plus(sum, x);
     }
     sum
 }
@@ -50,7 +51,7 @@ macro_rules! forward_operators {
 }
 
 macro_rules! lanes {
-    ($(#[$doc:meta])* $name:ident, $mask_name:ident, $count:literal, $vector:ident, $mask:ident, $set:ty, $token:expr) => {
+    ($(#[$doc:meta])* $name:ident, $mask_name:ident, $count:literal, $vector:ident, $mask:ident, $set:ty, $token:expr, $fused:meta) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub(crate) struct $name(fearless_simd::$vector<$set>);
@@ -107,6 +108,15 @@ macro_rules! lanes {
             }
         }
 
+        impl $mask_name {
+            /// All ones or all zeros in each lane.
+            #[inline(always)]
+            fn lanes(self) -> <fearless_simd::$vector<$set> as SimdFloat<$set>>::Bits {
+                let lanes: [i32; $count] = self.0.into();
+                SimdBase::load_array($name::token(), lanes.map(i32::cast_unsigned))
+            }
+        }
+
         impl Not for $mask_name {
             type Output = Self;
             #[inline(always)]
@@ -131,14 +141,49 @@ macro_rules! lanes {
             }
         }
 
+        impl super::Rows<$name> for fearless_simd::f32x4<$set> {
+            #[inline(always)]
+            fn new(v: DVec3) -> Self {
+                Self::load_array($name::token(), [v.x as f32, v.y as f32, v.z as f32, v.z as f32])
+            }
+
+            #[inline(always)]
+            fn vector(self) -> DVec3 {
+                DVec3::new(self[0].into(), self[1].into(), self[2].into())
+            }
+
+            #[inline(always)]
+            fn spread(number: &$name, lane: usize) -> Self {
+                Self::load_array($name::token(), [number.0[lane % $count]; 4])
+            }
+
+            #[inline(always)]
+            fn row(&self, index: usize) -> Self {
+                Self::load_array($name::token(), [self[index]; 4])
+            }
+
+            #[$fused]
+            fn plus(self, a: Self, b: Self) -> Self {
+                a.mul_add_precise(b, self)
+            }
+        }
+
         impl Real for $name {
             type Mask = $mask_name;
+            type Rows = fearless_simd::f32x4<$set>;
             const LANES: usize = $count;
             const NOISE: f64 = 1e-6;
 
             #[inline(always)]
             fn vectorize<T>(work: impl FnOnce() -> T) -> T {
-                Self::token().vectorize(work)
+                Self::token().vectorize(
+                    #[inline(always)]
+                    || {
+                        // A vector on the stack aligns it, so that no spill straddles two cache lines.
+                        std::hint::black_box(&std::mem::MaybeUninit::<Self>::uninit());
+                        work()
+                    },
+                )
             }
 
             #[inline(always)]
@@ -154,6 +199,23 @@ macro_rules! lanes {
             #[inline(always)]
             fn set(&mut self, lane: usize, value: f64) {
                 self.0.as_mut_slice()[lane % $count] = value as f32;
+            }
+
+            #[$fused]
+            fn plus(self, a: Self, b: Self) -> Self {
+                Self(a.0.mul_add_precise(b.0, self.0))
+            }
+
+            #[inline(always)]
+            fn only(self, mask: $mask_name) -> Self {
+                Self(SimdFloat::from_bits(self.0.to_bits() & mask.lanes()))
+            }
+
+            // By bits, because a select here becomes a masked store, which is slow on AMD.
+            #[inline(always)]
+            fn update(&mut self, mask: $mask_name, new: Self) {
+                let old = self.0.to_bits();
+                self.0 = SimdFloat::from_bits(old ^ ((old ^ new.0.to_bits()) & mask.lanes()));
             }
 
             #[inline(always)]
@@ -207,7 +269,7 @@ macro_rules! lanes {
 #[cfg(target_arch = "x86_64")]
 lanes!(
     /// Eight lanes, on processors with AVX2.
-    Wide, WideMask, 8, f32x8, mask32x8, fearless_simd::Avx2, fearless_simd::Avx2::assume_supported()
+    Wide, WideMask, 8, f32x8, mask32x8, fearless_simd::Avx2, fearless_simd::Avx2::assume_supported(), inline(always)
 );
 
 #[cfg(target_arch = "x86_64")]
@@ -218,20 +280,21 @@ impl Wide {
 }
 
 #[cfg(target_arch = "aarch64")]
-use fearless_simd::Neon as Baseline;
-#[cfg(target_arch = "x86_64")]
-use fearless_simd::Sse2 as Baseline;
-
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 lanes!(
     /// Four lanes, on any processor.
-    Narrow, NarrowMask, 4, f32x4, mask32x4, Baseline, Baseline::assume_supported()
+    Narrow, NarrowMask, 4, f32x4, mask32x4, fearless_simd::Neon, fearless_simd::Neon::assume_supported(), inline(always)
+);
+
+#[cfg(target_arch = "x86_64")]
+lanes!(
+    /// Four lanes, on any processor. The fused multiply-add is emulated, which is slow.
+    Narrow, NarrowMask, 4, f32x4, mask32x4, fearless_simd::Sse2, fearless_simd::Sse2::assume_supported(), inline(never)
 );
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 lanes!(
     /// Four lanes, on any processor.
-    Narrow, NarrowMask, 4, f32x4, mask32x4, fearless_simd::Fallback, fearless_simd::Fallback::new()
+    Narrow, NarrowMask, 4, f32x4, mask32x4, fearless_simd::Fallback, fearless_simd::Fallback::new(), inline(never)
 );
 
 #[cfg(test)]

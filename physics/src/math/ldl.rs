@@ -2,7 +2,7 @@
 
 #![allow(clippy::needless_range_loop, reason = "indices are the notation of the method")]
 
-use super::Real;
+use super::{Real, unrolled};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Ldl<R, const N: usize> {
@@ -22,29 +22,30 @@ impl<R: Real, const N: usize> Ldl<R, N> {
     /// Factors the leading `SIZE` rows, from their lower triangle. A pivot lost in rounding is
     /// raised, so that a singular matrix (a gimbal lock) gives a finite answer.
     #[inline(always)]
+    #[allow(unused_assignments, reason = "in the unrolled turns that never run")]
     pub(crate) fn factor<const SIZE: usize>(&mut self, matrix: &[[R; N]; N]) {
         let mut rest = *matrix;
-        for j in 0..SIZE {
+        unrolled!(j in [0, SIZE] {
             let inverse = R::one() / rest[j][j].max(matrix[j][j].times(R::NOISE)).nonzero();
             self.inverse_pivots[j] = inverse;
-            for i in j + 1..SIZE {
+            unrolled!(i in [j + 1, SIZE] {
                 let multiplier = rest[i][j] * inverse;
                 self.lower[i][j] = multiplier;
-                for k in j + 1..i + 1 {
-                    rest[i][k] -= multiplier * rest[k][j];
-                }
-            }
-        }
+                unrolled!(k in [j + 1, i + 1] {
+                    rest[i][k] = rest[i][k].minus(multiplier, rest[k][j]);
+                });
+            });
+        });
     }
 
     /// L⁻¹ b
     #[inline(always)]
     pub(crate) fn reduce<const SIZE: usize>(&self, mut b: [R; N]) -> [R; N] {
-        for i in 1..SIZE {
-            for j in 0..i {
-                b[i] -= self.lower[i][j] * b[j];
-            }
-        }
+        unrolled!(i in [1, SIZE] {
+            unrolled!(j in [0, i] {
+                b[i] = b[i].minus(self.lower[i][j], b[j]);
+            });
+        });
         b
     }
 
@@ -53,7 +54,7 @@ impl<R: Real, const N: usize> Ldl<R, N> {
     pub(crate) fn expand<const SIZE: usize>(&self, mut y: [R; N]) -> [R; N] {
         for i in (0..SIZE).rev() {
             for j in i + 1..SIZE {
-                y[i] -= self.lower[j][i] * y[j];
+                y[i] = y[i].minus(self.lower[j][i], y[j]);
             }
         }
         y

@@ -6,6 +6,7 @@
 mod lanes;
 mod ldl;
 mod real;
+mod rows;
 mod spatial;
 mod vector;
 
@@ -14,5 +15,26 @@ pub(crate) use lanes::Narrow;
 pub(crate) use lanes::Wide;
 pub(crate) use ldl::Ldl;
 pub(crate) use real::{Mask, Real};
+pub(crate) use rows::Rows;
 pub(crate) use spatial::{Force, Motion, SpatialInertia};
 pub(crate) use vector::{Mat3, Quat, Sym3, Vec3};
+
+/// `for $index in $from..$to`, with `$to` at most 6, as straight code. The optimiser leaves large
+/// or triangular loops rolled, and then keeps their arrays in memory.
+macro_rules! unrolled {
+    ($index:ident in [$from:expr, $to:expr] $body:block) => {
+        unrolled!(@each $index, $from, $to, $body, 0 1 2 3 4 5)
+    };
+    (@each $index:ident, $from:expr, $to:expr, $body:block, $($value:literal)*) => {{$(
+        let $index: usize = std::convert::identity($value);
+        if $index.wrapping_sub($from) < usize::saturating_sub($to, $from) $body
+    )*}};
+}
+pub(crate) use unrolled;
+
+/// Ends a phase of a long calculation: what it stored is read back from memory. Left to itself, the
+/// compiler interleaves the phases and spills more than it computes.
+#[inline(always)]
+pub(crate) fn end_phase() {
+    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+}

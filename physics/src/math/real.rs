@@ -40,6 +40,7 @@ pub(crate) trait Real:
     + SubAssign
 {
     type Mask: Mask;
+    type Rows: super::Rows<Self>;
     const LANES: usize;
     /// A pivot under this share of its diagonal entry is rounding noise.
     const NOISE: f64;
@@ -49,6 +50,8 @@ pub(crate) trait Real:
     fn splat(value: f64) -> Self;
     fn get(&self, lane: usize) -> f64;
     fn set(&mut self, lane: usize, value: f64);
+    /// self + a b. The lanes round it once.
+    fn plus(self, a: Self, b: Self) -> Self;
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
     fn lt(self, other: Self) -> Self::Mask;
@@ -57,6 +60,18 @@ pub(crate) trait Real:
     fn sin_cos_up_to_sign(self) -> (Self, Self);
     /// atan(t) / t, given t² between 0 and 1.
     fn atan_ratio(self) -> Self;
+
+    /// self − a b
+    #[inline(always)]
+    fn minus(self, a: Self, b: Self) -> Self {
+        self.plus(-a, b)
+    }
+
+    /// Takes `new` within the mask.
+    #[inline(always)]
+    fn update(&mut self, mask: Self::Mask, new: Self) {
+        *self = Self::select(mask, new, *self);
+    }
 
     #[inline(always)]
     fn zero() -> Self {
@@ -122,6 +137,7 @@ impl Mask for bool {
 
 impl Real for f64 {
     type Mask = bool;
+    type Rows = glam::DVec3;
     const LANES: usize = 1;
     const NOISE: f64 = 1e-12;
 
@@ -143,6 +159,11 @@ impl Real for f64 {
     #[inline(always)]
     fn set(&mut self, _lane: usize, value: f64) {
         *self = value;
+    }
+
+    #[inline(always)]
+    fn plus(self, a: Self, b: Self) -> Self {
+        self + a * b
     }
 
     #[inline(always)]

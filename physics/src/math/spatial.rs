@@ -4,7 +4,7 @@
 use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
 use super::vector::componentwise;
-use super::{Mat3, Real, Sym3, Vec3};
+use super::{Mat3, Real, Sym3, Vec3, end_phase};
 
 /// A rigid motion: its angular velocity, and the velocity of one point.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ impl<R: Real> Motion<R> {
     /// The velocity of the point `arm` further on.
     #[inline(always)]
     pub(crate) fn at(&self, arm: Vec3<R>) -> Vec3<R> {
-        self.linear + self.angular.cross(arm)
+        self.linear.plus_cross(self.angular, arm)
     }
 
     /// The same motion, about the point `arm` further on.
@@ -29,7 +29,7 @@ impl<R: Real> Motion<R> {
 
     #[inline(always)]
     pub(crate) fn power(&self, force: &Force<R>) -> R {
-        self.angular.dot(force.torque) + self.linear.dot(force.force)
+        self.linear.dot_onto(force.force, self.angular.dot(force.torque))
     }
 }
 
@@ -42,16 +42,16 @@ pub(crate) struct Force<R> {
 componentwise!(Force { torque: Vec3<R>, force: Vec3<R> });
 
 impl<R: Real> Force<R> {
-    /// A pure force that acts at `arm`.
+    /// Adds a pure force that acts at `arm`.
     #[inline(always)]
-    pub(crate) fn acting_at(arm: Vec3<R>, force: Vec3<R>) -> Self {
-        Self { torque: arm.cross(force), force }
+    pub(crate) fn plus_at(self, arm: Vec3<R>, force: Vec3<R>) -> Self {
+        Self { torque: self.torque.plus_cross(arm, force), force: self.force + force }
     }
 
     /// The same force, about the point from which `arm` leads to this one.
     #[inline(always)]
     pub(crate) fn seen_from(&self, arm: Vec3<R>) -> Self {
-        Self { torque: self.torque + arm.cross(self.force), force: self.force }
+        Self { torque: self.torque.plus_cross(arm, self.force), force: self.force }
     }
 
     #[inline(always)]
@@ -71,31 +71,6 @@ pub(crate) struct SpatialInertia<R> {
 componentwise!(SpatialInertia { angular: Sym3<R>, coupling: Mat3<R>, linear: Sym3<R> });
 
 impl<R: Real> SpatialInertia<R> {
-    /// A rigid body whose centre is at `arm`, with `inertia` about that centre.
-    #[inline(always)]
-    pub(crate) fn rigid(mass: R, arm: Vec3<R>, inertia: Sym3<R>) -> Self {
-        let (m, zero) = (arm * mass, R::zero());
-        Self {
-            angular: inertia + Sym3::point_inertia(mass, arm),
-            coupling: Mat3 {
-                x: Vec3::new(zero, m.z, -m.y),
-                y: Vec3::new(-m.z, zero, m.x),
-                z: Vec3::new(m.y, -m.x, zero),
-            },
-            linear: Sym3 { xx: mass, yy: mass, zz: mass, ..Sym3::default() },
-        }
-    }
-
-    /// a bᵀ, for parallel a and b.
-    #[inline(always)]
-    pub(crate) fn outer(a: &Force<R>, b: &Force<R>) -> Self {
-        Self {
-            angular: Sym3::outer(a.torque, b.torque),
-            coupling: Mat3::outer(a.torque, b.force),
-            linear: Sym3::outer(a.force, b.force),
-        }
-    }
-
     #[inline(always)]
     pub(crate) fn resist_turn(&self, turn: Vec3<R>) -> Force<R> {
         Force { torque: self.angular.apply(turn), force: self.coupling.transpose().apply(turn) }
@@ -111,14 +86,15 @@ impl<R: Real> SpatialInertia<R> {
         self.resist_turn(motion.angular) + self.resist_shift(motion.linear)
     }
 
-    /// The same inertia, about the point from which `arm` leads to this one:
+    /// Moves it to the point from which `arm` leads to this one:
     /// B' = B + r× M, and A' = A − B r× + r× B'ᵀ.
     #[inline(always)]
-    pub(crate) fn seen_from(&self, arm: Vec3<R>) -> Self {
-        let coupling = self.coupling + self.linear.full().crossed_by(arm);
-        let before = self.coupling.transpose().crossed_by(arm).transpose();
-        let after = coupling.transpose().crossed_by(arm);
-        Self { angular: self.angular + (before + after).symmetric(), coupling, linear: self.linear }
+    pub(crate) fn shift(&mut self, arm: Vec3<R>) {
+        self.angular =
+            self.angular.full().plus_cross(arm, self.coupling.transpose()).transpose().symmetric();
+        end_phase();
+        self.coupling = self.coupling.plus_cross(arm, self.linear.full());
+        self.angular = self.angular.full().plus_cross(arm, self.coupling.transpose()).symmetric();
     }
 
     /// As a matrix with the linear part first, in the order of [`Force::to_array`].

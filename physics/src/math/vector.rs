@@ -16,6 +16,23 @@ macro_rules! componentwise {
                 Self { $($field: <$type>::select(mask, on.$field, off.$field)),* }
             }
 
+            /// self + other × factor
+            #[inline(always)]
+            pub(crate) fn plus(self, other: Self, factor: R) -> Self {
+                Self { $($field: self.$field.plus(other.$field, factor)),* }
+            }
+
+            /// self − other × factor
+            #[inline(always)]
+            pub(crate) fn minus(self, other: Self, factor: R) -> Self {
+                Self { $($field: self.$field.minus(other.$field, factor)),* }
+            }
+
+            #[inline(always)]
+            pub(crate) fn update(&mut self, mask: R::Mask, new: Self) {
+                $(self.$field.update(mask, new.$field);)*
+            }
+
             #[inline(always)]
             pub(crate) fn only(self, mask: R::Mask) -> Self {
                 Self { $($field: self.$field.only(mask)),* }
@@ -99,15 +116,31 @@ impl<R: Real> Vec3<R> {
 
     #[inline(always)]
     pub(crate) fn dot(self, other: Self) -> R {
-        self.x * other.x + self.y * other.y + self.z * other.z
+        (self.x * other.x).plus(self.y, other.y).plus(self.z, other.z)
+    }
+
+    /// sum + self · other
+    #[inline(always)]
+    pub(crate) fn dot_onto(self, other: Self, sum: R) -> R {
+        sum.plus(self.x, other.x).plus(self.y, other.y).plus(self.z, other.z)
     }
 
     #[inline(always)]
     pub(crate) fn cross(self, other: Self) -> Self {
         Self::new(
-            self.y * other.z - self.z * other.y,
-            self.z * other.x - self.x * other.z,
-            self.x * other.y - self.y * other.x,
+            (self.y * other.z).minus(self.z, other.y),
+            (self.z * other.x).minus(self.x, other.z),
+            (self.x * other.y).minus(self.y, other.x),
+        )
+    }
+
+    /// self + a × b
+    #[inline(always)]
+    pub(crate) fn plus_cross(self, a: Self, b: Self) -> Self {
+        Self::new(
+            self.x.plus(a.y, b.z).minus(a.z, b.y),
+            self.y.plus(a.z, b.x).minus(a.x, b.z),
+            self.z.plus(a.x, b.y).minus(a.y, b.x),
         )
     }
 
@@ -147,7 +180,24 @@ impl<R: Real> Mat3<R> {
 
     #[inline(always)]
     pub(crate) fn apply(&self, v: Vec3<R>) -> Vec3<R> {
-        self.x * v.x + self.y * v.y + self.z * v.z
+        (self.x * v.x).plus(self.y, v.y).plus(self.z, v.z)
+    }
+
+    /// r×
+    #[inline(always)]
+    pub(crate) fn skew(r: Vec3<R>) -> Self {
+        let zero = R::zero();
+        Self {
+            x: Vec3::new(zero, r.z, -r.y),
+            y: Vec3::new(-r.z, zero, r.x),
+            z: Vec3::new(r.y, -r.x, zero),
+        }
+    }
+
+    /// self + a bᵀ
+    #[inline(always)]
+    pub(crate) fn plus_outer(self, a: Vec3<R>, b: Vec3<R>) -> Self {
+        Self { x: self.x.plus(a, b.x), y: self.y.plus(a, b.y), z: self.z.plus(a, b.z) }
     }
 
     #[inline(always)]
@@ -160,10 +210,14 @@ impl<R: Real> Mat3<R> {
         }
     }
 
-    /// r × each column.
+    /// self + r × each column of `other`
     #[inline(always)]
-    pub(crate) fn crossed_by(self, r: Vec3<R>) -> Self {
-        Self { x: r.cross(self.x), y: r.cross(self.y), z: r.cross(self.z) }
+    pub(crate) fn plus_cross(self, r: Vec3<R>, other: Self) -> Self {
+        Self {
+            x: self.x.plus_cross(r, other.x),
+            y: self.y.plus_cross(r, other.y),
+            z: self.z.plus_cross(r, other.z),
+        }
     }
 
     /// The upper triangle, for a matrix that is known to be symmetric.
@@ -176,8 +230,8 @@ impl<R: Real> Mat3<R> {
     #[inline(always)]
     pub(crate) fn rotate_diagonal(&self, d: Vec3<R>) -> Sym3<R> {
         Sym3::outer(self.x * d.x, self.x)
-            + Sym3::outer(self.y * d.y, self.y)
-            + Sym3::outer(self.z * d.z, self.z)
+            .plus_outer(self.y * d.y, self.y)
+            .plus_outer(self.z * d.z, self.z)
     }
 
     #[inline(always)]
@@ -205,11 +259,24 @@ impl<R: Real> Sym3<R> {
         Mat3::outer(a, b).symmetric()
     }
 
-    /// The inertia of a point `mass` at `arm`: m (|r|² − r rᵀ).
+    /// self + a bᵀ, for parallel a and b.
     #[inline(always)]
-    pub(crate) fn point_inertia(mass: R, arm: Vec3<R>) -> Self {
-        let Self { xx, yy, zz, xy, xz, yz } = Self::outer(arm * mass, arm);
-        Self { xx: yy + zz, yy: xx + zz, zz: xx + yy, xy: -xy, xz: -xz, yz: -yz }
+    pub(crate) fn plus_outer(self, a: Vec3<R>, b: Vec3<R>) -> Self {
+        self.full().plus_outer(a, b).symmetric()
+    }
+
+    /// Adds the inertia of a point `mass` at `arm`: m (|r|² − r rᵀ).
+    #[inline(always)]
+    pub(crate) fn plus_point(self, mass: R, arm: Vec3<R>) -> Self {
+        let m = arm * mass;
+        Self {
+            xx: self.xx.plus(m.y, arm.y).plus(m.z, arm.z),
+            yy: self.yy.plus(m.x, arm.x).plus(m.z, arm.z),
+            zz: self.zz.plus(m.x, arm.x).plus(m.y, arm.y),
+            xy: self.xy.minus(m.x, arm.y),
+            xz: self.xz.minus(m.x, arm.z),
+            yz: self.yz.minus(m.y, arm.z),
+        }
     }
 
     #[inline(always)]
@@ -261,8 +328,8 @@ impl<R: Real> Mul for Quat<R> {
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         Self {
-            w: self.w * other.w - self.v.dot(other.v),
-            v: other.v * self.w + self.v * other.w + self.v.cross(other.v),
+            w: (-self.v).dot_onto(other.v, self.w * other.w),
+            v: (other.v * self.w).plus(self.v, other.w).plus_cross(self.v, other.v),
         }
     }
 }
@@ -283,13 +350,14 @@ impl<R: Real> Quat<R> {
     #[inline(always)]
     pub(crate) fn small_turn(turn: Vec3<R>) -> Self {
         let square = turn.length_squared();
-        let series = R::splat(0.5) + square * (R::splat(1.0 / 24.0) + square.times(1.0 / 240.0));
+        let series =
+            R::splat(0.5).plus(square, R::splat(1.0 / 24.0).plus(square, R::splat(1.0 / 240.0)));
         Self { w: R::one(), v: turn * series }
     }
 
     #[inline(always)]
     pub(crate) fn normalized(self) -> Self {
-        let scale = R::one() / (self.w * self.w + self.v.length_squared()).sqrt();
+        let scale = R::one() / self.v.dot_onto(self.v, self.w * self.w).sqrt();
         Self { w: self.w * scale, v: self.v * scale }
     }
 
@@ -305,23 +373,35 @@ impl<R: Real> Quat<R> {
     #[inline(always)]
     pub(crate) fn rotate(self, point: Vec3<R>) -> Vec3<R> {
         let twice = self.v.cross(point + point);
-        point + twice * self.w + self.v.cross(twice)
+        point.plus(twice, self.w).plus_cross(self.v, twice)
     }
 
     #[inline(always)]
     pub(crate) fn rotate_back(self, point: Vec3<R>) -> Vec3<R> {
         let twice = self.v.cross(point + point);
-        point - twice * self.w + self.v.cross(twice)
+        point.minus(twice, self.w).plus_cross(self.v, twice)
     }
 
     #[inline(always)]
     pub(crate) fn matrix(self) -> Mat3<R> {
-        let (twice, one) = (self.v + self.v, R::one());
-        let (s, w) = (Sym3::outer(twice, self.v), twice * self.w);
+        let (v, twice) = (self.v, self.v + self.v);
+        let (w, less_x) = (twice * self.w, R::one().minus(twice.x, v.x));
         Mat3 {
-            x: Vec3::new(one - (s.yy + s.zz), s.xy + w.z, s.xz - w.y),
-            y: Vec3::new(s.xy - w.z, one - (s.xx + s.zz), s.yz + w.x),
-            z: Vec3::new(s.xz + w.y, s.yz - w.x, one - (s.xx + s.yy)),
+            x: Vec3::new(
+                R::one().minus(twice.y, v.y).minus(twice.z, v.z),
+                w.z.plus(twice.x, v.y),
+                (-w.y).plus(twice.x, v.z),
+            ),
+            y: Vec3::new(
+                (-w.z).plus(twice.x, v.y),
+                less_x.minus(twice.z, v.z),
+                w.x.plus(twice.y, v.z),
+            ),
+            z: Vec3::new(
+                w.y.plus(twice.x, v.z),
+                (-w.x).plus(twice.y, v.z),
+                less_x.minus(twice.y, v.y),
+            ),
         }
     }
 

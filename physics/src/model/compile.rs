@@ -39,12 +39,32 @@ pub(super) fn compile(body: &Body, world: &World) -> Compiled {
     for (index, link) in body.links.iter().enumerate() {
         roots.push(link.parent.map_or(floats(link).then_some(index), |parent| roots[parent]));
     }
+    let order = longest_branch_first(body);
     for (index, &root) in roots.iter().enumerate() {
         if !roots[..index].contains(&root) {
-            builder.add_tree(root, (index..links).filter(|&link| roots[link] == root));
+            builder.add_tree(root, order.iter().copied().filter(|&link| roots[link] == root));
         }
     }
     builder.finish()
+}
+
+/// The links, depth first. Lanes cost less when they agree on each segment's parent, and in this
+/// order most segments follow theirs.
+fn longest_branch_first(body: &Body) -> Vec<usize> {
+    let count = body.links.len();
+    let (mut depths, mut children) = (vec![0; count + 1], vec![Vec::new(); count + 1]);
+    for (index, link) in body.links.iter().enumerate().rev() {
+        let parent = link.parent.unwrap_or(count);
+        depths[parent] = depths[parent].max(depths[index] + 1);
+        children[parent].push(index);
+    }
+    let (mut order, mut waiting) = (Vec::with_capacity(count + 1), vec![count]);
+    while let Some(link) = waiting.pop() {
+        order.push(link);
+        children[link].sort_by_key(|&child| depths[child]);
+        waiting.extend(&children[link]);
+    }
+    order.split_off(1)
 }
 
 /// A free joint with a spring, damper or armature is not free of the world, so it has no momentum
@@ -276,15 +296,12 @@ impl Builder<'_> {
         let model = &mut self.model;
         for actuator in &self.body.actuators {
             let (segment, dof) = model.links[actuator.link].dofs[actuator.dof];
-            let driven = &mut model.segments[segment].dofs[dof];
-            let motor = Motor {
-                segment,
-                dof,
-                actuator: actuator.clone(),
-                reference: driven.joint.reference,
-            };
-            let strength = motor.torque_range().map_or(0.0, |[low, high]| high.max(-low));
-            driven.stop_stiffness = driven.stop_stiffness.max(strength.min(1e9) / STOP_YIELD);
+            let driven = &model.segments[segment].dofs[dof];
+            let motor = Motor::new(segment, dof, actuator, driven.joint.reference);
+            // Any of a ball's motors can press on its one stop.
+            for stopped in &mut model.segments[segment].dofs {
+                stopped.stop_stiffness = stopped.stop_stiffness.max(motor.strength() / STOP_YIELD);
+            }
             model.motors.push(motor);
         }
         for [a, b] in self.body.colliding_pairs() {
@@ -330,7 +347,8 @@ impl Builder<'_> {
                     0.3
                 };
                 let dof = &mut segments[index].dofs[dof];
-                dof.stop_stiffness = GROUND_STIFFNESS * *mass * lever * lever;
+                dof.stop_stiffness =
+                    GROUND_STIFFNESS * (*mass * lever * lever + dof.joint.armature);
                 dof.felt_inertia = dof.joint.armature + if slides { moved_mass } else { inertia };
             }
         }

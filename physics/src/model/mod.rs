@@ -11,7 +11,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 pub use self::check::{MAX_LINKS, MAX_PIECES, ModelError};
 pub use self::coordinates::Totals;
-use crate::{Actuator, Body, Joint, Pose, World};
+use crate::{Actuator, Body, Drive, Joint, Pose, World};
 
 /// A checked, compiled body in its world. It never changes, and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -112,20 +112,51 @@ pub(crate) struct Dof {
     pub felt_inertia: f64,
 }
 
+/// An actuator, as its joint feels it:
+/// torque = `gain` × control + `offset` − `stiffness` × position − `damping` × speed.
 #[derive(Debug)]
 pub(crate) struct Motor {
     pub segment: usize,
     pub dof: usize,
-    pub actuator: Actuator,
-    /// The joint's coordinate at rest.
-    pub reference: f64,
+    pub control_range: [f64; 2],
+    pub gain: f64,
+    pub offset: f64,
+    pub stiffness: f64,
+    pub damping: f64,
+    pub torque_range: [f64; 2],
 }
 
 impl Motor {
-    /// The least and greatest torque at the joint.
-    pub(crate) fn torque_range(&self) -> Option<[f64; 2]> {
-        let [a, b] = self.actuator.force_range?.map(|force| force * self.actuator.gear);
-        Some([a.min(b), a.max(b)])
+    fn new(segment: usize, dof: usize, actuator: &Actuator, reference: f64) -> Self {
+        const ANY: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+        let (gear, [least, most]) = (actuator.gear, actuator.force_range.unwrap_or(ANY));
+        let controls = actuator.control_range.unwrap_or(ANY);
+        let (control_range, kp, kv, force_per_control) = match actuator.drive {
+            Drive::Torque => (controls.map(|control| control.clamp(least, most)), 0.0, 0.0, 1.0),
+            Drive::Servo { kp, kv } => (controls, kp, kv, kp),
+        };
+        Self {
+            segment,
+            dof,
+            control_range,
+            gain: gear * force_per_control,
+            offset: -gear * gear * kp * reference,
+            stiffness: gear * gear * kp,
+            damping: gear * gear * kv,
+            torque_range: [(gear * least).min(gear * most), (gear * least).max(gear * most)],
+        }
+    }
+
+    /// The most torque with which it can press on a stop; without any range, that of a control of 1.
+    fn strength(&self) -> f64 {
+        let widest = |[low, high]: [f64; 2]| high.max(-low);
+        let (control, limit) = (widest(self.control_range), widest(self.torque_range));
+        let asked = if control.is_finite() {
+            control * self.gain.abs() + self.stiffness
+        } else {
+            f64::INFINITY
+        };
+        Some(asked.min(limit)).filter(|strength| strength.is_finite()).unwrap_or(self.gain.abs())
     }
 }
 
