@@ -27,11 +27,13 @@ impl<R: Real> Kernel<R> {
     /// Speeds belong to the instant that lies `share` of the way from the last kick to this one, so
     /// their momentum and energy are interpolated between the two poses.
     #[inline(always)]
-    pub(super) fn balance(&mut self, share: R, limit_energy: bool) {
+    pub(super) fn balance(&mut self, share: R) {
+        // A state that has had no kick is exactly as it was given.
+        let kicked = self.shared.lag.gt(R::zero());
         for tree in &mut self.trees {
             let centre = tree.mass_moment * tree.inverse_mass;
             let centre_velocity = tree.sums.momentum.force * tree.inverse_mass;
-            let Correction { scale, spin } = tree.correction(centre, share, limit_energy);
+            let Correction { scale, spin } = tree.correction(centre, share, kicked);
             tree.spin = tree.spin * scale + spin;
             tree.velocity = tree.momentum * tree.inverse_mass;
             for slot in &mut self.slots[tree.slots.clone()] {
@@ -133,7 +135,7 @@ impl<R: Real> Sums<R> {
 
 impl<R: Real> TreeLanes<R> {
     #[inline(always)]
-    fn correction(&mut self, centre: Vec3<R>, share: R, limit_energy: bool) -> Correction<R> {
+    fn correction(&mut self, centre: Vec3<R>, share: R, kicked: R::Mask) -> Correction<R> {
         let mut locked = Ldl::<R, 3>::default();
         let inertia = self.locked_inertia.plus_point(-self.mass, centre);
         locked.factor::<3>(&inertia.only(self.floating).rows());
@@ -151,14 +153,27 @@ impl<R: Real> TreeLanes<R> {
         let measured = self.kicked_energy
             + (energy - self.kicked_energy) * share
             + spin.dot(present + half_missing);
-        let internal = (energy - rigid_spin.dot(here).times(0.5)).nonzero();
-        let excess = if limit_energy { measured - self.earned_energy } else { R::zero() };
-        let removed = excess.clamp(R::zero(), internal.times(0.75));
-        let scale = (R::one() - removed / internal).sqrt();
-        self.earned_energy =
-            measured - removed + (-excess).min(measured.times(CREDIT)).max(R::zero());
-        self.energy = energy - removed + spin.dot(here + half_missing);
-        Correction { scale, spin: spin + rigid_spin * (R::one() - scale) }
+        let excess = (measured - self.earned_energy).only(kicked);
+        let plain_spin = solve(&locked, self.angular_momentum);
+        let internal_here = (energy - rigid_spin.dot(here).times(0.5)).max(R::zero());
+        let internal_then =
+            (self.kicked_energy - plain_spin.dot(self.angular_momentum).times(0.5)).max(R::zero());
+        let internal = (internal_then + (internal_here - internal_then) * share).nonzero();
+        let removed = excess.clamp(R::zero(), internal);
+        let kept = R::one() - removed / internal;
+
+        // After a drift so violent that the energy is far out, the interpolation means nothing,
+        // and the body is given its angular momentum as it stands.
+        let doubt =
+            (excess / measured.nonzero()).times(4.0).clamp(R::one(), R::splat(2.0)) - R::one();
+        let whole_spin = (rigid_spin + spin).plus(plain_spin - (rigid_spin + spin), doubt);
+        let whole_momentum = (here + missing).plus(self.angular_momentum - (here + missing), doubt);
+        self.energy = whole_spin.dot(whole_momentum).times(0.5).plus(internal_here, kept);
+
+        let credit = (-excess).min(measured.times(CREDIT)).max(R::zero());
+        self.earned_energy = (measured - removed).min(self.earned_energy.max(self.energy)) + credit;
+        let scale = kept.sqrt();
+        Correction { scale, spin: whole_spin.minus(rigid_spin, scale) }
     }
 }
 

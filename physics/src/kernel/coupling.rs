@@ -18,7 +18,7 @@ use crate::math::{Ldl, Mask, Real, Rows, Vec3, unrolled};
 
 /// The most sweeps over the contacts, and the change of speed, in m/s, at which they stop sooner.
 const SWEEPS: usize = 24;
-const CONVERGED: f64 = 2e-3;
+const CONVERGED: f64 = 1e-3;
 
 /// A contact's unit impulses along its two tangents and its normal, as they reach a slot's anchor.
 #[derive(Clone, Copy)]

@@ -13,9 +13,11 @@ use crate::model::Compiled;
 /// to bring it to the ground.
 const OUT_OF_REACH: f64 = 3.0;
 
+/// The ground pushes a point out no faster than this, in m/s, so that a deep one is not launched.
+const RECOVERY: f64 = 1.5;
 /// An impulse may differ from its law by this share of the body's weight over the step, on Earth.
-/// Halving it costs a sixth more passes, and takes about a fifth off the error in distance.
-const TOLERANCE: f64 = 0.2;
+/// It matters only at impacts and as modes change: a steady contact converges over the steps.
+const TOLERANCE: f64 = 0.3;
 /// A point that was left out of a pass may sink this many metres before the next kick.
 const MISSED_DEPTH: f64 = 2e-3;
 /// A point that lands is first guessed to have this share of the body's mass behind it.
@@ -195,14 +197,15 @@ impl<R: Real> Slot<R> {
             }
         }
         let clearance = height + frame.anchor.z - build.radius;
-        let swing_spin = bias.spin * shared.step.times(0.5);
+        let swing_spin = bias.spin * bias.curve_time;
         for (k, footing) in footings[..wiring.footings].iter_mut().enumerate() {
             let end = frame.arm + ends[k];
             let depth = -(clearance + end.z);
             shared.max_penetration = depth.only(sole.uses[k]).max(shared.max_penetration);
 
             footing.arm = Vec3 { z: end.z - build.radius, ..end };
-            let yielding = yield_speed(depth, shared.recovery_rate, shared.inverse_step);
+            let yielding = yield_speed(depth, shared.recovery_rate, shared.inverse_step)
+                .min(R::splat(RECOVERY));
             let [anchor_x, anchor_y] = footing.anchor;
             let velocity = bias.drift.at(footing.arm).plus_cross(swing_spin, bias.spin.cross(end));
             footing.slip = velocity - Vec3::new(anchor_x, anchor_y, yielding);
@@ -220,12 +223,9 @@ impl<R: Real> Slot<R> {
             footing.damping = sole.damping.only(near);
             let landing = (-footing.slip.z * shared.guessed_mass).max(R::zero());
             let grip = friction * R::select(loaded, last.z, landing);
-            let evidence = Evidence {
-                change: Vec3::default(),
-                touching: near & (loaded | footing.slip.z.lt(R::zero())),
-                grip,
-                stuck: loaded & (last.x * last.x).plus(last.y, last.y).lt((grip * grip).times(0.8)),
-            };
+            let touching = near & (loaded | footing.slip.z.lt(R::zero()));
+            let evidence =
+                Evidence { change: Vec3::default(), touching, grip, stuck: R::Mask::default() };
             sole.near |= 1 << k;
             sole.pressing |= u32::from(evidence.touching.any()) << k;
             footing.choose_mode(evidence, near);

@@ -14,6 +14,8 @@ const STOP_TIME: f64 = 0.02;
 const STOP_RECOVERY: f64 = 3.0;
 /// A stop in the wrong mode may move its joint this many radians in a step.
 const STOP_TOLERANCE: f64 = 2e-3;
+/// In 1/s; see [`DofLanes::add_gimbal_ring`].
+const GIMBAL_RATE: f64 = 10.0;
 /// No step ends with a motor over its limit by more than this share.
 const OVERLOAD: f64 = 0.03;
 /// A secant pass is good enough if each motor gives all but this share of what it should.
@@ -124,6 +126,15 @@ impl<R: Real> DofLanes<R> {
         self.stop_recovery_rate.set(lane, 1.0 / time);
         self.stop_tolerance.set(lane, inertia * STOP_TOLERANCE / h);
         self.change.set(lane, 0.0);
+    }
+
+    /// At gimbal lock, three massless hinges would need unbounded speeds. Like a real gimbal's rings,
+    /// a little inertia keeps them finite; it vanishes with the square of the step.
+    pub(super) fn add_gimbal_ring(&mut self, lane: usize, dof: &Dof, h: f64) {
+        let ring = dof.felt_inertia * (GIMBAL_RATE * h) * (GIMBAL_RATE * h);
+        for gain in [&mut self.spring.on_change, &mut self.passive_gain] {
+            gain.set(lane, gain.get(lane) + ring);
+        }
     }
 
     pub(super) fn set_motor(&mut self, lane: usize, motor: &Motor, dof: &Dof, h: f64) {

@@ -4,6 +4,9 @@ use super::slot::{Slot, Sums, TreeLanes, from_parent};
 use super::{Kernel, vectorized};
 use crate::math::{Force, Mask, Motion, Quat, Real, Sym3, Vec3};
 
+/// The speed, in m/s, at which half a step of bias is faded to a half.
+const TRUSTED_CURVE: f64 = 0.5;
+
 impl<R: Real> Kernel<R> {
     /// Moves every coordinate along its speed for `time`.
     #[inline(always)]
@@ -19,6 +22,7 @@ impl<R: Real> Kernel<R> {
             let turned = (Quat::small_turn(tree.spin * time) * before).normalized();
             tree.orientation = Quat::select(tree.floating, turned, before);
             if tree.rigid.any() {
+                tree.keep_rigid_energy(before, time);
                 tree.keep_rigid_energy(before, time);
             }
 
@@ -85,6 +89,13 @@ impl<R: Real> Kernel<R> {
     }
 }
 
+/// A half, of a change of spin that is plausible. A first pass in the wrong modes can be wild, so a
+/// change counts for less as it nears a third of a radian a step.
+#[inline(always)]
+fn trusted_half<R: Real>(change_squared: R, step: R) -> R {
+    R::splat(0.5) / R::one().plus(change_squared, (step * step).times(9.0))
+}
+
 impl<R: Real> Slot<R> {
     #[inline(always)]
     fn follow_parent(&mut self, earlier: &[Self]) {
@@ -132,6 +143,22 @@ impl<R: Real> Slot<R> {
         frame.velocity = velocity;
     }
 
+    /// A point does not drift straight along its velocity; without half a step of bias, a planted
+    /// foot would creep. But the bias is that of the speeds before the kick, and a contact that
+    /// worked against a large one would pump energy in, so a large one is faded out.
+    #[inline(always)]
+    pub(super) fn find_drift(&mut self, tree: &TreeLanes<R>, step: R) {
+        let Self { bias, frame, build, .. } = self;
+        let (half_step, spin_squared) = (step.times(0.5), bias.spin.length_squared());
+        let centre = bias.centre_acceleration - tree.mean_acceleration;
+        let size =
+            centre.dot_onto(centre, spin_squared * spin_squared * build.core.length_squared());
+        let scale = half_step.times(1.0 / TRUSTED_CURVE);
+        bias.curve_time = half_step / R::one().plus(size, scale * scale);
+        bias.drift = frame.velocity.plus(bias.acceleration, bias.curve_time);
+        bias.drift.linear += tree.velocity.minus(tree.mean_acceleration, bias.curve_time);
+    }
+
     /// Adds the segment's momentum and energy, and returns the velocity of its centre.
     #[inline(always)]
     pub(super) fn add_motion_to(&self, sums: &mut Sums<R>) -> Vec3<R> {
@@ -153,12 +180,12 @@ impl<R: Real> Slot<R> {
         let mut spin = frame.velocity.angular;
         let mut speeds = [dofs[0].speed, dofs[1].speed, dofs[2].speed];
         if half_way {
-            // A first pass in the wrong modes can be wild; trust a change less as it nears a radian a step.
             let change = self.solve.change.angular;
-            let share = R::splat(0.5) / (R::one() + change.length_squared() * step * step);
-            spin = spin.plus(change, share);
-            for (speed, dof) in speeds.iter_mut().zip(dofs.iter()) {
-                *speed = speed.plus(dof.change, share);
+            spin = spin.plus(change, trusted_half(change.length_squared(), step));
+            if wiring.hinges > 1 || wiring.any_slide {
+                for (speed, dof) in speeds.iter_mut().zip(dofs.iter()) {
+                    *speed = speed.plus(dof.change, trusted_half(dof.change * dof.change, step));
+                }
             }
         }
 
@@ -191,19 +218,22 @@ impl<R: Real> Slot<R> {
 }
 
 impl<R: Real> TreeLanes<R> {
-    /// A rigid body's energy depends only on how its angular momentum lies in it. One Newton step
-    /// turns it back to the energy that it had `before` the drift.
+    /// A rigid body's energy depends only on how its angular momentum lies in it. A Newton step
+    /// turns it back to the energy that it had `before` the drift, or a hair under.
     #[inline(always)]
     fn keep_rigid_energy(&mut self, before: Quat<R>, time: R) {
         let old = before.rotate_back(self.angular_momentum);
         let new = self.orientation.rotate_back(self.angular_momentum);
         let spin = self.rigid_inverse_inertia.apply(new);
         let energy = new.dot(spin).nonzero();
-        let shortfall = old.dot(self.rigid_inverse_inertia.apply(old)) / energy - R::one();
+        let turn_squared = spin.length_squared() * time * time;
+        let shortfall = old.dot(self.rigid_inverse_inertia.apply(old)) / energy
+            - R::one()
+            - turn_squared.times(2e-5);
         let slope = spin.cross(new) * (R::splat(2.0) / energy);
         let steepness = slope.length_squared().sqrt().max(R::splat(1e-4));
         // The drift's own error is under (ω t)², so more than that would be chasing rounding.
-        let most = (spin.length_squared() * time * time).min(R::splat(0.5));
+        let most = turn_squared.min(R::splat(0.5));
         let angle = (shortfall / steepness).clamp(-most, most);
         let turned = self.orientation * Quat::small_turn(slope * (angle / steepness));
         self.orientation = Quat::select(self.rigid, turned.normalized(), self.orientation);

@@ -251,6 +251,9 @@ impl<R: Real> Slot<R> {
         build.bounding_radius.set(lane, solid.core.with_x(0.0).length() + solid.radius);
         for (index, dof) in self.dofs.iter_mut().enumerate() {
             dof.set(lane, segment.dofs.get(index), step);
+            if segment.articulation == Articulation::Hinges && segment.dofs.len() == 3 {
+                dof.add_gimbal_ring(lane, &segment.dofs[index], step);
+            }
         }
         for (index, uses) in self.sole.uses.iter_mut().enumerate() {
             uses.set(lane, index < solid.footings());

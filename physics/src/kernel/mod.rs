@@ -50,10 +50,10 @@ enum Stage {
 impl Stage {
     fn after(passes: u32) -> Self {
         match passes {
-            ..4 => Self::Newton,
-            4 => Self::Secant,
-            5 => Self::Refine,
-            6..12 => Self::Weaken,
+            ..6 => Self::Newton,
+            6 => Self::Secant,
+            7..10 => Self::Refine,
+            10..16 => Self::Weaken,
             _ => Self::Release,
         }
     }
@@ -164,7 +164,7 @@ impl<R: Real> Kernel<R> {
             let interval = self.shared.lag + self.shared.step.times(0.5);
             self.drift(interval);
             self.place();
-            self.balance(self.shared.lag / interval.nonzero(), true);
+            self.balance(self.shared.lag / interval.nonzero());
         });
         self.find_bias(false);
         self.find_drag(false);
@@ -203,14 +203,9 @@ impl<R: Real> Kernel<R> {
     /// Sets up each force's law for this kick, and guesses its mode.
     #[inline(always)]
     fn prepare(&mut self) {
-        let half_step = self.shared.step.times(0.5);
         for tree in &self.trees {
-            let common = tree.velocity.minus(tree.mean_acceleration, half_step);
             for slot in &mut self.slots[tree.slots.clone()] {
-                // A point does not drift straight along its velocity. Without this half step of
-                // bias, a planted foot would creep.
-                slot.bias.drift = slot.frame.velocity.plus(slot.bias.acceleration, half_step);
-                slot.bias.drift.linear += common;
+                slot.find_drift(tree, self.shared.step);
                 slot.prepare_joint(&self.shared);
                 slot.prepare_footings(&mut self.shared, tree.position.z);
             }
@@ -222,7 +217,7 @@ impl<R: Real> Kernel<R> {
         vectorized!({
             self.drift(self.shared.lag);
             self.place();
-            self.balance(R::one(), false);
+            self.balance(R::one());
             self.shared.lag = R::zero();
         });
     }

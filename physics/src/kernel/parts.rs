@@ -118,13 +118,17 @@ impl<R: Real> Kernel<R> {
         let (_, recovery_rate) = damping_and_rate(model.mass, step);
         let anchors =
             [solids[0].centre - a.frame.arm.get(lane), solids[1].centre - b.frame.arm.get(lane)];
+        // Turning solids close a gap sooner than their speeds say, so they may only close part of it.
+        let turning =
+            a.bias.spin.get(lane).length_squared() + b.bias.spin.get(lane).length_squared();
+        let caution = 1.0 / (1.0 + turning * step * step);
         for touch in touches {
             occupant.max_self_penetration = occupant.max_self_penetration.max(touch.depth);
             let (normal, arms) = (touch.normal, anchors.map(|anchor| touch.position - anchor));
-            let yielding =
-                super::ground::yield_speed(touch.depth, recovery_rate, 1.0 / step).min(RECOVERY);
-            let slip = a.drift_at(lane, arms[0], normal * solids[0].radius, step)
-                - b.drift_at(lane, arms[1], -normal * solids[1].radius, step)
+            let yielding = super::ground::yield_speed(touch.depth, recovery_rate, caution / step)
+                .min(RECOVERY);
+            let slip = a.drift_at(lane, arms[0], normal * solids[0].radius)
+                - b.drift_at(lane, arms[1], -normal * solids[1].radius)
                 - normal * yielding;
             if slip.dot(normal) > OUT_OF_REACH || occupant.contacts.len() == occupant.most_contacts
             {
@@ -212,11 +216,11 @@ impl<R: Real> Slot<R> {
     /// The mean velocity of the surface at `arm` over the next drift. A round surface curves with
     /// its core, which lies `inward` of it.
     #[inline(always)]
-    fn drift_at(&self, lane: usize, arm: DVec3, inward: DVec3, step: f64) -> DVec3 {
+    fn drift_at(&self, lane: usize, arm: DVec3, inward: DVec3) -> DVec3 {
         let (drift, spin) = (&self.bias.drift, self.bias.spin.get(lane));
         drift.linear.get(lane)
             + drift.angular.get(lane).cross(arm)
-            + spin.cross(spin.cross(arm + inward)) * (0.5 * step)
+            + spin.cross(spin.cross(arm + inward)) * self.bias.curve_time.get(lane)
     }
 }
 

@@ -87,6 +87,8 @@ pub(super) struct Bias<R: Real> {
     pub angular_impulse: Vec3<R>,
     /// The mean motion over the drift after the kick, in the ground's frame, before the kick's change.
     pub drift: Motion<R>,
+    /// How long the acceleration counts for in that mean.
+    pub curve_time: R,
 }
 
 /// The articulated-body solve.

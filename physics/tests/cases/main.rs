@@ -1,0 +1,11 @@
+//! The engine against answers that are known without it. Numbered cases are those of
+//! docs/physics.md; they run on the lanes at the default step unless they say otherwise.
+
+mod contact;
+mod dynamics;
+mod energy;
+mod joints;
+mod lanes;
+mod momentum;
+mod scenes;
+mod water;
