@@ -10,7 +10,7 @@ const CORPUS: &str = "benches/corpus/capsule benches/corpus/box benches/corpus/h
 /// Evolved champions: the creature files here.
 const ZOO: &str = "zoo";
 /// Sized so that the whole takes about four minutes on two cores.
-const FULL: &str = "--duration 10 --sample 12,sphyl-alone=8,rapier-multibody=3";
+const FULL: &str = "--duration 10 --sample 10,rapier-multibody=3";
 const QUICK: &str = "--duration 2 --sample 4,rapier-multibody=2";
 
 fn main() -> anyhow::Result<()> {

@@ -37,9 +37,13 @@ impl Options {
             return Ok(());
         }
         let sample = if self.quick { " A small sample (`--quick`)." } else { "" };
+        let busy = if is_busy() { " The machine was busy, so the times mean little." } else { "" };
         let build = if cfg!(debug_assertions) { " Not a release build." } else { "" };
-        let text =
-            format!("{}\n\nMeasured on {}.{sample}{build}\n", measure()?.trim_end(), machine());
+        let text = format!(
+            "{}\n\nMeasured on {}.{sample}{build}{busy}\n",
+            measure()?.trim_end(),
+            machine()
+        );
         println!("{text}");
         if self.write {
             let page = fs::read_to_string(PAGE).context(PAGE)?;
@@ -53,10 +57,21 @@ impl Options {
     }
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Whether more has been running than an earlier section can account for.
+fn is_busy() -> bool {
+    let loads = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let last_minute = loads.split(' ').next().and_then(|load| load.parse::<f64>().ok());
+    last_minute.is_some_and(|load| load > 2.0 * cores() as f64)
+}
+
 fn machine() -> String {
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let name = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let cores = cores();
     let lanes = sphyl_physics::Batch::new(sphyl_physics::Backend::Widest).lanes();
     format!("{}, {cores} cores, {lanes} lanes", name.map_or(std::env::consts::ARCH, |name| name.1))
 }

@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::Context;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use sphyl_evolve::benchmark::{Benchmark, Engine, Metric, Summary};
 
 use super::{Results, USUAL_STEP, step_name};
 use crate::failure::bad_input;
-use crate::output;
+use crate::{output, whole_file};
 
 const PANEL: (u32, u32) = (480, 360);
 const LEGEND_HEIGHT: u32 = 84;
@@ -71,7 +70,7 @@ pub(super) fn write(
     }
     page.present()?;
     drop((top, rest, page));
-    std::fs::write(path, svg).with_context(|| format!("cannot write {}", path.display()))
+    whole_file::write(path, svg.as_bytes())
 }
 
 fn legend(area: &Area<'_>, benchmark: &Benchmark) -> anyhow::Result<()> {

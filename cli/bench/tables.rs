@@ -40,9 +40,8 @@ pub(super) fn heading(benchmark: &Benchmark) -> String {
         sphyl_evolve::rivals::RAPIER_VERSION.filter(|_| benchmark.engines.iter().any(uses_rapier));
     versions.extend(rapier.map(|version| format!("Rapier {version}")));
     versions.extend(benchmark.mujoco.iter().map(|mujoco| format!("MuJoCo {}", mujoco.version())));
-    let warning =
-        if cfg!(debug_assertions) { "; not a release build, so times mean little" } else { "" };
-    format!("{}; {} simulated seconds{warning}", versions.join(", "), benchmark.duration)
+    let build = if cfg!(debug_assertions) { " (not a release build)" } else { "" };
+    format!("{}{build}; {} simulated seconds", versions.join(", "), benchmark.duration)
 }
 
 pub(super) fn print(

@@ -51,7 +51,7 @@ impl RapierJoints {
             num_internal_pgs_iterations: passes,
             friction_model: FrictionModel::Coulomb,
             normalized_prediction_distance: 0.1,
-            // Neither saves time here, and a recycled contact can be 5 cm out of date.
+            // Neither helps here, and a recycled contact can be 5 cm out of date.
             contact_recycling: false,
             max_ccd_substeps: 0,
             ..IntegrationParameters::default()
