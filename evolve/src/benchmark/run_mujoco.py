@@ -29,6 +29,8 @@ def load(request: dict[str, Any]) -> mujoco.MjModel:
     model.opt.integrator = getattr(mujoco.mjtIntegrator, request["integrator"])
     model.opt.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
     model.opt.impratio = 1.0
+    # A pyramid with no friction is singular, and would blow MuJoCo up through our fault.
+    model.geom_condim[model.geom_friction[:, 0] < 1e-4] = 1
     model.geom_solref[:] = model.jnt_solref[:] = DEFAULT_SOLREF
     model.geom_solimp[:] = DEFAULT_SOLIMP
     model.jnt_solimp[:] = DEFAULT_SOLIMP
