@@ -16,9 +16,12 @@ mod picture;
 mod progress;
 mod recording;
 mod render;
+mod report;
 mod resume;
 mod running;
 mod sim;
+mod view;
+mod web;
 mod whole_file;
 mod zoo;
 
@@ -46,6 +49,10 @@ enum Command {
     Resume(resume::Args),
     /// Score creatures again, under their own settings or others
     Eval(eval::Args),
+    /// Watch a creature or a run in 3D, in a browser
+    View(view::Args),
+    /// Write a run's report, as one self-contained web page
+    Report(report::Args),
     /// Check whether a gait is real, or lives off the simulation
     Audit(audit::Args),
     /// List the built-in creatures
@@ -69,6 +76,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Evolve(args) => evolve::run(args),
         Command::Resume(args) => resume::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::View(args) => view::run(args),
+        Command::Report(args) => report::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Zoo(args) => zoo::run(args),
         Command::Sim(args) => sim::run(args),

@@ -93,6 +93,8 @@ fn summarise(
     }
 
     let next = [
+        (format!("sphyl view {folder}"), "watch the champion of each generation"),
+        (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
         (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
         (format!("sphyl resume {folder} --generations {}", 2 * generations), "evolve it further"),
     ];

@@ -13,3 +13,4 @@ mod runs;
 mod sandbox;
 #[cfg(unix)]
 mod survival;
+mod web;

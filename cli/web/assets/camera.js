@@ -1,0 +1,94 @@
+// A camera that follows the body, and that a person can swing round it.
+
+import { add, clamp, direction, scale } from "sphyl/maths.js";
+import { heading } from "sphyl/scene.js";
+
+/** @import { Motion } from "sphyl/motion.js" */
+/**
+ * @typedef {object} Viewpoint
+ * @property {Vec3} eye
+ * @property {Vec3} back The unit vector from what it looks at.
+ * @property {[number, number]} spread The tangents of half the picture's width and height.
+ */
+
+/** The tangent of half the angle across the picture's shorter side. */
+const SPREAD = 0.32;
+/** Radians of orbit for a pixel of drag. */
+const DRAG_RATE = 0.008;
+
+export class Camera {
+  #swing = 0;
+  #tilt = 0;
+  #zoom = 1;
+
+  reset() {
+    [this.#swing, this.#tilt, this.#zoom] = [0, 0, 1];
+  }
+
+  /**
+   * @param {number} swing Radians about the vertical.
+   * @param {number} tilt Radians upward.
+   */
+  orbit(swing, tilt) {
+    this.#swing += swing;
+    this.#tilt = clamp(this.#tilt + tilt, -2, 1.2);
+  }
+
+  /** @param {number} factor Above 1 is nearer. */
+  zoom(factor) {
+    this.#zoom = clamp(this.#zoom * factor, 0.1, 2.5);
+  }
+
+  /**
+   * It starts a little ahead of the body, which travels from left to right.
+   * @param {Motion} motion
+   * @param {number} time
+   * @param {number} aspect Width over height.
+   * @returns {Viewpoint}
+   */
+  viewpoint(motion, time, aspect) {
+    const [usual, lowest] = motion.clip.ground ? [0.3, 0.02] : [0.5, -1.5];
+    const elevation = clamp(usual + this.#tilt, lowest, 1.5);
+    this.#tilt = elevation - usual;
+    const back = direction(heading(motion) - 1.05 + this.#swing, elevation);
+    const range = (1.02 * motion.reach) / SPREAD / this.#zoom;
+    const spread = SPREAD / Math.min(aspect, 1);
+    const eye = add(motion.focus(time), scale(back, range));
+    return { eye, back, spread: [spread * aspect, spread] };
+  }
+
+  /**
+   * Obeys drags, pinches and the wheel. The wheel scrolls the page unless `surface` has the focus.
+   * @param {HTMLElement} surface
+   * @param {() => void} moved
+   */
+  listen(surface, moved) {
+    /** @type {Map<number, PointerEvent>} */
+    const held = new Map();
+    /** @type {(a: PointerEvent, b: PointerEvent) => number} */
+    const gap = (a, b) => Math.max(1, Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY));
+
+    surface.addEventListener("pointerdown", (event) => {
+      surface.setPointerCapture(event.pointerId);
+      held.set(event.pointerId, event);
+    });
+    surface.addEventListener("lostpointercapture", (event) => held.delete(event.pointerId));
+    surface.addEventListener("pointermove", (event) => {
+      const last = held.get(event.pointerId);
+      if (!last) return;
+      const other = [...held.values()].find((pointer) => pointer !== last);
+      const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+      if (other) this.zoom(gap(event, other) / gap(last, other));
+      else this.orbit(-DRAG_RATE * across, DRAG_RATE * down);
+      held.set(event.pointerId, event);
+      moved();
+    });
+    const wheel = (/** @type {WheelEvent} */ event) => {
+      if (document.activeElement !== surface && !event.ctrlKey) return;
+      event.preventDefault();
+      this.zoom(Math.exp(-0.002 * clamp(event.deltaY, -100, 100)));
+      moved();
+    };
+    surface.addEventListener("wheel", wheel, { passive: false });
+  }
+}

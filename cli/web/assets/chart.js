@@ -1,0 +1,155 @@
+// Charts over generations. They are laid out in the page, so that text keeps its size on a phone.
+
+import { fill, html, number, onWidth, svg } from "sphyl/dom.js";
+import { clamp } from "sphyl/maths.js";
+
+/** @typedef {{name: string, colour: string, values: number[], note?: string}} Series */
+/**
+ * @typedef {object} ChartData
+ * @property {number[]} generations
+ * @property {Series[]} series
+ * @property {boolean} [stacked] Areas on top of each other, rather than lines.
+ * @property {boolean} [shares] Values are shown as percentages.
+ */
+
+const HEIGHT = 200;
+const MARGIN = { left: 42, right: 14, top: 10, bottom: 24 };
+
+/**
+ * Round values from 0, about `count` steps apart in all, of which the last is `top` or more.
+ * @param {number} top
+ * @param {number} count
+ * @param {number} [leastStep]
+ */
+export function ticks(top, count, leastStep = 0) {
+  const rough = (top > 0 ? top : 1) / Math.max(count, 1);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = Math.max(leastStep, power * ([1, 2, 5].find((m) => m * power >= rough) ?? 10));
+  return Array.from({ length: Math.max(Math.ceil(top / step - 1e-9), 1) + 1 }, (_, i) => i * step);
+}
+
+/** Its legend reads out the generation under the pointer, or the one that the arrow keys reach. */
+export class Chart {
+  /** @type {ChartData} */
+  #data = { generations: [], series: [] };
+  #width = 0;
+  /** @type {number?} The row being read. */
+  #row = null;
+  /** @type {number?} The generation that is marked while none is being read. */
+  #marked = null;
+  #plot;
+  #cursor = svg("line", { class: "cursor", y1: MARGIN.top, y2: HEIGHT - MARGIN.bottom });
+  #legend = html("ul", { class: "legend" });
+
+  /** @param {string} label */
+  constructor(label) {
+    this.#plot = svg("svg", { height: HEIGHT, tabindex: 0, role: "img", "aria-label": label });
+    this.element = html("div", { class: "chart" }, this.#plot, this.#legend);
+    onWidth(this.element, (width) => {
+      this.#width = width;
+      this.#draw();
+    });
+    this.#plot.addEventListener("pointermove", (event) => {
+      const x = event.clientX - this.#plot.getBoundingClientRect().left;
+      const share = (x - MARGIN.left) / (this.#width - MARGIN.left - MARGIN.right);
+      this.#read(Math.round(share * (this.#data.generations.length - 1)));
+    });
+    this.#plot.addEventListener("keydown", ({ key }) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+      if (step) this.#read((this.#row ?? this.#data.generations.length - 1) + step);
+    });
+    this.#plot.addEventListener("pointerleave", () => this.#read(null));
+    this.#plot.addEventListener("blur", () => this.#read(null));
+  }
+
+  /** @param {ChartData} data */
+  show(data) {
+    this.#data = data;
+    this.#draw();
+  }
+
+  /** @param {number} generation */
+  mark(generation) {
+    this.#marked = generation;
+    this.#read(null);
+  }
+
+  get #lastGeneration() {
+    return Math.max(this.#data.generations.at(-1) ?? 0, 1);
+  }
+
+  /** @param {number} generation */
+  #x(generation) {
+    const span = this.#width - MARGIN.left - MARGIN.right;
+    return MARGIN.left + (span * generation) / this.#lastGeneration;
+  }
+
+  /** @param {number} value */
+  #text(value) {
+    return this.#data.shares ? `${number(100 * value)}%` : number(value);
+  }
+
+  #draw() {
+    if (this.#width === 0) return;
+    const { generations, series, stacked } = this.#data;
+    let floor = generations.map(() => 0);
+    const bands = series.map(({ values, colour }) => {
+      const band = { colour, low: floor, high: values.map((value, i) => floor[i] + value) };
+      if (stacked) floor = band.high;
+      return band;
+    });
+    const levels = ticks(Math.max(0, ...bands.flatMap((band) => band.high)), 5);
+    const span = HEIGHT - MARGIN.top - MARGIN.bottom;
+    /** @type {(value: number) => number} */
+    const y = (value) => MARGIN.top + span * (1 - value / levels[levels.length - 1]);
+    /** @type {(values: number[]) => string[]} */
+    const points = (values) => values.map((value, i) => `${this.#x(generations[i])},${y(value)}`);
+
+    const grid = levels.flatMap((level) => {
+      const [x1, x2] = [MARGIN.left, this.#width - MARGIN.right];
+      return [
+        svg("line", { class: "grid", x1, x2, y1: y(level), y2: y(level) }),
+        svg("text", { x: x1 - 6, y: y(level) + 4, "text-anchor": "end" }, this.#text(level)),
+      ];
+    });
+    const labels = ticks(this.#lastGeneration, this.#width / 70, 1)
+      .filter((generation) => generation <= this.#lastGeneration)
+      .map((generation) => {
+        const place = { x: this.#x(generation), y: HEIGHT - 6, "text-anchor": "middle" };
+        return svg("text", place, number(generation));
+      });
+    const marks = bands.map(({ colour, low, high }) => {
+      // A path that starts by standing still shows as a dot when there is only one generation.
+      const line = [...points(high).slice(0, 1), ...points(high)];
+      const area = [...line, ...points(low).reverse()];
+      return stacked
+        ? svg("polygon", { class: "area", points: area.join(" "), fill: colour })
+        : svg("polyline", { class: "curve", points: line.join(" "), stroke: colour });
+    });
+    fill(this.#plot, ...grid, ...labels, ...marks.reverse(), this.#cursor);
+    this.#read(this.#row);
+  }
+
+  /** @param {number?} row */
+  #read(row) {
+    const { generations, series } = this.#data;
+    const last = generations.length - 1;
+    this.#row = row === null ? null : clamp(row, 0, last);
+    const marked = this.#marked;
+    const shown = this.#row ?? (marked === null ? null : generations.findIndex((g) => g >= marked));
+    const generation = generations[shown ?? last];
+    if (generation === undefined) return;
+
+    const x = String(this.#x(generation));
+    for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, x);
+    this.#cursor.style.display = shown === null ? "none" : "";
+    const entries = series.map(({ name, colour, values, note }) => {
+      const swatch = html("i", { style: `background: ${colour}` });
+      const reading = shown === null && note ? note : this.#text(values[shown ?? last]);
+      return html("li", {}, swatch, name, html("b", {}, reading));
+    });
+    const totals = shown === null && series.some(({ note }) => note);
+    const when = totals ? "In all" : `Generation ${number(generation)}`;
+    fill(this.#legend, html("li", { class: "when" }, when), ...entries);
+  }
+}

@@ -1,0 +1,120 @@
+// A clip, unpacked. It only looks up and blends the frames that the engine recorded.
+
+import { add, clamp, length, mix, mixTurns, scale } from "sphyl/maths.js";
+
+/** @typedef {Omit<Solid, "link"> & {position: Vec3, orientation: Quat}} PlacedSolid */
+/** @typedef {{link: number, position: Vec3, force: Vec3}} Contact */
+
+/** The camera averages the path over this many seconds either way, to lose a gait's wobble. */
+const STEADYING = 0.7;
+
+/** @param {Packed} packed */
+function unpack({ scale, data }) {
+  const bytes = new DataView(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0)).buffer);
+  const value = (/** @type {unknown} */ _, /** @type {number} */ i) => bytes.getInt16(2 * i, true);
+  return Float32Array.from({ length: bytes.byteLength / 2 }, value).map((whole) => whole * scale);
+}
+
+/** @type {(values: Float32Array, i: number) => Vec3} */
+const vector = (values, i) => [values[3 * i], values[3 * i + 1], values[3 * i + 2]];
+
+/** @type {(values: Float32Array, i: number) => Quat} */
+const turn = (values, i) => /** @type {Quat} */ ([...values.subarray(4 * i, 4 * i + 4)]);
+
+/**
+ * A moving average, weighted to its middle. Its window narrows at the ends, so that it never lags.
+ * @param {Vec3[]} path
+ * @param {number} widest
+ */
+function steadied(path, widest) {
+  return path.map((_, frame) => {
+    const half = Math.min(widest, frame, path.length - 1 - frame);
+    /** @type {Vec3} */
+    let sum = [0, 0, 0];
+    for (let offset = -half; offset <= half; offset++) {
+      sum = add(sum, scale(path[frame + offset], half + 1 - Math.abs(offset)));
+    }
+    return scale(sum, 1 / (half + 1) ** 2);
+  });
+}
+
+export class Motion {
+  #positions;
+  #orientations;
+  #steadyPath;
+
+  /** @param {Clip} clip */
+  constructor(clip) {
+    this.clip = clip;
+    this.duration = (clip.centres.length - 1) / clip.rate;
+    this.#positions = unpack(clip.positions);
+    this.#orientations = unpack(clip.orientations);
+    this.#steadyPath = steadied(clip.centres, Math.round(STEADYING * clip.rate));
+
+    const [positions, forces] = [clip.contact_positions, clip.contact_forces].map(unpack);
+    let next = 0;
+    /** @type {Contact[][]} Those of each frame. */
+    this.contacts = clip.contact_counts.map((count, frame) =>
+      Array.from({ length: count }, () => {
+        const i = next++;
+        const position = add(clip.centres[frame], vector(positions, i));
+        return { link: clip.contact_links[i], position, force: vector(forces, i) };
+      }),
+    );
+
+    /** The radius of a ball about the centre of mass that always holds the body. */
+    this.reach = 0.01;
+    for (let i = 0; i < this.#positions.length / 3; i++) {
+      const { core, radius } = clip.solids[i % clip.solids.length];
+      const reach = length(vector(this.#positions, i)) + length(core) + radius;
+      this.reach = Math.max(this.reach, reach);
+    }
+  }
+
+  /**
+   * The frames on either side of a time, and how far it is from the first to the second.
+   * @param {number} time
+   */
+  #between(time) {
+    const last = this.clip.centres.length - 1;
+    const place = clamp(time * this.clip.rate, 0, last);
+    const before = Math.floor(place);
+    return { before, after: Math.min(before + 1, last), share: place - before };
+  }
+
+  /** @param {number} time */
+  centre(time) {
+    const { before, after, share } = this.#between(time);
+    return mix(this.clip.centres[before], this.clip.centres[after], share);
+  }
+
+  /**
+   * Where a following camera looks.
+   * @param {number} time
+   */
+  focus(time) {
+    const { before, after, share } = this.#between(time);
+    return mix(this.#steadyPath[before], this.#steadyPath[after], share);
+  }
+
+  /**
+   * @param {number} time
+   * @returns {PlacedSolid[]}
+   */
+  solids(time) {
+    const { before, after, share } = this.#between(time);
+    const centre = this.centre(time);
+    return this.clip.solids.map((solid, index, all) => {
+      const [from, to] = [before * all.length + index, after * all.length + index];
+      const offset = mix(vector(this.#positions, from), vector(this.#positions, to), share);
+      const [start, end] = [turn(this.#orientations, from), turn(this.#orientations, to)];
+      return { ...solid, position: add(centre, offset), orientation: mixTurns(start, end, share) };
+    });
+  }
+
+  /** @param {number} time */
+  contactsAt(time) {
+    const { before, after, share } = this.#between(time);
+    return this.contacts[share < 0.5 ? before : after];
+  }
+}

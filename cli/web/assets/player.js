@@ -1,0 +1,181 @@
+// The 3D player: a canvas, a clock and their controls.
+
+import { Camera } from "sphyl/camera.js";
+import { fill, html, number, svg } from "sphyl/dom.js";
+import { clamp } from "sphyl/maths.js";
+import { Renderer } from "sphyl/renderer.js";
+import { sceneAt, squareSize } from "sphyl/scene.js";
+
+/** @import { Motion } from "sphyl/motion.js" */
+
+const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
+const PLAY = "M5 3v14l12-7z";
+const PAUSE = "M4 3h4v14H4zM12 3h4v14h-4z";
+const KEYS = "Space pauses, arrows orbit, + and − zoom, comma and full stop step, F shows forces.";
+const NO_WEBGL = "The 3D player needs WebGL2, which this browser does not offer.";
+
+/** Sends the event "time" whenever it has moved to another moment. */
+export class Player extends EventTarget {
+  /** Seconds into the motion. */
+  time = 0;
+  /** @type {Motion?} */
+  #motion = null;
+  /** @type {Renderer?} */
+  #renderer = null;
+  #camera = new Camera();
+  #playing = false;
+  #onScreen = true;
+  #frameRequested = false;
+  /** @type {number?} When the last frame was drawn, if the clock has run since. */
+  #lastFrame = null;
+
+  #canvas = html("canvas", { tabindex: 0, role: "img", "aria-label": `The creature. ${KEYS}` });
+  #caption = html("p", { class: "caption" });
+  #scale = html("p", { class: "scale" });
+  #playButton = html("button", { class: "play" });
+  #scrubber = html("input", { type: "range", min: 0, value: 0, "aria-label": "Time" });
+  #clock = html("span", { class: "clock" });
+  #speed = html("select", { "aria-label": "Speed" });
+  #forces = html("input", { type: "checkbox" });
+
+  constructor() {
+    super();
+    const resetButton = html("button", {}, "Reset view");
+    this.#speed.append(...SPEEDS.map((speed) => html("option", { value: speed }, `${speed}×`)));
+    this.#speed.value = "1";
+    const help = html("p", { class: "help" }, `Drag to orbit. ${KEYS}`);
+    const stage = html("div", { class: "stage" }, this.#canvas, this.#caption, this.#scale, help);
+    const controls = html(
+      "div",
+      { class: "controls" },
+      html("div", { class: "timeline" }, this.#playButton, this.#scrubber, this.#clock),
+      html("div", {}, this.#speed, html("label", {}, this.#forces, "Contact forces"), resetButton),
+    );
+    this.element = html("div", { class: "player card" }, stage, controls);
+
+    this.#playButton.addEventListener("click", () => this.play(!this.#playing));
+    this.#scrubber.addEventListener("input", () => this.pauseAt(this.#scrubber.valueAsNumber));
+    this.#forces.addEventListener("change", () => this.#redraw());
+    resetButton.addEventListener("click", () => this.#obey("0"));
+    this.#canvas.addEventListener("keydown", (event) => {
+      const plain = !event.ctrlKey && !event.metaKey && !event.altKey;
+      if (plain && this.#obey(event.key.toLowerCase())) event.preventDefault();
+    });
+    this.#camera.listen(this.#canvas, () => this.#redraw());
+    new ResizeObserver(() => this.#redraw()).observe(this.#canvas);
+    new IntersectionObserver((entries) => {
+      this.#onScreen = entries[entries.length - 1].isIntersecting;
+      this.#redraw();
+    }).observe(this.#canvas);
+
+    if (!this.#startRenderer()) fill(stage, html("p", { class: "apology" }, NO_WEBGL));
+    this.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+  }
+
+  #startRenderer() {
+    const gl = this.#canvas.getContext("webgl2", { alpha: false });
+    if (!gl) return false;
+    this.#renderer = new Renderer(gl);
+    // Without this, the browser never gives a lost context back.
+    this.#canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    this.#canvas.addEventListener("webglcontextrestored", () => {
+      this.#renderer = new Renderer(gl);
+      this.#redraw();
+    });
+    return true;
+  }
+
+  /**
+   * Shows another motion from its start. The camera and the controls stay as they are.
+   * @param {Motion} motion
+   * @param {string} caption
+   */
+  show(motion, caption) {
+    const { rate, ground, unstable } = motion.clip;
+    this.#motion = motion;
+    this.time = 0;
+    this.#scrubber.step = String(1 / rate);
+    this.#scrubber.max = String(motion.duration + 0.1 / rate);
+    fill(this.#caption, caption, unstable && " · its simulation blew up");
+    fill(this.#scale, ground && `squares of ${number(squareSize(motion))} m`);
+    this.#redraw();
+  }
+
+  /** @param {boolean} playing */
+  play(playing) {
+    this.#playing = playing;
+    const icon = svg("path", { d: playing ? PAUSE : PLAY });
+    fill(this.#playButton, svg("svg", { viewBox: "0 0 20 20", "aria-hidden": "true" }, icon));
+    this.#playButton.setAttribute("aria-label", playing ? "Pause" : "Play");
+    this.#lastFrame = null;
+    this.#redraw();
+  }
+
+  /** @param {number} time */
+  pauseAt(time) {
+    this.time = clamp(time, 0, this.#motion?.duration ?? 0);
+    this.play(false);
+  }
+
+  /**
+   * Does what a key stands for, and says whether it stands for anything.
+   * @param {string} key
+   */
+  #obey(key) {
+    const frame = 1 / (this.#motion?.clip.rate ?? 1);
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = {
+      " ": () => this.play(!this.#playing),
+      ",": () => this.pauseAt(this.time - frame),
+      ".": () => this.pauseAt(this.time + frame),
+      arrowleft: () => this.#camera.orbit(-0.15, 0),
+      arrowright: () => this.#camera.orbit(0.15, 0),
+      arrowup: () => this.#camera.orbit(0, 0.1),
+      arrowdown: () => this.#camera.orbit(0, -0.1),
+      "+": () => this.#camera.zoom(1.2),
+      "=": () => this.#camera.zoom(1.2),
+      "-": () => this.#camera.zoom(1 / 1.2),
+      0: () => this.#camera.reset(),
+      f: () => this.#forces.click(),
+    };
+    actions[key]?.();
+    this.#redraw();
+    return key in actions;
+  }
+
+  #redraw() {
+    if (this.#frameRequested) return;
+    this.#frameRequested = true;
+    requestAnimationFrame((now) => {
+      this.#frameRequested = false;
+      if (this.#motion) this.#drawFrame(this.#motion, now);
+    });
+  }
+
+  /**
+   * @param {Motion} motion
+   * @param {number} now In milliseconds.
+   */
+  #drawFrame(motion, now) {
+    const running = this.#playing && this.#onScreen && motion.duration > 0;
+    if (running) {
+      const elapsed = Math.min((now - (this.#lastFrame ?? now)) / 1000, 0.25);
+      this.time = (this.time + elapsed * Number(this.#speed.value)) % motion.duration;
+      this.#redraw();
+    }
+    this.#lastFrame = running ? now : null;
+    this.#scrubber.valueAsNumber = this.time;
+    this.#clock.textContent = `${this.time.toFixed(2)} s`;
+    this.dispatchEvent(new Event("time"));
+
+    const canvas = this.#canvas;
+    const density = Math.min(devicePixelRatio, 2);
+    const width = Math.round(canvas.clientWidth * density);
+    const height = Math.round(canvas.clientHeight * density);
+    if (width === 0 || height === 0) return;
+    if (canvas.width !== width) canvas.width = width;
+    if (canvas.height !== height) canvas.height = height;
+    const scene = sceneAt(motion, this.time, this.#forces.checked);
+    this.#renderer?.draw(scene, this.#camera.viewpoint(motion, this.time, width / height));
+  }
+}

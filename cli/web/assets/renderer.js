@@ -1,0 +1,220 @@
+// Draws solids, their shadow, dots and a backdrop with WebGL2.
+
+import { direction, eyeAxes, orthographic, perspective, scale } from "sphyl/maths.js";
+import { SHADERS } from "sphyl/shaders.js";
+
+/** @import { PlacedSolid } from "sphyl/motion.js" */
+/** @import { Viewpoint } from "sphyl/camera.js" */
+/** @import { Scene } from "sphyl/scene.js" */
+/** @typedef {Record<string, number | boolean | number[]>} Uniforms */
+
+const SHADOW_PIXELS = 1024;
+/** Facets in a quarter of a circle. */
+const FACETS = 6;
+/** A box's edges are rounded by this share of its least half size, to catch the light. */
+const BEVEL = 0.12;
+
+/**
+ * One mesh serves for balls, capsules and boxes: a sphere cut into octants, each of which the
+ * shader moves to a corner of the solid's core. A vertex is that corner's signs, then the normal.
+ */
+function roundedBox() {
+  const quarter = Array.from({ length: FACETS + 1 }, (_, i) => i / FACETS);
+  const meridians = [[1, 1], [-1, 1], [-1, -1], [1, -1]].flatMap(([x, y], quadrant) =>
+    quarter.map((share) => ({ x, y, angle: quadrant + share })),
+  );
+  const parallels = [
+    { spread: 0, z: -1, angle: -1 },
+    ...quarter.map((share) => ({ spread: 1, z: -1, angle: share - 1 })),
+    ...quarter.map((share) => ({ spread: 1, z: 1, angle: share })),
+    { spread: 0, z: 1, angle: 1 },
+  ];
+  const vertices = parallels.flatMap(({ spread, z, angle: latitude }) =>
+    meridians.flatMap(({ x, y, angle }) => {
+      const normal = direction((angle * Math.PI) / 2, (latitude * Math.PI) / 2);
+      return [x * spread, y * spread, z, ...normal];
+    }),
+  );
+  const around = meridians.length;
+  const indices = parallels.slice(1).flatMap((_, row) =>
+    meridians.flatMap((_, column) => {
+      const [a, b] = [row * around + column, row * around + ((column + 1) % around)];
+      return [a, b, b + around, a, b + around, a + around];
+    }),
+  );
+  return { vertices: new Float32Array(vertices), indices: new Uint16Array(indices) };
+}
+
+/** @param {PlacedSolid} solid */
+function instance({ position, orientation, core, radius, colour }) {
+  const bevel = BEVEL * Math.min(...core);
+  const size = [...core.map((half) => half - bevel), radius + bevel];
+  return [...position, ...orientation, ...size, ...colour];
+}
+
+export class Renderer {
+  /** @type {WebGL2RenderingContext} */
+  #gl;
+  #programs;
+  #solids;
+  #dots;
+  #shadowTarget;
+  #shadowMap;
+
+  /** @param {WebGL2RenderingContext} gl */
+  constructor(gl) {
+    this.#gl = gl;
+    const sources = Object.entries(SHADERS);
+    this.#programs = Object.fromEntries(sources.map(([name, pair]) => [name, this.#link(pair)]));
+
+    const { vertices, indices } = roundedBox();
+    const layout = this.#newLayout();
+    this.#newBuffer(0, [3, 3], 0);
+    gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
+    this.#solids = { layout, buffer: this.#newBuffer(2, [3, 4, 4, 3], 1), indices: indices.length };
+    this.#dots = { layout: this.#newLayout(), buffer: this.#newBuffer(0, [4, 4], 0) };
+
+    this.#shadowMap = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, this.#shadowMap);
+    gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT16, SHADOW_PIXELS, SHADOW_PIXELS);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE);
+    this.#shadowTarget = gl.createFramebuffer();
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, this.#shadowMap, 0);
+
+    gl.enable(gl.CULL_FACE);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+  }
+
+  /** @param {string[]} sources The vertex shader, then the fragment shader. */
+  #link(sources) {
+    const gl = this.#gl;
+    const program = gl.createProgram();
+    const logs = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((type, i) => {
+      const shader = /** @type {WebGLShader} */ (gl.createShader(type));
+      gl.shaderSource(shader, sources[i]);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+      return gl.getShaderInfoLog(shader);
+    });
+    gl.linkProgram(program);
+    if (!gl.getProgramParameter(program, gl.LINK_STATUS)) {
+      throw new Error([...logs, gl.getProgramInfoLog(program)].join("\n"));
+    }
+    return { program, places: /** @type {Map<string, WebGLUniformLocation?>} */ (new Map()) };
+  }
+
+  #newLayout() {
+    const layout = this.#gl.createVertexArray();
+    this.#gl.bindVertexArray(layout);
+    return layout;
+  }
+
+  /**
+   * Binds a new buffer of interleaved attributes.
+   * @param {number} location Of the first attribute.
+   * @param {number[]} sizes
+   * @param {number} divisor 1 for a value per instance, and 0 for one per vertex.
+   */
+  #newBuffer(location, sizes, divisor) {
+    const gl = this.#gl;
+    const buffer = gl.createBuffer();
+    gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+    const stride = 4 * sizes.reduce((sum, size) => sum + size);
+    let offset = 0;
+    sizes.forEach((size, i) => {
+      gl.enableVertexAttribArray(location + i);
+      gl.vertexAttribPointer(location + i, size, gl.FLOAT, false, stride, offset);
+      gl.vertexAttribDivisor(location + i, divisor);
+      offset += 4 * size;
+    });
+    return buffer;
+  }
+
+  /**
+   * @param {keyof typeof SHADERS} name
+   * @param {Uniforms} uniforms
+   */
+  #use(name, uniforms) {
+    const gl = this.#gl;
+    const { program, places } = this.#programs[name];
+    gl.useProgram(program);
+    for (const [key, value] of Object.entries(uniforms)) {
+      if (!places.has(key)) places.set(key, gl.getUniformLocation(program, key));
+      const place = places.get(key) ?? null;
+      if (!Array.isArray(value)) gl.uniform1f(place, Number(value));
+      else if (value.length === 3) gl.uniform3fv(place, value);
+      else gl.uniformMatrix4fv(place, false, value);
+    }
+  }
+
+  /**
+   * @param {{layout: WebGLVertexArrayObject, buffer: WebGLBuffer}} target
+   * @param {number[]} values
+   */
+  #upload({ layout, buffer }, values) {
+    const gl = this.#gl;
+    gl.bindVertexArray(layout);
+    gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(values), gl.STREAM_DRAW);
+  }
+
+  /** @param {PlacedSolid[]} solids */
+  #drawSolids(solids) {
+    const gl = this.#gl;
+    this.#upload(this.#solids, solids.flatMap(instance));
+    const { indices } = this.#solids;
+    gl.drawElementsInstanced(gl.TRIANGLES, indices, gl.UNSIGNED_SHORT, 0, solids.length);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Viewpoint} viewpoint
+   */
+  draw(scene, { eye, back, spread }) {
+    const gl = this.#gl;
+    const { onLand, reach, sun, square } = scene;
+    const shadowFromWorld = orthographic(scene.centre, sun, 1.05 * reach);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
+    gl.viewport(0, 0, SHADOW_PIXELS, SHADOW_PIXELS);
+    gl.enable(gl.DEPTH_TEST);
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    this.#use("shadow", { clipFromWorld: shadowFromWorld });
+    this.#drawSolids(scene.solids);
+
+    const clipFromWorld = perspective(eye, back, spread, 0.05 * reach);
+    const shared = { clipFromWorld, shadowFromWorld, eye, sun, reach, onLand };
+    const [right, up] = eyeAxes(back);
+    const sight = { right: scale(right, spread[0]), up: scale(up, spread[1]) };
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.clear(gl.DEPTH_BUFFER_BIT);
+    gl.disable(gl.DEPTH_TEST);
+    gl.bindVertexArray(null);
+    this.#use("backdrop", { ...shared, ...sight, ahead: scale(back, -1), square });
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+
+    gl.enable(gl.DEPTH_TEST);
+    this.#use("solid", { ...shared, glowing: false });
+    this.#drawSolids(scene.solids);
+
+    gl.enable(gl.BLEND);
+    gl.depthMask(false);
+    this.#use("dot", { ...shared, pixelsPerRadian: gl.drawingBufferHeight / (2 * spread[1]) });
+    const dots = scene.dots.flatMap((dot) => [...dot.position, dot.size, ...dot.colour]);
+    this.#upload(this.#dots, dots);
+    gl.drawArrays(gl.POINTS, 0, scene.dots.length);
+    gl.depthMask(true);
+    gl.disable(gl.BLEND);
+
+    // Forces start under a foot and point into it, so they are drawn through the body.
+    gl.disable(gl.DEPTH_TEST);
+    this.#use("solid", { ...shared, glowing: true });
+    this.#drawSolids(scene.markers);
+  }
+}

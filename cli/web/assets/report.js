@@ -1,0 +1,127 @@
+// The page of `sphyl report`.
+
+import { fill, html, pageData } from "sphyl/dom.js";
+import { Footfall } from "sphyl/footfall.js";
+import { HistoryCharts } from "sphyl/history.js";
+import { Motion } from "sphyl/motion.js";
+import { Player } from "sphyl/player.js";
+import { fact, facts, generationsDone, graphs } from "sphyl/sections.js";
+import { notices, runSummary, section } from "sphyl/sections.js";
+import { storyElement } from "sphyl/story.js";
+
+/** @type {Record<string, {tone: string, meaning: string} | undefined>} */
+const VERDICTS = {
+  sound: { tone: "good", meaning: "Its motion holds up under every check." },
+  fragile: { tone: "doubtful", meaning: "No sign of cheating, but its score cannot be relied on." },
+  exploit: { tone: "bad", meaning: "Its score comes from a flaw in the simulation or the trial." },
+};
+
+/** @param {Audit} audit */
+function verdict({ verdict }) {
+  return html("span", { class: `pill ${VERDICTS[verdict]?.tone ?? ""}` }, verdict);
+}
+
+/** @param {Audit} audit */
+function checksPassed({ checks }) {
+  return `${checks.filter((check) => check.passed).length} of ${checks.length} checks passed`;
+}
+
+/**
+ * The player, and a way to put an ancestor in it.
+ * @param {Specimen} champion
+ * @param {Audit?} audit
+ */
+function theatre(champion, audit) {
+  const player = new Player();
+  const footfall = new Footfall(player);
+  const back = html("button", { class: "back" }, "Back to the champion");
+  const name = champion.name ?? "The champion";
+  player.element.append(back);
+
+  /** @type {(clip: Clip, caption: string) => void} */
+  const show = (clip, caption) => {
+    const motion = new Motion(clip);
+    player.show(motion, caption);
+    footfall.show(motion);
+    back.hidden = clip === champion.clip;
+  };
+  /** @type {typeof show} */
+  const watch = (clip, caption) => {
+    show(clip, caption);
+    player.play(true);
+    player.element.scrollIntoView({ block: "center" });
+    player.element.querySelector("canvas")?.focus({ preventScroll: true });
+  };
+  back.addEventListener("click", () => watch(champion.clip, name));
+  show(champion.clip, name);
+
+  const audited = audit && fact("Audit", verdict(audit), checksPassed(audit));
+  const numbers = html("dl", { class: "facts card" }, ...facts(champion), audited);
+  const hero = html("div", { class: "hero" }, player.element, numbers);
+  return { element: section("champion", "Champion", hero, footfall.element), watch };
+}
+
+/** @param {Audit} audit */
+function auditSection(audit) {
+  /** @type {(tone: string, result: string, text: string, detail: string) => HTMLElement} */
+  const row = (tone, result, text, detail) => {
+    const words = html("p", {}, sentence(text), html("small", {}, detail));
+    return html("li", {}, html("span", { class: `pill ${tone}` }, result), words);
+  };
+  const rows = [
+    ...audit.checks.map(({ name, finding, requirement, passed }) =>
+      row(passed ? "good" : "bad", passed ? "pass" : "fail", finding, `${name}: ${requirement}`),
+    ),
+    ...audit.skipped.map(({ name, reason }) => row("", "skip", reason, name)),
+  ];
+  const meaning = [VERDICTS[audit.verdict]?.meaning, ...audit.reasons.map(sentence)].join(" ");
+  const lead = html("p", { class: "lead" }, verdict(audit), meaning);
+  return section("audit", "Audit", lead, html("ul", { class: "checks card" }, ...rows));
+}
+
+/** @param {string} text */
+function sentence(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
+}
+
+/** @param {Overview["history"]} history */
+function evolutionSection(history) {
+  const charts = new HistoryCharts();
+  charts.show(history);
+  return section("evolution", "Evolution", charts.element);
+}
+
+/** @param {Report["settings"]} settings */
+function settingsList(settings) {
+  const rows = settings.map(([key, value]) => {
+    return html("div", {}, html("dt", {}, key), html("dd", {}, value));
+  });
+  const list = html("dl", { class: "settings" }, ...rows);
+  return html("details", { class: "card" }, html("summary", {}, "Every setting of the run"), list);
+}
+
+/** @type {Report} */
+const { overview, champion, audit, story, settings, version } = pageData();
+const stage = champion && theatre(champion, audit);
+const sections = [
+  stage?.element,
+  generationsDone(overview) > 0 && evolutionSection(overview.history),
+  story && section("ancestry", "Ancestry", storyElement(story, stage?.watch ?? null)),
+  champion && section("inside", "Genome and brain", graphs(champion)),
+  audit && auditSection(audit),
+].filter((element) => element instanceof HTMLElement);
+const links = sections.map((element) => {
+  return html("a", { href: `#${element.id}` }, element.querySelector("h2")?.textContent);
+});
+
+fill(
+  document.body,
+  html(
+    "header",
+    {},
+    html("div", {}, html("h1", {}, overview.title), html("p", {}, runSummary(overview))),
+    html("nav", { "aria-label": "Sections" }, ...links),
+  ),
+  html("main", {}, ...notices(overview.notices), ...sections),
+  html("footer", {}, settings.length > 0 && settingsList(settings), `Made by Sphyl ${version}`),
+);

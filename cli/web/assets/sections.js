@@ -1,0 +1,82 @@
+// The pieces of a page that the report and the viewer share.
+
+import { brainFigure } from "sphyl/brain.js";
+import { counted, html, number } from "sphyl/dom.js";
+import { genomeFigure } from "sphyl/genome.js";
+
+/** @import { Child } from "sphyl/dom.js" */
+
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {...Child} children
+ */
+export function section(id, title, ...children) {
+  return html("section", { id }, html("h2", {}, title), ...children);
+}
+
+/**
+ * How many generations are complete.
+ * @param {Overview} overview
+ */
+export function generationsDone({ history }) {
+  return (history.generation?.at(-1) ?? -1) + 1;
+}
+
+/**
+ * What the run is, and how far it has come.
+ * @param {Overview} overview
+ */
+export function runSummary(overview) {
+  const { plan, history } = overview;
+  const [done, evaluations] = [generationsDone(overview), history.evaluations?.at(-1)];
+  const unfinished = plan && "generation" in history && done < plan.generations;
+  const progress = unfinished
+    ? `${number(done)} of ${number(plan.generations)} generations so far`
+    : done > 0 && counted(done, "generation");
+  const phrases = [
+    plan && `Task: ${plan.task}`,
+    plan && `population ${number(plan.population)}`,
+    progress,
+    evaluations && `${counted(evaluations, "creature")} tried`,
+    plan && `seed ${plan.seed}`,
+  ];
+  return phrases.filter(Boolean).join(" · ");
+}
+
+/** @param {string[]} messages */
+export function notices(messages) {
+  return messages.map((message) => html("p", { class: "notice" }, message));
+}
+
+/**
+ * A creature's headline numbers.
+ * @param {Specimen} specimen
+ */
+export function facts({ fitness, generation, measures, colours }) {
+  const { speed, distance, duration, body_length, mass } = measures;
+  const lengthsPerSecond = speed / (body_length || 1);
+  const rows = [
+    ["Fitness", number(fitness), `born in generation ${number(generation)}`],
+    ["Speed", `${number(speed)} m/s`, `${number(lengthsPerSecond)} body lengths a second`],
+    ["Distance", `${number(distance)} m`, `in ${number(duration)} s`],
+    ["Body", counted(colours.length, "part"), `${number(body_length)} m long, ${number(mass)} kg`],
+  ];
+  return rows.map(([name, value, detail]) => fact(name, value, detail));
+}
+
+/**
+ * @param {string} name
+ * @param {Child} value
+ * @param {string} detail
+ */
+export function fact(name, value, detail) {
+  const description = html("dd", {}, html("b", {}, value), html("span", {}, detail));
+  return html("div", {}, html("dt", {}, name), description);
+}
+
+/** @param {Specimen} specimen */
+export function graphs({ genome, brain, colours }) {
+  const figures = [genome && genomeFigure(genome), brainFigure(brain, colours)];
+  return html("div", { class: "graphs" }, ...figures);
+}

@@ -1,0 +1,137 @@
+// GLSL. Light is summed in linear colour, and `display` turns it into sRGB.
+
+const COMMON = `#version 300 es
+precision highp float;
+precision highp sampler2DShadow;
+uniform mat4 clipFromWorld, shadowFromWorld;
+uniform vec3 eye, sun;
+uniform float reach;
+uniform bool onLand;
+`;
+
+const LIGHT = `${COMMON}
+uniform sampler2DShadow shadows;
+out vec4 pixel;
+
+vec4 display(vec3 colour, float alpha) { return vec4(pow(colour, vec3(1.0 / 2.2)), alpha); }
+
+// The share of the sun that reaches a point.
+float sunlight(vec3 point) {
+  vec3 place = (shadowFromWorld * vec4(point, 1.0)).xyz * 0.5 + 0.5;
+  if (any(greaterThan(abs(place.xy - 0.5), vec2(0.5)))) return 1.0;
+  float sum = 0.0;
+  for (int x = -1; x <= 1; x++) for (int y = -1; y <= 1; y++) {
+    vec2 tap = place.xy + 1.5 * vec2(x, y) / vec2(textureSize(shadows, 0));
+    sum += textureLod(shadows, vec3(tap, min(place.z, 0.999) - 0.002), 0.0);
+  }
+  return sum / 9.0;
+}
+
+// What lies infinitely far along a ray.
+vec3 horizon(vec3 ray) {
+  if (onLand) return mix(vec3(0.76, 0.82, 0.88), vec3(0.36, 0.56, 0.86), sqrt(max(ray.z, 0.0)));
+  vec3 deep = mix(vec3(0.002, 0.018, 0.055), vec3(0.012, 0.17, 0.29), smoothstep(-0.9, 0.0, ray.z));
+  return mix(deep, vec3(0.16, 0.55, 0.66), smoothstep(-0.2, 1.0, ray.z));
+}
+`;
+
+const SOLID_VERTEX = `${COMMON}
+layout(location = 0) in vec3 corner;
+layout(location = 1) in vec3 outward;
+layout(location = 2) in vec3 position;
+layout(location = 3) in vec4 orientation; // w, x, y, z
+layout(location = 4) in vec4 size; // the core's half size, and the radius
+layout(location = 5) in vec3 paint;
+out vec3 point, normal, colour;
+
+vec3 turned(vec3 v) {
+  return v + 2.0 * cross(orientation.yzw, cross(orientation.yzw, v) + orientation.x * v);
+}
+
+void main() {
+  point = position + turned(corner * size.xyz + outward * size.w);
+  normal = turned(outward);
+  colour = pow(paint / 255.0, vec3(2.2));
+  gl_Position = clipFromWorld * vec4(point, 1.0);
+}`;
+
+const SOLID_FRAGMENT = `${LIGHT}
+uniform bool glowing;
+in vec3 point, normal, colour;
+
+void main() {
+  vec3 n = normalize(normal), toEye = normalize(eye - point);
+  float direct = max(dot(n, sun), 0.0) * sunlight(point + 0.012 * reach * n);
+  vec3 below = onLand ? vec3(0.27, 0.25, 0.22) : vec3(0.10, 0.19, 0.26);
+  vec3 ambient = mix(below, vec3(0.40, 0.45, 0.52), 0.5 + 0.5 * n.z);
+  float facing = max(dot(n, toEye), 0.0);
+  float gloss = 0.3 * pow(max(dot(n, normalize(sun + toEye)), 0.0), 48.0) * direct;
+  vec3 rim = 0.25 * pow(1.0 - facing, 3.0) * horizon(reflect(-toEye, n));
+  vec3 lit = colour * (ambient + 0.12 * facing + vec3(0.80, 0.75, 0.66) * direct) + gloss + rim;
+  pixel = display(glowing ? colour : lit, 1.0);
+}`;
+
+const BACKDROP_VERTEX = `${COMMON}
+uniform vec3 right, up, ahead;
+out vec3 sight;
+
+void main() {
+  vec2 screen = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
+  sight = ahead + screen.x * right + screen.y * up;
+  gl_Position = vec4(screen, 0.0, 1.0);
+}`;
+
+const BACKDROP_FRAGMENT = `${LIGHT}
+uniform float square;
+in vec3 sight;
+
+vec2 triangle(vec2 p) { return 2.0 * abs(fract(p / 2.0) - 0.5); }
+
+// A square wave's mean over a pixel is the slope of its integral, a triangle wave.
+float chequer(vec2 p) {
+  vec2 width = fwidth(p) + 1e-4;
+  vec2 wave = (triangle(p - 0.5 * width) - triangle(p + 0.5 * width)) / width;
+  return 0.5 - 0.5 * wave.x * wave.y;
+}
+
+void main() {
+  vec3 ray = normalize(sight), colour = horizon(ray);
+  if (onLand) {
+    float range = eye.z / max(-ray.z, 1e-4);
+    vec3 point = eye + range * ray;
+    vec3 ground = mix(vec3(0.63, 0.57, 0.46), vec3(0.82, 0.76, 0.65), chequer(point.xy / square));
+    ground *= mix(vec3(0.42, 0.46, 0.55), vec3(1.0), sunlight(point));
+    colour = mix(colour, ground, exp(-pow(range / (16.0 * reach + 3.0 * eye.z), 2.0)));
+  }
+  // A little noise hides the bands in a slow gradient.
+  float noise = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.0671, 0.0058)))) - 0.5;
+  pixel = display(colour, 1.0) + vec4(vec3(noise / 255.0), 0.0);
+}`;
+
+const DOT_VERTEX = `${COMMON}
+uniform float pixelsPerRadian;
+layout(location = 0) in vec4 ball; // the centre and the diameter
+layout(location = 1) in vec4 paint;
+out vec4 colour;
+
+void main() {
+  gl_Position = clipFromWorld * vec4(ball.xyz, 1.0);
+  gl_PointSize = clamp(ball.w * pixelsPerRadian / gl_Position.w, 1.5, 0.012 * pixelsPerRadian);
+  colour = paint;
+}`;
+
+const DOT_FRAGMENT = `${LIGHT}
+in vec4 colour;
+
+void main() {
+  float edge = 1.0 - smoothstep(0.3, 0.5, length(gl_PointCoord - 0.5));
+  pixel = vec4(colour.rgb, colour.a * edge);
+}`;
+
+/** Each program's vertex and fragment shader. */
+export const SHADERS = {
+  shadow: [SOLID_VERTEX, `${COMMON}void main() {}`],
+  solid: [SOLID_VERTEX, SOLID_FRAGMENT],
+  backdrop: [BACKDROP_VERTEX, BACKDROP_FRAGMENT],
+  dot: [DOT_VERTEX, DOT_FRAGMENT],
+};

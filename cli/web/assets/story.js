@@ -1,0 +1,103 @@
+// The champion's ancestry, told from its first random ancestor on.
+
+import { counted, fill, html, number } from "sphyl/dom.js";
+
+/** @type {Record<string, string | undefined>} */
+const OPERATORS = {
+  random: "Drawn at random",
+  copy: "A copy of its parent",
+  crossover: "A crossover of two parents",
+  graft: "A graft of two parents",
+};
+
+/**
+ * @param {Story} story
+ * @param {Chapter} chapter
+ */
+function howMade({ portraits }, { operator, mutations, child, parents }) {
+  const mutated = mutations > 0 ? `, with ${counted(mutations, "mutation")}` : "";
+  const [before, after] = [parents[0], child].map((one) => one && portraits[one.id]?.parts);
+  const grew = before && after && before !== after ? ` From ${before} parts to ${after}.` : "";
+  return `${OPERATORS[operator] ?? operator}${mutated}.${grew}`;
+}
+
+/**
+ * The fitness that it gained on the fitter of its parents.
+ * @param {Chapter} chapter
+ */
+function gain({ child, parents }) {
+  if (parents.length === 0) return null;
+  const change = child.fitness - Math.max(...parents.map((parent) => parent.fitness));
+  if (change === 0) return html("span", { class: "pill" }, "no change");
+  const [sign, tone] = change > 0 ? ["+", "good"] : ["−", "bad"];
+  return html("span", { class: `pill ${tone}` }, sign + number(Math.abs(change)));
+}
+
+/**
+ * @param {Story} story
+ * @param {Relative} relative
+ */
+function picture({ portraits }, { id }) {
+  const portrait = portraits[id];
+  if (!portrait) return html("div", { class: "picture" }, "no body");
+  const alt = `A creature of ${counted(portrait.parts, "part")}`;
+  return html("img", { class: "picture", src: `data:image/png;base64,${portrait.png}`, alt });
+}
+
+/**
+ * @param {Story} story
+ * @param {Chapter} chapter
+ * @param {((clip: Clip, caption: string) => void)?} watch
+ */
+function card(story, chapter, watch) {
+  const { generation, child, parents, place, clip } = chapter;
+  const role = place === story.length - 1 ? "Champion" : "Ancestor";
+  const watchButton = clip && watch && html("button", { class: "watch" }, "▶ Watch");
+  if (watchButton) {
+    watchButton.setAttribute("aria-label", `Watch the ancestor from generation ${generation}`);
+    watchButton.addEventListener("click", () => watch(clip, `${role}, generation ${generation}`));
+  }
+  const family = parents.map((parent, i) => {
+    const fitness = html("b", {}, number(parent.fitness));
+    const text = html("span", {}, i === 0 ? "parent" : "mate", fitness);
+    return html("div", {}, picture(story, parent), text);
+  });
+  const order = role === "Champion" ? "the champion" : `${place + 1} of ${number(story.length)}`;
+  return html(
+    "li",
+    { class: "card" },
+    html("div", { class: "portrait" }, picture(story, child), watchButton),
+    html("h3", {}, `Generation ${number(generation)}`, html("small", {}, order)),
+    html("p", { class: "score" }, "Fitness", html("b", {}, number(child.fitness)), gain(chapter)),
+    html("p", {}, howMade(story, chapter)),
+    html("div", { class: "parents" }, ...family),
+  );
+}
+
+/**
+ * @param {Story} story
+ * @param {((clip: Clip, caption: string) => void)?} watch Plays an ancestor, if there is a player.
+ */
+export function storyElement(story, watch) {
+  const { chapters, length } = story;
+  const turningPoints = chapters.filter((chapter) => chapter.turning_point);
+  const list = html("ol", { class: "story" });
+  const lead = html("span");
+  const toggle = turningPoints.length < chapters.length ? html("button") : null;
+  let shown = turningPoints;
+
+  function tell() {
+    const which = shown.length < length ? ` These ${shown.length} mattered most.` : "";
+    const line = `The champion's line of first parents has ${counted(length, "creature")}.`;
+    fill(lead, `${line}${which} Gains are on the fitter parent.`);
+    fill(list, ...shown.map((chapter) => card(story, chapter, watch)));
+    const more = `Show ${chapters.length === length ? "all " : ""}${chapters.length}`;
+    if (toggle) fill(toggle, shown === chapters ? "Show fewer" : more);
+  }
+  toggle?.addEventListener("click", () => {
+    shown = shown === chapters ? turningPoints : chapters;
+    tell();
+  });
+  tell();
+  return html("div", {}, html("p", { class: "lead" }, lead, toggle), list);
+}

@@ -1,0 +1,114 @@
+// The JSON that the Rust side writes. Each type has a struct of the same name in cli/web/.
+
+type Vec3 = [number, number, number];
+/** w, x, y, z. */
+type Quat = [number, number, number, number];
+/** sRGB, from 0 to 255. */
+type Colour = [number, number, number];
+
+/** Little-endian 16-bit integers in base64, each to be multiplied by `scale`. */
+interface Packed { scale: number; data: string }
+
+/** A box of half size `core`, grown by `radius`. */
+interface Solid { link: number; core: Vec3; radius: number; colour: Colour }
+
+/** A recorded motion. Positions are from the frame's centre of mass. */
+interface Clip {
+  /** Frames a second. */
+  rate: number;
+  ground: boolean;
+  /** In newtons, on Earth. */
+  weight: number;
+  unstable: boolean;
+  solids: Solid[];
+  centres: Vec3[];
+  /** For each solid of each frame. */
+  positions: Packed;
+  orientations: Packed;
+  /** How many contacts each frame has. */
+  contact_counts: number[];
+  /** For each contact: the link that the ground pushes, or -1 if it is between two links. */
+  contact_links: number[];
+  contact_positions: Packed;
+  contact_forces: Packed;
+}
+
+interface Gene {
+  colour: Colour;
+  joint: string;
+  size: number[];
+  recursion_limit: number;
+  neurons: number;
+  parts: number;
+  connections: { target: number; scale: number; reflection: string; terminal_only: boolean }[];
+}
+
+interface GenomeGraph { genes: Gene[]; central_neurons: number; tempo: number; symmetry: string }
+
+/** A sensor, a neuron or a motor. An input from no unit is a constant. */
+interface Unit {
+  kind: "sensor" | "neuron" | "motor";
+  label: string;
+  link: number | null;
+  inputs: { from: number | null; weight: number }[];
+}
+
+interface Specimen {
+  name: string | null;
+  generation: number;
+  fitness: number;
+  task: string;
+  measures: Record<string, number>;
+  /** The colour of each link. */
+  colours: Colour[];
+  clip: Clip;
+  genome: GenomeGraph | null;
+  brain: Unit[];
+}
+
+interface Overview {
+  title: string;
+  /** What could not be read. */
+  notices: string[];
+  plan: { task: string; population: number; generations: number; seed: string } | null;
+  /** The columns of stats.csv, thinned if they are long. */
+  history: Record<string, number[]>;
+  /** The generations in which a new champion took the lead. */
+  reigns: number[];
+}
+
+interface Relative { id: number; fitness: number }
+
+interface Chapter {
+  generation: number;
+  operator: string;
+  mutations: number;
+  child: Relative;
+  parents: Relative[];
+  /** How many ancestors came before it. */
+  place: number;
+  turning_point: boolean;
+  clip: Clip | null;
+}
+
+interface Story {
+  length: number;
+  chapters: Chapter[];
+  portraits: Record<number, { parts: number; png: string } | undefined>;
+}
+
+interface Audit {
+  verdict: string;
+  reasons: string[];
+  checks: { name: string; finding: string; requirement: string; passed: boolean }[];
+  skipped: { name: string; reason: string }[];
+}
+
+interface Report {
+  overview: Overview;
+  champion: Specimen | null;
+  audit: Audit | null;
+  story: Story | null;
+  settings: [string, string][];
+  version: string;
+}

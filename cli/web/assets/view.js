@@ -1,0 +1,142 @@
+// The page of `sphyl view`. It asks the server for every creature, and for news of a run.
+
+import { fill, html, number, pageData } from "sphyl/dom.js";
+import { Footfall } from "sphyl/footfall.js";
+import { HistoryCharts } from "sphyl/history.js";
+import { Motion } from "sphyl/motion.js";
+import { Player } from "sphyl/player.js";
+import { facts, generationsDone, graphs, notices, runSummary, section } from "sphyl/sections.js";
+
+const POLL_MILLISECONDS = 1000;
+const SERVER_GONE = "sphyl view has stopped. This page carries on when it is back.";
+
+/** @type {{title: string, is_run: boolean}} */
+const { title, is_run } = pageData();
+
+const player = new Player();
+const footfall = new Footfall(player);
+const charts = new HistoryCharts();
+const summary = html("p");
+const messages = html("div", { role: "status" });
+const numbers = html("dl", { class: "facts card" });
+const slider = html("input", { type: "range", id: "generation", min: 0, max: 0, value: 0 });
+const label = html("label", { for: slider.id }, "Generation");
+const reading = html("span", { class: "clock" });
+const follow = html("input", { type: "checkbox", checked: "" });
+const generations = html(
+  "div",
+  { class: "generations controls", hidden: "" },
+  html("div", { class: "timeline" }, label, slider, reading),
+  html("label", {}, follow, "Follow the newest"),
+);
+const hero = html("div", { class: "hero" }, player.element, numbers);
+const creature = section("champion", "Creature", hero, footfall.element);
+const evolution = section("evolution", "Evolution", charts.element);
+const anatomy = html("div");
+const inside = section("inside", "Genome and brain", anatomy);
+
+/** @type {Overview?} */
+let overview = null;
+/** The request whose creature is on show. */
+let shown = "";
+let loading = false;
+/** @type {{run: string[], creature: string[]}} */
+const problems = { run: [], creature: [] };
+
+function showProblems() {
+  const all = [...new Set([...problems.run, ...problems.creature])];
+  if (all.join("") !== messages.textContent) fill(messages, ...notices(all));
+}
+
+/**
+ * The server's answer: `{ value }`, or `{ error }` in words for the page.
+ * @param {string} path
+ * @returns {Promise<{value?: any, error?: string}>}
+ */
+async function ask(path) {
+  try {
+    return await (await fetch(path)).json();
+  } catch {
+    return { error: SERVER_GONE };
+  }
+}
+
+/** The request for the creature that led in the slider's generation. */
+function wanted() {
+  const reign = overview?.reigns.findLast((start) => start <= slider.valueAsNumber);
+  return reign === undefined ? "/creature" : `/creature/${reign}`;
+}
+
+/** @param {Specimen} specimen */
+function present(specimen) {
+  const motion = new Motion(specimen.clip);
+  creature.hidden = inside.hidden = false;
+  const leader = `Champion from generation ${number(specimen.generation)}`;
+  player.show(motion, is_run ? (specimen.name ?? leader) : "");
+  footfall.show(motion);
+  fill(numbers, ...facts(specimen));
+  fill(anatomy, graphs(specimen));
+  if (!is_run) fill(summary, `Task: ${specimen.task}`);
+}
+
+/** Asks for one creature at a time, so that a dragged slider builds no queue. */
+async function loadCreature() {
+  const path = wanted();
+  if (loading || path === shown || overview?.reigns.length === 0) return;
+  loading = true;
+  const { value, error } = await ask(path);
+  loading = false;
+  problems.creature = error ? [error] : [];
+  showProblems();
+  if (value) {
+    shown = path;
+    present(value);
+  }
+  if (wanted() !== path) await loadCreature();
+}
+
+function showGeneration() {
+  if (follow.checked) slider.value = slider.max;
+  fill(reading, number(slider.valueAsNumber));
+  charts.mark(slider.valueAsNumber);
+  void loadCreature();
+}
+
+/** @param {Overview} news */
+function showRun(news) {
+  // If the run was started again, the same generation has another champion.
+  const replanned = JSON.stringify(news.plan) !== JSON.stringify(overview?.plan);
+  if (replanned || (overview && generationsDone(news) < generationsDone(overview))) shown = "";
+  overview = news;
+  const done = generationsDone(news);
+  fill(summary, runSummary(news));
+  slider.max = String(Math.max(done - 1, ...news.reigns.slice(-1), 0));
+  generations.hidden = news.reigns.length === 0;
+  evolution.hidden = done === 0;
+  if (done > 0) charts.show(news.history);
+  showGeneration();
+}
+
+async function watchRun() {
+  const { value, error } = await ask("/run");
+  problems.run = error ? [error] : value.notices;
+  showProblems();
+  if (value && JSON.stringify(value) !== JSON.stringify(overview)) showRun(value);
+  else if (value) void loadCreature();
+  setTimeout(watchRun, POLL_MILLISECONDS);
+}
+
+slider.addEventListener("input", () => {
+  follow.checked = slider.value === slider.max;
+  showGeneration();
+});
+follow.addEventListener("change", showGeneration);
+
+player.element.append(generations);
+creature.hidden = evolution.hidden = inside.hidden = true;
+fill(
+  document.body,
+  html("header", {}, html("div", {}, html("h1", {}, title), summary)),
+  html("main", {}, messages, creature, evolution, inside),
+);
+void (is_run ? watchRun() : loadCreature());

@@ -1,0 +1,107 @@
+//! A recording, made small enough for a page.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use sphyl_physics::Pose;
+
+use crate::recording::{FRAME_RATE, Frame, Recording};
+
+/// Forces are drawn against the body's weight on Earth, in water too.
+const EARTH_GRAVITY: f64 = 9.81;
+
+/// Numbers as little-endian 16-bit multiples of `scale`, in base64.
+#[derive(Serialize)]
+struct Packed {
+    scale: f64,
+    data: String,
+}
+
+impl Packed {
+    fn new<const N: usize>(values: impl Iterator<Item = [f64; N]>) -> Self {
+        let values: Vec<f64> = values.flatten().collect();
+        let sizes = values.iter().map(|value| value.abs()).filter(|size| size.is_finite());
+        let scale = sizes.fold(1e-9, f64::max) / f64::from(i16::MAX);
+        let bytes = values.iter().flat_map(|value| ((value / scale).round() as i16).to_le_bytes());
+        Self { scale, data: BASE64_STANDARD.encode(bytes.collect::<Vec<u8>>()) }
+    }
+}
+
+#[derive(Serialize)]
+struct Solid {
+    link: usize,
+    core: [f64; 3],
+    radius: f64,
+    colour: [u8; 3],
+}
+
+/// Positions are taken from each frame's centre of mass, so that 16 bits place them to a tenth of
+/// a millimetre however far the body goes.
+#[derive(Serialize)]
+pub(super) struct Clip {
+    rate: f64,
+    ground: bool,
+    weight: f64,
+    unstable: bool,
+    solids: Vec<Solid>,
+    centres: Vec<[f64; 3]>,
+    positions: Packed,
+    orientations: Packed,
+    contact_counts: Vec<usize>,
+    contact_links: Vec<i32>,
+    contact_positions: Packed,
+    contact_forces: Packed,
+}
+
+impl Clip {
+    /// `budget` is the most poses and contacts that it may hold, at about 20 bytes each. A longer
+    /// recording loses every other frame, and then its end.
+    pub(super) fn new(recording: &Recording, mass: f64, budget: usize) -> Self {
+        let cost = |frame: &Frame| recording.solids.len() + frame.contacts.len();
+        let stride = if recording.frames.iter().map(cost).sum::<usize>() <= budget { 1 } else { 2 };
+        let mut spent = 0;
+        let affordable = |frame: &&Frame| {
+            let before = spent;
+            spent += cost(frame);
+            before < budget
+        };
+        let frames: Vec<&Frame> =
+            recording.frames.iter().step_by(stride).take_while(affordable).collect();
+
+        let poses: Vec<Pose> = frames.iter().flat_map(|frame| poses(recording, frame)).collect();
+        let contacts =
+            || frames.iter().flat_map(|&frame| frame.contacts.iter().map(move |one| (frame, one)));
+        let solid = |solid: &crate::recording::Solid| {
+            let (core, radius) = solid.geometry.core_and_radius();
+            Solid { link: solid.link, core: core.to_array(), radius, colour: solid.colour }
+        };
+        let centre = |frame: &&Frame| ((frame.centre_of_mass * 1e4).round() / 1e4).to_array();
+        Self {
+            rate: FRAME_RATE / stride as f64,
+            ground: recording.world.ground.is_some(),
+            weight: mass * EARTH_GRAVITY,
+            unstable: recording.unstable,
+            solids: recording.solids.iter().map(solid).collect(),
+            centres: frames.iter().map(centre).collect(),
+            positions: Packed::new(poses.iter().map(|pose| pose.position.to_array())),
+            orientations: Packed::new(
+                poses.iter().map(|pose| pose.orientation).map(|q| [q.w, q.x, q.y, q.z]),
+            ),
+            contact_counts: frames.iter().map(|frame| frame.contacts.len()).collect(),
+            contact_links: contacts()
+                .map(|(_, contact)| if contact.other.is_some() { -1 } else { contact.link as i32 })
+                .collect(),
+            contact_positions: Packed::new(
+                contacts().map(|(frame, one)| (one.position - frame.centre_of_mass).to_array()),
+            ),
+            contact_forces: Packed::new(contacts().map(|(_, contact)| contact.force.to_array())),
+        }
+    }
+}
+
+/// Each solid's pose, from the centre of mass.
+fn poses<'a>(recording: &'a Recording, frame: &'a Frame) -> impl Iterator<Item = Pose> + 'a {
+    recording.solids.iter().map(|solid| {
+        let pose = frame.links[solid.link] * solid.pose;
+        Pose::new(pose.position - frame.centre_of_mass, pose.orientation)
+    })
+}

@@ -1,0 +1,122 @@
+//! A genome and a brain as nodes and edges. The page lays them out.
+
+use serde::Serialize;
+use sphyl_evolve::Genome;
+use sphyl_genome::Phenotype;
+use sphyl_genome::brain::{Function, Input, Sensor, Source};
+use sphyl_genome::graph::{Connection, Node, Symmetry};
+use sphyl_physics::{Geometry, JointType};
+
+use crate::recording::gene_colour;
+
+#[derive(Serialize)]
+pub(super) struct GenomeGraph {
+    genes: Vec<Gene>,
+    central_neurons: usize,
+    tempo: f64,
+    symmetry: Symmetry,
+}
+
+#[derive(Serialize)]
+struct Gene {
+    colour: [u8; 3],
+    joint: JointType,
+    /// A capsule has no height of its own.
+    size: Vec<f64>,
+    recursion_limit: usize,
+    neurons: usize,
+    /// How many it grew.
+    parts: usize,
+    connections: Vec<Connection>,
+}
+
+impl GenomeGraph {
+    /// `None` for an encoding that is no graph.
+    pub(super) fn new(genome: &Genome, phenotype: &Phenotype) -> Option<Self> {
+        let Genome::Graph(genome) = genome else { return None };
+        let mut shapes = phenotype.body.links.iter().flat_map(|link| &link.shapes);
+        let has_boxes = shapes.any(|shape| matches!(shape.geometry, Geometry::Box { .. }));
+        let gene = |(index, node): (usize, &Node)| Gene {
+            colour: gene_colour(index),
+            joint: node.joint,
+            size: node.size[..if has_boxes { 3 } else { 2 }].to_vec(),
+            recursion_limit: node.recursion_limit,
+            neurons: node.neurons.len(),
+            parts: phenotype.genes.iter().filter(|&&gene| gene == index).count(),
+            connections: node.connections.clone(),
+        };
+        Some(Self {
+            genes: genome.nodes.iter().enumerate().map(gene).collect(),
+            central_neurons: genome.central.len(),
+            tempo: genome.tempo,
+            symmetry: genome.symmetry,
+        })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+enum Role {
+    Sensor { label: String },
+    Neuron { label: Function },
+    Motor { label: String },
+}
+
+/// A sensor, a neuron or a motor.
+#[derive(Serialize)]
+pub(super) struct Unit {
+    #[serde(flatten)]
+    role: Role,
+    link: Option<usize>,
+    inputs: Vec<Wire>,
+}
+
+#[derive(Serialize)]
+struct Wire {
+    /// A unit, or `None` for a constant.
+    from: Option<usize>,
+    weight: f32,
+}
+
+/// The neurons, then the sensors, then the motors.
+pub(super) fn brain_units(phenotype: &Phenotype) -> Vec<Unit> {
+    let circuit = phenotype.brain.circuit();
+    let sensors = circuit.sensors();
+    let wire = |input: &Input| {
+        let from = match input.source {
+            Source::Constant => None,
+            Source::Neuron(neuron) => Some(neuron),
+            Source::Sensor(sensor) => {
+                sensors.binary_search(&sensor).ok().map(|place| circuit.neurons.len() + place)
+            }
+        };
+        Wire { from, weight: input.weight }
+    };
+    let neurons = circuit.neurons.iter().map(|neuron| Unit {
+        role: Role::Neuron { label: neuron.function },
+        link: neuron.link,
+        inputs: neuron.inputs[..neuron.function.arity()].iter().map(wire).collect(),
+    });
+    let senses = sensors.iter().map(|&sensor| Unit {
+        role: Role::Sensor { label: sensor_label(sensor) },
+        link: Some(sensor.link()),
+        inputs: Vec::new(),
+    });
+    let drives = circuit.effectors.iter().zip(&phenotype.body.actuators);
+    let motors = drives.map(|(effector, actuator)| Unit {
+        role: Role::Motor { label: format!("motor, axis {}", actuator.dof) },
+        link: Some(actuator.link),
+        inputs: vec![wire(&effector.input)],
+    });
+    neurons.chain(senses).chain(motors).collect()
+}
+
+fn sensor_label(sensor: Sensor) -> String {
+    const FACES: [&str; 6] = ["+x", "−x", "+y", "−y", "+z", "−z"];
+    match sensor {
+        Sensor::JointAngle { dof, .. } => format!("angle, axis {dof}"),
+        Sensor::Contact { face, .. } => format!("touch {}", FACES[face]),
+        Sensor::Light { light, axis, .. } => format!("light {light}, {}", FACES[2 * axis]),
+        _ => "sensor".into(),
+    }
+}

@@ -1,0 +1,150 @@
+//! Whatever can be read of a run or a creature, with a notice for each thing that cannot.
+
+use std::collections::BTreeMap;
+use std::path::{MAIN_SEPARATOR, Path};
+
+use serde::Serialize;
+use sphyl_evolve::{Ancestry, Config, Creature, RunFolder, StatsTable, Task};
+use sphyl_genome::Phenotype;
+use sphyl_physics::PHYSICS_VERSION;
+
+use crate::creatures;
+use crate::failure::bad_input;
+
+/// More points than this would not show in a chart.
+const MOST_ROWS: usize = 500;
+
+#[derive(Default)]
+pub(crate) struct Reading {
+    pub(crate) title: String,
+    pub(crate) notices: Vec<String>,
+    pub(crate) champion: Option<Creature>,
+    pub(crate) ancestry: Ancestry,
+    config: Option<Config>,
+    stats: StatsTable,
+}
+
+/// A run at a glance. Its size hardly grows with the run's.
+#[derive(Serialize)]
+pub(crate) struct Overview<'a> {
+    title: &'a str,
+    notices: &'a [String],
+    plan: Option<Plan>,
+    history: BTreeMap<&'a str, Vec<f64>>,
+    reigns: Vec<u32>,
+}
+
+#[derive(Serialize)]
+struct Plan {
+    task: Task,
+    population: u32,
+    generations: u32,
+    /// JavaScript would round a large number.
+    seed: String,
+}
+
+impl Reading {
+    /// A run folder, or anything else that stands for a creature. Fails if nothing can be read.
+    pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
+        if !path.is_dir() {
+            let creature = creatures::open(path)?;
+            let title = creature.name.clone().unwrap_or_else(|| last_name(path));
+            return Ok(Self { title, champion: Some(creature), ..Self::default() });
+        }
+        let reading = Self::of_run(&RunFolder::open(path)?);
+        if reading.settings().is_none() && reading.stats.rows.is_empty() {
+            let (path, causes) = (path.display(), reading.notices.join("\n"));
+            return Err(bad_input(format!("{path}: nothing of this run can be read\n{causes}")));
+        }
+        Ok(reading)
+    }
+
+    /// The run as it is now.
+    pub(crate) fn of_run(folder: &RunFolder) -> Self {
+        let mut reading = Self { title: last_name(folder.path()), ..Self::default() };
+        // A writer adds a generation's row last, so what is read after it is at least as new.
+        reading.stats = reading.keep(folder, folder.stats()).unwrap_or_default();
+        reading.ancestry = reading.keep(folder, folder.ancestry()).unwrap_or_default();
+        reading.champion = reading.keep(folder, folder.champion());
+        reading.config = reading.keep(folder, folder.config());
+
+        if let Some(damage) = &reading.stats.damage {
+            reading.notices.push(format!("stats.csv: {damage}; the charts end there"));
+        }
+        if let Some(damage) = reading.ancestry.damage() {
+            reading.notices.push(format!("ancestry.bin: {damage}; the ancestry ends there"));
+        }
+        if let Some(version) = reading.champion.as_ref().map(|champion| champion.physics_version)
+            && version != PHYSICS_VERSION
+        {
+            reading.notices.push(format!(
+                "best.json: was scored by physics version {version}, and this is \
+                 {PHYSICS_VERSION}; it may move differently"
+            ));
+        }
+        reading.champion = reading.champion_at(u32::MAX);
+        reading
+    }
+
+    /// A report gets passed around, so its notices do not say where the run was kept.
+    fn keep<T>(&mut self, folder: &RunFolder, read: Result<T, sphyl_evolve::Error>) -> Option<T> {
+        let notice = |error: sphyl_evolve::Error| {
+            let (message, place) = (error.to_string(), folder.path().display().to_string());
+            match message.strip_prefix(&place) {
+                Some(rest) => match rest.strip_prefix(':') {
+                    Some(cause) => format!("the run{cause}"),
+                    None => rest.trim_start_matches(MAIN_SEPARATOR).into(),
+                },
+                None => message,
+            }
+        };
+        read.map_err(|error| self.notices.push(notice(error))).ok()
+    }
+
+    /// What its creatures grow and move under.
+    pub(crate) fn settings(&self) -> Option<&Config> {
+        self.champion.as_ref().map(|champion| &champion.settings).or(self.config.as_ref())
+    }
+
+    /// The leader at the end of a generation, from best.json or else from the ancestry.
+    pub(crate) fn champion_at(&self, generation: u32) -> Option<Creature> {
+        let saved = self.champion.as_ref().filter(|champion| champion.generation <= generation);
+        let logged =
+            || Some(Creature::of(self.ancestry.champion_at(generation)?, self.settings()?));
+        saved.cloned().or_else(logged)
+    }
+
+    /// The champion's body and brain, or a notice of why it has none.
+    pub(crate) fn grow_champion(&mut self) -> Option<Phenotype> {
+        let grown = self.champion.as_ref()?.grow();
+        grown.map_err(|reason| self.notices.push(format!("it grows no body: {reason}"))).ok()
+    }
+
+    pub(crate) fn overview(&self) -> Overview<'_> {
+        let rows = &self.stats.rows;
+        let stride = rows.len().div_ceil(MOST_ROWS);
+        let kept = || (0..rows.len()).filter(|row| row % stride == 0 || row + 1 == rows.len());
+        let columns = self.stats.columns.iter().enumerate();
+        let history = columns
+            .map(|(column, name)| (name.as_str(), kept().map(|row| rows[row][column]).collect()))
+            .collect();
+
+        let logged = self.ancestry.champions().iter().map(|champion| champion.generation);
+        let reigns = self.champion.as_ref().map_or_else(Vec::new, |latest| {
+            logged.filter(|&start| start < latest.generation).chain([latest.generation]).collect()
+        });
+        let config = self.config.as_ref().or(self.settings());
+        let plan = config.map(|config| Plan {
+            task: config.task,
+            population: config.population,
+            generations: config.generations,
+            seed: config.seed.to_string(),
+        });
+        Overview { title: &self.title, notices: &self.notices, plan, history, reigns }
+    }
+}
+
+fn last_name(path: &Path) -> String {
+    let whole = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    path.file_name().or(whole.file_name()).unwrap_or(path.as_os_str()).to_string_lossy().into()
+}

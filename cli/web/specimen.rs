@@ -1,0 +1,47 @@
+//! All that a page shows of one creature.
+
+use serde::Serialize;
+use sphyl_evolve::{Creature, Measures, Task, Trial};
+use sphyl_genome::Phenotype;
+
+use super::clip::Clip;
+use super::graphs::{self, GenomeGraph, Unit};
+use crate::recording::{Recording, gene_colour};
+
+/// The seconds of a trial that are shown at most.
+const LONGEST_CLIP: f64 = 30.0;
+/// Poses and contacts: about a megabyte.
+const CLIP_BUDGET: usize = 50_000;
+
+#[derive(Serialize)]
+pub(crate) struct Specimen {
+    name: Option<String>,
+    generation: u32,
+    fitness: f64,
+    task: Task,
+    measures: Measures,
+    colours: Vec<[u8; 3]>,
+    clip: Clip,
+    genome: Option<GenomeGraph>,
+    brain: Vec<Unit>,
+}
+
+impl Specimen {
+    /// Simulates its trial.
+    pub(crate) fn new(creature: &Creature, phenotype: &Phenotype) -> Self {
+        let mut plan = creature.settings.trial_plan();
+        let measures = Trial::new(phenotype, plan.clone()).run().measures;
+        plan.duration = plan.duration.min(LONGEST_CLIP);
+        Self {
+            name: creature.name.clone(),
+            generation: creature.generation,
+            fitness: creature.fitness,
+            task: creature.settings.task,
+            colours: phenotype.genes.iter().map(|&gene| gene_colour(gene)).collect(),
+            clip: Clip::new(&Recording::of_trial(phenotype, plan), measures.mass, CLIP_BUDGET),
+            measures,
+            genome: GenomeGraph::new(&creature.genome, phenotype),
+            brain: graphs::brain_units(phenotype),
+        }
+    }
+}

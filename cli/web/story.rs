@@ -1,0 +1,148 @@
+//! The champion's line of descent, in pictures.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rayon::prelude::*;
+use serde::Serialize;
+use sphyl_evolve::{Ancestry, Config, Creature, Genome, Individual, Operator, Parent};
+use sphyl_physics::Link;
+
+use super::clip::Clip;
+use crate::picture::portrait;
+use crate::recording::Recording;
+
+/// A longer line is told by the ancestors that mattered most.
+const MOST_CHAPTERS: usize = 48;
+/// These are shown first, and can be played.
+const TURNING_POINTS: usize = 12;
+/// The pictures of a turning point, of another chapter, and of a parent who has no chapter.
+const PORTRAIT: [usize; 2] = [390, 260];
+const SKETCH: [usize; 2] = [240, 160];
+const THUMBNAIL: [usize; 2] = [108, 72];
+/// How far into its trial a creature is pictured, and for how long it is played, in seconds.
+const PICTURE_TIME: f64 = 1.5;
+const LONGEST_CLIP: f64 = 10.0;
+/// Poses and contacts in a turning point's clip.
+const CLIP_BUDGET: usize = 5_000;
+
+#[derive(Serialize)]
+pub(crate) struct Story {
+    /// Of the whole line.
+    length: usize,
+    chapters: Vec<Chapter>,
+    /// By the individual's id. One that grows no body has none.
+    portraits: BTreeMap<u64, Portrait>,
+}
+
+#[derive(Serialize)]
+struct Chapter {
+    place: usize,
+    generation: u32,
+    operator: Operator,
+    mutations: u32,
+    child: Relative,
+    parents: Vec<Relative>,
+    turning_point: bool,
+    clip: Option<Clip>,
+}
+
+#[derive(Serialize)]
+struct Relative {
+    id: u64,
+    fitness: f64,
+}
+
+#[derive(Serialize)]
+struct Portrait {
+    parts: usize,
+    /// In base64.
+    png: String,
+}
+
+impl Story {
+    /// `None` if no champion has been logged.
+    pub(crate) fn new(ancestry: &Ancestry, settings: &Config) -> Option<Self> {
+        let line = ancestry.line_of(ancestry.champions().last()?);
+        let mut told: Vec<(usize, bool)> = by_importance(&line)
+            .into_iter()
+            .take(MOST_CHAPTERS)
+            .enumerate()
+            .map(|(rank, place)| (place, rank < TURNING_POINTS))
+            .collect();
+        told.sort_unstable();
+
+        let mut sitters = BTreeMap::<u64, (&Genome, [usize; 2])>::new();
+        for &(place, turning_point) in &told {
+            let child = line[place];
+            sitters
+                .insert(child.id, (&child.genome, if turning_point { PORTRAIT } else { SKETCH }));
+            let parent = line[..place].last().map(|parent| (parent.id, &*parent.genome));
+            let mate = child.origin.mate.as_ref();
+            let mate = mate.and_then(|mate| Some((mate.id, mate.genome.as_deref()?)));
+            for (id, genome) in parent.into_iter().chain(mate) {
+                sitters.entry(id).or_insert((genome, THUMBNAIL));
+            }
+        }
+        let portraits = sitters
+            .into_par_iter()
+            .filter_map(|(id, (genome, size))| Some((id, Portrait::new(genome, settings, size)?)))
+            .collect();
+        let chapters = told
+            .into_par_iter()
+            .map(|(place, turning_point)| Chapter::new(line[place], place, turning_point, settings))
+            .collect();
+        Some(Self { length: line.len(), chapters, portraits })
+    }
+}
+
+/// Places in the line: its two ends, and then by how far each beat all that came before it.
+fn by_importance(line: &[&Individual]) -> Vec<usize> {
+    let mut record = 0.0;
+    let advance = |individual: &&Individual| {
+        let advance = individual.score.fitness - record;
+        record = individual.score.fitness.max(record);
+        advance
+    };
+    let mut importance: Vec<f64> = line.iter().map(advance).collect();
+    importance[0] = f64::INFINITY;
+    importance[line.len() - 1] = f64::INFINITY;
+    let mut places: Vec<usize> = (0..line.len()).collect();
+    places.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+    places
+}
+
+/// At most `longest` seconds of a genome's trial, and its body's mass.
+fn record(genome: &Genome, settings: &Config, longest: f64) -> Option<(Recording, f64)> {
+    let phenotype = Creature::new(genome.clone(), settings.clone()).grow().ok()?;
+    let mut plan = settings.trial_plan();
+    plan.duration = plan.duration.min(longest);
+    let mass = phenotype.body.links.iter().map(Link::mass).sum();
+    Some((Recording::of_trial(&phenotype, plan), mass))
+}
+
+impl Chapter {
+    fn new(child: &Individual, place: usize, turning_point: bool, settings: &Config) -> Self {
+        let origin = &child.origin;
+        let relative = |parent: &Parent| Relative { id: parent.id, fitness: parent.fitness };
+        let recorded = turning_point.then(|| record(&child.genome, settings, LONGEST_CLIP));
+        Self {
+            place,
+            generation: child.generation,
+            operator: origin.operator,
+            mutations: origin.mutations,
+            child: Relative { id: child.id, fitness: child.score.fitness },
+            parents: origin.parent.iter().chain(&origin.mate).map(relative).collect(),
+            turning_point,
+            clip: recorded.flatten().map(|(motion, mass)| Clip::new(&motion, mass, CLIP_BUDGET)),
+        }
+    }
+}
+
+impl Portrait {
+    fn new(genome: &Genome, settings: &Config, size: [usize; 2]) -> Option<Self> {
+        let (recording, _) = record(genome, settings, PICTURE_TIME)?;
+        let png = BASE64_STANDARD.encode(portrait(&recording, size));
+        Some(Self { parts: recording.frames[0].links.len(), png })
+    }
+}

@@ -1,0 +1,213 @@
+//! `report` and `view`, as far as they can be seen without a browser. cli/web/tests/ has the rest.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, repository_file};
+
+const RUN_FILES: [&str; 4] = ["config.toml", "stats.csv", "best.json", "ancestry.bin"];
+
+/// A sandbox with a copy of the stored run in `run`.
+fn with_run() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for name in RUN_FILES {
+        let stored = repository_file(&format!("evolve/tests/fixtures/run-v1/{name}"));
+        sandbox.write(&format!("run/{name}"), fs::read(stored).unwrap());
+    }
+    sandbox
+}
+
+/// The data in the report on `subject`.
+#[track_caller]
+fn report(sandbox: &Sandbox, subject: &str) -> Value {
+    sandbox.run_args(&["report", subject, "-o", "out.html"]).succeeds();
+    let html = sandbox.text("out.html");
+    let (_, data) = html.split_once("id=\"data\">").unwrap();
+    serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+/// How far the centre of mass goes in a specimen's clip.
+fn travel(specimen: &Value) -> f64 {
+    let centres: Vec<[f64; 3]> =
+        serde_json::from_value(specimen["clip"]["centres"].clone()).unwrap();
+    let squares = centres[0].iter().zip(centres.last().unwrap()).map(|(a, b)| (a - b) * (a - b));
+    squares.sum::<f64>().sqrt()
+}
+
+#[test]
+fn a_report_agrees_with_the_run_and_with_eval() {
+    let sandbox = Sandbox::new();
+    sandbox.small_run("--task swim --out run");
+    let data = report(&sandbox, "run");
+    let best: Vec<f64> =
+        serde_json::from_value(data["overview"]["history"]["best"].clone()).unwrap();
+    assert_eq!(best, sandbox.column("run", "best"));
+    assert_eq!(data["overview"]["notices"], serde_json::json!([]));
+
+    let scored = &sandbox.run("eval run --json").succeeds().json_lines()[0];
+    assert!((travel(&data["champion"]) - scored["distance"].as_f64().unwrap()).abs() < 1e-3);
+    let audited = &sandbox.run("audit run --json").json_lines()[0];
+    assert_eq!(data["audit"]["verdict"], audited["verdict"]);
+
+    let chapters = items(&data["story"]["chapters"]);
+    assert_eq!(chapters[0]["operator"], "random");
+    assert_eq!(chapters.last().unwrap()["child"]["fitness"], scored["fitness"]);
+    for pair in chapters.windows(2) {
+        assert_eq!(pair[1]["parents"][0], pair[0]["child"]);
+    }
+    for chapter in chapters {
+        assert!(data["story"]["portraits"][chapter["child"]["id"].to_string()]["png"].is_string());
+    }
+}
+
+#[test]
+fn a_report_tells_what_is_left_of_a_damaged_run() {
+    for name in RUN_FILES {
+        let sandbox = with_run();
+        sandbox.write(&format!("run/{name}"), b"\0\xff nonsense");
+        let data = report(&sandbox, &sandbox.path("run").to_string_lossy());
+        let notices = items(&data["overview"]["notices"]);
+        assert!(notices.iter().any(|notice| notice.as_str().unwrap().starts_with(name)), "{name}");
+        assert!(data["champion"].is_object(), "{name}");
+        assert_eq!(data["story"].is_object(), name != "ancestry.bin");
+        assert_eq!(data["overview"]["history"]["best"].is_array(), name != "stats.csv");
+    }
+}
+
+#[test]
+fn a_report_refuses_what_it_cannot_use() {
+    let sandbox = with_run();
+    let champion = sandbox.bytes("run/best.json");
+    sandbox.run("report run -o run/best.json").refuses(&["must end in .html"]);
+    assert_eq!(sandbox.bytes("run/best.json"), champion);
+    sandbox.run("report absent -o out.html").refuses(&["absent"]);
+    for name in RUN_FILES {
+        sandbox.write(&format!("run/{name}"), "nonsense");
+    }
+    sandbox.run("report run -o out.html").refuses(&["nothing of this run", "stats.csv"]);
+    sandbox.run("view run --port 0").refuses(&["nothing of this run"]);
+    assert!(!sandbox.path("out.html").exists());
+}
+
+#[test]
+fn a_long_history_is_thinned_and_keeps_its_ends() {
+    let sandbox = with_run();
+    let rows: String = (0..20_000).map(|generation| format!("{generation},1,0.5\n")).collect();
+    sandbox.write("run/stats.csv", format!("generation,best,mean\n{rows}"));
+    let data = report(&sandbox, "run");
+    let generations = items(&data["overview"]["history"]["generation"]);
+    assert!((400..=501).contains(&generations.len()));
+    assert_eq!([&generations[0], generations.last().unwrap()], [0.0, 19_999.0]);
+}
+
+#[test]
+fn a_name_is_never_markup_or_a_slot() {
+    let name = "</script></title><img src=x>{data}&amp;";
+    let sandbox = with_run();
+    let mut creature = sandbox.json("run/best.json");
+    creature["name"] = name.into();
+    sandbox.write("named.json", creature.to_string());
+    assert_eq!(report(&sandbox, "named.json")["overview"]["title"], name);
+    assert!(!sandbox.text("out.html").contains("<img src=x>"));
+}
+
+/// A running `sphyl view`, which ends when this is dropped.
+struct Viewer {
+    process: Child,
+    host: String,
+}
+
+impl Viewer {
+    fn start(sandbox: &Sandbox, subject: &str) -> Self {
+        let mut command = sandbox.command(&["view", subject, "--port", "0"]);
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut url = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
+        Self { process, host: url.replace("http://", "").replace("/\n", "") }
+    }
+
+    /// The status and body of the answer to a request's head.
+    fn ask(&self, head: &str) -> (u16, String) {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        stream.write_all(format!("{head}\r\n\r\n").as_bytes()).unwrap();
+        let mut answer = String::new();
+        stream.read_to_string(&mut answer).unwrap();
+        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    fn get(&self, path: &str) -> (u16, String) {
+        self.ask(&format!("GET {path} HTTP/1.1\r\nHost: {}", self.host))
+    }
+
+    fn value(&self, path: &str) -> Value {
+        serde_json::from_str::<Value>(&self.get(path).1).unwrap()["value"].take()
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+#[test]
+fn the_viewer_answers_only_its_own_host_and_origin() {
+    let sandbox = with_run();
+    let viewer = Viewer::start(&sandbox, "run");
+    let (host, port) = (&viewer.host, viewer.host.strip_prefix("127.0.0.1:").unwrap());
+    let _silent = TcpStream::connect(host).unwrap();
+    for (headers, status) in [
+        (format!("Host: {host}"), 200),
+        (format!("host: localhost:{port}\r\nOrigin: http://localhost:{port}"), 200),
+        (format!("Host: other.example:{port}"), 403),
+        (format!("Host: {host}.other.example"), 403),
+        (format!("Host: {host}\r\nHost: other.example"), 403),
+        (format!("Host: {host}\r\nOrigin: http://other.example"), 403),
+        (format!("Host: {host}\r\nOrigin: http://127.0.0.1"), 403),
+        (format!("Host: {host}\r\nOrigin: null"), 403),
+        ("Accept: */*".into(), 403),
+    ] {
+        assert_eq!(viewer.ask(&format!("GET /run HTTP/1.1\r\n{headers}")).0, status, "{headers}");
+    }
+    assert_eq!(viewer.ask(&format!("POST / HTTP/1.1\r\nHost: {host}")).0, 405);
+    assert_eq!(viewer.ask(&format!("HEAD / HTTP/1.1\r\nHost: {host}")), (200, String::new()));
+    assert_eq!(viewer.ask("nonsense").0, 400);
+    assert_eq!(viewer.get(&"/a".repeat(50_000)).0, 400);
+    sandbox.run(&format!("view run --port {port}")).exits(1, &["cannot listen", port]);
+}
+
+#[test]
+fn the_viewer_serves_no_file() {
+    let sandbox = with_run();
+    sandbox.write("beside.txt", "not part of the run");
+    let viewer = Viewer::start(&sandbox, "run");
+    for path in ["/../beside.txt", "/%2e%2e/beside.txt", "/creature/../../beside.txt", "/best.json"]
+    {
+        assert_eq!(viewer.get(path).0, 404, "{path}");
+    }
+}
+
+#[test]
+fn the_viewer_follows_a_run_and_gives_each_generations_champion() {
+    let sandbox = Sandbox::new();
+    sandbox.small_run("--task swim --out run");
+    let viewer = Viewer::start(&sandbox, "run");
+    assert_eq!(items(&viewer.value("/run")["history"]["best"]).len(), 6);
+    sandbox.run("resume run --generations 9").succeeds();
+    assert_eq!(items(&viewer.value("/run")["history"]["best"]).len(), 9);
+    for (generation, best) in sandbox.column("run", "best").into_iter().enumerate() {
+        let specimen = viewer.value(&format!("/creature/{generation}"));
+        assert_eq!(specimen["fitness"], best);
+        let distance = specimen["measures"]["distance"].as_f64().unwrap();
+        assert!((travel(&specimen) - distance).abs() < 1e-3);
+    }
+}
