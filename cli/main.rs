@@ -10,6 +10,7 @@ mod evolve;
 mod export;
 mod failure;
 mod film;
+mod inspect;
 mod model_file;
 mod output;
 mod picture;
@@ -65,6 +66,8 @@ enum Command {
     Bench(bench::Args),
     /// Draw creatures or models: a still, a filmstrip, a GIF or an MP4
     Render(render::Args),
+    /// Print a creature's parts, joints and brain, or their graphs
+    Inspect(inspect::Args),
     /// Write a creature in another program's format
     Export(export::Args),
 }
@@ -84,6 +87,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Dynamics(args) => dynamics::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Render(args) => render::run(args),
+        Command::Inspect(args) => inspect::run(args),
         Command::Export(args) => export::run(args),
     }
 }

@@ -55,8 +55,13 @@ impl Table {
 
     /// Prints nothing if there are no rows.
     pub(crate) fn print(&self) -> anyhow::Result<()> {
+        self.lines().iter().try_for_each(line)
+    }
+
+    /// There are none if there are no rows.
+    pub(crate) fn lines(&self) -> Vec<String> {
         if self.rows.len() == 1 {
-            return Ok(());
+            return Vec::new();
         }
         let mut lines = vec![String::new(); self.rows.len()];
         for column in 0..self.rows[0].len() {
@@ -69,6 +74,6 @@ impl Table {
                     &if numeric { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") };
             }
         }
-        lines.iter().try_for_each(|text| line(text.trim_end()))
+        lines.iter().map(|text| text.trim_end().into()).collect()
     }
 }

@@ -20,7 +20,7 @@ pub(crate) const LONGEST_RECORDING: f64 = 600.0;
 /// In sRGB. Neighbours differ in lightness as well as hue, and all stand out on sand and in water.
 const GENE_COLOURS: [[u8; 3]; 10] = [
     [242, 104, 66],
-    [252, 200, 72],
+    [255, 190, 64],
     [44, 186, 168],
     [150, 112, 224],
     [240, 132, 176],

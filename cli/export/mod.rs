@@ -1,20 +1,20 @@
 //! `sphyl export`: a creature in another program's format, which the file's extension chooses.
 
+mod glb;
 mod mjcf;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use sphyl_evolve::Creature;
 use sphyl_genome::Phenotype;
 
 use crate::failure::bad_input;
-use crate::{creatures, output};
+use crate::{creatures, output, whole_file};
 
 /// Makes a format's files: the one that was asked for, then any that go beside it.
 type Exporter = fn(&Subject<'_>, &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>>;
 
-const FORMATS: &[(&str, Exporter)] = &[("xml", mjcf::files)];
+const FORMATS: &[(&str, Exporter)] = &[("xml", mjcf::files), ("glb", glb::files)];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -22,7 +22,8 @@ pub(crate) struct Args {
     #[arg(value_name = "CREATURE")]
     creature: PathBuf,
 
-    /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv
+    /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv. OUT.glb: its trial as
+    /// animated glTF, for Blender and the like
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
 }
@@ -47,10 +48,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let phenotype = creature.grow().map_err(inviable)?;
 
     for (path, contents) in exporter(&Subject { path, creature, phenotype }, &args.out)? {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let written =
-            std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, contents));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+        whole_file::write(&path, &contents)?;
         output::note(format!("wrote {}", path.display()));
     }
     Ok(())

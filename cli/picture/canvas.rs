@@ -6,12 +6,18 @@ use rayon::prelude::*;
 use sphyl_physics::glam::{Vec2, Vec3};
 
 use super::Image;
-use super::scene::{Area, Scene};
+use super::scene::{Area, Scene, Shade};
+use super::solid::Hit;
 
 /// The side of the tiles, in pixels, that each keep a list of the solids that matter to them.
 const TILE: usize = 16;
-/// Rays for a pixel on an edge. Each has a row and a column of the pixel to itself.
-const EDGE_RAYS: usize = 13;
+/// The rays of a pixel on an edge, in thirteenths of it from its centre, the nearest first. Each
+/// has a row and a column to itself.
+#[rustfmt::skip]
+const EDGE_RAYS: [[f32; 2]; 13] = [
+    [0., 0.], [2., -3.], [-2., 3.], [3., 2.], [-3., -2.], [1., 5.], [-1., -5.],
+    [5., -1.], [-5., 1.], [4., -6.], [-4., 6.], [6., 4.], [-6., -4.],
+];
 /// The surface of the ground and the backdrop, which need no extra rays.
 const BEHIND: u32 = u32::MAX;
 const LEVELS: usize = 8192;
@@ -49,7 +55,8 @@ pub(super) struct Canvas {
 #[derive(Clone, Default)]
 struct Tile {
     seen: Vec<usize>,
-    shading_ground: Vec<usize>,
+    /// Of the ground.
+    shade: Shade,
 }
 
 /// The tiles, a row at a time.
@@ -65,37 +72,66 @@ fn tiles(scene: &Scene<'_>) -> Vec<Vec<Tile>> {
     for (index, solid) in scene.solids.iter().enumerate() {
         enter(scene.area_of(solid), &|tile| tile.seen.push(index));
         if let Some(floor) = &scene.floor {
-            enter(scene.area_shaded_by(solid, floor), &|tile| tile.shading_ground.push(index));
+            enter(scene.area_shadowed_by(solid, floor), &|tile| tile.shade.from_sun.push(index));
+            if let Some(area) = scene.area_sheltered_by(solid, floor) {
+                enter(area, &|tile| tile.shade.from_sky.push(index));
+            }
         }
     }
     tiles
 }
 
-/// What one ray sees, and a number for the surface.
-fn cast(scene: &Scene<'_>, tile: &Tile, at: Vec2) -> (Pixel, u32) {
-    if !tile.seen.is_empty() {
-        let ray = scene.ray(at);
-        let forward = ray.length_recip();
-        if let Some((index, hit)) = scene.first_hit(ray * forward, &tile.seen) {
-            let colour = scene.colour_of_solid(ray * forward, (index, hit)).min(Vec3::ONE);
-            let pixel = Pixel { colour, depth: hit.distance * forward, cover: 1.0 };
-            return (pixel, (3 * index + hit.face) as u32);
-        }
-    }
-    (Pixel { colour: scene.colour_behind(at, &tile.shading_ground), ..Pixel::EMPTY }, BEHIND)
+/// What the ray through a point of the picture meets, before it is lit.
+struct Sight {
+    at: Vec2,
+    /// A unit vector.
+    ray: Vec3,
+    /// How much of it is forward.
+    forward: f32,
+    solid: Option<(usize, Hit)>,
 }
 
-fn cast_many(scene: &Scene<'_>, tile: &Tile, corner: Vec2) -> Pixel {
-    let share = 1.0 / EDGE_RAYS as f32;
-    (0..EDGE_RAYS).fold(Pixel::EMPTY, |sum, ray| {
-        let offset = (Vec2::new(ray as f32, (5 * ray % EDGE_RAYS) as f32) + 0.5) * share;
-        let (one, _) = cast(scene, tile, corner + offset);
-        Pixel {
-            colour: sum.colour + one.colour * share,
-            depth: sum.depth.min(one.depth),
-            cover: sum.cover + one.cover * share,
+impl Sight {
+    fn through(at: Vec2, scene: &Scene<'_>, tile: &Tile) -> Self {
+        let ray = scene.ray(at);
+        let forward = ray.length_recip();
+        Self { at, ray: ray * forward, forward, solid: scene.first_hit(ray * forward, &tile.seen) }
+    }
+
+    /// A number for each face of each solid.
+    fn surface(&self) -> u32 {
+        self.solid.map_or(BEHIND, |(index, hit)| (3 * index + hit.face) as u32)
+    }
+
+    fn lit(&self, scene: &Scene<'_>, tile: &Tile) -> Pixel {
+        let Some(solid) = self.solid else { return behind(self.at, scene, tile) };
+        let colour = scene.colour_of_solid(self.ray, solid).min(Vec3::ONE);
+        Pixel { colour, depth: solid.1.distance * self.forward, cover: 1.0 }
+    }
+}
+
+fn behind(at: Vec2, scene: &Scene<'_>, tile: &Tile) -> Pixel {
+    Pixel { colour: scene.colour_behind(at, &tile.shade), ..Pixel::EMPTY }
+}
+
+/// Many rays find each surface's share of a pixel, but each surface is lit only once.
+fn on_edge(centre: Vec2, scene: &Scene<'_>, tile: &Tile) -> Pixel {
+    let share = 1.0 / EDGE_RAYS.len() as f32;
+    let (mut met, mut count, mut sum) =
+        ([(BEHIND, Pixel::EMPTY); EDGE_RAYS.len()], 0, Pixel::EMPTY);
+    for offset in EDGE_RAYS {
+        let sight = Sight::through(centre + Vec2::from_array(offset) * share, scene, tile);
+        let known = met[..count].iter().position(|&(surface, _)| surface == sight.surface());
+        if known.is_none() {
+            met[count] = (sight.surface(), sight.lit(scene, tile));
+            count += 1;
         }
-    })
+        let (_, one) = met[known.unwrap_or(count - 1)];
+        sum.colour += one.colour * share;
+        sum.depth = sum.depth.min(one.depth);
+        sum.cover += one.cover * share;
+    }
+    sum
 }
 
 impl Canvas {
@@ -107,7 +143,13 @@ impl Canvas {
         rows.enumerate().for_each(|(y, (row, surfaces))| {
             for (x, (pixel, surface)) in row.iter_mut().zip(surfaces).enumerate() {
                 let centre = Vec2::new(x as f32, y as f32) + 0.5;
-                (*pixel, *surface) = cast(scene, &tiles[y / TILE][x / TILE], centre);
+                let tile = &tiles[y / TILE][x / TILE];
+                if tile.seen.is_empty() {
+                    *pixel = behind(centre, scene, tile);
+                } else {
+                    let sight = Sight::through(centre, scene, tile);
+                    (*pixel, *surface) = (sight.lit(scene, tile), sight.surface());
+                }
             }
         });
         pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
@@ -118,7 +160,7 @@ impl Canvas {
                 for x in column * TILE..width.min((column + 1) * TILE) {
                     let beside = [here[x.saturating_sub(1)], here[(x + 1).min(width - 1)]];
                     if [above[x], below[x], beside[0], beside[1]] != [here[x]; 4] {
-                        row[x] = cast_many(scene, tile, Vec2::new(x as f32, y as f32));
+                        row[x] = on_edge(Vec2::new(x as f32, y as f32) + 0.5, scene, tile);
                     }
                 }
             }

@@ -51,9 +51,9 @@ impl Look {
             shafts: 0.0,
             squares: [light([238, 231, 216]), light([211, 202, 184])],
             sun: Vec3::new(0.80, 0.75, 0.66),
-            ambient: [Vec3::new(0.38, 0.42, 0.50), Vec3::new(0.34, 0.31, 0.27)],
+            ambient: [Vec3::new(0.42, 0.43, 0.50), Vec3::new(0.40, 0.33, 0.28)],
             rim: Vec3::splat(0.22),
-            trail: light([52, 96, 160]),
+            trail: light([24, 72, 140]),
             ink: [44, 50, 62],
         };
         if world.water.is_none() {
@@ -63,8 +63,8 @@ impl Look {
             backdrop: [light([26, 122, 156]), light([6, 34, 68])],
             shafts: 0.3,
             squares: [light([66, 128, 148]), light([50, 108, 132])],
-            sun: Vec3::new(0.88, 0.88, 0.82),
-            ambient: [Vec3::new(0.24, 0.38, 0.46), Vec3::new(0.06, 0.13, 0.24)],
+            sun: Vec3::new(0.84, 0.82, 0.76),
+            ambient: [Vec3::new(0.36, 0.40, 0.48), Vec3::new(0.12, 0.14, 0.26)],
             rim: Vec3::new(0.12, 0.38, 0.50),
             trail: light([170, 228, 244]),
             ink: [214, 236, 246],

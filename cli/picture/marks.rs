@@ -15,7 +15,7 @@ const TRAIL_FRAMES: usize = 480;
 const TRAIL_RADIUS: f32 = 0.005;
 const SPECK_RADIUS: f32 = 0.0032;
 /// Each cube of water with this side holds one speck.
-const SPECK_SPACING: f64 = 0.27;
+const SPECK_SPACING: f64 = 0.33;
 
 /// The path of the centre of mass; on the ground, if there is any.
 pub(super) fn trail(canvas: &mut Canvas, scene: &Scene<'_>, recording: &Recording, time: f64) {
@@ -29,14 +29,20 @@ pub(super) fn trail(canvas: &mut Canvas, scene: &Scene<'_>, recording: &Recordin
     let head = recording.at(time).centre_of_mass;
     let points: Vec<_> = std::iter::once(head).chain(centres).map(project).collect();
 
+    // A pale line on a dark backdrop looks bolder.
+    let (radius, boldest) = if recording.world.water.is_some() {
+        (0.6 * TRAIL_RADIUS, 0.35)
+    } else {
+        (TRAIL_RADIUS, 0.7)
+    };
     // Each pixel is painted once, by its strongest stroke, so that the joins do not show.
     let mut strokes = BTreeMap::<usize, (f32, f32)>::new();
     for (age, pair) in points.windows(2).enumerate() {
         let &[Some((from, depth)), Some((to, _))] = pair else { continue };
-        let strength = 0.6
+        let strength = boldest
             * (1.0 - age as f32 / TRAIL_FRAMES as f32)
             * smoothstep(0.3, 0.6, depth / scene.distance);
-        let (radius, along) = (TRAIL_RADIUS * scene.focal_length / depth, to - from);
+        let (radius, along) = (radius * scene.focal_length / depth, to - from);
         let margin = radius + 0.5;
         for (pixel, at) in canvas.within((from.min(to) - margin, from.max(to) + margin)) {
             let share = (at - from).dot(along) / along.length_squared().max(1e-9);
@@ -57,7 +63,7 @@ pub(super) fn specks(canvas: &mut Canvas, scene: &Scene<'_>) {
     // Water far wider than the body, as around parts that drift apart, gets fewer and larger ones.
     let coarse = (scene.distance / 6.0).max(1.0);
     let coarse = (coarse as u32).next_power_of_two() as f32;
-    let (side, reach) = (SPECK_SPACING * f64::from(coarse) * scene.camera.body_size, 8);
+    let (side, reach) = (SPECK_SPACING * f64::from(coarse) * scene.camera.body_size, 7);
     let focus =
         scene.eye + scene.camera.axes.z_axis * f64::from(scene.distance) * scene.camera.body_size;
     let middle = (focus / side).floor();

@@ -26,7 +26,14 @@ pub(super) struct Scene<'a> {
     up: Vec3,
     to_sun: Vec3,
     /// For each solid, the others that may shade it.
-    neighbours: Vec<Vec<usize>>,
+    neighbours: Vec<Shade>,
+}
+
+/// The solids that may keep light from some surface.
+#[derive(Clone, Default)]
+pub(super) struct Shade {
+    pub(super) from_sun: Vec<usize>,
+    pub(super) from_sky: Vec<usize>,
 }
 
 /// Chequered ground.
@@ -128,11 +135,23 @@ impl<'a> Scene<'a> {
         self.area(corners(solid, 0.0))
     }
 
-    /// Where it may darken the ground.
-    pub(super) fn area_shaded_by(&self, solid: &Solid, floor: &Floor) -> Area {
+    /// Where its shadow may fall on the ground.
+    pub(super) fn area_shadowed_by(&self, solid: &Solid, floor: &Floor) -> Area {
         let cast = |point: Vec3| point - self.to_sun * (point.z + floor.depth) / self.to_sun.z;
-        let beneath = corners(solid, solid.shelter_reach()).map(|point| point.with_z(-floor.depth));
-        self.area(corners(solid, 2.0 * WIDEST_PENUMBRA).map(cast).chain(beneath))
+        self.area(corners(solid, WIDEST_PENUMBRA).map(cast))
+    }
+
+    /// Where it may hide the sky from the ground, if it is low enough to.
+    pub(super) fn area_sheltered_by(&self, solid: &Solid, floor: &Floor) -> Option<Area> {
+        let lowest = solid.centre.z - (solid.axes.abs() * solid.core).z;
+        let (height, limit) =
+            ((lowest + floor.depth).max(0.0), solid.radius + solid.shelter_reach());
+        let spread = (height < limit).then(|| (limit * limit - height * height).sqrt())?;
+        Some(
+            self.area(
+                corners(solid, spread - solid.radius).map(|point| point.with_z(-floor.depth)),
+            ),
+        )
     }
 
     /// The first of these solids that a unit ray meets above the ground.
@@ -143,9 +162,11 @@ impl<'a> Scene<'a> {
         (!self.floor.as_ref().is_some_and(buried)).then_some(first)
     }
 
-    fn light_left(&self, point: Vec3, normal: Vec3, solids: &[usize]) -> (f32, f32) {
-        let shares = solids.iter().map(|&index| self.solids[index].light_left(point, normal));
-        shares.fold((1.0, 1.0), |all, one| (all.0 * one.0, all.1 * one.1))
+    /// The shares of the sun and of the sky that reach a point.
+    fn light_left(&self, point: Vec3, normal: Vec3, shade: &Shade) -> (f32, f32) {
+        let sun = shade.from_sun.iter().map(|&index| self.solids[index].sunlight(point));
+        let sky = shade.from_sky.iter().map(|&index| self.solids[index].skylight(point, normal));
+        (if normal.dot(self.to_sun) > 0.0 { sun.product() } else { 0.0 }, sky.product())
     }
 
     pub(super) fn colour_of_solid(&self, ray: Vec3, (index, hit): (usize, Hit)) -> Vec3 {
@@ -162,7 +183,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The ground, shaded by these solids, or else the backdrop.
-    pub(super) fn colour_behind(&self, pixel: Vec2, shading: &[usize]) -> Vec3 {
+    pub(super) fn colour_behind(&self, pixel: Vec2, shade: &Shade) -> Vec3 {
         let backdrop =
             self.look.backdrop((pixel - self.middle.with_y(0.0)) / (2.0 * self.middle.y));
         let ray = self.ray(pixel);
@@ -184,8 +205,8 @@ impl<'a> Scene<'a> {
         let waves = (integral(centre + width / 2.0) - integral(centre - width / 2.0)) / width;
         let mut colour =
             self.look.squares[0].lerp(self.look.squares[1], 0.5 + 0.5 * waves.x * waves.y);
-        if !shading.is_empty() {
-            colour *= self.look.on_ground(self.light_left(point, Vec3::Z, shading));
+        if !shade.from_sun.is_empty() || !shade.from_sky.is_empty() {
+            colour *= self.look.on_ground(self.light_left(point, Vec3::Z, shade));
         }
         backdrop.lerp(colour, clear * clear)
     }
@@ -200,13 +221,14 @@ fn corners(solid: &Solid, margin: f32) -> impl Iterator<Item = Vec3> {
     })
 }
 
-fn neighbours(solids: &[Solid], index: usize, to_sun: Vec3) -> Vec<usize> {
-    let shades = |other: &Solid| {
+fn neighbours(solids: &[Solid], index: usize, to_sun: Vec3) -> Shade {
+    let mut shade = Shade::default();
+    for (number, other) in solids.iter().enumerate().filter(|&(number, _)| number != index) {
         let (offset, reach) =
             (other.centre - solids[index].centre, other.reach + solids[index].reach);
         let off_the_beam = offset - to_sun * offset.dot(to_sun).max(0.0);
-        offset.length() < reach + other.shelter_reach()
-            || off_the_beam.length() < reach + WIDEST_PENUMBRA
-    };
-    (0..solids.len()).filter(|&other| other != index && shades(&solids[other])).collect()
+        shade.from_sun.extend((off_the_beam.length() < reach + WIDEST_PENUMBRA).then_some(number));
+        shade.from_sky.extend((offset.length() < reach + other.shelter_reach()).then_some(number));
+    }
+    shade
 }

@@ -5,7 +5,7 @@ use sphyl_physics::glam::{Mat3, Vec3};
 use super::light::smoothstep;
 
 /// A solid hides the sky from what lies within this many times its thickness.
-const SHELTER_REACH: f32 = 5.0;
+const SHELTER_REACH: f32 = 3.5;
 /// Half the width of a shadow's soft edge, in body sizes: at least, and per unit of distance.
 const PENUMBRA: [f32; 2] = [0.003, 0.07];
 /// ...and at most.
@@ -53,7 +53,7 @@ impl Solid {
             (normal, if normal == Vec3::ZERO { f32::INFINITY } else { normal.abs().dot(core) })
         });
         let median = core.element_sum() - core.max_element() - core.min_element();
-        let (reach, thickness) = (core.length() + radius, radius + median.min(0.2));
+        let (reach, thickness) = (core.length() + radius, radius + median.min(0.1));
         Self {
             centre,
             axes,
@@ -133,14 +133,10 @@ impl Solid {
         local.max(-self.core).min(self.core)
     }
 
-    /// The shares of the sun and of the sky that it leaves to a point on another surface.
-    pub(super) fn light_left(&self, point: Vec3, normal: Vec3) -> (f32, f32) {
-        let local = self.to_local * (point - self.centre);
-        (self.sunlight(local), self.skylight(local, self.to_local * normal))
-    }
-
-    /// From how far outside the solid's outline, as the sun sees it, the point lies.
-    fn sunlight(&self, point: Vec3) -> f32 {
+    /// The share of the sun that it leaves to a point on another surface: from how far outside
+    /// its outline, as the sun sees it, the point lies.
+    pub(super) fn sunlight(&self, point: Vec3) -> f32 {
+        let point = self.to_local * (point - self.centre);
         let (outside, distance) = if self.radius > 0.0 {
             let across = point - self.sun * point.dot(self.sun);
             let along = across.x / (1.0 - self.sun.x * self.sun.x).max(1e-6);
@@ -155,21 +151,23 @@ impl Solid {
             let distance = middle.max(to_centre - self.reach).min(to_centre + self.reach);
             (Vec3::from_array(beyond).max_element(), distance)
         };
-        if distance <= 0.0 {
+        if distance <= 0.0 || outside > WIDEST_PENUMBRA {
             return 1.0;
         }
         let penumbra = (PENUMBRA[0] + PENUMBRA[1] * distance).min(WIDEST_PENUMBRA);
         smoothstep(-penumbra, penumbra, outside)
     }
 
-    /// As if its nearest part were a ball, which hides cos θ (r / d)² of the sky.
-    fn skylight(&self, point: Vec3, normal: Vec3) -> f32 {
-        let to_core = self.nearest_in_core(point) - point;
-        let length = to_core.length().max(1e-6);
-        let gap = (length - self.radius).max(0.0);
-        if gap >= self.shelter_reach() {
+    /// The same for the sky: less, the nearer the point is and the more it faces the solid.
+    pub(super) fn skylight(&self, point: Vec3, normal: Vec3) -> f32 {
+        let point = self.to_local * (point - self.centre);
+        let (to_core, limit) =
+            (self.nearest_in_core(point) - point, self.radius + self.shelter_reach());
+        if to_core.length_squared() >= limit * limit {
             return 1.0;
         }
+        let (length, normal) = (to_core.length().max(1e-6), self.to_local * normal);
+        let gap = (length - self.radius).max(0.0);
         let ratio = self.thickness / (self.thickness + gap);
         let facing = (0.25 + 0.75 * to_core.dot(normal) / length).max(0.0);
         1.0 - 0.9 * facing * ratio * (1.0 - smoothstep(0.0, self.shelter_reach(), gap))
@@ -222,7 +220,7 @@ mod tests {
     fn a_shadow_falls_away_from_the_sun() {
         for shape in [(Vec3::X * 0.4, 0.2), (Vec3::new(0.4, 0.2, 0.1), 0.0)] {
             let solid = Solid::new(Vec3::ZERO, Mat3::IDENTITY, shape, Vec3::ONE, Vec3::Z);
-            let sun = |x, y, z| solid.light_left(Vec3::new(x, y, z), Vec3::Z).0;
+            let sun = |x, y, z| solid.sunlight(Vec3::new(x, y, z));
             assert_eq!(
                 [sun(0.3, 0.0, -1.0), sun(0.3, 0.3, -1.0), sun(0.3, 0.0, 1.0)],
                 [0.0, 1.0, 1.0]

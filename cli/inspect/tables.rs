@@ -1,0 +1,89 @@
+//! A description for a person to read.
+
+use super::description::{Description, Input};
+use crate::output::{Table, printable};
+
+/// Such as `0.50` or `-1.25 * n3`.
+fn term(Input { source, weight }: &Input) -> String {
+    source.as_ref().map_or(format!("{weight:.2}"), |source| format!("{weight:.2} * {source}"))
+}
+
+fn or_dash(value: Option<impl ToString>) -> String {
+    value.map_or("-".into(), |value| value.to_string())
+}
+
+pub(super) fn all(title: &str, it: &Description) -> String {
+    let heading = format!(
+        "{}: {}, fitness {:.3}, born in generation {}\n{} parts, {:.1} kg, {:.2} m long",
+        printable(title),
+        it.task,
+        it.fitness,
+        it.generation,
+        it.parts.len(),
+        it.mass,
+        it.body_length
+    );
+    let tables =
+        [parts(it), joints(it), sensors(it), neurons(it)].map(|table| table.lines().join("\n"));
+    let sections = std::iter::once(heading).chain(tables).filter(|text| !text.is_empty());
+    sections.collect::<Vec<_>>().join("\n\n")
+}
+
+fn parts(it: &Description) -> Table {
+    let mut table =
+        Table::new(&["part", "parent", "gene", "shape", "size (m)", "mass (kg)", "joint"]);
+    for (index, part) in it.parts.iter().enumerate() {
+        table.row([
+            index.to_string(),
+            or_dash(part.parent),
+            part.gene.to_string(),
+            part.shape.into(),
+            part.size.map(|side| format!("{side:.2}")).join(" x "),
+            format!("{:.2}", part.mass),
+            part.joint.clone(),
+        ]);
+    }
+    table
+}
+
+fn joints(it: &Description) -> Table {
+    let mut table =
+        Table::new(&["joint", "part", "axis", "limit (deg)", "motor", "torque (N m)", "command"]);
+    for (index, joint) in it.joints.iter().enumerate() {
+        table.row([
+            format!("j{index}"),
+            joint.part.to_string(),
+            joint.axis.into(),
+            or_dash(joint.limit.map(|limit| format!("{:.0}", limit.to_degrees()))),
+            joint.motor.into(),
+            or_dash(joint.max_torque.map(|torque| format!("{torque:.1}"))),
+            match joint.command.source {
+                Some(_) => term(&joint.command),
+                None => format!("{} always", term(&joint.command)),
+            },
+        ]);
+    }
+    table
+}
+
+fn sensors(it: &Description) -> Table {
+    let mut table = Table::new(&["sensor", "part", "feels"]);
+    for (index, sensor) in it.sensors.iter().enumerate() {
+        table.row([format!("s{index}"), sensor.part.to_string(), sensor.feels.clone()]);
+    }
+    table
+}
+
+fn neurons(it: &Description) -> Table {
+    let mut table = Table::new(&["neuron", "part", "phase", "computes"]);
+    for (index, neuron) in it.neurons.iter().enumerate() {
+        let inputs: Vec<_> = neuron.inputs.iter().map(term).collect();
+        table.row([
+            format!("n{index}"),
+            neuron.part.map_or("central".into(), |part| part.to_string()),
+            or_dash(neuron.phase.map(|phase| format!("{phase:.2}"))),
+            format!("{}({})", neuron.function, inputs.join(", ")),
+        ]);
+    }
+    table
+}
