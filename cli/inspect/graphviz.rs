@@ -115,7 +115,8 @@ pub(super) fn brain(title: &str, it: &Description) -> String {
     }
     for (index, joint) in it.joints.iter().enumerate() {
         let mut lines = vec![format!("j{index} {} {}", joint.motor, joint.axis)];
-        lines.extend(wire(&joint.command, &format!("j{index}"), "always "));
+        let constant = wire(&joint.command, &format!("j{index}"), "");
+        lines.extend(constant.map(|command| format!("always {command}")));
         let look = format!("style=filled, fillcolor=\"{EXCITING}\", fontcolor=white");
         cells.push((Some(joint.part), format!("j{index} [{}, {look}]", label(lines))));
     }

@@ -13,6 +13,8 @@ use crate::recording::{FRAME_RATE, Frame, Recording};
 const FOCAL_LENGTH: f64 = 1.6;
 /// The most of the picture's width and height that the body fills.
 const FILL: [f64; 2] = [0.8, 0.72];
+/// In body sizes. Any nearer, a body that has curled up is hard to make out.
+const LEAST_DISTANCE: f64 = 1.7;
 /// The camera's motion is smoothed over this many frames each way, which hides a gait's wobble.
 const SMOOTHING: usize = 120;
 
@@ -72,10 +74,19 @@ impl Camera {
         let axes = axes(viewpoint.azimuth, viewpoint.elevation.unwrap_or(elevation));
         let focal_length = FOCAL_LENGTH * ((size[0] * size[1]) as f64).sqrt();
 
+        let on_stage = |frame| {
+            outline(recording, frame).map(|(point, radius)| (stage_from_world * point, radius))
+        };
+        // The ground beneath a body is framed with it, so that its shadow shows.
+        let is_grounded = recording.world.ground.is_some()
+            && frames.iter().any(|frame| bounds(on_stage(frame)).0.z.abs() < body_size / 2.0);
         let seen = |frame| {
-            let turn =
-                move |(point, radius)| (axes.transpose() * (stage_from_world * point), radius);
-            outline(recording, frame).map(turn)
+            let drop = |(point, radius): (DVec3, f64)| {
+                (point.with_z((point.z - body_size).max(0.0)), radius)
+            };
+            let balls =
+                on_stage(frame).chain(on_stage(frame).filter(move |_| is_grounded).map(drop));
+            balls.map(|(point, radius)| (axes.transpose() * point, radius))
         };
         let targets =
             targets(&frames.iter().map(|f| bounds(seen(f))).collect::<Vec<_>>(), body_size);
@@ -86,7 +97,7 @@ impl Camera {
                 let across = (offset.abs() + radius) / DVec3::new(slopes[0], slopes[1], 1.0);
                 across.max_element() - offset.z
             };
-            seen(frame).map(to_fit).fold(body_size / 2.0, f64::max)
+            seen(frame).map(to_fit).fold(LEAST_DISTANCE * body_size, f64::max)
         };
         let distances =
             envelope(&frames.iter().zip(&targets).map(least_distance).collect::<Vec<_>>());

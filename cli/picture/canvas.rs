@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sphyl_physics::glam::{Vec2, Vec3};
 
 use super::Image;
-use super::scene::{Area, Scene, Shade};
+use super::scene::{Area, Row, Scene, Shade};
 use super::solid::Hit;
 
 /// The side of the tiles, in pixels, that each keep a list of the solids that matter to them.
@@ -83,7 +83,6 @@ fn tiles(scene: &Scene<'_>) -> Vec<Vec<Tile>> {
 
 /// What the ray through a point of the picture meets, before it is lit.
 struct Sight {
-    at: Vec2,
     /// A unit vector.
     ray: Vec3,
     /// How much of it is forward.
@@ -95,7 +94,7 @@ impl Sight {
     fn through(at: Vec2, scene: &Scene<'_>, tile: &Tile) -> Self {
         let ray = scene.ray(at);
         let forward = ray.length_recip();
-        Self { at, ray: ray * forward, forward, solid: scene.first_hit(ray * forward, &tile.seen) }
+        Self { ray: ray * forward, forward, solid: scene.first_hit(ray * forward, &tile.seen) }
     }
 
     /// A number for each face of each solid.
@@ -103,19 +102,15 @@ impl Sight {
         self.solid.map_or(BEHIND, |(index, hit)| (3 * index + hit.face) as u32)
     }
 
-    fn lit(&self, scene: &Scene<'_>, tile: &Tile) -> Pixel {
-        let Some(solid) = self.solid else { return behind(self.at, scene, tile) };
+    fn lit(&self, scene: &Scene<'_>, behind: impl FnOnce() -> Vec3) -> Pixel {
+        let Some(solid) = self.solid else { return Pixel { colour: behind(), ..Pixel::EMPTY } };
         let colour = scene.colour_of_solid(self.ray, solid).min(Vec3::ONE);
         Pixel { colour, depth: solid.1.distance * self.forward, cover: 1.0 }
     }
 }
 
-fn behind(at: Vec2, scene: &Scene<'_>, tile: &Tile) -> Pixel {
-    Pixel { colour: scene.colour_behind(at, &tile.shade), ..Pixel::EMPTY }
-}
-
 /// Many rays find each surface's share of a pixel, but each surface is lit only once.
-fn on_edge(centre: Vec2, scene: &Scene<'_>, tile: &Tile) -> Pixel {
+fn on_edge(centre: Vec2, scene: &Scene<'_>, row: &Row<'_>, tile: &Tile) -> Pixel {
     let share = 1.0 / EDGE_RAYS.len() as f32;
     let (mut met, mut count, mut sum) =
         ([(BEHIND, Pixel::EMPTY); EDGE_RAYS.len()], 0, Pixel::EMPTY);
@@ -123,7 +118,7 @@ fn on_edge(centre: Vec2, scene: &Scene<'_>, tile: &Tile) -> Pixel {
         let sight = Sight::through(centre + Vec2::from_array(offset) * share, scene, tile);
         let known = met[..count].iter().position(|&(surface, _)| surface == sight.surface());
         if known.is_none() {
-            met[count] = (sight.surface(), sight.lit(scene, tile));
+            met[count] = (sight.surface(), sight.lit(scene, || row.colour(centre.x, &tile.shade)));
             count += 1;
         }
         let (_, one) = met[known.unwrap_or(count - 1)];
@@ -140,19 +135,22 @@ impl Canvas {
         let mut pixels = vec![Pixel::EMPTY; width * height];
         let mut surfaces = vec![BEHIND; width * height];
         let rows = pixels.par_chunks_mut(width).zip(surfaces.par_chunks_mut(width));
-        rows.enumerate().for_each(|(y, (row, surfaces))| {
-            for (x, (pixel, surface)) in row.iter_mut().zip(surfaces).enumerate() {
+        rows.enumerate().for_each(|(y, (pixels, surfaces))| {
+            let row = scene.row(y as f32 + 0.5);
+            for (x, (pixel, surface)) in pixels.iter_mut().zip(surfaces).enumerate() {
                 let centre = Vec2::new(x as f32, y as f32) + 0.5;
                 let tile = &tiles[y / TILE][x / TILE];
+                let behind = || row.colour(centre.x, &tile.shade);
                 if tile.seen.is_empty() {
-                    *pixel = behind(centre, scene, tile);
+                    pixel.colour = behind();
                 } else {
                     let sight = Sight::through(centre, scene, tile);
-                    (*pixel, *surface) = (sight.lit(scene, tile), sight.surface());
+                    (*pixel, *surface) = (sight.lit(scene, behind), sight.surface());
                 }
             }
         });
-        pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+        pixels.par_chunks_mut(width).enumerate().for_each(|(y, pixels)| {
+            let row = scene.row(y as f32 + 0.5);
             let [above, here, below] = [y.saturating_sub(1), y, (y + 1).min(height - 1)]
                 .map(|y| &surfaces[y * width..][..width]);
             let occupied = tiles[y / TILE].iter().enumerate().filter(|(_, t)| !t.seen.is_empty());
@@ -160,7 +158,7 @@ impl Canvas {
                 for x in column * TILE..width.min((column + 1) * TILE) {
                     let beside = [here[x.saturating_sub(1)], here[(x + 1).min(width - 1)]];
                     if [above[x], below[x], beside[0], beside[1]] != [here[x]; 4] {
-                        row[x] = on_edge(Vec2::new(x as f32, y as f32) + 0.5, scene, tile);
+                        pixels[x] = on_edge(Vec2::new(x as f32, y as f32) + 0.5, scene, &row, tile);
                     }
                 }
             }

@@ -1,7 +1,7 @@
 //! The colours of each kind of world, and how surfaces take the light.
 
 use sphyl_physics::World;
-use sphyl_physics::glam::{Vec2, Vec3};
+use sphyl_physics::glam::Vec3;
 
 use super::Rgb;
 use crate::recording::linear;
@@ -28,20 +28,18 @@ fn light(colour: Rgb) -> Vec3 {
 }
 
 /// Rises from 0 at `low` to 1 at `high`, and is level at both.
+#[inline]
 pub(super) fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
     let t = ((value - low) / (high - low)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
-/// The same as `f32::floor` for what is drawn, without a call on processors that lack rounding.
-pub(super) fn floor(value: f32) -> f32 {
-    let whole = value as i32 as f32;
-    whole - f32::from(u8::from(whole > value))
-}
-
-/// 1 at whole numbers, and 0 half way between.
+/// 0 at whole numbers, and 1 half way between.
+#[inline]
 pub(super) fn triangle_wave(phase: f32) -> f32 {
-    (2.0 * (phase - floor(phase)) - 1.0).abs()
+    // Adding 1.5 × 2²³ pushes the fraction out. `round` is a call on plain x86-64.
+    const ROUNDER: f32 = 12_582_912.0;
+    2.0 * (phase - (phase + ROUNDER - ROUNDER)).abs()
 }
 
 impl Look {
@@ -52,8 +50,8 @@ impl Look {
             squares: [light([238, 231, 216]), light([211, 202, 184])],
             sun: Vec3::new(0.80, 0.75, 0.66),
             ambient: [Vec3::new(0.42, 0.43, 0.50), Vec3::new(0.40, 0.33, 0.28)],
-            rim: Vec3::splat(0.22),
-            trail: light([24, 72, 140]),
+            rim: Vec3::splat(0.16),
+            trail: light([22, 56, 108]),
             ink: [44, 50, 62],
         };
         if world.water.is_none() {
@@ -65,24 +63,19 @@ impl Look {
             squares: [light([66, 128, 148]), light([50, 108, 132])],
             sun: Vec3::new(0.84, 0.82, 0.76),
             ambient: [Vec3::new(0.36, 0.40, 0.48), Vec3::new(0.12, 0.14, 0.26)],
-            rim: Vec3::new(0.12, 0.38, 0.50),
+            rim: Vec3::new(0.10, 0.45, 0.90),
             trail: light([170, 228, 244]),
             ink: [214, 236, 246],
         }
     }
 
-    /// `place` is in picture heights, from the middle of the top edge.
-    pub(super) fn backdrop(&self, place: Vec2) -> Vec3 {
-        let height = (1.0 - place.y).clamp(0.0, 1.0);
-        let colour = self.backdrop[1].lerp(self.backdrop[0], height * height);
-        if self.shafts == 0.0 {
-            return colour;
-        }
-        // They fan out from a point above and to the left, where the sun is.
-        let angle = (place.x + 0.7) / (place.y + 1.3);
-        let ripple = |phase| smoothstep(0.0, 1.0, triangle_wave(phase));
-        let shaft = ripple(5.3 * angle) * (0.4 + 0.6 * ripple(8.9 * angle + 0.3));
-        colour * (1.0 + self.shafts * height * (shaft - 0.3))
+    /// The row that is `down` of the way down a picture with this half width and height in pixels.
+    pub(super) fn backdrop(&self, down: f32, half_width: f32, height: f32) -> Backdrop {
+        let up = 1.0 - down;
+        // Shafts fan out from a point above and to the left, where the sun is.
+        let angle = [0.7 - half_width / height, 1.0 / height].map(|across| across / (down + 1.3));
+        let colour = self.backdrop[1].lerp(self.backdrop[0], up * up);
+        Backdrop { colour, shafts: self.shafts * up, angle }
     }
 
     /// The share of full light that level ground gets, from its shares of the sun and the sky.
@@ -105,6 +98,28 @@ impl Look {
         let ambient = ambient * sky * (0.7 + 0.35 * facing);
         let mirrored = normal.dot((to_sun - ray).normalize_or_zero());
         let gloss = 0.34 * power(mirrored, 7) + 0.06 * power(mirrored, 4);
-        colour * (ambient + sun) + sun * gloss + self.rim * sky * power(1.0 - facing, 2)
+        let rim = self.rim * (0.3 + colour) * sky * power(1.0 - facing, 2);
+        colour * (ambient + sun) + sun * gloss + rim
+    }
+}
+
+/// One row of the sky or the water.
+pub(super) struct Backdrop {
+    colour: Vec3,
+    shafts: f32,
+    /// The bearing from the sun at the left edge, and its change per pixel.
+    angle: [f32; 2],
+}
+
+impl Backdrop {
+    #[inline]
+    pub(super) fn at(&self, x: f32) -> Vec3 {
+        if self.shafts == 0.0 {
+            return self.colour;
+        }
+        let angle = self.angle[0] + self.angle[1] * x;
+        let ripple = |phase| smoothstep(0.0, 1.0, triangle_wave(phase));
+        let shaft = ripple(5.3 * angle) * (0.4 + 0.6 * ripple(8.9 * angle + 0.3));
+        self.colour * (1.0 + self.shafts * (shaft - 0.3))
     }
 }

@@ -3,7 +3,7 @@
 use sphyl_physics::glam::{DVec3, Mat3, Vec2, Vec3};
 
 use super::camera::Camera;
-use super::light::{Look, smoothstep, triangle_wave};
+use super::light::{Backdrop, Look, smoothstep, triangle_wave};
 use super::solid::{Hit, Solid, WIDEST_PENUMBRA};
 use crate::recording::{Recording, linear};
 
@@ -182,33 +182,63 @@ impl<'a> Scene<'a> {
         self.look.on_solid(solid.colour, [ray, normal, self.up, self.to_sun], shares)
     }
 
-    /// The ground, shaded by these solids, or else the backdrop.
-    pub(super) fn colour_behind(&self, pixel: Vec2, shade: &Shade) -> Vec3 {
-        let backdrop =
-            self.look.backdrop((pixel - self.middle.with_y(0.0)) / (2.0 * self.middle.y));
-        let ray = self.ray(pixel);
-        let Some(floor) = self.floor.as_ref().filter(|_| ray.z < 0.0) else { return backdrop };
-        let depth = floor.depth / -ray.z;
-        let clear = 1.0 - smoothstep(0.95, 2.9, depth / self.distance.max(2.0 * floor.depth));
-        if clear == 0.0 {
-            return backdrop;
-        }
+    /// What lies behind the solids along one row of the picture.
+    pub(super) fn row(&self, y: f32) -> Row<'_> {
+        let (height, ray) = (2.0 * self.middle.y, self.ray(Vec2::new(0.0, y)));
+        let ground = self.floor.as_ref().filter(|_| ray.z < 0.0).and_then(|floor| {
+            let depth = floor.depth / -ray.z;
+            let clear = 1.0 - smoothstep(0.95, 2.9, depth / self.distance.max(2.0 * floor.depth));
+            let (start, step) = (ray * depth, self.axes.x_axis * (depth / self.focal_length));
+            let in_squares = |offset: Vec3| (floor.to_squares * offset).truncate();
+            let slant = self.axes.y_axis.z / ray.z / self.focal_length;
+            let up = self.axes.y_axis * (depth / self.focal_length);
+            (clear > 0.0).then(|| GroundRow {
+                point: [start, step],
+                square: [floor.phase + in_squares(start), in_squares(step)],
+                to_next_row: [in_squares(up - start * slant), in_squares(-step * slant)],
+                opacity: clear * clear,
+            })
+        });
+        Row { scene: self, backdrop: self.look.backdrop(y / height, self.middle.x, height), ground }
+    }
+}
+
+/// The camera is level, so the ground's depth is the same all along a row.
+pub(super) struct Row<'a> {
+    scene: &'a Scene<'a>,
+    backdrop: Backdrop,
+    ground: Option<GroundRow>,
+}
+
+/// Each pair is a value at the left edge, and its change per pixel.
+struct GroundRow {
+    point: [Vec3; 2],
+    /// The same point in squares, and the way from it to the row above.
+    square: [Vec2; 2],
+    to_next_row: [Vec2; 2],
+    /// How much of it shows through the haze.
+    opacity: f32,
+}
+
+impl Row<'_> {
+    #[inline]
+    pub(super) fn colour(&self, x: f32, shade: &Shade) -> Vec3 {
+        let (look, backdrop) = (&self.scene.look, self.backdrop.at(x));
+        let Some(ground) = &self.ground else { return backdrop };
         // The mean of the chequer over the pixel's footprint: a square wave integrates to a
         // triangle wave, and the chequer is the product of two.
-        let point = ray * depth;
-        let step =
-            |axis: Vec3| (floor.to_squares * (axis - ray * (axis.z / ray.z))).truncate().abs();
-        let width = step(self.axes.x_axis).max(step(self.axes.y_axis));
-        let width = (width * (1.3 * depth / self.focal_length)).max(Vec2::splat(1e-3));
-        let centre = floor.phase + (floor.to_squares * point).truncate();
+        let centre = ground.square[0] + ground.square[1] * x;
+        let footprint =
+            ground.square[1].abs().max((ground.to_next_row[0] + ground.to_next_row[1] * x).abs());
+        let width = 1.3 * footprint + 1e-4;
         let integral = |edge: Vec2| (edge / 2.0).map(triangle_wave);
         let waves = (integral(centre + width / 2.0) - integral(centre - width / 2.0)) / width;
-        let mut colour =
-            self.look.squares[0].lerp(self.look.squares[1], 0.5 + 0.5 * waves.x * waves.y);
+        let mut colour = look.squares[0].lerp(look.squares[1], 0.5 + 0.5 * waves.x * waves.y);
         if !shade.from_sun.is_empty() || !shade.from_sky.is_empty() {
-            colour *= self.look.on_ground(self.light_left(point, Vec3::Z, shade));
+            let point = ground.point[0] + ground.point[1] * x;
+            colour *= look.on_ground(self.scene.light_left(point, Vec3::Z, shade));
         }
-        backdrop.lerp(colour, clear * clear)
+        backdrop.lerp(colour, ground.opacity)
     }
 }
 
