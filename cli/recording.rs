@@ -132,7 +132,7 @@ impl Recording {
     /// in the tree, which gives like limbs like colours.
     pub(crate) fn of_model(file: &ModelFile, start: &State, mut schedule: OpenLoop) -> Self {
         let (body, dt) = (&file.scene.body, schedule.dt());
-        let mut batch = Batch::new(Backend::Narrow);
+        let mut batch = Batch::new(Backend::Widest);
         batch.load(0, &file.model, start, dt);
         let look = |batch: &mut Batch| Frame::of(&batch.lane(0), body.links.len());
         let mut frames = vec![look(&mut batch)];

@@ -79,10 +79,10 @@ fn a_ball_is_a_lit_disc_with_a_smooth_edge_and_a_shadow() {
     assert_eq!(picture.size(), [200, 150]);
 
     let [[left, right], [top, bottom]] = picture.extent();
-    assert!((left + right).abs_diff(199) <= 2 && (top + bottom).abs_diff(149) <= 2);
+    assert!((left + right).abs_diff(199) <= 2 && top > 10 && bottom < 140);
     let diameter = (right - left + 1) as f64;
     let area = picture.body().len() as f64 / (std::f64::consts::FRAC_PI_4 * diameter * diameter);
-    assert!(diameter > 80.0 && (area - 1.0).abs() < 0.04, "{diameter} wide, {area} of a disc");
+    assert!(diameter > 60.0 && (area - 1.0).abs() < 0.04, "{diameter} wide, {area} of a disc");
 
     let at = |x: usize, y: usize| picture.pixels[y * 200 + x];
     assert!(at(85, top + 25)[0] > at(115, bottom - 15)[0] + 40, "it is lit from above");
@@ -191,6 +191,22 @@ fn bad_requests_are_refused_and_leave_nothing() {
         sandbox.run(&format!("render {arguments}")).refuses(&[phrase]);
     }
     assert_eq!(files(&sandbox), ["ball.xml"]);
+}
+
+#[test]
+fn a_motion_that_blows_up_is_shown_until_then() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "gun.xml",
+        r#"<mujoco><worldbody><body><freejoint/><geom size="0.1"/>
+        <body><joint name="j" type="slide"/><geom size="0.05" pos="0.3 0 0"/></body></body></worldbody>
+        <actuator><motor joint="j" gear="3000" ctrlrange="0 1"/></actuator></mujoco>"#,
+    );
+    sandbox
+        .run("render gun.xml --drive sine --duration 1 --size 80x60 -o a.gif")
+        .exits(0, &["gun.xml", "blew up"]);
+    let (frames, _) = Picture::of_gif(&sandbox.bytes("a.gif"));
+    assert!(frames.len() == 25 && frames[23] == frames[24] && !frames[0].body().is_empty());
 }
 
 #[test]

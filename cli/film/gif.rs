@@ -54,10 +54,6 @@ impl Encoder {
                     }
                     *old = (colour, entry);
                 }
-                // Painting a pixel the colour that it has is free where that continues a run.
-                if x > 0 && entries[x - 1] == old.1 {
-                    entries[x] = old.1;
-                }
             }
         });
         // Delays are whole hundredths of a second, so each makes up for the rounding before it.

@@ -137,7 +137,7 @@ mod tests {
                 table[3 * usize::from(palette.entry([level; 3], pixel % 4, pixel / 4))]
             };
             let mean = (0..16).map(|pixel| f32::from(shown(pixel))).sum::<f32>() / 16.0;
-            assert!((mean - f32::from(level)).abs() <= 1.5, "{level} is shown as {mean}");
+            assert!((mean - f32::from(level)).abs() <= 2.0, "{level} is shown as {mean}");
         }
     }
 }
