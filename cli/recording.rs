@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use sphyl_evolve::{Creature, Status, Trial, TrialPlan};
-use sphyl_genome::{BRAIN_RATE, Inviable, Phenotype};
+use sphyl_evolve::{Status, Trial, TrialPlan};
+use sphyl_genome::{BRAIN_RATE, Phenotype};
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::{
     Backend, Batch, Body, ContactPoint, Geometry, OpenLoop, Pose, Simulation, State, World,
@@ -99,16 +99,6 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    /// The scored part of a creature's trial; for `duration` seconds, if not for the trial's own.
-    pub(crate) fn of_creature(
-        creature: &Creature,
-        duration: Option<f64>,
-    ) -> Result<Self, Inviable> {
-        let mut plan = creature.settings.trial_plan();
-        plan.duration = duration.unwrap_or(plan.duration);
-        Ok(Self::of_trial(&creature.grow()?, plan))
-    }
-
     /// The scored part of a trial.
     pub(crate) fn of_trial(phenotype: &Phenotype, plan: TrialPlan) -> Self {
         let (body, world) = (plan.place(&phenotype.body), plan.world.clone());
