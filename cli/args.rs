@@ -11,7 +11,7 @@ const MAX_THREADS: usize = 4096;
 /// The flag that chooses the SIMD width.
 #[derive(clap::Args)]
 pub(crate) struct LaneArgs {
-    /// Creatures that a thread steps at once: all that fit, or 4; never changes a result
+    /// Creatures that a thread steps at once: all that fit, or 4 (slow); never changes a result
     #[arg(long, value_name = "WIDTH", value_parser = ["widest", "narrow"], default_value = "widest")]
     lanes: String,
 }

@@ -16,7 +16,7 @@ pub enum Lanes {
     /// As many as the processor can.
     #[default]
     Widest,
-    /// Four.
+    /// Four. On x86 this is the path for processors without AVX2, and many times slower.
     Narrow,
 }
 
@@ -82,9 +82,8 @@ impl Episode for OnLane<'_> {
 impl Trial<'_> {
     /// Runs this trial alone. [`run_trials`] gives the same record, and runs several for the price.
     pub fn run(self) -> Record {
-        let control = Control { lanes: Lanes::Narrow, ..Control::default() };
-        let record = run_trials(vec![self], &control).and_then(|mut records| records.pop());
-        record.expect("nothing can stop this trial")
+        let records = run_trials(vec![self], &Control::default());
+        records.and_then(|mut records| records.pop()).expect("nothing can stop this trial")
     }
 }
 
