@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{anyhow, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 use sphyl_evolve::{Audit, Control, Evolution, Run, audit};
@@ -49,8 +49,10 @@ pub(crate) fn carry_out(run: Run, control: &Control) -> anyhow::Result<()> {
     let mut progress = Progress::new(done, total);
     let outcome = run.evolve(control, |row| progress.show(row));
     drop(progress);
-    let evolution = outcome.with_context(|| {
-        format!("the run stopped; `sphyl resume {folder}` continues from its last checkpoint")
+    let evolution = outcome.map_err(|error| {
+        anyhow!(
+            "{error}\nThe run stopped; `sphyl resume {folder}` continues from its last checkpoint"
+        )
     })?;
     if !evolution.is_finished() {
         let done = evolution.generations();

@@ -42,7 +42,7 @@ fn rows(sandbox: &Sandbox, run: &str) -> usize {
     text.lines().count().saturating_sub(1)
 }
 
-fn wait_until(condition: impl Fn() -> bool) {
+fn wait_until(mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
         assert!(started.elapsed() < Duration::from_secs(120), "the run makes no progress");
@@ -139,6 +139,18 @@ fn a_changed_config_is_neither_ignored_nor_overwritten() {
 }
 
 #[test]
+fn a_damaged_config_does_not_stand_in_the_way() {
+    let sandbox = Sandbox::new();
+    sandbox.small_run("--out run");
+    let before = sandbox.files("run");
+    sandbox.write("run/config.toml", "task = \"sw");
+    sandbox.run("resume run").refuses(&["config.toml: line 1", "delete the file"]);
+    sandbox.write("run/config.toml", "");
+    sandbox.run("resume run").succeeds();
+    assert!(before == sandbox.files("run"));
+}
+
+#[test]
 fn a_damaged_checkpoint_is_refused_and_nothing_is_changed() {
     let sandbox = Sandbox::new();
     sandbox.small_run("--out run");
@@ -205,6 +217,20 @@ fn two_processes_cannot_write_one_run_but_any_may_read_it() {
     let reader = sphyl_evolve::RunFolder::open(&sandbox.path("run")).unwrap();
     assert_eq!((reader.stats().unwrap().damage, reader.ancestry().unwrap().damage()), (None, None));
     drop(running);
+    assert_ends_as_if_unbroken(&sandbox, "run", 0);
+}
+
+#[test]
+fn a_run_stops_writing_once_its_lock_is_another_file() {
+    let sandbox = Sandbox::new();
+    let mut running = Running::start(&sandbox, &format!("{SMALL_RUN} {ENDLESS} --out run"));
+    wait_until(|| rows(&sandbox, "run") >= 1);
+    // As when the folder is deleted, and another run is started in its place.
+    sandbox.write("another.lock", "");
+    fs::rename(sandbox.path("another.lock"), sandbox.path("run/.lock")).unwrap();
+    wait_until(|| running.0.try_wait().unwrap().is_some());
+    let stderr = std::io::read_to_string(running.0.stderr.take().unwrap()).unwrap();
+    assert!(stderr.contains("run/.lock: it has been moved or deleted"), "{stderr}");
     assert_ends_as_if_unbroken(&sandbox, "run", 0);
 }
 

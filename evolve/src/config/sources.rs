@@ -18,6 +18,19 @@ pub fn parse_number(text: &str) -> Option<f64> {
     Some(over.trim().parse::<f64>().ok()? / under.trim().parse::<f64>().ok()?)
 }
 
+/// A value as it is typed in a shell, which eats quotes: TOML, or else a padded number such as
+/// `007`, a list such as `[twist,rigid]`, or a word.
+fn typed_value(text: &str) -> Value {
+    let text = text.trim();
+    let parsed = ValueDeserializer::parse(text).and_then(Value::deserialize).ok();
+    let padded = || text.parse().ok().map(Value::Integer);
+    let list = || {
+        let items = text.strip_prefix('[')?.strip_suffix(']').filter(|all| !all.contains('['))?;
+        Some(Value::Array(items.split(',').map(typed_value).collect()))
+    };
+    parsed.or_else(padded).or_else(list).unwrap_or_else(|| text.into())
+}
+
 /// A value for one setting, and where it came from.
 #[derive(Clone, Debug)]
 pub struct Override {
@@ -29,10 +42,7 @@ pub struct Override {
 impl Override {
     /// `value` is TOML, in which a word needs no quotes. Messages will speak of `place`.
     pub fn new(place: impl Into<String>, key: &str, value: &str) -> Self {
-        let value = value.trim();
-        let parsed = ValueDeserializer::parse(value).and_then(Value::deserialize);
-        let value = parsed.unwrap_or_else(|_| value.into());
-        Self { place: place.into(), key: key.trim().into(), value }
+        Self { place: place.into(), key: key.trim().into(), value: typed_value(value) }
     }
 
     /// Reads the `KEY=VALUE` that follows `flag` on a command line.
@@ -73,14 +83,21 @@ impl Override {
             let choices: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
             return self.error(format!("`{key}` {}", unknown_choice(word, &choices)));
         }
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
         let wanted = match expected {
-            "u8" | "u16" | "u32" | "u64" | "usize" => match value.as_integer() {
-                Some(1..) => "a far smaller number",
+            "u8" | "u16" | "u32" | "u64" | "usize" => match value {
+                Value::Integer(1..) => "a far smaller number",
+                Value::String(text) if is_digits(text) && text.parse::<i64>().is_err() => {
+                    "less than 2^63"
+                }
+                Value::String(text) if is_digits(text) => "written without quotes",
                 _ => "a whole number, 0 or more",
             },
+            "an array of length 2" | "fewer elements in array" => "a range, [least, greatest]",
             "f32" | "f64" => "a number",
             "a boolean" => "true or false",
             "a sequence" => "a list in square brackets",
+            "a string" => "a name",
             _ if expected.starts_with("string") || expected.starts_with("table") => "a name",
             other => other,
         };
@@ -116,6 +133,11 @@ impl Config {
     /// Reads a config file's text. Messages will speak of `path`.
     pub fn from_toml(text: &str, path: &Path) -> Result<Self, Error> {
         resolve(overrides_in(text, path)?)
+    }
+
+    /// These settings with a config file's laid over them.
+    pub(crate) fn with_file(&self, path: &Path) -> Result<Self, Error> {
+        self.with(&overrides_in(&read_text_file(path, MAX_FILE_SIZE)?, path)?)
     }
 
     /// These settings with some changed, checked.
@@ -208,6 +230,9 @@ pub(super) fn leaves(table: &Table) -> Vec<(String, Value)> {
 }
 
 fn unknown_key(key: &str, table: &Table) -> String {
+    if ["threads", "lanes", "out"].contains(&key) {
+        return format!("`{key}` never changes a result, so it is not a setting; use `--{key}`");
+    }
     let sections = table.iter().filter(|(_, value)| value.is_table()).map(|(name, _)| name.clone());
     let keys = leaves(table).into_iter().map(|(key, _)| key);
     let keys = keys.chain(sections).chain(["preset".into()]);

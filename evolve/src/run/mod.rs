@@ -8,7 +8,7 @@ mod files;
 mod folder;
 mod writer;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -16,8 +16,9 @@ use std::sync::mpsc;
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::evolution::Progress;
-use crate::{Config, ConfigSources, Control, Error, Evolution, Override, StatsRow, lineage};
+use crate::{Config, Control, Error, Evolution, Override, StatsRow, lineage};
 use checkpoint::Checkpoint;
+use files::Lock;
 pub use folder::RunFolder;
 use writer::{Update, Writer};
 
@@ -37,7 +38,6 @@ pub struct Run {
     folder: PathBuf,
     evolution: Evolution,
     writer: Writer,
-    lock: File,
 }
 
 fn holds(folder: &Path, name: &str) -> bool {
@@ -67,7 +67,7 @@ impl Run {
         config.check()?;
         refuse_a_run()?;
         make_folder(folder)?;
-        let lock = files::lock(folder)?;
+        let lock = Lock::take(folder)?;
         refuse_a_run()?;
         // The config is replaced rather than removed: it may be the only copy of these settings.
         FILES[..4].iter().try_for_each(|name| files::remove(&folder.join(name)))?;
@@ -101,7 +101,7 @@ impl Run {
         if !is_unborn() && !holds(folder, CHECKPOINT) {
             return Err(Error::in_file(&path, "is missing, so there is no run to resume"));
         }
-        let lock = files::lock(folder)?;
+        let lock = Lock::take(folder)?;
         if is_unborn() {
             write_first_checkpoint(folder, &reader.config()?)?;
         }
@@ -121,11 +121,11 @@ impl Run {
         Ok(run)
     }
 
-    fn continue_from(folder: &Path, lock: File, checkpoint: Checkpoint) -> Result<Self, Error> {
+    fn continue_from(folder: &Path, lock: Lock, checkpoint: Checkpoint) -> Result<Self, Error> {
         let Checkpoint { config, progress, logs, .. } = checkpoint;
-        let writer = Writer::restore(folder.to_owned(), config.clone(), &progress, logs)?;
+        let writer = Writer::restore(folder.to_owned(), lock, config.clone(), &progress, logs)?;
         let evolution = Evolution::continuing(config, progress)?;
-        Ok(Self { folder: folder.to_owned(), evolution, writer, lock })
+        Ok(Self { folder: folder.to_owned(), evolution, writer })
     }
 
     /// Where it is kept.
@@ -144,7 +144,7 @@ impl Run {
         control: &Control,
         mut on_generation: impl FnMut(&StatsRow),
     ) -> Result<Evolution, Error> {
-        let Self { mut evolution, writer, lock: _lock, .. } = self;
+        let Self { mut evolution, writer, .. } = self;
         std::thread::scope(|scope| {
             let (sender, updates) = mpsc::sync_channel(WRITE_QUEUE);
             let writing = scope.spawn(|| writer.follow(updates));
@@ -189,8 +189,14 @@ fn settings_to_resume(
     let (saved, path) = (&checkpoint.config, folder.join(CONFIG));
     let mut config = saved.clone();
     if path.exists() {
-        config =
-            ConfigSources { file: Some(path.clone()), ..ConfigSources::default() }.resolve()?;
+        // What the file leaves out, as one that was cut short does, stays as it was.
+        config = saved.with_file(&path).map_err(|error| match error {
+            Error::BadInput { place, cause } => Error::at(
+                place,
+                format!("{cause}\nMend that or delete the file, and it will resume"),
+            ),
+            other => other,
+        })?;
         let mut pairs = saved.entries().into_iter().zip(config.entries());
         if let Some(((key, was), (_, is))) = pairs.find(|(a, b)| a != b && a.0 != "generations") {
             let remedy = "undo that or delete the file, and it will resume";

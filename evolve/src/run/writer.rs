@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::checkpoint::{self, Logs};
-use super::files::{self, Log};
+use super::files::{self, Lock, Log};
 use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, STATS};
 use crate::evolution::Progress;
 use crate::{Config, Creature, Error, StatsRow};
@@ -24,6 +24,7 @@ pub(super) struct Update {
 
 pub(super) struct Writer {
     folder: PathBuf,
+    lock: Lock,
     config: Config,
     stats: Log,
     ancestry: Log,
@@ -33,6 +34,7 @@ impl Writer {
     /// Puts every other file back as it was when a checkpoint was written.
     pub(super) fn restore(
         folder: PathBuf,
+        lock: Lock,
         config: Config,
         progress: &Progress,
         mut logs: Logs,
@@ -41,7 +43,7 @@ impl Writer {
         files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
         let stats = Log::restore(folder.join(STATS), logs.next_log()?)?;
         let ancestry = Log::restore(folder.join(ANCESTRY), logs.next_log()?)?;
-        let writer = Self { folder, config, stats, ancestry };
+        let writer = Self { folder, lock, config, stats, ancestry };
         writer.save_champion(progress)?;
         Ok(writer)
     }
@@ -55,6 +57,7 @@ impl Writer {
     }
 
     pub(super) fn save_checkpoint(&self, progress: &Progress) -> Result<(), Error> {
+        self.lock.check()?;
         let logs = [self.stats.contents()?, self.ancestry.contents()?];
         checkpoint::write(&self.folder.join(CHECKPOINT), &self.config, progress, logs)
     }
@@ -64,6 +67,7 @@ impl Writer {
         let mut due = Instant::now();
         let mut unsaved = None;
         for Update { row, ancestry, progress } in updates {
+            self.lock.check()?;
             // The row comes last: whoever sees it can rely on the other files.
             if progress.champion.as_ref().is_some_and(|best| best.generation == row.generation) {
                 self.save_champion(&progress)?;
