@@ -12,7 +12,8 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Progress {
     bar: ProgressBar,
-    started: Instant,
+    /// When the pace began to be timed, and how many generations were done by then.
+    timed_from: (Instant, u32),
     last_line: Instant,
     /// The generations that were done before this process began.
     first: u32,
@@ -37,18 +38,26 @@ impl Progress {
             .with_position(first.into())
             .with_finish(ProgressFinish::AndClear);
         bar.tick();
-        Self { bar, started: Instant::now(), last_line: Instant::now(), first, total }
+        let now = Instant::now();
+        Self { bar, timed_from: (now, first), last_line: now, first, total }
     }
 
     pub(crate) fn show(&mut self, row: &StatsRow) {
         let (done, total) = (row.generation + 1, self.total);
-        let left = self.started.elapsed() / (done - self.first) * (total - done);
-        let message = format!("best {:.3}  mean {:.3}  {} left", row.best, row.mean, clock(left));
+        let mut message = format!("best {:.3}  mean {:.3}", row.best, row.mean);
+        if row.generation == 0 {
+            // Every creature of it is confirmed, so it costs several times what the others do.
+            self.timed_from = (Instant::now(), done);
+        } else {
+            let (since, untimed) = self.timed_from;
+            let left = since.elapsed() / (done - untimed) * (total - done);
+            message += &format!("  {} left", clock(left));
+        }
         let tenth = |count: u32| 10 * count / total;
         if !self.bar.is_hidden() {
-            self.bar.set_message(message);
             self.bar.set_position(done.into());
-        } else if done == self.first + 1
+            self.bar.set_message(message);
+        } else if done <= self.first + 2
             || tenth(done) > tenth(done - 1)
             || self.last_line.elapsed() > LONGEST_SILENCE
         {
