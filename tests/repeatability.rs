@@ -14,6 +14,27 @@ fn threads_and_lanes_change_no_byte() {
     }
 }
 
+/// FNV-1a.
+fn hash(bytes: &[u8]) -> u64 {
+    let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix)
+}
+
+/// The same on every processor and in every build profile. If a change to the physics moves these,
+/// raise `PHYSICS_VERSION`; if one to breeding or scoring does, old seeds give other creatures.
+#[test]
+fn a_seed_gives_the_run_that_it_always_gave() {
+    let sandbox = Sandbox::new();
+    let hashes = ["swim", "walk"].map(|task| {
+        sandbox.small_run(&format!("--task {task} --out {task}"));
+        let champion = sandbox.text(&format!("{task}/best.json"));
+        let (_, genes) = champion.split_once("\"graph\"").unwrap();
+        let history = sandbox.text(&format!("{task}/stats.csv")) + genes;
+        format!("{task} {:016x}", hash(history.as_bytes()))
+    });
+    assert_eq!(hashes, ["swim 7e9257c2190bb10e", "walk 56af3f24d8796f9a"]);
+}
+
 #[test]
 fn a_runs_config_repeats_it_and_another_seed_does_not() {
     let sandbox = Sandbox::new();
