@@ -24,6 +24,15 @@ fn flags_overrule_the_file_which_overrules_its_preset() {
 }
 
 #[test]
+fn a_flag_takes_padded_numbers_and_lists_whose_quotes_the_shell_ate() {
+    let print = |flags: &str| Sandbox::new().run(&format!("evolve --print-config {flags}"));
+    assert_eq!(
+        print("--seed 010 --set genome.joints=[twist,bend-twist]").succeeds().stdout,
+        print("--seed 10 --set genome.joints=['twist','bend-twist']").succeeds().stdout
+    );
+}
+
+#[test]
 fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
     let sandbox = Sandbox::new();
     let cases = [
@@ -47,6 +56,11 @@ fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
         ("trial.duration = 'long'", "line 2", "must be a number"),
         ("search.graft = 0.9", "line 2", "more than 1"),
         ("[genome]\nmax_parts = 100000", "line 3", "`genome.max_parts` must be from"),
+        ("genome.density = 0", "line 2", "nearest valid value is 1.0"),
+        ("genome.length = [0.2, 0.3, 0.4]", "line 2", "must be a range, [least, greatest]"),
+        ("trial.duration = 1e300", "line 2", "not 1e300;"),
+        ("seed = '3'", "line 2", "without quotes"),
+        ("threads = 4", "line 2", "use `--threads`"),
         ("version = 2", "line 2", "version 1"),
         ("seed = 1\nseed = 2", "line 3", "duplicate"),
         ("seed = ", "line 2", ""),
@@ -69,7 +83,8 @@ fn a_mistake_in_a_flag_is_refused_with_the_flag() {
         ("--preset taylor_massey", "--preset: ", "did you mean `taylor-massey`"),
         ("--population -1", "--population: ", "a whole number"),
         ("--generations 0", "--generations: ", "nearest valid value is 1"),
-        ("--seed 18446744073709551615", "--seed: ", "`seed`"),
+        ("--seed 18446744073709551615", "--seed: ", "less than 2^63"),
+        ("--set genome.joints=[twist,rigd]", "--set genome.joints", "did you mean `rigid`"),
         ("--set seed", "--set seed: ", "KEY=VALUE"),
         ("--set physics.td=1", "--set physics.td=1: ", "did you mean `physics.dt`"),
         ("--set physics.dt=1/0", "--set physics.dt=1/0: ", "must be from"),

@@ -117,5 +117,7 @@ where
     if low <= value && value <= high {
         return Ok(());
     }
-    Err(GenomeError::new(place, format!("must be from {low:?} to {high:?}, not {value:?}")))
+    let nearest = if value > high { &high } else { &low };
+    let range = format!("must be from {low:?} to {high:?}, not {value:?}");
+    Err(GenomeError::new(place, format!("{range}; the nearest valid value is {nearest:?}")))
 }

@@ -1,6 +1,6 @@
 //! Refuses absurd settings.
 
-use std::fmt::Display;
+use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
 use super::sources::unknown_choice;
@@ -23,15 +23,16 @@ fn fault(keys: &[&str], cause: String) -> Result<(), Fault> {
 
 fn within<T>(key: &str, value: T, allowed: RangeInclusive<T>) -> Result<(), Fault>
 where
-    T: PartialOrd + Display,
+    T: PartialOrd + Debug,
 {
     if allowed.contains(&value) {
         return Ok(());
     }
     let (least, most) = allowed.into_inner();
     let nearest = if value > most { &most } else { &least };
-    let range = format!("must be from {least} to {most}, not {value}");
-    fault(&[key], format!("`{key}` {range}; the nearest valid value is {nearest}"))
+    // `Display` would spell out 1e300.
+    let range = format!("must be from {least:?} to {most:?}, not {value:?}");
+    fault(&[key], format!("`{key}` {range}; the nearest valid value is {nearest:?}"))
 }
 
 impl Config {

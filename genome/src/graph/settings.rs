@@ -76,7 +76,7 @@ pub struct GraphSettings {
     pub joint_sensors: bool,
     /// Whether brains can feel contact.
     pub contact_sensors: bool,
-    /// How many lights brains can see.
+    /// How many lights brains can see. Where a task has none, their sensors read 0.
     pub lights: usize,
     /// The range of new oscillators' frequencies, in hertz. None ever runs above it.
     pub frequency: [f64; 2],
