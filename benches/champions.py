@@ -18,6 +18,7 @@ TASKS = ("swim", "walk")
 HEADINGS = (
     "Champion",
     "Parts",
+    "m/s",
     "Body lengths/s",
     "5× as long",
     "1/8 step",
@@ -31,14 +32,15 @@ class Figures(NamedTuple):
     """The shares are of the distance in its own trial; None where an engine gave no result."""
 
     speed: float
+    relative_speed: float
     longer: float | None
     eighth_step: float | None
     rapier: float | None
     mujoco: float | None
 
     def cells(self) -> list[str]:
-        shares = ("none" if share is None else f"{share:.0%}" for share in self[1:])
-        return [f"{self.speed:.2f}", *shares]
+        shares = ("none" if share is None else f"{share:.0%}" for share in self[2:])
+        return [f"{self.speed:.2f}", f"{self.relative_speed:.2f}", *shares]
 
 
 def call(sphyl: Path, *arguments: object) -> str:
@@ -84,7 +86,8 @@ def study(sphyl: Path, run: Path, task: str, seed: int) -> tuple[Figures, list[s
     values = {check["name"]: check["value"] for check in audit["checks"]}
     replayed = distance_in_mujoco(sphyl, run, task)
     figures = Figures(
-        speed=outcome["speed"] / outcome["body_length"],
+        speed=outcome["speed"],
+        relative_speed=outcome["speed"] / outcome["body_length"],
         longer=values["longer"],
         eighth_step=values["eighth_step"],
         rapier=values.get("rapier"),
@@ -101,8 +104,9 @@ def print_row(cells: list[str]) -> None:
 
 def print_medians(label: str, rows: list[Figures]) -> None:
     known = ([value for value in column if value is not None] for column in zip(*rows, strict=True))
-    speeds, *shares = known
-    medians = Figures(median(speeds), *(median(values) if values else None for values in shares))
+    speeds, relative_speeds, *shares = known
+    kept = (median(values) if values else None for values in shares)
+    medians = Figures(median(speeds), median(relative_speeds), *kept)
     print_row([f"**{label}, median**", "", *(f"**{cell}**" for cell in medians.cells()), ""])
 
 
