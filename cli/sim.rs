@@ -268,6 +268,12 @@ type End = (Totals, (Vec<f64>, Vec<f64>));
 
 fn report(job: &Job<'_>, gauges: Gauges, end: Option<End>) -> Report {
     let first = job.file.model.totals(&job.start);
+    if gauges.dropped_contacts > 0 {
+        let file = job.path.display();
+        output::warn(format!(
+            "{file}: its solids touched at over 256 points at once, and the rest were left out"
+        ));
+    }
     let (last, coordinates) = end.unzip();
     let (qpos, qvel) = coordinates.unzip();
     Report {

@@ -55,7 +55,7 @@ pub trait Episode {
     fn start(&mut self) -> (Model, State, f64);
 
     /// Called before the first step, and then after each run of steps that it asks for; sooner if
-    /// the body diverges, after which no more steps are taken.
+    /// the body diverges, and it should then end.
     fn advance(&mut self, lane: &mut Lane<'_>) -> Next<Self::Outcome>;
 }
 
@@ -98,11 +98,14 @@ impl Batch {
     }
 
     /// Empties a lane, so that it costs nothing.
+    ///
+    /// # Panics
+    /// If there is no such lane.
     pub fn unload(&mut self, lane: usize) {
         self.0.unload(lane);
     }
 
-    /// Advances every body that has not diverged by one step. It does not allocate.
+    /// Advances every body by its step. It does not allocate.
     pub fn step(&mut self) {
         self.0.step();
     }

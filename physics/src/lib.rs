@@ -1,4 +1,29 @@
 //! Articulated rigid bodies with implicit penalty contacts, one creature per SIMD lane.
+//!
+//! A [`Body`] and a [`World`] compile into a [`Model`]. A [`Batch`] steps several models at once,
+//! and a controller reads and drives each through [`Simulation`]. [`mjcf`] reads and writes
+//! MuJoCo's files. Units are SI, and z is up.
+//!
+//! ```
+//! use sphyl_physics::glam::DVec3;
+//! use sphyl_physics::*;
+//!
+//! // A rod on a hinge, 2 m above the ground, let go from the horizontal.
+//! let rod = Geometry::Capsule { radius: 0.02, half_length: 0.5 };
+//! let shapes = vec![Shape::new(rod, Pose::at(DVec3::X * 0.5))];
+//! let hinge = vec![Joint::new(JointKind::Hinge(DVec3::Y))];
+//! let link = Link::new(None, Pose::at(DVec3::Z * 2.0), hinge, shapes);
+//! let model = Model::new(&Body::new(vec![link], Vec::new()), &World::land())?;
+//!
+//! let mut batch = Batch::new(Backend::Widest);
+//! batch.load(0, &model, &model.rest_state(), 1.0 / 120.0);
+//! for _ in 0..58 {
+//!     batch.step();
+//! }
+//! let angle = batch.lane(0).joint_position(0, 0);
+//! assert!((angle.to_degrees() - 90.0).abs() < 3.0, "it is passing the bottom of its swing");
+//! # Ok::<(), ModelError>(())
+//! ```
 
 mod batch;
 mod body;

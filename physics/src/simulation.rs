@@ -45,6 +45,8 @@ pub struct ContactPoint {
 pub struct Gauges {
     /// Steps taken.
     pub steps: u64,
+    /// How many times a contact between solids was left out of a step that already had 256.
+    pub dropped_contacts: u64,
     /// The greatest speed of any link's centre, in m/s.
     pub max_speed: f64,
     /// The deepest that any solid has been in the ground, in metres.

@@ -1,9 +1,10 @@
 //! All that changes as a body moves.
 
-use glam::{DQuat, DVec2, DVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-/// A body at one instant, complete: loading it continues a run bit for bit.
+/// A body at one instant, complete: loading it continues the motion bit for bit. Contacts are
+/// reported again from the first step after that.
 ///
 /// [`Model`](crate::Model) makes one, and reads coordinates and totals from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +33,8 @@ pub(crate) struct TreeState {
     /// What the links' speeds added up to after the last kick, about the centre of mass.
     pub kicked_angular_momentum: DVec3,
     pub kicked_energy: f64,
+    /// The inertia about the centre of mass then, with every joint locked.
+    pub kicked_inertia: DMat3,
     /// The kinetic energy that real forces have paid for.
     pub earned_energy: f64,
 }

@@ -149,7 +149,7 @@ impl<R: Real> Slot<R> {
             let (dof, turn) = (&dofs[j], frame.turns[j]);
             let torque = solve.inertia.angular.apply(turn);
             u[j] = turn.dot_onto(solve.impulse.torque, u[j] + dof.passive_impulse + dof.motor.impulse);
-            d[j][j] += dof.passive_gain + dof.motor.gain;
+            d[j][j] += dof.passive_gain + dof.motor.gain + self.stop_swerve;
             if j > 0 {
                 u[j] += dof.stop.impulse;
                 d[j][j] += dof.stop.gain;

@@ -5,7 +5,7 @@
 
 use super::Kernel;
 use super::slot::{Sums, TreeLanes};
-use crate::math::{Force, Ldl, Mask, Real, Vec3};
+use crate::math::{Force, Ldl, Mask, Real, Sym3, Vec3};
 
 /// Energy that the method lost may be won back, up to this share of the kinetic energy. Without
 /// it, errors that swing both ways would only ever be cut.
@@ -119,6 +119,7 @@ impl Kernel<f64> {
             tree.momentum += momentum.force;
             tree.angular_momentum = momentum.seen_from(-centre).torque;
             tree.kicked_angular_momentum = tree.angular_momentum;
+            tree.kicked_inertia = tree.central_inertia(centre);
             tree.kicked_energy = tree.sums.energy_about_centre(tree.inverse_mass);
             tree.earned_energy = tree.kicked_energy;
         }
@@ -134,25 +135,33 @@ impl<R: Real> Sums<R> {
 }
 
 impl<R: Real> TreeLanes<R> {
+    /// Zero for a fixed tree.
+    #[inline(always)]
+    fn central_inertia(&self, centre: Vec3<R>) -> Sym3<R> {
+        self.locked_inertia.plus_point(-self.mass, centre).only(self.floating)
+    }
+
     #[inline(always)]
     fn correction(&mut self, centre: Vec3<R>, share: R, kicked: R::Mask) -> Correction<R> {
-        let mut locked = Ldl::<R, 3>::default();
-        let inertia = self.locked_inertia.plus_point(-self.mass, centre);
-        locked.factor::<3>(&inertia.only(self.floating).rows());
+        let (mut locked, mut between) = (Ldl::<R, 3>::default(), Ldl::<R, 3>::default());
+        let (inertia, before) = (self.central_inertia(centre), self.kicked_inertia);
+        locked.factor::<3>(&inertia.rows());
+        // With the inertia of either pose alone, a slender body would be over-corrected about its length.
+        between.factor::<3>(&before.plus(inertia - before, share).rows());
+        self.kicked_inertia = inertia;
 
         // Turn the whole body by just the spin that restores its angular momentum.
         let here = self.sums.momentum.seen_from(-centre).torque.only(self.floating);
         let then = self.kicked_angular_momentum.only(self.floating);
         let present = then + (here - then) * share;
         let missing = self.angular_momentum - present;
-        let (spin, rigid_spin) = (solve(&locked, missing), solve(&locked, here));
-        let half_missing = missing * R::splat(0.5);
+        let (spin, rigid_spin) = (solve(&between, missing), solve(&locked, here));
 
         // Coriolis forces do no work. Take any that they did out of the motion of the joints.
         let energy = self.sums.energy_about_centre(self.inverse_mass);
         let measured = self.kicked_energy
             + (energy - self.kicked_energy) * share
-            + spin.dot(present + half_missing);
+            + spin.dot(present.plus(missing, R::splat(0.5)));
         let excess = (measured - self.earned_energy).only(kicked);
         let plain_spin = solve(&locked, self.angular_momentum);
         let internal_here = (energy - rigid_spin.dot(here).times(0.5)).max(R::zero());
@@ -167,8 +176,9 @@ impl<R: Real> TreeLanes<R> {
         let doubt =
             (excess / measured.nonzero()).times(4.0).clamp(R::one(), R::splat(2.0)) - R::one();
         let whole_spin = (rigid_spin + spin).plus(plain_spin - (rigid_spin + spin), doubt);
-        let whole_momentum = (here + missing).plus(self.angular_momentum - (here + missing), doubt);
-        self.energy = whole_spin.dot(whole_momentum).times(0.5).plus(internal_here, kept);
+
+        self.energy =
+            whole_spin.dot(inertia.apply(whole_spin)).times(0.5).plus(internal_here, kept);
 
         let credit = (-excess).min(measured.times(CREDIT)).max(R::zero());
         self.earned_energy = (measured - removed).min(self.earned_energy.max(self.energy)) + credit;

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::parts::{PartContact, damping_and_rate};
+use super::parts::PartContact;
 use super::slot::{Slot, TreeLanes};
 use super::{Kernel, lanes_of};
 use crate::math::{Ldl, Mask, Real, Rows, Vec3, unrolled};
@@ -80,6 +80,7 @@ struct Block {
     directions: DMat3,
     entries: Range<usize>,
     friction: f64,
+    compliance: f64,
     impulse: DVec3,
     /// Its slip with all the present impulses, plus its own over its damping: zero if it holds.
     residual: DVec3,
@@ -110,7 +111,7 @@ impl<R: Real> Coupling<R> {
 
     /// Σ y_a y_bᵀ / pivot, over the degrees of freedom that both contacts reach.
     #[inline(always)]
-    fn find_mobility(&mut self, compliance: f64) {
+    fn find_mobility(&mut self) {
         let count = self.blocks.len();
         self.mobility.resize(count * count, DMat3::ZERO);
         for a in 0..count {
@@ -135,7 +136,7 @@ impl<R: Real> Coupling<R> {
                 self.mobility[a * count + b] = block;
                 self.mobility[b * count + a] = block.transpose();
             }
-            self.mobility[a * count + a] += DMat3::IDENTITY * compliance;
+            self.mobility[a * count + a] += DMat3::IDENTITY * self.blocks[a].compliance;
         }
     }
 
@@ -217,8 +218,7 @@ impl<R: Real> Kernel<R> {
                     coupling.blocks.push(block);
                 }
             }
-            let (damping, _) = damping_and_rate(occupant.model.0.mass, self.shared.step.get(lane));
-            coupling.find_mobility(1.0 / damping);
+            coupling.find_mobility();
             coupling.solve();
             for block in &coupling.blocks {
                 occupant.contacts[block.contact].grip.impulse = block.directions * block.impulse;
@@ -291,6 +291,7 @@ impl<R: Real> Factors<'_, R> {
             directions,
             entries: first..entries.len(),
             friction: contact.friction,
+            compliance: 1.0 / contact.damping,
             impulse: to_own * contact.grip.impulse,
             residual: to_own * contact.slip + slip.vector(),
         }

@@ -15,35 +15,79 @@ const OUT_OF_REACH: f64 = 3.0;
 
 /// The ground pushes a point out no faster than this, in m/s, so that a deep one is not launched.
 const RECOVERY: f64 = 1.5;
-/// An impulse may differ from its law by this share of the body's weight over the step, on Earth.
+/// An impulse may differ from its law by this share of the tree's weight over the step, on Earth.
 /// It matters only at impacts and as modes change: a steady contact converges over the steps.
 const TOLERANCE: f64 = 0.3;
 /// A point that was left out of a pass may sink this many metres before the next kick.
 const MISSED_DEPTH: f64 = 2e-3;
-/// A point that lands is first guessed to have this share of the body's mass behind it.
+/// A point that lands is first guessed to have this share of the tree's mass behind it.
 const LANDING_SHARE: f64 = 0.2;
 
-/// The outward speed at which a contact gives no force. Once in, that is where the spring and the
-/// damper cancel; before, it is the speed that just closes the gap in this step.
+/// The ground is stiff enough for all of a body's trees to stand on any one, if that is no more than
+/// this many times the one's own mass. Beyond it, f32 would lose the tree beside its springs.
+const HEAVIEST_LOAD: f64 = 300.0;
+
+/// The outward speed at which a contact gives no force, and a factor on its damping.
+///
+/// Once in, that speed is where the spring and the damper cancel; before, it is the speed that just
+/// closes the gap in this step. Where it would be over `fastest`, the damping rises instead, so
+/// that a deep contact bears as much as ever but launches nothing.
 #[inline(always)]
-pub(super) fn yield_speed<R: Real>(depth: R, recovery_rate: R, inverse_step: R) -> R {
-    depth * R::select(depth.gt(R::zero()), recovery_rate, inverse_step)
+pub(super) fn yielding<R: Real>(
+    depth: R,
+    recovery_rate: R,
+    inverse_step: R,
+    fastest: f64,
+) -> (R, R) {
+    let speed = depth * R::select(depth.gt(R::zero()), recovery_rate, inverse_step);
+    (speed.min(R::splat(fastest)), speed.times(1.0 / fastest).max(R::one()))
+}
+
+/// A contact's damping over its stiffness. An explicit spring is only stable if it takes a few steps to act.
+fn contact_time(model: &Compiled, step: f64) -> f64 {
+    CONTACT_TIME.max(if is_explicit(model) { 2.0 * step } else { step })
+}
+
+fn is_explicit(model: &Compiled) -> bool {
+    model.world.contact_model == ContactModel::Explicit
 }
 
 impl<R: Real> Shared<R> {
-    /// Sets a lane's ground, and returns C.
-    pub(super) fn set_ground(&mut self, lane: usize, model: &Compiled, step: f64) -> f64 {
-        // An explicit spring is only stable if it takes a few steps to act, and has no modes to find.
-        let explicit = model.world.contact_model == ContactModel::Explicit;
-        let time = CONTACT_TIME.max(if explicit { 2.0 * step } else { step });
-        let slack = if explicit { f64::INFINITY } else { 1.0 };
-        let damping = GROUND_STIFFNESS * model.mass * time * step;
+    pub(super) fn set_ground(&mut self, lane: usize, model: &Compiled, step: f64) {
+        let explicit = is_explicit(model);
         self.explicit.set(lane, explicit);
-        self.recovery_rate.set(lane, 1.0 / time);
-        self.tolerance.set(lane, slack * TOLERANCE * model.mass * 9.81 * step);
-        self.missed_speed.set(lane, -slack * MISSED_DEPTH / step);
-        self.guessed_mass.set(lane, 1.0 / (1.0 / damping + 1.0 / (LANDING_SHARE * model.mass)));
-        damping
+        self.recovery_rate.set(lane, 1.0 / contact_time(model, step));
+        self.missed_speed
+            .set(lane, if explicit { f64::NEG_INFINITY } else { -MISSED_DEPTH / step });
+    }
+}
+
+impl<R: Real> Sole<R> {
+    /// `corner_mass` is about the least mass that one footing has to stop.
+    pub(super) fn set_springs(
+        &mut self,
+        lane: usize,
+        model: &Compiled,
+        tree_mass: f64,
+        corner_mass: f64,
+        step: f64,
+    ) {
+        let damping = GROUND_STIFFNESS
+            * model.mass.min(HEAVIEST_LOAD * tree_mass)
+            * contact_time(model, step)
+            * step;
+        let explicit = is_explicit(model);
+        // An explicit damper may do no more than stop its own link, and has no modes to find.
+        self.damping.set(lane, if explicit { damping.min(corner_mass) } else { damping });
+        self.tolerance
+            .set(lane, if explicit { f64::INFINITY } else { TOLERANCE * tree_mass * 9.81 * step });
+        self.guessed_mass.set(lane, 1.0 / (1.0 / damping + 1.0 / (LANDING_SHARE * tree_mass)));
+    }
+
+    pub(super) fn clear_springs(&mut self, lane: usize) {
+        for number in [&mut self.damping, &mut self.tolerance, &mut self.guessed_mass] {
+            number.set(lane, 0.0);
+        }
     }
 }
 
@@ -54,7 +98,11 @@ pub(super) struct Sole<R: Real> {
     pub uses: [R::Mask; 4],
     pub friction: R,
     /// C
-    pub damping: R,
+    damping: R,
+    /// The impulse by which a footing may differ from its law.
+    tolerance: R,
+    /// Stands for the mass at a footing whose impulse has not been solved yet.
+    guessed_mass: R,
     /// A bit for each footing that is within reach in some lane, and for each that presses.
     near: u32,
     pressing: u32,
@@ -204,8 +252,8 @@ impl<R: Real> Slot<R> {
             shared.max_penetration = depth.only(sole.uses[k]).max(shared.max_penetration);
 
             footing.arm = Vec3 { z: end.z - build.radius, ..end };
-            let yielding = yield_speed(depth, shared.recovery_rate, shared.inverse_step)
-                .min(R::splat(RECOVERY));
+            let (yielding, stiffening) =
+                yielding(depth, shared.recovery_rate, shared.inverse_step, RECOVERY);
             let [anchor_x, anchor_y] = footing.anchor;
             let velocity = bias.drift.at(footing.arm).plus_cross(swing_spin, bias.spin.cross(end));
             footing.slip = velocity - Vec3::new(anchor_x, anchor_y, yielding);
@@ -220,8 +268,9 @@ impl<R: Real> Slot<R> {
 
                 continue;
             }
-            footing.damping = sole.damping.only(near);
-            let landing = (-footing.slip.z * shared.guessed_mass).max(R::zero());
+            footing.damping =
+                (sole.damping * R::select(shared.explicit, R::one(), stiffening)).only(near);
+            let landing = (-footing.slip.z * sole.guessed_mass).max(R::zero());
             let grip = friction * R::select(loaded, last.z, landing);
             let touching = near & (loaded | footing.slip.z.lt(R::zero()));
             let evidence =
@@ -261,7 +310,7 @@ impl<R: Real> Slot<R> {
             let may_touch =
                 if stage >= Stage::Weaken { was_touching } else { footing.damping.gt(R::zero()) };
             let touching = may_touch & slip.z.lt(R::zero());
-            let normal = R::select(was_touching, gave.z, -slip.z * shared.guessed_mass)
+            let normal = R::select(was_touching, gave.z, -slip.z * self.sole.guessed_mass)
                 .max(R::zero())
                 .only(touching);
             // Friction that pushed along the slip has overshot a stop.
@@ -272,10 +321,11 @@ impl<R: Real> Slot<R> {
                 .choose_mode(Evidence { change, touching, grip: friction * normal, stuck }, newton);
             let error = (x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs();
             let missed = touching & slip.z.lt(shared.missed_speed);
-            faults.inexact =
-                faults.inexact | was_touching & error.gt(shared.tolerance) | missed & !was_touching;
+            faults.inexact = faults.inexact
+                | was_touching & error.gt(self.sole.tolerance)
+                | missed & !was_touching;
             faults.forbidden =
-                faults.forbidden | (-gave.z).only(!touching).gt(shared.tolerance.times(0.25));
+                faults.forbidden | (-gave.z).only(!touching).gt(self.sole.tolerance.times(0.25));
             if shared.any_explicit {
                 footing.make_explicit(shared.explicit, friction);
             }
@@ -293,13 +343,13 @@ impl<R: Real> Slot<R> {
     #[inline(always)]
     pub(super) fn commit_footings(&mut self, shared: &Shared<R>) -> Force<R> {
         let mut total = Force::default();
-        let (rate, compliance) =
-            (shared.recovery_rate * shared.step, R::one() / self.sole.damping.nonzero());
+        let rate = shared.recovery_rate * shared.step;
         for k in super::lanes_of(self.sole.near) {
             let footing = &mut self.footings[k % 4];
             total = total.plus_at(footing.arm, footing.impulse);
             // Stuck or sliding, the anchor spring takes over the friction from its damper.
-            let loaded = footing.impulse.z.gt(R::zero());
+            let (loaded, compliance) =
+                (footing.impulse.z.gt(R::zero()), R::one() / footing.damping.nonzero());
             for (anchor, impulse) in
                 footing.anchor.iter_mut().zip([footing.impulse.x, footing.impulse.y])
             {

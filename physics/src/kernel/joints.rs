@@ -1,5 +1,6 @@
 //! The forces inside a joint: springs and dampers, motors with a limit, and stops.
 
+use super::ground::yielding;
 use super::slot::Slot;
 use super::{Faults, Shared, Stage};
 
@@ -92,6 +93,7 @@ pub(super) struct DofLanes<R: Real> {
     pub motor: Linear<R>,
     /// The changes of speed that keep clear of the stops.
     allowed: [R; 2],
+    stop_gain: R,
     pub stop: Linear<R>,
     pub change: R,
 }
@@ -200,15 +202,16 @@ impl<R: Real> DofLanes<R> {
         };
     }
 
-    /// A stop is a contact in joint space; see [`super::ground::yield_speed`].
+    /// A stop is a contact in joint space; see [`yielding`].
     #[inline(always)]
     fn prepare_stop(&mut self, position: R, speed: R, inverse_step: R) {
         let [low, high] = self.stop_range;
-        let (rate, fastest) = (self.stop_recovery_rate, R::splat(STOP_RECOVERY));
-        self.allowed = [
-            super::ground::yield_speed(low - position, rate, inverse_step).min(fastest) - speed,
-            -super::ground::yield_speed(position - high, rate, inverse_step).min(fastest) - speed,
-        ];
+        let (below, low_factor) =
+            yielding(low - position, self.stop_recovery_rate, inverse_step, STOP_RECOVERY);
+        let (above, high_factor) =
+            yielding(position - high, self.stop_recovery_rate, inverse_step, STOP_RECOVERY);
+        self.allowed = [below - speed, -above - speed];
+        self.stop_gain = self.stop_damping * low_factor.max(high_factor);
         self.choose_stop_mode(R::zero());
     }
 
@@ -217,7 +220,7 @@ impl<R: Real> DofLanes<R> {
     fn choose_stop_mode(&mut self, change: R) -> R {
         let nearest = change.clamp(self.allowed[0], self.allowed[1]);
         let beyond = (change - nearest).abs();
-        let gain = self.stop_damping.only(beyond.gt(R::zero()));
+        let gain = self.stop_gain.only(beyond.gt(R::zero()));
         self.stop = Linear { impulse: gain * nearest, gain };
         beyond
     }
@@ -252,10 +255,13 @@ impl<R: Real> Slot<R> {
         let [a, b, c] = &self.dofs;
         let mut first = (a.position, a.speed);
         self.stop_direction = Vec3::new(R::one(), R::zero(), R::zero());
+        (self.stop_curvature, self.stop_swerve) = (R::zero(), R::zero());
         if self.wiring.any_ball {
             let (turned, ball) = (Vec3::new(a.position, b.position, c.position), self.build.ball);
             let angle = turned.length_squared().sqrt();
-            let axis = turned * (R::one() / angle.max(R::splat(1e-9)));
+            let inverse_angle = R::one() / angle.max(R::splat(1e-9));
+            let axis = turned * inverse_angle;
+            self.stop_curvature = (step.times(0.5) * inverse_angle.min(R::splat(100.0))).only(ball);
             let speed = axis.dot(Vec3::new(a.speed, b.speed, c.speed));
             first = (R::select(ball, angle, first.0), R::select(ball, speed, first.1));
             self.stop_direction = Vec3::select(ball, axis, self.stop_direction);
@@ -279,6 +285,7 @@ impl<R: Real> Slot<R> {
         }
         let [a, b, c] = &self.dofs;
         let first = self.stop_direction.dot(Vec3::new(a.change, b.change, c.change));
+        self.stop_swerve = (-a.stop.at(first)).max(R::zero()) * self.stop_curvature;
         for (j, dof) in self.dofs[..self.wiring.stops].iter_mut().enumerate() {
             faults.inexact = faults.inexact
                 | dof.review_stop(if j == 0 { first } else { dof.change }, shared.step);

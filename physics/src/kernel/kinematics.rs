@@ -7,6 +7,9 @@ use crate::math::{Force, Mask, Motion, Quat, Real, Sym3, Vec3};
 /// The speed, in m/s, at which half a step of bias is faded to a half.
 const TRUSTED_CURVE: f64 = 0.5;
 
+/// Newton steps for a rigid body's energy. Only a slender, fast one needs more than two.
+const RIGID_ITERATIONS: usize = 5;
+
 impl<R: Real> Kernel<R> {
     /// Moves every coordinate along its speed for `time`.
     #[inline(always)]
@@ -22,8 +25,9 @@ impl<R: Real> Kernel<R> {
             let turned = (Quat::small_turn(tree.spin * time) * before).normalized();
             tree.orientation = Quat::select(tree.floating, turned, before);
             if tree.rigid.any() {
-                tree.keep_rigid_energy(before, time);
-                tree.keep_rigid_energy(before, time);
+                for _ in 0..RIGID_ITERATIONS {
+                    tree.keep_rigid_energy(before, time);
+                }
             }
 
             for slot in &mut self.slots[tree.slots.clone()] {

@@ -19,7 +19,7 @@ impl<R: Real> Kernel<R> {
         let compiled = &*model.0;
         self.make_room(compiled);
         self.blank(lane);
-        let damping = self.shared.set_ground(lane, compiled, step);
+        self.shared.set_ground(lane, compiled, step);
         let mut slots = Vec::with_capacity(compiled.segments.len());
         for ((lanes, tree), saved) in self.trees.iter_mut().zip(&compiled.trees).zip(&state.trees) {
             lanes.set(lane, Some(tree), saved);
@@ -27,7 +27,7 @@ impl<R: Real> Kernel<R> {
                 let (slot, segment) =
                     (&mut self.slots[lanes.slots.start + offset], &compiled.segments[index]);
                 slot.set(lane, segment, &state.segments[index], step);
-                slot.set_surroundings(lane, segment, compiled, damping, step);
+                slot.set_surroundings(lane, segment, tree, compiled, step);
                 slots.push(lanes.slots.start + offset);
             }
         }
@@ -56,6 +56,7 @@ impl<R: Real> Kernel<R> {
             parents: Vec::new(),
             steps: 0,
             max_self_penetration: 0.0,
+            dropped_contacts: 0,
             contacts: Vec::with_capacity(most_contacts),
             most_contacts,
             grips,
@@ -259,8 +260,8 @@ impl<R: Real> Slot<R> {
             uses.set(lane, index < solid.footings());
         }
         self.sole.friction.set(lane, solid.ground_friction.unwrap_or(0.0));
-        self.sole.damping.set(lane, 0.0);
-        self.drag.set(lane, &solid, 0.0, step);
+        self.sole.clear_springs(lane);
+        self.drag.set(lane, &solid, 0.0, 0.0, step);
         self.set_state(lane, state);
     }
 
@@ -268,20 +269,17 @@ impl<R: Real> Slot<R> {
         &mut self,
         lane: usize,
         segment: &Segment,
+        tree: &Tree,
         model: &Compiled,
-        mut damping: f64,
         step: f64,
     ) {
         let Some(solid) = &segment.solid else { return };
-        if model.world.contact_model == ContactModel::Explicit {
-            // It may not do more than stop its own link, of which a corner feels about a quarter.
-            let link = &model.segments[model.links[segment.link].segments.clone()];
-            let mass: f64 = link.iter().map(|segment| segment.mass).sum();
-            damping = damping.min(mass / (1 + solid.footings()) as f64);
-        }
-        self.sole.damping.set(lane, damping);
+        let link = &model.segments[model.links[segment.link].segments.clone()];
+        let link_mass: f64 = link.iter().map(|segment| segment.mass).sum();
+        let corner_mass = link_mass / (1 + solid.footings()) as f64;
+        self.sole.set_springs(lane, model, tree.mass, corner_mass, step);
         if let Some(water) = &model.world.water {
-            self.drag.set(lane, solid, water.density, step);
+            self.drag.set(lane, solid, link_mass, water.density, step);
         }
     }
 
@@ -337,6 +335,7 @@ impl<R: Real> TreeLanes<R> {
         self.spin.set(lane, state.spin);
         self.kicked_angular_momentum.set(lane, state.kicked_angular_momentum);
         self.kicked_energy.set(lane, state.kicked_energy);
+        self.kicked_inertia.set(lane, state.kicked_inertia);
         self.earned_energy.set(lane, state.earned_energy);
     }
 
@@ -350,6 +349,7 @@ impl<R: Real> TreeLanes<R> {
             spin: self.spin.get(lane),
             kicked_angular_momentum: self.kicked_angular_momentum.get(lane),
             kicked_energy: self.kicked_energy.get(lane),
+            kicked_inertia: self.kicked_inertia.get(lane),
             earned_energy: self.earned_energy.get(lane),
         }
     }

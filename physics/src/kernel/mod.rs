@@ -84,12 +84,10 @@ struct Shared<R: Real> {
     gravity: Vec3<R>,
     /// The ground's stiffness over its damping.
     recovery_rate: R,
-    /// The impulse by which a contact may differ from its law.
-    tolerance: R,
+
     /// A point that was left out of a pass may not end it with a lower w than this.
     missed_speed: R,
-    /// Stands for the mass at a contact whose impulse has not been solved yet.
-    guessed_mass: R,
+
     max_speed_squared: R,
     max_penetration: R,
     max_effort: R,
@@ -106,6 +104,7 @@ struct Occupant {
     parents: Vec<Option<usize>>,
     steps: u64,
     max_self_penetration: f64,
+    dropped_contacts: u64,
     /// At most `most_contacts`, so that a step never allocates.
     contacts: Vec<PartContact>,
     most_contacts: usize,

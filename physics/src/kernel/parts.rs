@@ -28,6 +28,8 @@ pub(super) struct PartContact {
     /// From each segment's anchor.
     pub arms: [DVec3; 2],
     pub friction: f64,
+    /// Times the step.
+    pub damping: f64,
     /// The first segment's velocity against the second, less that at which the springs would
     /// leave it alone, if the kick changed nothing.
     pub slip: DVec3,
@@ -36,7 +38,7 @@ pub(super) struct PartContact {
 }
 
 /// The damping of a contact between solids times the step, and its stiffness over its damping.
-pub(super) fn damping_and_rate(mass: f64, step: f64) -> (f64, f64) {
+fn damping_and_rate(mass: f64, step: f64) -> (f64, f64) {
     let time = CONTACT_TIME.max(step);
     (PART_STIFFNESS * mass * time * step, 1.0 / time)
 }
@@ -115,7 +117,7 @@ impl<R: Real> Kernel<R> {
         let friction =
             if self.shared.friction_on.get(lane) { friction_a.max(friction_b) } else { 0.0 };
         let step = self.shared.step.get(lane);
-        let (_, recovery_rate) = damping_and_rate(model.mass, step);
+        let (damping, recovery_rate) = damping_and_rate(model.mass, step);
         let anchors =
             [solids[0].centre - a.frame.arm.get(lane), solids[1].centre - b.frame.arm.get(lane)];
         // Turning solids close a gap sooner than their speeds say, so they may only close part of it.
@@ -125,13 +127,15 @@ impl<R: Real> Kernel<R> {
         for touch in touches {
             occupant.max_self_penetration = occupant.max_self_penetration.max(touch.depth);
             let (normal, arms) = (touch.normal, anchors.map(|anchor| touch.position - anchor));
-            let yielding = super::ground::yield_speed(touch.depth, recovery_rate, caution / step)
-                .min(RECOVERY);
+            let (yielding, stiffening) =
+                super::ground::yielding(touch.depth, recovery_rate, caution / step, RECOVERY);
             let slip = a.drift_at(lane, arms[0], normal * solids[0].radius)
                 - b.drift_at(lane, arms[1], -normal * solids[1].radius)
                 - normal * yielding;
-            if slip.dot(normal) > OUT_OF_REACH || occupant.contacts.len() == occupant.most_contacts
-            {
+            if slip.dot(normal) > OUT_OF_REACH {
+                continue;
+            } else if occupant.contacts.len() == occupant.most_contacts {
+                occupant.dropped_contacts += 1;
                 continue;
             }
 
@@ -151,6 +155,7 @@ impl<R: Real> Kernel<R> {
                 slots,
                 arms,
                 friction,
+                damping: damping * stiffening,
                 slip: slip - grip.anchor,
                 active,
             });
@@ -184,10 +189,10 @@ impl<R: Real> Kernel<R> {
             occupant.contacts.iter().filter(|contact| contact.grip.impulse != DVec3::ZERO)
         {
             let step = self.shared.step.get(lane);
-            let (damping, recovery_rate) = damping_and_rate(occupant.model.0.mass, step);
+            let (_, recovery_rate) = damping_and_rate(occupant.model.0.mass, step);
             let mut grip = contact.grip;
             let friction = grip.impulse.reject_from_normalized(grip.normal);
-            grip.anchor += (friction / damping - grip.anchor) * (recovery_rate * step);
+            grip.anchor += (friction / contact.damping - grip.anchor) * (recovery_rate * step);
             occupant.grips.push(grip);
 
             // Within one tree the two impulses cancel, and are left out so that they do so exactly.

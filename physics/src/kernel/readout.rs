@@ -132,16 +132,8 @@ impl<R: Real> Engine for Kernel<R> {
     fn set_controls(&mut self, lane: usize, controls: &[f32]) {
         let Some(occupant) = &self.occupants[lane] else { return };
         for (motor, &control) in occupant.model.0.motors.iter().zip(controls) {
-            let (control, [low, high]) = (f64::from(control), motor.control_range);
-            let control = if control < low {
-                low
-            } else if control > high {
-                high
-            } else {
-                control
-            };
             let command = &mut self.slots[occupant.slots[motor.segment]].dofs[motor.dof].command;
-            command.set(lane, motor.gain * control + motor.offset);
+            command.set(lane, motor.command(control.into()));
         }
     }
 
@@ -249,6 +241,7 @@ impl<R: Real> Engine for Kernel<R> {
         // Adding zero turns −0 into 0: the sign of a zero is all that neighbours can change.
         Gauges {
             steps: occupant.steps,
+            dropped_contacts: occupant.dropped_contacts,
             max_speed: shared.max_speed_squared.get(lane).sqrt() + 0.0,
             max_penetration: shared.max_penetration.get(lane) + 0.0,
             max_self_penetration: occupant.max_self_penetration + 0.0,

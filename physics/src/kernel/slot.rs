@@ -125,6 +125,10 @@ pub(super) struct Slot<R: Real> {
     pub dofs: [DofLanes<R>; 3],
     /// The first stop acts along this mix of the degrees of freedom: a ball's own axis of turn.
     pub stop_direction: Vec3<R>,
+    /// That axis swings as the ball turns, so its stop is also a spring across it. This is the
+    /// spring's gain per unit of the stop's impulse, and its gain in this pass.
+    pub stop_curvature: R,
+    pub stop_swerve: R,
     pub frame: Frame<R>,
     pub bias: Bias<R>,
     pub solve: Solve<R>,
@@ -162,6 +166,7 @@ pub(super) struct TreeLanes<R: Real> {
     pub spin: Vec3<R>,
     pub kicked_angular_momentum: Vec3<R>,
     pub kicked_energy: R,
+    pub kicked_inertia: Sym3<R>,
     pub earned_energy: R,
 
     pub sums: Sums<R>,

@@ -26,6 +26,7 @@ pub(super) struct Drag<R: Real> {
     face_moments: Vec3<R>,
     /// From the centre to a Gauss point.
     station: R,
+    link_mass: R,
 
     /// The drag is `impulse` − `inertia` × the change of velocity, about the anchor.
     pub impulse: Force<R>,
@@ -33,7 +34,14 @@ pub(super) struct Drag<R: Real> {
 }
 
 impl<R: Real> Drag<R> {
-    pub(super) fn set(&mut self, lane: usize, solid: &SolidSpec, density: f64, step: f64) {
+    pub(super) fn set(
+        &mut self,
+        lane: usize,
+        solid: &SolidSpec,
+        link_mass: f64,
+        density: f64,
+        step: f64,
+    ) {
         let scale = if solid.moves { 0.5 * density * step } else { 0.0 };
         let (core, radius) = (solid.core, solid.radius);
         let faces = glam::DVec3::new(core.y * core.z, core.x * core.z, core.x * core.y)
@@ -45,6 +53,7 @@ impl<R: Real> Drag<R> {
         self.ends.set(lane, scale * SPHERE_DRAG * PI * radius * radius);
         self.faces.set(lane, faces);
         self.face_moments.set(lane, moments.into());
+        self.link_mass.set(lane, link_mass);
         self.station.set(lane, spread.x.sqrt());
     }
 
@@ -98,7 +107,7 @@ impl<R: Real> Slot<R> {
 
         // Drag acts on the velocity half-way through the kick; later, if it is stiff for the mass.
         let load = linear.y.max(linear.z);
-        let share = R::splat(0.5) + load.times(0.5) / (load + self.build.mass.times(6.0)).nonzero();
+        let share = R::splat(0.5) + load.times(0.5) / (load + drag.link_mass.times(6.0)).nonzero();
         drag.impulse = -resistance.apply(&before);
         drag.inertia = resistance * share;
     }

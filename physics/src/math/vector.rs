@@ -299,6 +299,10 @@ impl<R: Real> Sym3<R> {
         [x.to_array(), y.to_array(), z.to_array()]
     }
 
+    pub(crate) fn get(&self, lane: usize) -> DMat3 {
+        self.full().get(lane)
+    }
+
     pub(crate) fn set(&mut self, lane: usize, value: DMat3) {
         self.xx.set(lane, value.x_axis.x);
         self.yy.set(lane, value.y_axis.y);

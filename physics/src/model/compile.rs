@@ -8,6 +8,8 @@ use crate::{Body, CollisionFilter, Inertia, Joint, JointKind, Link, Pose, Shape,
 
 /// A motor at full strength pushes its joint this many radians past a stop, at most.
 const STOP_YIELD: f64 = 0.01;
+/// A stop is as stiff as if its link were at least this long, in metres.
+const LEAST_LEVER: f64 = 0.1;
 /// Turns x into y, y into z and z into x.
 const NEXT_AXIS: DQuat = DQuat::from_xyzw(0.5, 0.5, 0.5, 0.5);
 
@@ -318,38 +320,49 @@ impl Builder<'_> {
         self.model
     }
 
-    /// Fits each joint's stops and time-centring to the link that it moves.
+    /// Fits each joint's stops and time-centring to what it moves.
     fn size_joints(&mut self) {
-        let Compiled { segments, links, mass, .. } = &mut self.model;
-        for place in links.iter() {
-            for &(index, dof) in &place.dofs {
-                let joint_from_tree = self.segment_frames[index].inverse();
-                let axis = segments[index].dofs[dof].axis;
-                let (mut moved_mass, mut inertia, mut reach) = (0.0, 0.0, 0.0_f64);
-                for moved in place.segments.clone() {
-                    let (segment, frame) =
-                        (&segments[moved], joint_from_tree * self.segment_frames[moved]);
-                    let (centre, own_axis) =
-                        (frame * segment.centre, frame.orientation.conjugate() * axis);
-                    moved_mass += segment.mass;
-                    inertia += segment.moments.dot(own_axis * own_axis);
-                    let size =
-                        segment.solid.map_or(0.0, |solid| solid.core.length() + solid.radius);
-                    reach = reach.max(centre.length() + size);
+        let model = &mut self.model;
+        for index in 0..model.segments.len() {
+            if model.segments[index].dofs.is_empty() {
+                continue;
+            }
+            let joint_from_tree = self.segment_frames[index].inverse();
+            let floating = model.trees[model.tree_of(index)].floating;
+            let rigid_group = |segment: &Segment| self.body.rigid_group(Some(segment.link));
+            let (joint, slides) =
+                (&model.segments[index], model.segments[index].articulation == Articulation::Slide);
+            let (mut inertias, mut lever) = ([0.0; 3], LEAST_LEVER);
+
+            // Depth first, a subtree ends at the first segment that hangs from above it.
+            let subtree = model.segments.iter().zip(&self.segment_frames).enumerate().skip(index);
+            let within = subtree
+                .take_while(|(at, (segment, _))| *at == index || segment.parent >= Some(index));
+            for (_, (segment, &frame)) in within {
+                let frame = joint_from_tree * frame;
+                let centre = frame * segment.centre;
+                let reach = centre.length()
+                    + segment.solid.map_or(0.0, |solid| solid.core.length() + solid.radius);
+                let welded = rigid_group(segment) == Some(joint.link);
+                lever = lever.max(if welded { reach } else { reach / 2.0 });
+                for (inertia, dof) in inertias.iter_mut().zip(&joint.dofs).filter(|_| welded) {
+                    // A floating parent gives way, so only the turn about the link's own centre is sure.
+                    let own_axis = frame.orientation.conjugate() * dof.axis;
+                    let orbit =
+                        if floating { 0.0 } else { centre.cross(dof.axis).length_squared() };
+                    *inertia += if slides {
+                        segment.mass
+                    } else {
+                        segment.moments.dot(own_axis * own_axis) + segment.mass * orbit
+                    };
                 }
-                // A stop yields as far at the link's tip as the ground would.
-                let slides = segments[index].articulation == Articulation::Slide;
-                let lever = if slides {
-                    1.0
-                } else if reach > 0.0 {
-                    reach
-                } else {
-                    0.3
-                };
-                let dof = &mut segments[index].dofs[dof];
-                dof.stop_stiffness =
-                    GROUND_STIFFNESS * (*mass * lever * lever + dof.joint.armature);
-                dof.felt_inertia = dof.joint.armature + if slides { moved_mass } else { inertia };
+            }
+
+            // A stop yields as far at the tip as the ground would.
+            let swung = model.mass * if slides { 1.0 } else { lever * lever };
+            for (dof, inertia) in model.segments[index].dofs.iter_mut().zip(inertias) {
+                dof.stop_stiffness = GROUND_STIFFNESS * (swung + dof.joint.armature);
+                dof.felt_inertia = dof.joint.armature + inertia;
             }
         }
     }

@@ -213,9 +213,13 @@ impl Model {
             orientation: root.orientation,
             ..TreeState::default()
         };
+        let mut segments = vec![SegmentState::default(); self.0.segments.len()];
+        for motor in &self.0.motors {
+            segments[motor.segment].dofs[motor.dof].command = motor.command(0.0);
+        }
         State {
             trees: self.0.trees.iter().map(|tree| placed(tree.root)).collect(),
-            segments: vec![SegmentState::default(); self.0.segments.len()],
+            segments,
             grips: Vec::new(),
             lag: 0.0,
             motors_on: true,

@@ -147,6 +147,20 @@ impl Motor {
         }
     }
 
+    /// The torque that a control asks for at the rest pose.
+    #[inline]
+    pub(crate) fn command(&self, control: f64) -> f64 {
+        let [low, high] = self.control_range;
+        let control = if control < low {
+            low
+        } else if control > high {
+            high
+        } else {
+            control
+        };
+        self.gain * control + self.offset
+    }
+
     /// The most torque with which it can press on a stop; without any range, that of a control of 1.
     fn strength(&self) -> f64 {
         let widest = |[low, high]: [f64; 2]| high.max(-low);

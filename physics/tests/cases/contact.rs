@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use sphyl_physics::glam::{DQuat, DVec3};
 use sphyl_physics::{
-    Backend, Body, Geometry, Ground, Joint, JointKind, Link, Model, Pose, Shape, Simulation, World,
+    Actuator, Backend, Body, Drive, Geometry, Ground, Joint, JointKind, Link, Model, Pose, Shape,
+    Simulation, World,
 };
 
 use crate::scenes::{
@@ -201,4 +202,34 @@ fn without_friction_a_creature_stays_over_one_spot() {
     run.lane().set_friction(false);
     run.drive(5.0, 0.6);
     assert!((run.lane().centre_of_mass() - start).truncate().length() < 1e-6);
+}
+
+#[test]
+fn the_ground_bears_a_press_of_any_force() {
+    let ball = weighing(Shape::new(Geometry::Sphere { radius: 0.1 }, Pose::IDENTITY), 1.0);
+    let link = Link::new(
+        None,
+        Pose::at(DVec3::Z * 0.1),
+        vec![Joint::new(JointKind::Slide(DVec3::Z))],
+        vec![ball],
+    );
+    let mut run =
+        Run::new(&Body::new(vec![link], vec![Actuator::new(0, 0, Drive::Torque)]), &World::land());
+    run.lane().set_controls(&[-300.0]);
+    run.wait(3.0);
+    assert_near(run.qpos()[0], -(300.0 + G) / 1e4, 1e-4);
+}
+
+#[test]
+fn case_08_a_heavy_bystander_does_not_change_a_slide() {
+    for mass in [10.0, 100.0, 1e5] {
+        let slider = free(Pose::at(DVec3::Z * 0.05), weighing(slab(0.5), 1.0));
+        let bystander = free(Pose::at(DVec3::new(0.0, 5.0, 0.05)), weighing(slab(0.5), mass));
+        let mut qvel = [0.0; 12];
+        qvel[0] = 2.0;
+        let mut run =
+            Run::moving(&Body::new(vec![slider, bystander], Vec::new()), &World::land(), &qvel);
+        run.wait(1.0);
+        assert_near(run.qpos()[0], 4.0 / G, 0.03 * 0.408);
+    }
 }

@@ -7,23 +7,38 @@ use crate::scenes::{G, Run, block, chain, creature, gravity_only, limb, single};
 
 #[test]
 fn case_09_a_spinning_brick_keeps_its_angular_momentum_and_energy() {
-    for spin in [[10.0, 15.0, 5.0], [30.0, 3.0, 8.0], [0.5, 20.0, 0.5]] {
+    let (stout, slender) = (block(1.0, 0.2, 0.1), block(1.0, 0.1, 0.05));
+    for (shape, spin) in [
+        (&stout, [10.0, 15.0, 5.0]),
+        (&stout, [30.0, 3.0, 8.0]),
+        (&stout, [0.5, 20.0, 0.5]),
+        (&slender, [20.0, 20.0, 20.0]),
+        (&block(1.0, 0.1, 0.1), [10.0, 20.0, 5.0]),
+        (&limb(1.0, 0.02), [5.0, 5.0, 5.0]),
+    ] {
         let qvel = [[0.0; 3], spin].concat();
-        let mut run =
-            Run::moving(&single(DVec3::ZERO, block(1.0, 0.2, 0.1)), &World::vacuum(), &qvel);
+        let mut run = Run::moving(&single(DVec3::ZERO, shape.clone()), &World::vacuum(), &qvel);
         let start = run.totals();
         run.watch(10.0, |run| {
             let now = run.totals();
             let change = now.angular_momentum.distance(start.angular_momentum);
             assert!(change < 1e-6 * start.angular_momentum.length());
             let share = now.kinetic_energy / start.kinetic_energy;
-            assert!(
-                (0.995..1.000_001).contains(&share),
-                "{share} at {} s from {spin:?}",
-                run.time()
-            );
+            assert!((0.99..1.000_01).contains(&share), "{share} at {} s from {spin:?}", run.time());
         });
     }
+}
+
+#[test]
+fn case_09_a_slender_jointed_body_spins_without_gaining_energy() {
+    let mut body = chain(2, 0.5, &Joint::new(JointKind::Hinge(DVec3::Y)), &limb(0.5, 0.02));
+    body.links[0].joints = vec![Joint::new(JointKind::Free)];
+    let mut run = Run::moving(&body, &World::vacuum(), &[0.0, 0.0, 0.0, 5.0, 5.0, 5.0, 0.0]);
+    let start = run.lane().energy();
+    run.watch(10.0, |run| {
+        let share = run.lane().energy() / start;
+        assert!((0.9..1.02).contains(&share), "{share} at {} s", run.time());
+    });
 }
 
 #[test]

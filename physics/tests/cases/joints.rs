@@ -168,3 +168,27 @@ fn no_servo_exceeds_its_limit_even_at_a_coarse_step() {
         assert!((0.99..1.04).contains(&effort), "seed {seed}: {effort}");
     }
 }
+
+#[test]
+fn a_stop_on_a_small_hub_bears_a_long_arm() {
+    let mut hinge = Joint::new(JointKind::Hinge(DVec3::Y));
+    hinge.range = Some([-0.5, 0.5]);
+    let mut body = mounted(vec![hinge], block(0.02, 0.02, 0.02), Vec::new());
+    body.links.push(Link::new(Some(0), Pose::IDENTITY, Vec::new(), vec![limb(1.0, 0.05)]));
+    let mut run = Run::new(&body, &gravity_only());
+    run.wait(3.0);
+    assert_near(run.qpos()[0], 0.5, 2e-3);
+}
+
+#[test]
+fn case_06_a_light_limb_lies_still_on_its_cone_under_a_strong_motor() {
+    let mut joints = JointType::Spherical.joints([0.5; 3]);
+    joints[0].damping = 0.1;
+    let motors = (0..3).map(|dof| Actuator::new(0, dof, Drive::Torque)).collect();
+    let mut run =
+        Run::new(&mounted(joints, weighing(limb(0.3, 0.03), 1.0), motors), &gravity_only());
+    run.lane().set_controls(&[0.0, 30.0, 40.0]);
+    run.wait(4.0);
+    assert_near(run.lane().link_pose(0).orientation.angle_between(DQuat::IDENTITY), 0.5, 0.05);
+    assert!(DVec3::from_slice(&run.qvel()).length() < 0.05);
+}
