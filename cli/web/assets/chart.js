@@ -86,7 +86,7 @@ export class Chart {
 
   /** @param {number} value */
   #text(value) {
-    return this.#data.shares ? `${number(100 * value)}%` : number(value);
+    return this.#data.shares ? `${number(Math.round(1000 * value) / 10)}%` : number(value);
   }
 
   #draw() {

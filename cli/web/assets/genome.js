@@ -2,7 +2,7 @@
 
 import { counted, css, figure, number, scroller, svg } from "sphyl/dom.js";
 
-const BOX = { width: 196, height: 62, pitch: 82 };
+const BOX = { width: 216, height: 62, pitch: 82 };
 /** The room for the innermost arc, and for each further one. */
 const ARC = { first: 18, further: 12 };
 
@@ -26,7 +26,7 @@ function box(gene, index) {
     svg("rect", { class: "node", width: BOX.width, height: BOX.height, rx: 8 }),
     svg("rect", { x: 8, y: 8, width: 8, height: BOX.height - 16, rx: 4, fill: css(gene.colour) }),
     svg("text", { class: "strong", x: 24, y: 19 }, title),
-    svg("text", { x: 24, y: 36 }, `${gene.joint} · ${size} cm`),
+    svg("text", { x: 24, y: 36 }, `${gene.joint} joint · ${size} cm`),
     svg("text", { x: 24, y: 52 }, counted(gene.neurons, "neuron") + repeats),
   );
 }

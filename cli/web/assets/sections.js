@@ -56,11 +56,12 @@ export function notices(messages) {
 export function facts({ fitness, generation, measures, colours }) {
   const { speed, distance, duration, body_length, mass } = measures;
   const lengthsPerSecond = speed / (body_length || 1);
+  const size = `${number(body_length)} m at rest, ${number(mass)} kg`;
   const rows = [
     ["Fitness", number(fitness), `born in generation ${number(generation)}`],
     ["Speed", `${number(speed)} m/s`, `${number(lengthsPerSecond)} body lengths a second`],
     ["Distance", `${number(distance)} m`, `in ${number(duration)} s`],
-    ["Body", counted(colours.length, "part"), `${number(body_length)} m long, ${number(mass)} kg`],
+    ["Body", counted(colours.length, "part"), size],
   ];
   return rows.map(([name, value, detail]) => fact(name, value, detail));
 }

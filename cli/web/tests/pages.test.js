@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -46,8 +45,8 @@ function report(subject) {
 async function view(t, subject) {
   const server = spawn(SPHYL, ["view", subject, "--port", "0"], { cwd: folder });
   t.after(() => server.kill());
-  const [url] = await once(createInterface(server.stdout), "line");
-  return url;
+  for await (const url of createInterface(server.stdout)) return url;
+  assert.fail("sphyl view ended without an address");
 }
 
 /** Uses a page, which must log no error and ask for nothing that is not its own. */
