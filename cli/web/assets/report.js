@@ -11,7 +11,7 @@ import { storyElement } from "sphyl/story.js";
 
 /** @type {Record<string, {tone: string, meaning: string} | undefined>} */
 const VERDICTS = {
-  sound: { tone: "good", meaning: "Its motion holds up under every check." },
+  sound: { tone: "good", meaning: "It passed every check that was made." },
   fragile: { tone: "doubtful", meaning: "No sign of cheating, but its score cannot be relied on." },
   exploit: { tone: "bad", meaning: "Its score comes from a flaw in the simulation or the trial." },
 };
