@@ -31,7 +31,7 @@ fn warmed_up(scene: &Scene, world: &World) -> (Model, State) {
     let model = Model::new(&scene.body, world).unwrap();
     let mut end = None;
     let episode = OpenLoopEpisode::new(model.clone(), model.rest_state(), schedule(scene));
-    Batch::new(Backend::Narrow).run([(0, episode)], |_, outcome| end = outcome.end);
+    Batch::new(Backend::Widest).run([(0, episode)], |_, outcome| end = outcome.end);
     let state = end.unwrap_or_else(|| model.rest_state());
     (model, state)
 }
@@ -96,7 +96,7 @@ fn main() {
         ours(&mut group, "land", &scenes, land, Backend::Widest, CREATURES);
         ours(&mut group, "water", &scenes, &World::sea(), Backend::Widest, CREATURES);
         ours(&mut group, "four-lanes", &scenes, land, Backend::Narrow, CREATURES);
-        ours(&mut group, "alone", &scenes, land, Backend::Narrow, 1);
+        ours(&mut group, "alone", &scenes, land, Backend::Widest, 1);
         ours(&mut group, "f64", &scenes, land, Backend::Reference, 1);
         // On harsh these blow up, and so would not take the steps that they are credited with.
         if name != "harsh" {

@@ -23,6 +23,17 @@ pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
 }
 
 fn find(argument: &Path) -> anyhow::Result<Creature> {
+    let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("xml") => Some("an MJCF model, which `sim`, `render` and `bench` take"),
+        Some("toml" | "csv" | "bin") => Some("no creature; give a run's folder, or its best.json"),
+        _ => None,
+    };
+    if let Some(what) = what.filter(|_| argument.is_file()) {
+        return Err(bad_input(format!(
+            "{}: this command needs a creature, and the file is {what}",
+            argument.display()
+        )));
+    }
     let could_be_a_name = |word: &&str| !word.contains(is_separator) && !argument.exists();
     let Some(word) = argument.to_str().filter(could_be_a_name) else {
         return Ok(Creature::open(argument)?);

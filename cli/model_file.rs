@@ -7,6 +7,7 @@ use sphyl_physics::{Model, World};
 
 use crate::failure::bad_input;
 use crate::output;
+use crate::zoo::Resident;
 
 /// A file that has been read and compiled.
 pub(crate) struct ModelFile {
@@ -17,6 +18,11 @@ pub(crate) struct ModelFile {
 impl ModelFile {
     /// With `vacuum`, its gravity, ground and fluid are removed. Prints nothing.
     pub(crate) fn load(path: &Path, vacuum: bool) -> anyhow::Result<Self> {
+        let in_zoo = !path.exists() && path.to_str().and_then(Resident::named).is_some();
+        if in_zoo || path.extension().is_some_and(|extension| extension == "json") {
+            let advice = "`eval` runs a creature, and `export -o X.xml` makes a model of one";
+            return Err(bad_input(format!("{}: is not an MJCF model; {advice}", path.display())));
+        }
         let mut scene = mjcf::read(path).map_err(bad_input)?;
         if vacuum {
             scene.world = World::vacuum();

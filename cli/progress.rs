@@ -61,7 +61,7 @@ impl Progress {
             || tenth(done) > tenth(done - 1)
             || self.last_line.elapsed() > LONGEST_SILENCE
         {
-            output::note(format!("generation {done}/{total}  {message}"));
+            output::note(format!("{done}/{total} generations  {message}"));
             self.last_line = Instant::now();
         }
     }

@@ -26,7 +26,7 @@ fn swimmers_and_walkers_improve_and_keep_going() {
 fn a_run_folder_holds_what_the_interface_promises() {
     let sandbox = Sandbox::new();
     let run = sandbox.run(&format!("{SMALL_RUN} --task walk")).succeeds();
-    assert!(run.stderr.contains("generation 6/6  best") && !run.stderr.contains('\x1b'));
+    assert!(run.stderr.contains("6/6 generations  best") && !run.stderr.contains('\x1b'));
     assert!(run.stdout.contains("sphyl audit runs/walk-001"), "{}", run.stdout);
 
     let folder = "runs/walk-001";

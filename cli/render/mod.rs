@@ -52,7 +52,7 @@ pub(crate) struct Args {
 
     /// Make the PNG a filmstrip of this many moments
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "6")]
-    #[arg(value_parser = clap::value_parser!(u8).range(2..=32))]
+    #[arg(value_parser = moments)]
     strip: Option<u8>,
 
     /// Pictures in each row of a grid or strip
@@ -108,6 +108,11 @@ fn number(allowed: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> 
             format!("must be a number from {} to {}", allowed.start(), allowed.end())
         })
     }
+}
+
+fn moments(text: &str) -> Result<u8, &'static str> {
+    let count = text.parse().ok().filter(|count| (2..=32).contains(count));
+    count.ok_or("must be from 2 to 32; with no number, put --strip after the creatures")
 }
 
 fn size(text: &str) -> Result<[usize; 2], String> {

@@ -160,8 +160,7 @@ impl Engine {
         dt: f64,
         steps: u64,
     ) -> Result<Vec<Outcome>, RivalError> {
-        let mut batch =
-            Batch::new(if self.is_batched() { Backend::Widest } else { Backend::Narrow });
+        let mut batch = Batch::new(Backend::Widest);
         let runs =
             workloads.len().next_multiple_of(if self.is_batched() { batch.lanes() } else { 1 });
         let mut episodes = Vec::new();

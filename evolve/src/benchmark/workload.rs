@@ -88,7 +88,7 @@ impl Workload {
     /// trial. `None` if it blows up before it gives any.
     pub fn replay(phenotype: &Phenotype, plan: &TrialPlan) -> Result<Option<Self>, ModelError> {
         let (model, state) = plan.build(&phenotype.body)?;
-        let mut batch = Batch::new(Backend::Narrow);
+        let mut batch = Batch::new(Backend::Widest);
         batch.load(0, &model, &state, plan.dt);
         let ticks = Mutex::new(Vec::new());
         let recorded = || ticks.lock().unwrap_or_else(PoisonError::into_inner);
