@@ -8,7 +8,7 @@ use crate::collide::MAX_TOUCHES;
 use crate::math::{Mask, Real};
 use crate::model::{Articulation, Compiled, Segment, SolidSpec, Tree};
 use crate::state::{DofState, FootingState, SegmentState, TreeState};
-use crate::{ContactModel, Model, State};
+use crate::{Model, State};
 
 /// The most points at which one body's solids may touch each other in one step.
 const MAX_PART_CONTACTS: usize = 256;
