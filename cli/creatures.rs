@@ -44,3 +44,14 @@ fn find(argument: &Path) -> anyhow::Result<Creature> {
             .map_err(|error| bad_input(format!("{error}; {}", zoo::suggestion(word)))),
     }
 }
+
+/// A run's champion is called after the run's folder, and any other file by its stem.
+pub(crate) fn short_name(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let name = match path.parent() {
+        Some(run) if path.ends_with("best.json") => run.file_name(),
+        _ if path.is_dir() => path.file_name(),
+        _ => path.file_stem(),
+    };
+    name.unwrap_or_default().to_string_lossy().into()
+}

@@ -49,7 +49,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         audit: champion.and_then(|(creature, phenotype)| {
             audit(phenotype, &creature.settings, &Control::default())
         }),
-        story: settings.and_then(|settings| Story::new(&reading.ancestry, settings)),
+        story: settings.and_then(|settings| {
+            Story::new(&reading.ancestry, settings, reading.ancestry_is_cut_short())
+        }),
         settings: settings.map(Config::entries).unwrap_or_default(),
         version: env!("CARGO_PKG_VERSION"),
     };

@@ -83,6 +83,20 @@ fn a_report_tells_what_is_left_of_a_damaged_run() {
 }
 
 #[test]
+fn a_report_does_not_take_the_end_of_a_cut_ancestry_for_the_champion() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("evolve --population 20 --generations 8 --set trial.duration=1 --out run")
+        .succeeds();
+    assert_eq!(report(&sandbox, "run")["story"]["cut_short"], false);
+    let whole = sandbox.bytes("run/ancestry.bin");
+    sandbox.write("run/ancestry.bin", &whole[..whole.len() - 10]);
+    let data = report(&sandbox, "run");
+    assert_eq!(data["story"]["cut_short"], true);
+    assert!(items(&data["overview"]["notices"])[0].as_str().unwrap().contains("cut short"));
+}
+
+#[test]
 fn a_report_refuses_what_it_cannot_use() {
     let sandbox = with_run();
     let champion = sandbox.bytes("run/best.json");

@@ -44,13 +44,13 @@ impl<'a> Subject<'a> {
                 args.drive,
                 MODEL_DURATION,
             )?;
-            return Ok(Self { path, name: short_name(path), kind: Kind::Model(file) });
+            return Ok(Self { path, name: creatures::short_name(path), kind: Kind::Model(file) });
         }
         let creature = creatures::open(path)?;
         let grown = creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")));
         let mut plan = creature.settings.trial_plan();
         plan.dt = args.dt.unwrap_or(plan.dt);
-        let name = creature.name.unwrap_or_else(|| short_name(path));
+        let name = creature.name.unwrap_or_else(|| creatures::short_name(path));
         Ok(Self { path, name, kind: Kind::Creature(grown?, plan) })
     }
 
@@ -91,15 +91,4 @@ impl<'a> Subject<'a> {
             }
         }
     }
-}
-
-/// A run's champion is called after the run's folder, and any other file by its stem.
-fn short_name(path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let name = match path.parent() {
-        Some(run) if path.ends_with("best.json") => run.file_name(),
-        _ if path.is_dir() => path.file_name(),
-        _ => path.file_stem(),
-    };
-    name.unwrap_or_default().to_string_lossy().into()
 }

@@ -48,7 +48,7 @@ impl Reading {
     pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
         if !path.is_dir() {
             let creature = creatures::open(path)?;
-            let title = creature.name.clone().unwrap_or_else(|| last_name(path));
+            let title = creature.name.clone().unwrap_or_else(|| creatures::short_name(path));
             return Ok(Self { title, champion: Some(creature), ..Self::default() });
         }
         let reading = Self::of_run(&RunFolder::open(path)?);
@@ -73,6 +73,10 @@ impl Reading {
         }
         if let Some(damage) = reading.ancestry.damage() {
             reading.notices.push(format!("ancestry.bin: {damage}; the ancestry ends there"));
+        } else if reading.ancestry_is_cut_short() {
+            reading
+                .notices
+                .push("ancestry.bin: is cut short; the ancestry ends before the champion".into());
         }
         if let Some(version) = reading.champion.as_ref().map(|champion| champion.physics_version)
             && version != PHYSICS_VERSION
@@ -84,6 +88,13 @@ impl Reading {
         }
         reading.champion = reading.champion_at(u32::MAX);
         reading
+    }
+
+    /// A torn end alone could be a write in progress, but not if the statistics have gone past it.
+    pub(crate) fn ancestry_is_cut_short(&self) -> bool {
+        let logged = self.ancestry.champions().last().map(|champion| champion.score.fitness);
+        let best = self.stats.column("best").and_then(|best| best.last().copied());
+        logged.zip(best).is_some_and(|(logged, best)| logged < best)
     }
 
     /// A report gets passed around, so its notices do not say where the run was kept.

@@ -30,6 +30,8 @@ const CLIP_BUDGET: usize = 5_000;
 pub(crate) struct Story {
     /// Of the whole line.
     length: usize,
+    /// Whether the line stops before the champion, because its file does.
+    cut_short: bool,
     chapters: Vec<Chapter>,
     /// By the individual's id. One that grows no body has none.
     portraits: BTreeMap<u64, Portrait>,
@@ -62,7 +64,7 @@ struct Portrait {
 
 impl Story {
     /// `None` if no champion has been logged.
-    pub(crate) fn new(ancestry: &Ancestry, settings: &Config) -> Option<Self> {
+    pub(crate) fn new(ancestry: &Ancestry, settings: &Config, cut_short: bool) -> Option<Self> {
         let line = ancestry.line_of(ancestry.champions().last()?);
         let mut told: Vec<(usize, bool)> = by_importance(&line)
             .into_iter()
@@ -92,7 +94,7 @@ impl Story {
             .into_par_iter()
             .map(|(place, turning_point)| Chapter::new(line[place], place, turning_point, settings))
             .collect();
-        Some(Self { length: line.len(), chapters, portraits })
+        Some(Self { length: line.len(), cut_short, chapters, portraits })
     }
 }
 

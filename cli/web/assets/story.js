@@ -51,7 +51,7 @@ function picture({ portraits }, { id }) {
  */
 function card(story, chapter, watch) {
   const { generation, child, parents, place, clip } = chapter;
-  const role = place === story.length - 1 ? "Champion" : "Ancestor";
+  const role = place === story.length - 1 && !story.cut_short ? "Champion" : "Ancestor";
   const watchButton = clip && watch && html("button", { class: "watch" }, "▶ Watch");
   if (watchButton) {
     watchButton.setAttribute("aria-label", `Watch the ancestor from generation ${generation}`);

@@ -93,6 +93,7 @@ interface Chapter {
 
 interface Story {
   length: number;
+  cut_short: boolean;
   chapters: Chapter[];
   portraits: Record<number, { parts: number; png: string } | undefined>;
 }
