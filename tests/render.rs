@@ -156,7 +156,8 @@ fn a_strip_spans_one_cycle() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "arm.xml",
-        r#"<mujoco><option gravity="0 0 0"/><worldbody><body><geom size="0.1"/>
+        r#"<mujoco><option gravity="0 0 0"/>
+        <worldbody><body><geom size="0.1" contype="0" conaffinity="0"/>
         <body><joint name="j" damping="0.5"/><geom type="capsule" size="0.03" fromto="0 0 0 0.5 0 0"/>
         </body></body></worldbody><actuator><position joint="j" kp="10"/></actuator></mujoco>"#,
     );
