@@ -97,6 +97,7 @@ fn a_trial_that_blows_up_is_counted() {
     let audit = first_line(&sandbox, "audit a.json");
     assert_eq!(audit["verdict"], "fragile");
     assert_eq!(check(&audit, "blow_ups")["passed"], false);
+    assert_eq!(audit["skipped"][0], json!({"name": "travel", "reason": "its trial blew up"}));
 }
 
 #[test]

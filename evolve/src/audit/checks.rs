@@ -202,7 +202,9 @@ fn the_motors_pay(evidence: &Evidence) -> Vec<Rule> {
 pub(super) fn weigh(evidence: Evidence) -> Audit {
     let groups = [it_moves, numerics_do_not_matter, the_gait_lasts, the_motors_pay];
     let mut rules: Vec<Rule> = groups.iter().flat_map(|group| group(&evidence)).collect();
-    let mut skipped = Vec::new();
+    let void = rules.extract_if(.., |rule| evidence.void.contains(&rule.name));
+    let mut skipped: Vec<Skipped> =
+        void.map(|rule| Skipped { name: rule.name, reason: "its trial blew up".into() }).collect();
     match &evidence.rapier {
         // Its contacts and motors are another model, so less is asked and nothing is proved.
         &Ok(distance) => rules.push(Rule {
@@ -225,7 +227,7 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
     failures.reverse();
     failures.dedup_by_key(|(rule, _)| rule.meaning);
     failures.reverse();
-    failures.sort_by_key(|(_, check)| Reverse(check.verdict));
+    failures.sort_by_key(|(_, check)| (check.name != "blow_ups", Reverse(check.verdict)));
     let reasons = (failures.iter())
         .map(|(rule, check)| format!("It {}: {}.", check.finding, rule.meaning))
         .collect();
@@ -258,6 +260,7 @@ mod tests {
             energy_surplus: 0.0,
             trials: 20,
             blow_ups: 0,
+            void: Vec::new(),
             rapier: Ok(10.0),
         };
         change(&mut evidence);
@@ -298,6 +301,16 @@ mod tests {
         assert_eq!(mostly_real.verdict, Verdict::Fragile);
         let unreal = audit_of(|e| (e.finer[2], e.fine_moved) = (4.0, vec![4.0; 4]));
         assert_eq!(unreal.verdict, Verdict::Exploit);
+    }
+
+    #[test]
+    fn a_late_blow_up_is_not_taken_for_a_first_push() {
+        let audit = audit_of(|e| {
+            (e.blow_ups, e.longer, e.best_later_stretch) = (1, 0.0, 0.0);
+            e.void = vec!["longer", "keeps_going"];
+        });
+        assert_eq!((audit.verdict, audit.skipped.len()), (Verdict::Fragile, 2));
+        assert!(audit.reasons.len() == 1 && audit.reasons[0].contains("blows up in 1 of 20"));
     }
 
     #[test]

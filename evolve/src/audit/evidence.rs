@@ -5,7 +5,9 @@ use sphyl_genome::Phenotype;
 use sphyl_physics::{Simulation, World};
 
 use super::ledger::Ledger;
-use crate::{Control, Measures, Moment, Nudge, Precision, Status, Trial, TrialPlan, run_trials};
+use crate::{
+    Control, Measures, Moment, Nudge, Precision, Record, Status, Trial, TrialPlan, run_trials,
+};
 
 /// The long trial is this many times as long.
 pub(super) const LONGER: usize = 5;
@@ -35,6 +37,8 @@ pub(super) struct Evidence {
     /// How many of our own engine's trials were run, and how many of those blew up.
     pub(super) trials: usize,
     pub(super) blow_ups: usize,
+    /// The checks that have nothing to go on, because every trial behind them blew up.
+    pub(super) void: Vec<&'static str>,
     /// The error says why there is no distance.
     pub(super) rapier: Result<f64, String>,
 }
@@ -80,27 +84,45 @@ impl Evidence {
         let (records, rapier) =
             rayon::join(|| run_trials(trials, control), || in_rapier(phenotype, plan, control));
         let records = records.filter(|_| !control.stopped())?;
-        let mut in_order = records.iter().map(|record| &record.measures);
+        let mut in_order = records.iter();
         let mut next = || in_order.next().expect("every trial leaves a record");
-        let [eighth, longer, quarter] = [(); 3].map(|()| next().distance);
-        let fine_moved = (0..FINE_MOVED_STARTS).map(|_| next().distance).collect();
+        let [eighth, longer, quarter] = [(); 3].map(|()| next());
+        let fine_moved = [(); FINE_MOVED_STARTS].map(|()| next());
         let [half, own, vacuum, motors_off, double_precision] = [(); 5].map(|()| next());
+        let moved = [(); MOVED_STARTS].map(|()| next());
+        let grounds: [(&str, &[&Record]); 11] = [
+            ("travel", &[own]),
+            ("half_step", &[half]),
+            ("quarter_step", &[quarter]),
+            ("eighth_step", &[eighth]),
+            ("converged", &[&[eighth], &fine_moved[..]].concat()),
+            ("f64", &[double_precision]),
+            ("longer", &[longer]),
+            ("keeps_going", &[longer]),
+            ("moved_starts", &moved),
+            ("motors_off", &[motors_off]),
+            ("vacuum", &[vacuum]),
+        ];
+        let blew_up = |record: &Record| record.status != Status::Ok;
+        let void = grounds.iter().filter(|(_, trials)| trials.iter().copied().all(blew_up));
+        let distance = |record: &Record| record.measures.distance;
         let stretches = milestones.places.windows(2).skip(1);
         Some(Self {
-            own: own.clone(),
-            finer: [half.distance, quarter, eighth],
-            fine_moved,
-            double_precision: double_precision.distance,
-            longer,
+            own: own.measures.clone(),
+            finer: [half, quarter, eighth].map(distance),
+            fine_moved: fine_moved.map(distance).into(),
+            double_precision: distance(double_precision),
+            longer: distance(longer),
             best_later_stretch: stretches
                 .map(|ends| plan.travel(ends[1] - ends[0]).length())
                 .fold(0.0, f64::max),
-            moved: in_order.map(|measures| measures.distance).collect(),
-            motors_off: motors_off.distance,
-            vacuum: vacuum.distance,
+            moved: moved.map(distance).into(),
+            motors_off: distance(motors_off),
+            vacuum: distance(vacuum),
             energy_surplus: ledger.surplus.max(vacuum_ledger.surplus),
             trials: records.len(),
-            blow_ups: records.iter().filter(|record| record.status != Status::Ok).count(),
+            blow_ups: records.iter().filter(|record| blew_up(record)).count(),
+            void: void.map(|&(name, _)| name).collect(),
             rapier,
         })
     }

@@ -86,7 +86,7 @@ pub struct Skipped {
 pub struct Audit {
     /// The worst of the checks' verdicts.
     pub verdict: Verdict,
-    /// A sentence for each failure that matters, the gravest first. None if it is sound.
+    /// A sentence for each failure that matters: blow-ups, then the gravest. None if it is sound.
     pub reasons: Vec<String>,
     /// Every check that was made.
     pub checks: Vec<Check>,
