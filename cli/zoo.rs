@@ -28,10 +28,10 @@ macro_rules! residents {
 /// Each is zoo/NAME.json: the champion of a default run, with a `name` added.
 pub(crate) const ZOO: &[Resident] = residents! {
     "eel": "sends a wave down a long body",
-    "tadpole": "beats a tail behind a heavy head",
-    "bounder": "bounds on paired legs",
-    "hopper": "hops",
-    "scuttler": "takes quick, low steps",
+    "tadpole": "whips a long tail behind a short head",
+    "bounder": "bounds low on paired legs, trailing a forked tail",
+    "hopper": "hops on two pairs of legs",
+    "scuttler": "rows itself along on four splayed legs",
 };
 
 impl Resident {
@@ -50,6 +50,9 @@ pub(crate) fn suggestion(word: &str) -> String {
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word, name);
     let names = ZOO.iter().map(|resident| resident.name);
     let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    if likeness(nearest) <= 0.5 {
+        return "`sphyl zoo` lists the built-in creatures".into();
+    }
     format!("the nearest name in the zoo is `{nearest}` (`sphyl zoo` lists them)")
 }
 

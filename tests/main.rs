@@ -17,3 +17,4 @@ mod sandbox;
 #[cfg(unix)]
 mod survival;
 mod web;
+mod zoo;

@@ -1,0 +1,42 @@
+//! The creatures that are built into the binary.
+
+use crate::sandbox::{Sandbox, repository_file};
+
+#[test]
+fn every_creature_scores_exactly_its_recorded_fitness_and_is_sound() {
+    let sandbox = Sandbox::new();
+    let listings = sandbox.run("zoo --json").succeeds().json_lines();
+    assert_eq!(listings.len(), std::fs::read_dir(repository_file("zoo")).unwrap().count());
+    let names: Vec<&str> = listings.iter().map(|one| one["name"].as_str().unwrap()).collect();
+    let on_all = |command: &str| {
+        let run = sandbox.run(&format!("{command} {} --json", names.join(" "))).succeeds();
+        assert_eq!((run.json_lines().len(), run.stderr.as_str()), (names.len(), ""));
+        run.json_lines()
+    };
+    for (listing, outcome) in listings.iter().zip(on_all("eval")) {
+        for field in ["name", "task", "parts", "fitness"] {
+            assert_eq!(outcome[field], listing[field], "{}", listing["name"]);
+        }
+    }
+    for audit in on_all("audit") {
+        assert_eq!(audit["verdict"], "sound", "{}: {}", audit["file"], audit["reasons"]);
+    }
+}
+
+#[test]
+fn a_real_file_or_folder_wins_over_a_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("eel", sandbox.run("zoo bounder").succeeds().stdout);
+    assert_eq!(sandbox.run("eval eel --json").succeeds().json_lines()[0]["name"], "bounder");
+    sandbox.write("bounder/notes.txt", "");
+    sandbox.run("eval bounder").refuses(&["not a run folder"]);
+}
+
+#[test]
+fn an_unknown_name_suggests_the_nearest() {
+    let sandbox = Sandbox::new();
+    sandbox.run("eval Bunder").refuses(&["Bunder: cannot be read", "`bounder`"]);
+    sandbox.run("zoo eal").refuses(&["eal: no such creature", "`eel`"]);
+    assert!(!sandbox.run("eval nope").refuses(&["sphyl zoo"]).stderr.contains("nearest"));
+    assert!(!sandbox.run("eval runs/eel").refuses(&["runs/eel"]).stderr.contains("zoo"));
+}
