@@ -162,7 +162,8 @@ fn a_strip_spans_one_cycle() {
         </body></body></worldbody><actuator><position joint="j" kp="10"/></actuator></mujoco>"#,
     );
     // The drive repeats every second.
-    let flags = "arm.xml --drive sine --strip 4 --columns 4 --size 332x60 --no-captions --no-trail";
+    let flags =
+        "arm.xml --drive sine --strip 4 --columns 4 --size 812x150 --no-captions --no-trail";
     sandbox.run(&format!("render {flags} -o found.png")).succeeds();
     sandbox.run(&format!("render {flags} --duration 1 -o told.png")).succeeds();
     let [found, told] =

@@ -5,7 +5,7 @@
 #![allow(clippy::needless_range_loop, reason = "indices are the notation of the method")]
 
 use super::slot::{Slot, Solve, TreeLanes, from_parent};
-use super::{Faults, Kernel, Stage, vectorized};
+use super::{Faults, Kernel, Review, vectorized};
 use crate::math::{Force, Ldl, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
 
 impl<R: Real> Kernel<R> {
@@ -41,36 +41,35 @@ impl<R: Real> Kernel<R> {
     }
 
     /// Pass 3, from the roots outward, for the given lanes; those that have settled keep their
-    /// answer. With a `next` stage, each force also records what it gave and picks its next mode.
-    pub(super) fn substitute(&mut self, lanes: R::Mask, next: Option<Stage>) -> Faults<R> {
-        vectorized!({
-            let mut faults = Faults::default();
-            for tree in &self.trees {
-                for index in tree.slots.clone() {
-                    let (earlier, rest) = self.slots.split_at_mut(index);
-                    let slot = &mut rest[0];
-                    let change = if index == tree.slots.start {
-                        let [x, y, z, a, b, c] = tree.factors.expand::<6>(slot.solve.drives);
-                        Motion { angular: Vec3::new(a, b, c), linear: Vec3::new(x, y, z) }
-                    } else {
-                        let carried = from_parent!(earlier, slot.wiring, Motion, solve.change)
-                            .shifted(slot.frame.offset);
-                        match slot.wiring.dofs {
-                            0 => carried,
-                            1 => slot.solve_joint::<1>(carried, lanes),
-                            2 => slot.solve_joint::<2>(carried, lanes),
-                            _ => slot.solve_joint::<3>(carried, lanes),
-                        }
-                    };
-                    slot.solve.change.update(lanes, change);
-                    if let Some(stage) = next {
-                        slot.review_joint(&self.shared, stage, lanes, &mut faults);
-                        slot.review_footings(&self.shared, stage, lanes, &mut faults);
+    /// answer. Each segment's forces are reviewed while its numbers are at hand.
+    #[inline(always)]
+    pub(super) fn substitute(&mut self, lanes: R::Mask, review: Option<Review>) -> Faults<R> {
+        let mut faults = Faults::default();
+        for tree in &self.trees {
+            for index in tree.slots.clone() {
+                let (earlier, rest) = self.slots.split_at_mut(index);
+                let slot = &mut rest[0];
+                let change = if index == tree.slots.start {
+                    let [x, y, z, a, b, c] = tree.factors.expand::<6>(slot.solve.drives);
+                    Motion { angular: Vec3::new(a, b, c), linear: Vec3::new(x, y, z) }
+                } else {
+                    let carried = from_parent!(earlier, slot.wiring, Motion, solve.change)
+                        .shifted(slot.frame.offset);
+                    match slot.wiring.dofs {
+                        0 => carried,
+                        1 => slot.solve_joint::<1>(carried, lanes),
+                        2 => slot.solve_joint::<2>(carried, lanes),
+                        _ => slot.solve_joint::<3>(carried, lanes),
                     }
+                };
+                slot.solve.change.update(lanes, change);
+                if let Some(review) = review {
+                    slot.review_joint(&self.shared, review, lanes, &mut faults);
+                    slot.review_footings(&self.shared, review, lanes, &mut faults);
                 }
             }
-            faults
-        })
+        }
+        faults
     }
 }
 

@@ -4,7 +4,7 @@
 //! it alone, and C the damping times the step, the impulse is −C w, cut to the friction cone.
 
 use super::slot::Slot;
-use super::{CONTACT_TIME, Faults, GROUND_STIFFNESS, Shared, Stage};
+use super::{CONTACT_TIME, Faults, GROUND_STIFFNESS, Review, Shared, Stage};
 use crate::ContactModel;
 use crate::math::{Force, Mask, Mat3, Real, Sym3, Vec3};
 use crate::model::Compiled;
@@ -288,7 +288,7 @@ impl<R: Real> Slot<R> {
     pub(super) fn review_footings(
         &mut self,
         shared: &Shared<R>,
-        stage: Stage,
+        Review { stage, choose }: Review,
         lanes: R::Mask,
         faults: &mut Faults<R>,
     ) {
@@ -314,9 +314,10 @@ impl<R: Real> Slot<R> {
                 .max(R::zero())
                 .only(touching);
             // Friction that pushed along the slip has overshot a stop.
-
             let stuck = (gave.x * slip.x).plus(gave.y, slip.y).gt(R::zero()) & touching & newton;
             pressing |= u32::from(touching.any()) << k;
+            let mut discarded = *footing;
+            let footing = if choose { footing } else { &mut discarded };
             let [x, y] = footing
                 .choose_mode(Evidence { change, touching, grip: friction * normal, stuck }, newton);
             let error = (x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs();
@@ -330,7 +331,9 @@ impl<R: Real> Slot<R> {
                 footing.make_explicit(shared.explicit, friction);
             }
         }
-        self.sole.pressing = if shared.any_explicit { self.sole.near } else { pressing };
+        if choose {
+            self.sole.pressing = if shared.any_explicit { self.sole.near } else { pressing };
+        }
     }
 
     /// The footings that press in some lane.

@@ -2,7 +2,7 @@
 
 use super::ground::yielding;
 use super::slot::Slot;
-use super::{Faults, Shared, Stage};
+use super::{Faults, Review, Shared, Stage};
 
 use crate::math::{Real, Vec3};
 use crate::model::{Dof, Motor};
@@ -171,14 +171,18 @@ impl<R: Real> DofLanes<R> {
     }
 
     #[inline(always)]
-    fn review_motor(&mut self, stage: Stage, lanes: R::Mask, faults: &mut Faults<R>) {
+    fn review_motor(&mut self, review: Review, lanes: R::Mask, faults: &mut Faults<R>) {
+        let Review { stage, choose } = review;
         let (gave, demanded) = (self.motor.at(self.change), self.demand.at(self.change));
         self.motor_impulse.update(lanes, gave);
         let limited = self.limited(demanded);
         if stage == Stage::Newton {
             let wrong = (gave - limited).abs().gt(limited.abs().times(OVERLOAD));
             faults.forbidden = faults.forbidden | wrong;
-            return self.choose_motor_mode(demanded, gave);
+            if choose {
+                self.choose_motor_mode(demanded, gave);
+            }
+            return;
         }
 
         let within = self.limited(gave).abs();
@@ -212,25 +216,27 @@ impl<R: Real> DofLanes<R> {
             yielding(position - high, self.stop_recovery_rate, inverse_step, STOP_RECOVERY);
         self.allowed = [below - speed, -above - speed];
         self.stop_gain = self.stop_damping * low_factor.max(high_factor);
-        self.choose_stop_mode(R::zero());
+        self.stop = self.stop_mode(R::zero()).0;
     }
 
-    /// Returns how far `change` is beyond the allowed ones.
+    /// The stop's mode at `change`, and how far that is beyond the allowed ones.
     #[inline(always)]
-    fn choose_stop_mode(&mut self, change: R) -> R {
+    fn stop_mode(&self, change: R) -> (Linear<R>, R) {
         let nearest = change.clamp(self.allowed[0], self.allowed[1]);
         let beyond = (change - nearest).abs();
         let gain = self.stop_gain.only(beyond.gt(R::zero()));
-        self.stop = Linear { impulse: gain * nearest, gain };
-        beyond
+        (Linear { impulse: gain * nearest, gain }, beyond)
     }
 
     #[inline(always)]
-    fn review_stop(&mut self, change: R, step: R) -> R::Mask {
+    fn review_stop(&mut self, change: R, step: R, choose: bool) -> R::Mask {
         let (was_on, gave) = (self.stop.gain.gt(R::zero()), self.stop.at(change));
-        let beyond = self.choose_stop_mode(change);
+        let (mode, beyond) = self.stop_mode(change);
+        if choose {
+            self.stop = mode;
+        }
         let missed = !was_on & (beyond * step).gt(R::splat(STOP_TOLERANCE));
-        missed | was_on & (gave - self.stop.at(change)).abs().gt(self.stop_tolerance)
+        missed | was_on & (gave - mode.at(change)).abs().gt(self.stop_tolerance)
     }
 }
 
@@ -276,19 +282,23 @@ impl<R: Real> Slot<R> {
     pub(super) fn review_joint(
         &mut self,
         shared: &Shared<R>,
-        stage: Stage,
+        review: Review,
         lanes: R::Mask,
         faults: &mut Faults<R>,
     ) {
         for dof in &mut self.dofs[..self.wiring.dofs] {
-            dof.review_motor(stage, lanes, faults);
+            dof.review_motor(review, lanes, faults);
         }
         let [a, b, c] = &self.dofs;
         let first = self.stop_direction.dot(Vec3::new(a.change, b.change, c.change));
         self.stop_swerve = (-a.stop.at(first)).max(R::zero()) * self.stop_curvature;
         for (j, dof) in self.dofs[..self.wiring.stops].iter_mut().enumerate() {
             faults.inexact = faults.inexact
-                | dof.review_stop(if j == 0 { first } else { dof.change }, shared.step);
+                | dof.review_stop(
+                    if j == 0 { first } else { dof.change },
+                    shared.step,
+                    review.choose,
+                );
         }
     }
 

@@ -16,6 +16,19 @@ const MAX_PART_CONTACTS: usize = 256;
 impl<R: Real> Kernel<R> {
     /// The state must be one of this model.
     pub(crate) fn load(&mut self, lane: usize, model: &Model, state: &State, step: f64) {
+        self.load_to_read(lane, model, state, step);
+        let most_contacts = (MAX_TOUCHES * model.0.pairs.len()).min(MAX_PART_CONTACTS);
+        self.coupling.reserve(most_contacts, model.0.segments.len());
+        if let Some(occupant) = &mut self.occupants[lane] {
+            occupant.most_contacts = most_contacts;
+            occupant.contacts.reserve(most_contacts);
+            occupant.grips.reserve(most_contacts);
+        }
+        self.list_pairs();
+    }
+
+    /// All of `load` but what only a step needs.
+    pub(crate) fn load_to_read(&mut self, lane: usize, model: &Model, state: &State, step: f64) {
         let compiled = &*model.0;
         self.make_room(compiled);
         self.blank(lane);
@@ -40,16 +53,11 @@ impl<R: Real> Kernel<R> {
         shared.running.set(lane, true);
         shared.motors_on.set(lane, state.motors_on);
         shared.friction_on.set(lane, state.friction_on);
-
         shared.step.set(lane, step);
         shared.inverse_step.set(lane, 1.0 / step);
         shared.lag.set(lane, state.lag);
         shared.gravity.set(lane, compiled.gravity);
 
-        let most_contacts = (MAX_TOUCHES * compiled.pairs.len()).min(MAX_PART_CONTACTS);
-        self.coupling.reserve(most_contacts, compiled.segments.len());
-        let mut grips = Vec::with_capacity(most_contacts);
-        grips.extend_from_slice(&state.grips);
         self.occupants[lane] = Some(Occupant {
             model: model.clone(),
             slots,
@@ -57,9 +65,9 @@ impl<R: Real> Kernel<R> {
             steps: 0,
             max_self_penetration: 0.0,
             dropped_contacts: 0,
-            contacts: Vec::with_capacity(most_contacts),
-            most_contacts,
-            grips,
+            contacts: Vec::new(),
+            most_contacts: 0,
+            grips: state.grips.clone(),
             first_poses: std::cell::OnceCell::new(),
         });
         self.rewire();
@@ -68,6 +76,7 @@ impl<R: Real> Kernel<R> {
     pub(crate) fn unload(&mut self, lane: usize) {
         self.blank(lane);
         self.rewire();
+        self.list_pairs();
     }
 
     /// Leaves nothing in a lane that could reach its next occupant.
@@ -136,7 +145,6 @@ impl<R: Real> Kernel<R> {
         self.trees.iter_mut().for_each(|tree| tree.slots.end = tree.slots.start + 1);
         self.any_water = false;
         self.shared.any_explicit = self.shared.explicit.any();
-        self.pairs.clear();
 
         for (lane, occupant) in self.occupants.iter_mut().enumerate() {
             let Some(Occupant { model, slots, parents, .. }) = occupant else { continue };
@@ -157,12 +165,6 @@ impl<R: Real> Kernel<R> {
                     self.slots[slot].wiring.include(lane, index, parent, segment);
                 }
             }
-            let pair = |&[a, b]: &[usize; 2]| Pair {
-                earlier: slots[a],
-                later: slots[b],
-                lanes: 1 << lane,
-            };
-            self.pairs.extend(model.pairs.iter().map(pair));
         }
 
         for child in (0..self.slots.len()).rev() {
@@ -173,7 +175,19 @@ impl<R: Real> Kernel<R> {
                 earlier[parent].wiring.children.push((child, weight));
             }
         }
+    }
 
+    fn list_pairs(&mut self) {
+        self.pairs.clear();
+        for (lane, occupant) in self.occupants.iter().enumerate() {
+            let Some(Occupant { model, slots, .. }) = occupant else { continue };
+            let pair = |&[a, b]: &[usize; 2]| Pair {
+                earlier: slots[a],
+                later: slots[b],
+                lanes: 1 << lane,
+            };
+            self.pairs.extend(model.0.pairs.iter().map(pair));
+        }
         // A stable sort merges the lanes' runs, which are each in this order already.
         self.pairs.sort_by_key(|pair| (pair.later, pair.earlier));
         self.pairs.dedup_by(|next, kept| {

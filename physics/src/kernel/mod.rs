@@ -59,6 +59,14 @@ impl Stage {
     }
 }
 
+/// What the forces do after a pass, besides recording what they gave and finding fault with it.
+#[derive(Clone, Copy)]
+struct Review {
+    stage: Stage,
+    /// Whether they also pick their modes for another pass.
+    choose: bool,
+}
+
 /// The lanes whose last pass is not good enough.
 #[derive(Clone, Copy, Default)]
 struct Faults<R: Real> {
@@ -177,7 +185,20 @@ impl<R: Real> Kernel<R> {
             vectorized!(self.couple(unsettled));
             passes += 1;
             let stage = Stage::after(passes);
-            let mut faults = self.substitute(unsettled, Some(stage));
+            // Each arm compiles to only the work that it needs. The second pass is mostly the last.
+            let mut faults = match passes {
+                1 => vectorized!({
+                    self.substitute(unsettled, Some(Review { stage: Stage::Newton, choose: true }));
+                    Faults::default()
+                }),
+                2 => {
+                    vectorized!(self.substitute(
+                        unsettled,
+                        Some(Review { stage: Stage::Newton, choose: false })
+                    ))
+                }
+                _ => self.substitute_and_choose(unsettled, stage),
+            };
             let go_on = vectorized!({
                 self.review_part_contacts(unsettled, &mut faults);
                 // The second pass is never skipped: it has the mid-step Coriolis forces and drag.
@@ -194,9 +215,15 @@ impl<R: Real> Kernel<R> {
             if passes == 1 {
                 self.find_bias(true);
                 self.find_drag(true);
+            } else if passes == 2 {
+                self.substitute_and_choose(unsettled, stage);
             }
         }
         vectorized!(self.commit());
+    }
+
+    fn substitute_and_choose(&mut self, lanes: R::Mask, stage: Stage) -> Faults<R> {
+        vectorized!(self.substitute(lanes, Some(Review { stage, choose: true })))
     }
 
     /// Sets up each force's law for this kick, and guesses its mode.

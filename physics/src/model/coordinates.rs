@@ -236,7 +236,7 @@ impl Model {
     fn loaded(&self, state: &State) -> Kernel<f64> {
         assert!(self.fits(state), "the state is not one of this model");
         let mut kernel = Kernel::new();
-        kernel.load(0, self, state, 1.0);
+        kernel.load_to_read(0, self, state, 1.0);
         kernel
     }
 
