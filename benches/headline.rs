@@ -13,8 +13,10 @@ use serde_json::Value;
 use support::{Options, output, sphyl};
 
 const RIVALS: [&str; 3] = ["mujoco", "rapier-impulse", "rapier-multibody"];
-/// The fastest of this many runs of `sim` counts: each takes only milliseconds.
-const REPEATS: usize = 5;
+/// The engines take turns this many times, because a shared machine's speed wanders.
+const ROUNDS: usize = 5;
+/// `sim` takes only milliseconds, so a turn of it is the mean of this many runs.
+const REPEATS: usize = 10;
 
 fn main() -> anyhow::Result<()> {
     let Some(options) = Options::parse() else { return Ok(()) };
@@ -45,16 +47,20 @@ fn sim_step(family: &str, duration: u32) -> anyhow::Result<f64> {
     let mut sim =
         sphyl(&format!("sim --drive sine --dt 1/120 --duration {duration} --threads 1 --json"));
     sim.args(files.collect::<anyhow::Result<Vec<_>>>()?);
-    let mut fastest = f64::INFINITY;
+    let (mut seconds, mut steps) = (0.0, 0.0);
     for _ in 0..REPEATS {
         let started = Instant::now();
         let text = output(&mut sim)?;
-        let seconds = started.elapsed().as_secs_f64();
-        let steps: f64 =
-            json_lines(&text)?.iter().filter_map(|report| report["steps"].as_f64()).sum();
-        fastest = fastest.min(seconds / steps);
+        seconds += started.elapsed().as_secs_f64();
+        steps +=
+            json_lines(&text)?.iter().filter_map(|report| report["steps"].as_f64()).sum::<f64>();
     }
-    Ok(fastest)
+    Ok(seconds / steps)
+}
+
+fn median(mut times: Vec<f64>) -> Option<f64> {
+    times.sort_by(f64::total_cmp);
+    times.get(times.len() / 2).copied()
 }
 
 fn against(ours: f64, theirs: Option<f64>) -> String {
@@ -69,10 +75,16 @@ fn sim_table(duration: u32) -> anyhow::Result<String> {
         RIVALS.join(" | ")
     );
     for family in ["capsule", "box"] {
-        let ours = sim_step(family, duration)?;
-        let others = ["sphyl-alone"].into_iter().chain(RIVALS);
-        let others: Vec<_> =
-            others.map(|engine| against(ours, bare_step(engine, family, duration))).collect();
+        let engines: Vec<_> = ["sphyl-alone"].into_iter().chain(RIVALS).collect();
+        let (mut ours, mut theirs) = (Vec::new(), vec![Vec::new(); engines.len()]);
+        for _ in 0..ROUNDS {
+            ours.push(sim_step(family, duration)?);
+            for (times, engine) in theirs.iter_mut().zip(&engines) {
+                times.extend(bare_step(engine, family, duration));
+            }
+        }
+        let ours = median(ours).context("there were no rounds")?;
+        let others: Vec<_> = theirs.into_iter().map(|times| against(ours, median(times))).collect();
         writeln!(table, "| {family} | {:.2} µs | {} |", 1e6 * ours, others.join(" | "))?;
     }
     Ok(table)
