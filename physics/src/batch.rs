@@ -13,7 +13,7 @@ pub enum Backend {
     /// f32, in as many lanes as this processor has: 8 with AVX2, otherwise 4.
     #[default]
     Widest,
-    /// f32, in 4 lanes. It gives the same bits as `Widest`.
+    /// f32, in 4 lanes. It gives the same bits as `Widest`; on x86, far more slowly.
     Narrow,
     /// f64, one body at a time.
     Reference,

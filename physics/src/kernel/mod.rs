@@ -92,7 +92,6 @@ struct Shared<R: Real> {
     gravity: Vec3<R>,
     /// The ground's stiffness over its damping.
     recovery_rate: R,
-
     /// A point that was left out of a pass may not end it with a lower w than this.
     missed_speed: R,
 
@@ -165,7 +164,7 @@ impl<R: Real> Kernel<R> {
         }
     }
 
-    /// Advances every running lane by its own step.
+    /// Advances every lane by its own step.
     pub(crate) fn step(&mut self) {
         vectorized!({
             let interval = self.shared.lag + self.shared.step.times(0.5);
@@ -186,17 +185,13 @@ impl<R: Real> Kernel<R> {
             passes += 1;
             let stage = Stage::after(passes);
             // Each arm compiles to only the work that it needs. The second pass is mostly the last.
+            let newton = |choose| Some(Review { stage: Stage::Newton, choose });
             let mut faults = match passes {
                 1 => vectorized!({
-                    self.substitute(unsettled, Some(Review { stage: Stage::Newton, choose: true }));
+                    self.substitute(unsettled, newton(true));
                     Faults::default()
                 }),
-                2 => {
-                    vectorized!(self.substitute(
-                        unsettled,
-                        Some(Review { stage: Stage::Newton, choose: false })
-                    ))
-                }
+                2 => vectorized!(self.substitute(unsettled, newton(false))),
                 _ => self.substitute_and_choose(unsettled, stage),
             };
             let go_on = vectorized!({

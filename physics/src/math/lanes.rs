@@ -1,5 +1,5 @@
-//! f32 lanes. Only correctly rounded operations are used, and no fused multiply-add, so every
-//! instruction set and width gives the same bits.
+//! f32 lanes. Only correctly rounded operations are used, the fused multiply-add among them, so
+//! every instruction set and width gives the same bits.
 
 use std::f64::consts::PI;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
