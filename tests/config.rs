@@ -1,11 +1,15 @@
 //! Config files and flags: how they combine, how mistakes are reported, and that the docs are true.
 
-use sphyl_evolve::{Config, Measures, PRESETS};
+use sphyl_evolve::{Config, GenomeSettings, Measures, PRESETS};
 
 use crate::sandbox::{Sandbox, repository_file};
 
-fn doc(name: &str) -> String {
-    std::fs::read_to_string(repository_file(&format!("docs/{name}.md"))).unwrap()
+/// The text of every page under docs/.
+fn manual() -> String {
+    let pages =
+        std::fs::read_dir(repository_file("docs")).unwrap().map(|page| page.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    pages.map(|path| std::fs::read_to_string(path).unwrap()).collect()
 }
 
 #[test]
@@ -19,7 +23,8 @@ fn flags_overrule_the_file_which_overrules_its_preset() {
     let config = Config::from_toml(&printed, "printed".as_ref()).unwrap();
     assert_eq!((config.seed, config.population, config.confirm.enabled), (6, 10, false));
     assert_eq!((config.physics.dt, config.trial.duration), (0.005, 20.0));
-    assert_eq!((config.genome.joints.len(), config.genome.mutations.node), (2, 1.0));
+    let GenomeSettings::Graph(genome) = config.genome else { panic!("the default is a graph") };
+    assert_eq!((genome.joints.len(), genome.mutations.node), (2, 1.0));
     assert!(!sandbox.path("runs").exists());
 }
 
@@ -98,13 +103,16 @@ fn a_mistake_in_a_flag_is_refused_with_the_flag() {
 
 #[test]
 fn the_docs_list_every_setting_with_its_default() {
-    let docs = doc("config") + &doc("genome");
+    let docs = manual();
     for (key, default) in Config::default().entries() {
         let row = format!("| `{key}` | `{default}` | ");
-        assert!(docs.contains(&row), "docs/config.md or docs/genome.md needs the row {row}");
+        assert!(docs.contains(&row), "docs/ needs the row {row}");
     }
-    for (name, _) in PRESETS {
+    for (name, preset) in PRESETS {
         assert!(docs.contains(&format!("| `{name}` | ")), "the preset {name}");
+        for (key, _) in preset().entries() {
+            assert!(docs.contains(&format!("| `{key}` | ")), "docs/ needs a row for {key}");
+        }
     }
 }
 
@@ -112,7 +120,7 @@ fn the_docs_list_every_setting_with_its_default() {
 fn the_docs_list_every_measure_and_column() {
     let sandbox = Sandbox::new();
     sandbox.small_run("--set generations=1 --out run");
-    let (stats, docs) = (sandbox.text("run/stats.csv"), doc("evolving") + &doc("formats"));
+    let (stats, docs) = (sandbox.text("run/stats.csv"), manual());
     let columns = stats.lines().next().unwrap().split(',');
     for name in columns.chain(Measures::default().named().map(|(name, _)| name)) {
         assert!(docs.contains(&format!("`{name}`")), "{name}");

@@ -28,7 +28,7 @@ fn a_seed_gives_the_run_that_it_always_gave() {
     let hashes = ["swim", "walk"].map(|task| {
         sandbox.small_run(&format!("--task {task} --out {task}"));
         let champion = sandbox.text(&format!("{task}/best.json"));
-        let (_, genes) = champion.split_once("\"graph\"").unwrap();
+        let (_, genes) = champion.rsplit_once("\"graph\"").unwrap();
         let history = sandbox.text(&format!("{task}/stats.csv")) + genes;
         format!("{task} {:016x}", hash(history.as_bytes()))
     });

@@ -1,64 +1,146 @@
-//! The encodings that a run can use, behind one type. A new one is a variant here.
+//! The encodings that a run can use, behind one type. A new one is a line in the list at the end.
 
 use serde::{Deserialize, Serialize};
-use sphyl_genome::graph::{self, GraphEncoding};
 use sphyl_genome::{Encoding, GenomeError, Inviable, Phenotype, Rng};
 
 use crate::{Config, Error};
 
-/// A genome of any encoding.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Genome {
-    /// Sims' nested directed graph.
-    Graph(graph::Genome),
+macro_rules! encodings {
+    ($($(#[$doc:meta])* $name:ident($module:ident, $encoding:ident, $settings:ident),)*) => {
+        /// A genome of any encoding.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum Genome {
+            $($(#[$doc])* $name(sphyl_genome::$module::Genome),)*
+        }
+
+        /// An encoding's name and its settings: a config's `[genome]` table.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(tag = "encoding", rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum GenomeSettings {
+            $($(#[$doc])* $name(sphyl_genome::$module::$settings),)*
+        }
+
+        /// The encoding that a config chooses. It refuses the genomes of any other in
+        /// [`Encoding::validate`] and [`Encoding::grow`], and varying one leaves it as it is.
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub enum AnyEncoding {
+            $($(#[$doc])* $name(sphyl_genome::$module::$encoding),)*
+        }
+
+        impl Genome {
+            /// Its encoding's name, as `genome.encoding` spells it.
+            pub fn encoding(&self) -> &'static str {
+                match self {
+                    $(Self::$name(_) => stringify!($module),)*
+                }
+            }
+        }
+
+        impl GenomeSettings {
+            /// The value of `genome.encoding`.
+            pub fn encoding(&self) -> &'static str {
+                match self {
+                    $(Self::$name(_) => stringify!($module),)*
+                }
+            }
+
+            pub(crate) fn build(&self) -> Result<AnyEncoding, GenomeError> {
+                match self.clone() {
+                    $(Self::$name(settings) => {
+                        sphyl_genome::$module::$encoding::new(settings).map(AnyEncoding::$name)
+                    })*
+                }
+            }
+        }
+
+        #[allow(unreachable_patterns)]
+        impl Encoding for AnyEncoding {
+            type Genome = Genome;
+
+            fn random(&self, rng: &mut Rng) -> Genome {
+                match self {
+                    $(Self::$name(it) => Genome::$name(it.random(rng)),)*
+                }
+            }
+
+            fn mutate(&self, genome: &mut Genome, count: usize, rng: &mut Rng) {
+                match (self, genome) {
+                    $((Self::$name(it), Genome::$name(genome)) => it.mutate(genome, count, rng),)*
+                    _ => {}
+                }
+            }
+
+            fn crossover(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
+                match (self, a, b) {
+                    $((Self::$name(it), Genome::$name(a), Genome::$name(b)) => {
+                        Genome::$name(it.crossover(a, b, rng))
+                    })*
+                    _ => a.clone(),
+                }
+            }
+
+            fn graft(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
+                match (self, a, b) {
+                    $((Self::$name(it), Genome::$name(a), Genome::$name(b)) => {
+                        Genome::$name(it.graft(a, b, rng))
+                    })*
+                    _ => a.clone(),
+                }
+            }
+
+            fn validate(&self, genome: &Genome) -> Result<(), GenomeError> {
+                match (self, genome) {
+                    $((Self::$name(it), Genome::$name(genome)) => it.validate(genome),)*
+                    $((Self::$name(_), other) => Err(foreign(other, stringify!($module))),)*
+                }
+            }
+
+            fn grow(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
+                match (self, genome) {
+                    $((Self::$name(it), Genome::$name(genome)) => it.grow(genome),)*
+                    _ => Err(Inviable::Malformed),
+                }
+            }
+
+            fn write_text(&self, genome: &Genome) -> String {
+                match (self, genome) {
+                    $((Self::$name(it), Genome::$name(genome)) => it.write_text(genome),)*
+                    _ => String::new(),
+                }
+            }
+
+            fn read_text(&self, text: &str) -> Result<Genome, GenomeError> {
+                match self {
+                    $(Self::$name(it) => it.read_text(text).map(Genome::$name),)*
+                }
+            }
+        }
+    };
 }
 
-/// The encoding that a config chooses.
-#[derive(Clone, Debug)]
-pub(crate) enum AnyEncoding {
-    Graph(GraphEncoding),
+fn foreign(genome: &Genome, expected: &str) -> GenomeError {
+    GenomeError::new(genome.encoding(), format!("the settings are for the {expected} encoding"))
 }
 
 impl AnyEncoding {
-    pub(crate) fn new(config: &Config) -> Result<Self, Error> {
+    /// Fails as [`Config::check`] does.
+    pub fn new(config: &Config) -> Result<Self, Error> {
         config.check()?;
-        let graph = GraphEncoding::new(config.genome.clone());
-        graph.map(Self::Graph).map_err(|error| Error::at("settings", error))
+        config.genome.build().map_err(|error| Error::at("settings", error))
     }
 }
 
-impl Encoding for AnyEncoding {
-    type Genome = Genome;
-
-    fn random(&self, rng: &mut Rng) -> Genome {
-        let Self::Graph(encoding) = self;
-        Genome::Graph(encoding.random(rng))
+impl Default for GenomeSettings {
+    fn default() -> Self {
+        Self::Graph(Default::default())
     }
+}
 
-    fn mutate(&self, genome: &mut Genome, count: usize, rng: &mut Rng) {
-        let (Self::Graph(encoding), Genome::Graph(genome)) = (self, genome);
-        encoding.mutate(genome, count, rng);
-    }
-
-    fn crossover(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
-        let (Self::Graph(encoding), Genome::Graph(a), Genome::Graph(b)) = (self, a, b);
-        Genome::Graph(encoding.crossover(a, b, rng))
-    }
-
-    fn graft(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
-        let (Self::Graph(encoding), Genome::Graph(a), Genome::Graph(b)) = (self, a, b);
-        Genome::Graph(encoding.graft(a, b, rng))
-    }
-
-    fn validate(&self, genome: &Genome) -> Result<(), GenomeError> {
-        let (Self::Graph(encoding), Genome::Graph(genome)) = (self, genome);
-        encoding.validate(genome)
-    }
-
-    fn grow(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
-        let (Self::Graph(encoding), Genome::Graph(genome)) = (self, genome);
-        encoding.grow(genome)
-    }
+encodings! {
+    /// Sims' nested directed graph.
+    Graph(graph, GraphEncoding, GraphSettings),
 }

@@ -48,7 +48,7 @@ pub use config::{
     PhysicsSettings, Precision, SearchSettings, TrialSettings, parse_number,
 };
 pub use creature::Creature;
-pub use encoding::Genome;
+pub use encoding::{AnyEncoding, Genome, GenomeSettings};
 pub use error::Error;
 pub use evolution::Evolution;
 pub use individual::{Individual, Operator, Origin, Parent, Score};

@@ -30,10 +30,24 @@ pub trait Encoding {
 
     /// The creature that a genome describes, or why there is none.
     fn grow(&self, genome: &Self::Genome) -> Result<Phenotype, Inviable>;
+
+    /// A genome as a person reads, edits and copies it. Unless the encoding has a notation of its
+    /// own, that is JSON.
+    fn write_text(&self, genome: &Self::Genome) -> String {
+        serde_json::to_string_pretty(genome).expect("a genome has a JSON form")
+    }
+
+    /// The valid genome that [`Encoding::write_text`], or a person, wrote.
+    fn read_text(&self, text: &str) -> Result<Self::Genome, GenomeError> {
+        let genome = serde_json::from_str(text)
+            .map_err(|error| GenomeError::new("genome", error.to_string()))?;
+        self.validate(&genome).map(|()| genome)
+    }
 }
 
 /// A grown creature.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Phenotype {
     /// One free root at the origin, then the other links, depth first.
     pub body: Body,
@@ -41,6 +55,13 @@ pub struct Phenotype {
     pub brain: Brain,
     /// For each link, the gene that made it.
     pub genes: Vec<usize>,
+}
+
+impl Phenotype {
+    /// A jointed body under a brain.
+    pub fn new(body: Body, brain: Brain, genes: Vec<usize>) -> Self {
+        Self { body, brain, genes }
+    }
 }
 
 /// Why a genome gives no creature.

@@ -83,7 +83,7 @@ impl Config {
             );
             return fault(&["trial.duration", "physics.dt"], cause);
         }
-        self.genome.check().or_else(|error| {
+        self.genome.build().map(drop).or_else(|error| {
             let key = format!("genome.{}", error.place);
             fault(&[&key], format!("`{key}` {}", error.problem))
         })

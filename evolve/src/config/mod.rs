@@ -6,7 +6,7 @@ mod sources;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::graph::GraphSettings;
 
-use crate::Task;
+use crate::{GenomeSettings, Task};
 pub use sources::{ConfigSources, Override, parse_number};
 
 const FORMAT_VERSION: u32 = 1;
@@ -37,7 +37,7 @@ pub struct Config {
     /// How parents are chosen and children made.
     pub search: SearchSettings,
     /// What bodies and brains can be.
-    pub genome: GraphSettings,
+    pub genome: GenomeSettings,
 }
 
 /// How motion is simulated.
@@ -153,7 +153,7 @@ impl Default for Config {
             fitness: FitnessSettings::default(),
             confirm: ConfirmSettings::default(),
             search: SearchSettings::default(),
-            genome: GraphSettings::default(),
+            genome: GenomeSettings::default(),
         }
     }
 }
@@ -220,7 +220,7 @@ impl Config {
                 mutations: 2.0,
                 mutations_deviation: 2.0,
             },
-            genome: GraphSettings::taylor_massey(),
+            genome: GenomeSettings::Graph(GraphSettings::taylor_massey()),
             ..Self::default()
         }
     }

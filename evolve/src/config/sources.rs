@@ -11,6 +11,8 @@ use super::{Config, PRESETS};
 use crate::Error;
 
 const MAX_FILE_SIZE: u64 = 1 << 20;
+/// This setting decides which others its table has.
+const ENCODING: &str = "genome.encoding";
 
 /// A number written plainly (`0.005`) or as a fraction (`1/240`).
 pub fn parse_number(text: &str) -> Option<f64> {
@@ -93,7 +95,9 @@ impl Override {
                 Value::String(text) if is_digits(text) => "written without quotes",
                 _ => "a whole number, 0 or more",
             },
-            "an array of length 2" | "fewer elements in array" => "a range, [least, greatest]",
+            "an array of length 2" | "fewer elements in array" | "2 elements in sequence" => {
+                "a range, [least, greatest]"
+            }
             "f32" | "f64" => "a number",
             "a boolean" => "true or false",
             "a sequence" => "a list in square brackets",
@@ -145,10 +149,19 @@ impl Config {
         self.check()?;
         let mut table = to_table(self);
         let mut config = self.clone();
-        for change in overrides {
+        let read = |table: &Table, change: &Override| {
+            Self::deserialize(table.clone()).map_err(|error| change.explain(error.message()))
+        };
+        if let Some(change) = overrides.iter().rfind(|change| change.key == ENCODING)
+            && change.value.as_str() != Some(self.genome.encoding())
+        {
+            table["genome"] = Table::from_iter([("encoding".into(), change.value.clone())]).into();
+            config = read(&table, change)?;
+            table = to_table(&config);
+        }
+        for change in overrides.iter().filter(|change| change.key != ENCODING) {
             change.write_into(&mut table)?;
-            let changed = Self::deserialize(table.clone());
-            config = changed.map_err(|error| change.explain(error.message()))?;
+            config = read(&table, change)?;
         }
         if let Err(fault) = config.find_fault() {
             // A value that was left alone can only have been made wrong by another in its section.
@@ -192,7 +205,8 @@ fn overrides_in(text: &str, path: &Path) -> Result<Vec<Override>, Error> {
     while let Some((prefix, table)) = tables.pop() {
         for (name, value) in table {
             let (key, offset) = (format!("{prefix}{}", name.get_ref()), name.span().start);
-            let is_section = find(&mut known, &key).is_some_and(|value| value.is_table());
+            let is_section =
+                prefix == "genome." || find(&mut known, &key).is_some_and(|value| value.is_table());
             match value.get_ref() {
                 DeValue::Table(inner) if is_section => tables.push((key + ".", inner.clone())),
                 _ => {

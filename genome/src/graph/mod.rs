@@ -137,6 +137,6 @@ impl Encoding for GraphEncoding {
             return Err(Inviable::TooFewParts);
         }
         let brain = Brain::new(nerves::build_circuit(genome, &parts, &body, &self.settings));
-        Ok(Phenotype { body, brain, genes: parts.iter().map(|part| part.node).collect() })
+        Ok(Phenotype::new(body, brain, parts.iter().map(|part| part.node).collect()))
     }
 }
