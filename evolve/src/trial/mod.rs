@@ -2,16 +2,16 @@
 
 mod lanes;
 mod measures;
+mod meter;
 mod plan;
 
-use glam::DVec3;
 use sphyl_genome::{BRAIN_RATE, Brain, Phenotype};
 use sphyl_physics::{Next, Simulation};
 
 pub(crate) use lanes::tree_shape;
 pub use lanes::{Control, Lanes, run_trials};
-use measures::Trend;
 pub use measures::{Measures, Record, Status};
+use meter::Meter;
 pub(crate) use plan::body_length;
 pub use plan::{Nudge, TrialPlan};
 
@@ -21,8 +21,6 @@ const SETTLED_DROP: f64 = 0.001;
 const SETTLED_TICKS: u32 = 30;
 /// Less travel than this, in metres, is none at all.
 const MOTIONLESS: f64 = 0.001;
-/// About how many points of the path are kept, however long the trial.
-const PATH_POINTS: u32 = 300;
 
 /// When an observer is called.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,8 +55,7 @@ pub struct Trial<'a> {
     tick: u32,
     /// Steps asked for since settling began, or since scoring did.
     steps: u64,
-    start: DVec3,
-    path: Vec<DVec3>,
+    meter: Meter<'a>,
     /// The planned number of scored ticks.
     ticks: u32,
 }
@@ -67,6 +64,7 @@ impl<'a> Trial<'a> {
     /// A trial that has not begun.
     pub fn new(phenotype: &'a Phenotype, plan: TrialPlan) -> Self {
         let settles = plan.world.ground.is_some() && plan.settle > 0.0;
+        let ticks = ((plan.duration * BRAIN_RATE).round() as u32).max(1);
         Self {
             phenotype,
             brain: phenotype.brain.clone(),
@@ -75,9 +73,8 @@ impl<'a> Trial<'a> {
             settling: settles.then_some(Low { height: f64::INFINITY, tick: 0 }),
             tick: 0,
             steps: 0,
-            start: DVec3::ZERO,
-            path: Vec::new(),
-            ticks: ((plan.duration * BRAIN_RATE).round() as u32).max(1),
+            meter: Meter::new(phenotype, &plan, ticks),
+            ticks,
             plan,
         }
     }
@@ -114,7 +111,10 @@ impl<'a> Trial<'a> {
                 time: f64::from(self.tick) / BRAIN_RATE,
             };
             if !moment.settling {
-                self.follow(simulation);
+                if self.tick == 0 {
+                    simulation.set_motors(self.plan.motors);
+                }
+                self.meter.read(self.tick, &self.plan, simulation);
             }
             if let Some(observer) = &mut self.observer {
                 observer(moment, simulation);
@@ -160,24 +160,6 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn ticks_per_point(&self) -> u32 {
-        self.ticks.div_ceil(PATH_POINTS)
-    }
-
-    fn follow(&mut self, simulation: &mut impl Simulation) {
-        if self.tick == 0 {
-            simulation.set_motors(self.plan.motors);
-            self.start = simulation.centre_of_mass();
-            self.path.reserve(PATH_POINTS as usize);
-        } else if self.tick.is_multiple_of(self.ticks_per_point()) {
-            self.path.push(self.travelled(simulation));
-        }
-    }
-
-    fn travelled(&self, simulation: &impl Simulation) -> DVec3 {
-        self.plan.travel(simulation.centre_of_mass() - self.start)
-    }
-
     fn is_too_fast(&self, simulation: &impl Simulation) -> bool {
         simulation.gauges().max_speed > self.plan.speed_limit
     }
@@ -189,37 +171,16 @@ impl<'a> Trial<'a> {
             Some(_) if self.tick == self.ticks.div_ceil(3) => MOTIONLESS,
             _ => return false,
         };
-        self.travelled(simulation).length() < least
+        self.meter.progress(&self.plan, simulation) < least
     }
 
     fn record(&self, simulation: &impl Simulation, stopped_early: bool) -> Record {
-        let (body, gauges) = (&self.phenotype.body, simulation.gauges());
-        let scored_ticks = if self.settling.is_some() { 0 } else { self.tick };
-        let duration = f64::from(scored_ticks) / BRAIN_RATE;
-        let (body_length, mass) = (body_length(body), body.mass());
-        let still = Measures { duration, body_length, mass, ..Measures::default() };
+        let steps = simulation.gauges().steps;
         if simulation.diverged() || self.is_too_fast(simulation) {
-            let status = Status::Unstable;
-            return Record { status, stopped_early: false, steps: gauges.steps, measures: still };
+            let measures = self.meter.void(if self.settling.is_some() { 0 } else { self.tick });
+            return Record { status: Status::Unstable, stopped_early: false, steps, measures };
         }
-
-        // A creature that was stopped is taken to lie still for the rest of its time.
-        let share_run = f64::from(self.tick) / f64::from(self.ticks);
-        let distance = self.travelled(simulation).length();
-        let speed = distance / duration;
-        let trend = Trend::of(&self.path, f64::from(self.ticks_per_point()) / BRAIN_RATE);
-        let measures = Measures {
-            distance,
-            speed: share_run * speed,
-            sustained_speed: share_run * trend.sustained_speed(speed, duration, self.plan.horizon),
-            turn_rate: trend.turn_rate,
-            motor_work: gauges.motor_work,
-            motor_effort: gauges.motor_effort,
-            max_speed: gauges.max_speed,
-            max_penetration: gauges.max_penetration,
-            max_self_penetration: gauges.max_self_penetration,
-            ..still
-        };
-        Record { status: Status::Ok, stopped_early, steps: gauges.steps, measures }
+        let measures = self.meter.finish(&self.plan, simulation);
+        Record { status: Status::Ok, stopped_early, steps, measures }
     }
 }
