@@ -1,11 +1,12 @@
 //! A grown creature in plain numbers and names: what `--json` prints.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
 use sphyl_evolve::{Creature, Task};
 use sphyl_genome::Phenotype;
-use sphyl_genome::brain::{self, Circuit, Source};
+use sphyl_genome::brain::{self, Circuit, Rule, Source};
 use sphyl_physics::{Actuator, Body, Drive, Geometry, JointKind, JointType, Link};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -61,6 +62,9 @@ pub(super) struct Neuron {
     /// `None` if it is central.
     pub(super) part: Option<usize>,
     pub(super) function: &'static str,
+    /// Only for a neuron that responds to the sum of its inputs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) parameters: Option<BTreeMap<&'static str, f32>>,
     pub(super) inputs: Vec<Input>,
     /// Where in its cycle an oscillator starts, in turns.
     pub(super) phase: Option<f32>,
@@ -87,9 +91,13 @@ impl Description {
         };
         let neuron = |neuron: &brain::Neuron| Neuron {
             part: neuron.link,
-            function: neuron.function.name(),
-            inputs: neuron.inputs[..neuron.function.arity()].iter().map(input).collect(),
-            phase: neuron.function.is_oscillator().then_some(neuron.initial_state),
+            function: neuron.rule.name(),
+            parameters: match neuron.rule {
+                Rule::Function(_) => None,
+                Rule::Response(response) => Some(response.parameters().into_iter().collect()),
+            },
+            inputs: neuron.inputs.iter().map(input).collect(),
+            phase: neuron.rule.is_oscillator().then_some(neuron.initial_state),
         };
         let motors = body.actuators.iter().zip(&circuit.effectors);
         let (low, high) = body.rest_bounds();

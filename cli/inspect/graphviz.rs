@@ -106,7 +106,8 @@ pub(super) fn brain(title: &str, it: &Description) -> String {
         ));
     }
     for (index, neuron) in it.neurons.iter().enumerate() {
-        let (name, slots) = (format!("n{index}"), neuron.inputs.iter().zip(["a ", "b ", "c "]));
+        let roles = if neuron.parameters.is_some() { [""; 3] } else { ["a ", "b ", "c "] };
+        let (name, slots) = (format!("n{index}"), neuron.inputs.iter().zip(roles.iter().cycle()));
         let constants: Vec<_> =
             slots.filter_map(|(input, slot)| wire(input, &name, slot)).collect();
         let lines = [format!("{name} {}", neuron.function), constants.join("  ")];

@@ -78,11 +78,16 @@ fn neurons(it: &Description) -> Table {
     let mut table = Table::new(&["neuron", "part", "phase", "computes"]);
     for (index, neuron) in it.neurons.iter().enumerate() {
         let inputs: Vec<_> = neuron.inputs.iter().map(term).collect();
+        let mut arguments = inputs.join(if neuron.parameters.is_some() { " + " } else { ", " });
+        for (name, value) in neuron.parameters.iter().flatten() {
+            let comma = if arguments.is_empty() { "" } else { ", " };
+            arguments += &format!("{comma}{name} {value:.2}");
+        }
         table.row([
             format!("n{index}"),
             neuron.part.map_or("central".into(), |part| part.to_string()),
             or_dash(neuron.phase.map(|phase| format!("{phase:.2}"))),
-            format!("{}({})", neuron.function, inputs.join(", ")),
+            format!("{}({arguments})", neuron.function),
         ]);
     }
     table

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sphyl_evolve::Genome;
 use sphyl_genome::Phenotype;
-use sphyl_genome::brain::{Function, Input, Sensor, Source};
+use sphyl_genome::brain::{Input, Sensor, Source};
 use sphyl_genome::graph::{Connection, Node, Symmetry};
 use sphyl_physics::{Geometry, JointType};
 
@@ -58,7 +58,7 @@ impl GenomeGraph {
 #[serde(tag = "kind", rename_all = "kebab-case")]
 enum Role {
     Sensor { label: String },
-    Neuron { label: Function },
+    Neuron { label: &'static str },
     Motor { label: String },
 }
 
@@ -93,9 +93,9 @@ pub(super) fn brain_units(phenotype: &Phenotype) -> Vec<Unit> {
         Wire { from, weight: input.weight }
     };
     let neurons = circuit.neurons.iter().map(|neuron| Unit {
-        role: Role::Neuron { label: neuron.function },
+        role: Role::Neuron { label: neuron.rule.name() },
         link: neuron.link,
-        inputs: neuron.inputs[..neuron.function.arity()].iter().map(wire).collect(),
+        inputs: neuron.inputs.iter().map(wire).collect(),
     });
     let senses = sensors.iter().map(|&sensor| Unit {
         role: Role::Sensor { label: sensor_label(sensor) },

@@ -1,6 +1,6 @@
 //! The description of a grown brain: sensors, neurons, effectors and their wiring.
 
-use super::Function;
+use super::{Function, Response};
 
 /// Something that a brain can feel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,17 +71,62 @@ impl Input {
     }
 }
 
+/// What a neuron computes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rule {
+    /// A function of up to three inputs, each in a role of its own. A missing one is 0.
+    Function(Function),
+    /// A response to the sum of any number of inputs.
+    Response(Response),
+}
+
+impl Rule {
+    /// Its name, as in files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Function(function) => function.name(),
+            Self::Response(response) => response.name(),
+        }
+    }
+
+    /// Whether it has a rhythm of its own. Its state is then its phase, in turns.
+    pub fn is_oscillator(self) -> bool {
+        match self {
+            Self::Function(function) => function.is_oscillator(),
+            Self::Response(response) => matches!(response, Response::Sine { .. }),
+        }
+    }
+}
+
 /// One neuron of a grown brain.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Neuron {
     /// The link that it belongs to, or `None` if it is central.
     pub link: Option<usize>,
     /// What it computes.
-    pub function: Function,
-    /// It reads the first [`Function::arity`] of these.
-    pub inputs: [Input; 3],
+    pub rule: Rule,
+    /// What it reads.
+    pub inputs: Vec<Input>,
     /// Its state before the first tick. An oscillator's is its phase, in turns.
     pub initial_state: f32,
+}
+
+impl Neuron {
+    /// One of Sims' neurons, which reads the first [`Function::arity`] of the inputs.
+    pub fn new(link: Option<usize>, function: Function, inputs: [Input; 3]) -> Self {
+        let inputs = inputs[..function.arity()].to_vec();
+        Self { link, rule: Rule::Function(function), inputs, initial_state: 0.0 }
+    }
+
+    /// A neuron that responds to the sum of its inputs.
+    pub fn summing(link: Option<usize>, response: Response, inputs: Vec<Input>) -> Self {
+        Self { link, rule: Rule::Response(response), inputs, initial_state: 0.0 }
+    }
+
+    /// The three inputs of a [`Function`].
+    pub(super) fn three_inputs(&self) -> [Input; 3] {
+        std::array::from_fn(|i| self.inputs.get(i).copied().unwrap_or(Input::SILENT))
+    }
 }
 
 /// What sets one actuator's control: its input, clamped to ±1, smoothed, times its gain.
@@ -103,7 +148,8 @@ pub struct Circuit {
     /// No oscillator runs faster than this, in hertz.
     pub max_frequency: f32,
     /// Commands pass through two first-order low-pass filters with this corner, in hertz.
-    pub motor_cutoff: f32,
+    /// With `None` they pass unfiltered.
+    pub motor_cutoff: Option<f32>,
 }
 
 impl Circuit {
@@ -123,14 +169,15 @@ impl Circuit {
 
     /// Drops the neurons that reach no effector, and silences the inputs that carry nothing.
     pub(super) fn prune(&mut self) {
-        let all = std::mem::take(&mut self.neurons);
+        let mut all = std::mem::take(&mut self.neurons);
         let mut places = vec![None; all.len()];
         let mut follow = |input: Input, kept: &mut Vec<Neuron>| match input.source {
             _ if input.weight == 0.0 => Input::SILENT,
             Source::Neuron(old) if old >= all.len() => Input::SILENT,
             Source::Neuron(old) => {
                 let place = *places[old].get_or_insert_with(|| {
-                    kept.push(all[old].clone());
+                    let inputs = std::mem::take(&mut all[old].inputs);
+                    kept.push(Neuron { inputs, ..all[old] });
                     kept.len() - 1
                 });
                 Input { source: Source::Neuron(place), ..input }
@@ -142,10 +189,14 @@ impl Circuit {
             effector.input = follow(effector.input, kept);
         }
         let mut next = 0;
-        while let Some(&Neuron { function, inputs, .. }) = kept.get(next) {
-            kept[next].inputs = std::array::from_fn(|i| {
-                if i < function.arity() { follow(inputs[i], kept) } else { Input::SILENT }
-            });
+        while let Some(neuron) = kept.get_mut(next) {
+            let mut inputs = std::mem::take(&mut neuron.inputs);
+            match neuron.rule {
+                Rule::Function(function) => inputs.resize(function.arity(), Input::SILENT),
+                Rule::Response(_) => inputs.retain(|input| input.weight != 0.0),
+            }
+            inputs.iter_mut().for_each(|input| *input = follow(*input, kept));
+            kept[next].inputs = inputs;
             next += 1;
         }
     }

@@ -2,6 +2,7 @@
 
 mod circuit;
 mod function;
+mod response;
 #[cfg(test)]
 mod tests;
 mod units;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 use glam::DVec3;
 use sphyl_physics::Simulation;
 
-pub use circuit::{Circuit, Effector, Input, Neuron, Sensor, Source};
+pub use circuit::{Circuit, Effector, Input, Neuron, Rule, Sensor, Source};
 use function::tame;
 pub use function::{Function, SIGNAL_LIMIT};
-use units::{BLOCK, Cell, Motors, Waves, Wire};
+pub use response::Response;
+use units::{BLOCK, Cell, Motors, Summer, Waves, Wire};
 
 /// How many times a second a brain thinks, whatever the physics step.
 pub const BRAIN_RATE: f64 = 60.0;
@@ -27,14 +29,15 @@ pub struct Brain {
     sensors: Vec<Sensor>,
     waves: Vec<Waves>,
     cells: Vec<Cell>,
+    summers: Vec<Summer>,
     motors: Vec<Motors>,
-    /// The outputs of the waves and of the cells, then the sensors' readings, then 1.
+    /// The outputs of the waves, the cells and the summers, then the sensors' readings, then 1.
     signals: Vec<f32>,
     /// Where the next signals are written while the last are read.
     next_signals: Vec<f32>,
     controls: Vec<[f32; BLOCK]>,
     /// The share of its error that a motor's filter removes in a tick.
-    smoothing: f32,
+    smoothing: Option<f32>,
 }
 
 impl Brain {
@@ -44,17 +47,20 @@ impl Brain {
         let Circuit { neurons, effectors, max_frequency, motor_cutoff } = &circuit;
         // Like follows like, which the branch predictor prefers.
         let mut order: Vec<usize> = (0..neurons.len()).collect();
-        order.sort_by_key(|&i| (!Waves::can_run(&neurons[i]), neurons[i].function as u8));
-        let (waves, cells) =
+        order.sort_by_key(|&i| match neurons[i].rule {
+            Rule::Function(function) => (!Waves::can_run(&neurons[i]), function as u8),
+            Rule::Response(_) => (true, u8::MAX),
+        });
+        let (waves, others) =
             order.split_at(order.partition_point(|&i| Waves::can_run(&neurons[i])));
         let first_cell = waves.len().next_multiple_of(BLOCK);
         let mut places = vec![0; neurons.len()];
-        for (&neuron, place) in waves.iter().zip(0..).chain(cells.iter().zip(first_cell..)) {
+        for (&neuron, place) in waves.iter().zip(0..).chain(others.iter().zip(first_cell..)) {
             places[neuron] = place;
         }
 
         let sensors = circuit.sensors();
-        let first_sensor = first_cell + cells.len();
+        let first_sensor = first_cell + others.len();
         let constant = first_sensor + sensors.len();
         let wire = |Input { source, weight }| {
             let signal = match source {
@@ -68,14 +74,27 @@ impl Brain {
             |block: &[usize]| Waves::new(block.iter().map(|&i| &neurons[i]), *max_frequency);
         let mut signals = vec![0.0; constant + 1];
         signals[constant] = 1.0;
+        let (mut cells, mut summers) = (Vec::new(), Vec::new());
+        for &i in others {
+            let neuron = &neurons[i];
+            match neuron.rule {
+                Rule::Function(function) => cells.push(Cell::new(function, neuron, wire)),
+                Rule::Response(response) => {
+                    signals[places[i]] = response.first_output(neuron.initial_state);
+                    summers.push(Summer::new(response, neuron, wire));
+                }
+            }
+        }
         Self {
             waves: waves.chunks(BLOCK).map(block).collect(),
-            cells: cells.iter().map(|&i| Cell::new(&neurons[i], wire)).collect(),
+            cells,
+            summers,
             motors: effectors.chunks(BLOCK).map(|block| Motors::new(block, wire)).collect(),
             next_signals: signals.clone(),
             signals,
             controls: vec![[0.0; BLOCK]; effectors.len().div_ceil(BLOCK)],
-            smoothing: -libm::expm1(-TAU * f64::from(*motor_cutoff) / BRAIN_RATE) as f32,
+            smoothing: motor_cutoff
+                .map(|corner| -libm::expm1(-TAU * f64::from(corner) / BRAIN_RATE) as f32),
             sensors,
             circuit: Arc::new(circuit),
         }
@@ -96,7 +115,7 @@ impl Brain {
     pub fn think(&mut self, sim: &(impl Simulation + ?Sized), lights: &[DVec3]) -> &[f32] {
         // Sensors are sorted, so a link's three views of one light share one look.
         let mut look = (None, DVec3::ZERO);
-        let places = self.waves.len() * BLOCK + self.cells.len()..;
+        let places = self.waves.len() * BLOCK + self.cells.len() + self.summers.len()..;
         let readings = self.signals[places.clone()].iter_mut().zip(&mut self.next_signals[places]);
         for (&sensor, (now, next)) in self.sensors.iter().zip(readings) {
             let reading = match sensor {
@@ -114,22 +133,29 @@ impl Brain {
             *now = tame(reading, SIGNAL_LIMIT);
             *next = *now;
         }
-        self.update();
-        &self.controls.as_flattened()[..self.circuit.effectors.len()]
+        self.tick()
     }
 
-    /// The part of a tick that needs no simulation. It is not generic, so it is compiled once.
-    fn update(&mut self) {
-        let (of_waves, of_cells) = self.next_signals.split_at_mut(self.waves.len() * BLOCK);
+    /// One tick without a simulation, in which the sensors keep their last readings.
+    pub fn tick(&mut self) -> &[f32] {
+        let (of_waves, others) = self.next_signals.split_at_mut(self.waves.len() * BLOCK);
+        let (of_cells, of_summers) = others.split_at_mut(self.cells.len());
         for (waves, outputs) in self.waves.iter_mut().zip(of_waves.as_chunks_mut().0) {
             *outputs = waves.tick();
         }
         for (cell, output) in self.cells.iter_mut().zip(of_cells) {
             *output = cell.tick(&self.signals, self.circuit.max_frequency);
         }
+        for (summer, output) in self.summers.iter_mut().zip(of_summers) {
+            *output = summer.tick(&self.signals);
+        }
         std::mem::swap(&mut self.signals, &mut self.next_signals);
         for (motors, controls) in self.motors.iter_mut().zip(&mut self.controls) {
-            *controls = motors.tick(&self.signals, self.smoothing);
+            *controls = match self.smoothing {
+                Some(smoothing) => motors.tick(&self.signals, smoothing),
+                None => motors.unfiltered(&self.signals),
+            };
         }
+        &self.controls.as_flattened()[..self.circuit.effectors.len()]
     }
 }

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::function::{Function, SIGNAL_LIMIT};
 use super::units::Waves;
-use super::{Input, Neuron};
+use super::{Brain, Circuit, Effector, Input, Neuron, Response, Source};
 use crate::random::Draw;
 use crate::stream;
 
@@ -105,17 +105,73 @@ fn names_are_those_in_files() {
 fn a_block_of_steady_waves_gives_the_bits_that_single_neurons_do() {
     let rng = &mut stream(3, &[]);
     let mut neurons = [(); 4].map(|()| Neuron {
-        link: None,
-        function: Function::OscillateWave,
-        inputs: [4.0, 15.0, 15.0].map(|most| Input::constant(rng.between([-most, most]) as f32)),
         initial_state: rng.between([-2.0, 2.0]) as f32,
+        ..Neuron::new(
+            None,
+            Function::OscillateWave,
+            [4.0, 15.0, 15.0].map(|most| Input::constant(rng.between([-most, most]) as f32)),
+        )
     });
     let mut waves = Waves::new(neurons.iter(), 2.5);
     for _ in 0..1000 {
-        let singly =
-            neurons.each_mut().map(|Neuron { function, inputs, initial_state, .. }| {
-                function.apply(inputs.map(|input| input.weight), initial_state, 2.5)
-            });
+        let singly = neurons.each_mut().map(|neuron| {
+            let inputs = neuron.three_inputs().map(|input| input.weight);
+            Function::OscillateWave.apply(inputs, &mut neuron.initial_state, 2.5)
+        });
         assert_eq!(waves.tick(), singly);
     }
+}
+
+fn from_neuron(index: usize, weight: f32) -> Input {
+    Input { source: Source::Neuron(index), weight }
+}
+
+/// A brain whose controls are its neurons' outputs.
+fn transparent(neurons: Vec<Neuron>) -> Brain {
+    let effectors = (0..neurons.len()).map(|i| Effector { input: from_neuron(i, 1.0), gain: 1.0 });
+    let effectors = effectors.collect();
+    Brain::new(Circuit { neurons, effectors, max_frequency: 2.5, motor_cutoff: None })
+}
+
+#[test]
+fn a_ring_of_threshold_neurons_passes_one_pulse_round() {
+    // The first fires only when all five others are silent.
+    let inhibition = (0..6).map(|i| from_neuron(i, -1.0)).collect();
+    let mut neurons = vec![Neuron::summing(None, Response::firing_above(-0.5), inhibition)];
+    let follower =
+        |i| Neuron::summing(None, Response::firing_above(0.5), vec![from_neuron(i, 1.0)]);
+    neurons.extend((0..5).map(follower));
+    let mut brain = transparent(neurons);
+    for tick in 0..30 {
+        let expected: Vec<f32> = (0..6).map(|i| f32::from(tick % 7 == i)).collect();
+        assert_eq!(brain.tick(), expected, "tick {tick}");
+    }
+}
+
+#[test]
+fn responses_follow_their_definitions() {
+    let inertial = Response::Inertial { force: 0.04, inertia: 0.8, steepness: 2.0, low: -1.0 };
+    let reading = |response, weight| Neuron::summing(None, response, vec![from_neuron(0, weight)]);
+    let mut brain = transparent(vec![
+        Neuron::summing(None, Response::Sine { step: 0.05 }, vec![Input::constant(0.02)]),
+        reading(inertial, 3.0),
+        reading(Response::Change, 1.0),
+        reading(Response::Total, -0.5),
+        reading(Response::Noise, 0.0),
+    ]);
+    let wave = |tick: i32| libm::sin(0.07 * f64::from(tick.max(0)));
+    let (mut state, mut speed, mut noise) = (0.0, 0.0, [0.0; 2]);
+    for tick in 1..=1000 {
+        let last = wave(tick - 1);
+        speed = 0.04 * (3.0 * last - state) + 0.8 * speed;
+        state += speed;
+        let logistic = 2.0 / (1.0 + libm::exp(-2.0 * state)) - 1.0;
+        let outputs: Vec<f64> = brain.tick().iter().map(|&output| output.into()).collect();
+        let exact = [wave(tick), logistic, last - wave(tick - 2), -0.5 * last];
+        for (output, exact) in outputs.iter().zip(exact) {
+            assert!((output - exact).abs() < 1e-3, "tick {tick}: {outputs:?} lacks {exact}");
+        }
+        noise = [noise[0] + outputs[4] / 1000.0, noise[1] + outputs[4] * outputs[4] / 1000.0];
+    }
+    assert!(noise[0].abs() < 0.06 && (noise[1] - 1.0 / 3.0).abs() < 0.04, "moments {noise:?}");
 }

@@ -4,7 +4,8 @@
 use std::f32::consts::TAU;
 
 use super::function::{TICK, sine, tame, wrap};
-use super::{Effector, Function, Input, Neuron, SIGNAL_LIMIT, Source};
+use super::response::Memory;
+use super::{Effector, Function, Input, Neuron, Response, Rule, SIGNAL_LIMIT, Source};
 
 /// How many numbers fit in every processor's vector registers.
 pub(super) const BLOCK: usize = 4;
@@ -23,7 +24,7 @@ impl Wire {
     }
 }
 
-/// Any one neuron.
+/// A neuron that computes a [`Function`].
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Cell {
     function: Function,
@@ -32,9 +33,8 @@ pub(super) struct Cell {
 }
 
 impl Cell {
-    pub(super) fn new(neuron: &Neuron, wire: impl Fn(Input) -> Wire) -> Self {
-        let (function, state) = (neuron.function, neuron.initial_state);
-        Self { function, wires: neuron.inputs.map(wire), state }
+    pub(super) fn new(function: Function, neuron: &Neuron, wire: impl Fn(Input) -> Wire) -> Self {
+        Self { function, wires: neuron.three_inputs().map(wire), state: neuron.initial_state }
     }
 
     #[inline(always)]
@@ -42,6 +42,27 @@ impl Cell {
         let [a, b, c] = self.wires;
         let inputs = [a.read(signals), b.read(signals), c.read(signals)];
         self.function.apply(inputs, &mut self.state, max_frequency)
+    }
+}
+
+/// A neuron that gives a [`Response`].
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Summer {
+    response: Response,
+    wires: Box<[Wire]>,
+    memory: Memory,
+}
+
+impl Summer {
+    pub(super) fn new(response: Response, neuron: &Neuron, wire: impl Fn(Input) -> Wire) -> Self {
+        let wires = neuron.inputs.iter().copied().map(wire).collect();
+        Self { response, wires, memory: Memory::new(neuron.initial_state) }
+    }
+
+    #[inline(always)]
+    pub(super) fn tick(&mut self, signals: &[f32]) -> f32 {
+        let sum = self.wires.iter().fold(0.0, |sum, wire| sum + wire.read(signals));
+        self.response.apply(sum, &mut self.memory)
     }
 }
 
@@ -56,14 +77,14 @@ pub(super) struct Waves {
 
 impl Waves {
     pub(super) fn can_run(neuron: &Neuron) -> bool {
-        neuron.function == Function::OscillateWave
+        neuron.rule == Rule::Function(Function::OscillateWave)
             && neuron.inputs.iter().all(|input| input.source == Source::Constant)
     }
 
     pub(super) fn new<'a>(neurons: impl Iterator<Item = &'a Neuron>, max_frequency: f32) -> Self {
         let mut waves = Self::default();
         for (i, neuron) in neurons.enumerate() {
-            let [frequency, amplitude, shift] = neuron.inputs.map(|input| input.weight);
+            let [frequency, amplitude, shift] = neuron.three_inputs().map(|input| input.weight);
             waves.phase[i] = neuron.initial_state;
             waves.step[i] = tame(frequency, max_frequency) * TICK;
             waves.amplitude[i] = amplitude;
@@ -99,6 +120,10 @@ impl Motors {
             (motors.wires[i], motors.gain[i]) = (wire(effector.input), effector.gain);
         }
         motors
+    }
+
+    pub(super) fn unfiltered(&self, signals: &[f32]) -> [f32; BLOCK] {
+        std::array::from_fn(|i| tame(self.wires[i].read(signals), 1.0) * self.gain[i])
     }
 
     #[inline(always)]

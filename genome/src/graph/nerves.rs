@@ -44,7 +44,7 @@ pub(super) fn build_circuit(
         neurons,
         effectors: effectors.collect(),
         max_frequency: settings.frequency[1] as f32,
-        motor_cutoff: settings.motor_cutoff as f32,
+        motor_cutoff: Some(settings.motor_cutoff as f32),
     }
 }
 
@@ -65,12 +65,9 @@ impl Wiring<'_> {
     fn neuron(&self, gene: &Neuron, link: Option<usize>) -> brain::Neuron {
         let lags = self.settings.shared_rhythm && gene.function.is_oscillator();
         let lag = link.filter(|_| lags).map_or(0.0, |link| self.parts[link].lag);
-        brain::Neuron {
-            link,
-            function: gene.function,
-            inputs: gene.inputs.map(|input| self.input(input, link)),
-            initial_state: (0.0 - lag) as f32,
-        }
+        let inputs = gene.inputs.map(|input| self.input(input, link));
+        let initial_state = (0.0 - lag) as f32;
+        brain::Neuron { initial_state, ..brain::Neuron::new(link, gene.function, inputs) }
     }
 
     fn input(&self, gene: Input, reader: Option<usize>) -> brain::Input {
