@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use sphyl_evolve::{Status, Trial, TrialPlan};
-use sphyl_genome::{BRAIN_RATE, Phenotype};
+use sphyl_evolve::{Control, Status, Trial, TrialPlan, run_trials};
+use sphyl_genome::{BRAIN_RATE, Colours, Phenotype};
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::{
     Backend, Batch, Body, ContactPoint, Geometry, OpenLoop, Pose, Simulation, State, World,
@@ -37,6 +37,15 @@ pub(crate) fn gene_colour(gene: usize) -> [u8; 3] {
     GENE_COLOURS[gene % GENE_COLOURS.len()]
 }
 
+/// The sRGB colour of each link, where one colour must stand for it.
+pub(crate) fn link_colours(phenotype: &Phenotype) -> Vec<[u8; 3]> {
+    let own = phenotype.colours.as_ref().map(Colours::at_rest).unwrap_or_default();
+    let colour = |(link, &gene): (usize, &usize)| {
+        own.get(link).copied().flatten().unwrap_or(gene_colour(gene))
+    };
+    phenotype.genes.iter().enumerate().map(colour).collect()
+}
+
 /// An sRGB colour in linear light.
 pub(crate) fn linear(colour: [u8; 3]) -> [f32; 3] {
     colour.map(|level| match f32::from(level) / 255.0 {
@@ -51,7 +60,7 @@ pub(crate) struct Solid {
     pub(crate) link: usize,
     /// In its link's frame.
     pub(crate) pose: Pose,
-    /// In sRGB.
+    /// In sRGB. [`Frame::colour_of`] gives the one to draw.
     pub(crate) colour: [u8; 3],
     /// False for scenery, which is fixed to the world.
     pub(crate) moves: bool,
@@ -64,6 +73,8 @@ pub(crate) struct Frame {
     pub(crate) links: Vec<Pose>,
     pub(crate) centre_of_mass: DVec3,
     pub(crate) contacts: Vec<ContactPoint>,
+    /// The sRGB colour that the brain gives each link. Empty for a body with no colour genes.
+    pub(crate) colours: Vec<Option<[u8; 3]>>,
 }
 
 impl Frame {
@@ -72,18 +83,32 @@ impl Frame {
             links: (0..links).map(|link| simulation.link_pose(link)).collect(),
             centre_of_mass: simulation.centre_of_mass(),
             contacts: simulation.contacts(),
+            colours: Vec::new(),
         }
     }
 
-    /// The instant that lies `share` of the way to `next`, with the contacts of the nearer.
+    /// A body that could not be simulated.
+    fn at_rest(body: &Body) -> Self {
+        let links = body.rest_poses();
+        Self { centre_of_mass: links[0].position, links, contacts: Vec::new(), colours: Vec::new() }
+    }
+
+    /// A solid's sRGB colour at this instant.
+    pub(crate) fn colour_of(&self, solid: &Solid) -> [u8; 3] {
+        self.colours.get(solid.link).copied().flatten().unwrap_or(solid.colour)
+    }
+
+    /// The instant that lies `share` of the way to `next`, with the contacts and colours of the nearer.
     fn toward(&self, next: &Self, share: f64) -> Self {
         let between = |(a, b): (&Pose, &Pose)| {
             Pose::new(a.position.lerp(b.position, share), a.orientation.lerp(b.orientation, share))
         };
+        let nearer = if share < 0.5 { self } else { next };
         Self {
             links: self.links.iter().zip(&next.links).map(between).collect(),
             centre_of_mass: self.centre_of_mass.lerp(next.centre_of_mass, share),
-            contacts: if share < 0.5 { &self.contacts } else { &next.contacts }.clone(),
+            contacts: nearer.contacts.clone(),
+            colours: nearer.colours.clone(),
         }
     }
 }
@@ -101,21 +126,37 @@ pub(crate) struct Recording {
 impl Recording {
     /// The scored part of a trial.
     pub(crate) fn of_trial(phenotype: &Phenotype, plan: TrialPlan) -> Self {
-        let (body, world) = (plan.place(&phenotype.body), plan.world.clone());
-        let mut frames = Vec::new();
-        let record = Trial::new(phenotype, plan)
-            .observed_by(|moment, simulation| {
+        Self::of_trials(&[(phenotype, plan)]).remove(0)
+    }
+
+    /// The same for several, which share the lanes of a batch.
+    pub(crate) fn of_trials(subjects: &[(&Phenotype, TrialPlan)]) -> Vec<Self> {
+        let mut films = vec![Vec::new(); subjects.len()];
+        let trials = subjects.iter().zip(&mut films).map(|((phenotype, plan), frames)| {
+            let mut colours = phenotype.colours.clone();
+            Trial::new(phenotype, plan.clone()).observed_by(move |moment, simulation| {
                 if !moment.settling {
-                    frames.push(Frame::of(simulation, body.links.len()));
+                    let mut frame = Frame::of(simulation, phenotype.body.links.len());
+                    if let Some(colours) = &mut colours {
+                        frame.colours = colours.tick(simulation, &[]);
+                    }
+                    frames.push(frame);
                 }
             })
-            .run();
-        if frames.is_empty() {
-            let links = body.rest_poses();
-            frames.push(Frame { centre_of_mass: links[0].position, links, contacts: Vec::new() });
-        }
-        let solids = solids(&body, &phenotype.genes);
-        Self { world, solids, frames, unstable: record.status != Status::Ok }
+        });
+        let records = run_trials(trials.collect(), &Control::default());
+        let records = records.expect("nothing can stop these trials");
+        let recordings = subjects.iter().zip(films).zip(records);
+        let recordings = recordings.map(|(((phenotype, plan), mut frames), record)| {
+            let body = plan.place(&phenotype.body);
+            if frames.is_empty() {
+                frames.push(Frame::at_rest(&body));
+            }
+            let solids = solids(&body, &link_colours(phenotype));
+            let unstable = record.status != Status::Ok;
+            Self { world: plan.world.clone(), solids, frames, unstable }
+        });
+        recordings.collect()
     }
 
     /// A model under a schedule of controls. It has no genes, so links are coloured by their depth
@@ -152,7 +193,8 @@ impl Recording {
             let jointed = usize::from(!link.joints.is_empty());
             depths.push(link.parent.map_or(0, |parent| depths[parent] + jointed));
         }
-        Self { world: file.scene.world.clone(), solids: solids(body, &depths), frames, unstable }
+        let colours: Vec<_> = depths.into_iter().map(gene_colour).collect();
+        Self { world: file.scene.world.clone(), solids: solids(body, &colours), frames, unstable }
     }
 
     /// In seconds.
@@ -185,12 +227,12 @@ impl Recording {
     }
 }
 
-fn solids(body: &Body, genes: &[usize]) -> Vec<Solid> {
+fn solids(body: &Body, colours: &[[u8; 3]]) -> Vec<Solid> {
     let (mut solids, mut moving) = (Vec::new(), Vec::<bool>::new());
     for (index, link) in body.links.iter().enumerate() {
         let moves = !link.joints.is_empty() || link.parent.is_some_and(|parent| moving[parent]);
         moving.push(moves);
-        let colour = if moves { gene_colour(genes[index]) } else { SCENERY_COLOUR };
+        let colour = if moves { colours[index] } else { SCENERY_COLOUR };
         solids.extend(link.shapes.iter().map(|shape| Solid {
             geometry: shape.geometry,
             link: index,

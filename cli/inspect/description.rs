@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
-use sphyl_evolve::{Creature, Task};
+use sphyl_evolve::{Creature, Genome, Task};
 use sphyl_genome::Phenotype;
 use sphyl_genome::brain::{self, Circuit, Rule, Source};
 use sphyl_physics::{Actuator, Body, Drive, Geometry, JointKind, JointType, Link};
@@ -21,6 +21,9 @@ pub(super) struct Description {
     pub(super) generation: u32,
     pub(super) mass: f64,
     pub(super) body_length: f64,
+    /// The genome's text form, if it is no graph.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) genome: Option<String>,
     pub(super) parts: Vec<Part>,
     pub(super) joints: Vec<Joint>,
     pub(super) sensors: Vec<Sensor>,
@@ -109,6 +112,7 @@ impl Description {
             generation: creature.generation,
             mass: body.mass(),
             body_length: low.distance(high),
+            genome: (!matches!(creature.genome, Genome::Graph(_))).then(|| creature.genome_text()),
             parts: body.links.iter().zip(&phenotype.genes).map(part).collect(),
             joints: motors.map(|(motor, fed)| joint(body, motor, input(&fed.input))).collect(),
             sensors: sensors.iter().map(|&felt| sensor(body, felt)).collect(),

@@ -25,7 +25,9 @@ pub(super) fn all(title: &str, it: &Description) -> String {
     );
     let tables =
         [parts(it), joints(it), sensors(it), neurons(it)].map(|table| table.lines().join("\n"));
-    let sections = std::iter::once(heading).chain(tables).filter(|text| !text.is_empty());
+    let genome = it.genome.iter().flat_map(|text| text.lines()).map(printable);
+    let genome = genome.collect::<Vec<_>>().join("\n");
+    let sections = [heading, genome].into_iter().chain(tables).filter(|text| !text.is_empty());
     sections.collect::<Vec<_>>().join("\n\n")
 }
 

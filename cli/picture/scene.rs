@@ -85,7 +85,7 @@ impl<'a> Scene<'a> {
                 ((pose.position - eye) / scale).as_vec3(),
                 Mat3::from_quat(pose.orientation.normalize().as_quat()),
                 ((core / scale).as_vec3(), (radius / scale) as f32),
-                Vec3::from_array(linear(solid.colour)),
+                Vec3::from_array(linear(frame.colour_of(solid))),
                 to_sun,
             )
         };

@@ -29,6 +29,9 @@ impl Packed {
 #[derive(Serialize)]
 struct Solid {
     link: usize,
+    /// In its link's frame.
+    position: [f64; 3],
+    orientation: [f64; 4],
     core: [f64; 3],
     radius: f64,
     colour: [u8; 3],
@@ -37,15 +40,18 @@ struct Solid {
 /// Positions are taken from each frame's centre of mass, so that 16 bits place them to a tenth of
 /// a millimetre however far the body goes.
 #[derive(Serialize)]
-pub(super) struct Clip {
+pub(crate) struct Clip {
     rate: f64,
     ground: bool,
     weight: f64,
     unstable: bool,
     solids: Vec<Solid>,
+    links: usize,
     centres: Vec<[f64; 3]>,
     positions: Packed,
     orientations: Packed,
+    /// Each link's sRGB bytes in each frame, in base64, if the brain drives them.
+    colours: Option<String>,
     contact_counts: Vec<usize>,
     contact_links: Vec<i32>,
     contact_positions: Packed,
@@ -56,8 +62,18 @@ impl Clip {
     /// `budget` is the most poses and contacts that it may hold, at about 20 bytes each. A longer
     /// recording loses every other frame, and then its end.
     pub(super) fn new(recording: &Recording, mass: f64, budget: usize) -> Self {
-        let cost = |frame: &Frame| recording.solids.len() + frame.contacts.len();
         let stride = if recording.frames.iter().map(cost).sum::<usize>() <= budget { 1 } else { 2 };
+        Self::thinned(recording, mass, budget, stride)
+    }
+
+    /// Every other frame, and no contacts: enough for a small picture.
+    #[expect(dead_code)]
+    pub(crate) fn light(mut recording: Recording, budget: usize) -> Self {
+        recording.frames.iter_mut().for_each(|frame| frame.contacts.clear());
+        Self::thinned(&recording, 0.0, budget, 2)
+    }
+
+    fn thinned(recording: &Recording, mass: f64, budget: usize, stride: usize) -> Self {
         let mut spent = 0;
         let affordable = |frame: &&Frame| {
             let before = spent;
@@ -67,12 +83,20 @@ impl Clip {
         let frames: Vec<&Frame> =
             recording.frames.iter().step_by(stride).take_while(affordable).collect();
 
-        let poses: Vec<Pose> = frames.iter().flat_map(|frame| poses(recording, frame)).collect();
+        let poses: Vec<Pose> = frames.iter().flat_map(|frame| poses(frame)).collect();
         let contacts =
             || frames.iter().flat_map(|&frame| frame.contacts.iter().map(move |one| (frame, one)));
         let solid = |solid: &crate::recording::Solid| {
             let (core, radius) = solid.geometry.core_and_radius();
-            Solid { link: solid.link, core: core.to_array(), radius, colour: solid.colour }
+            let (position, orientation) = (solid.pose.position.to_array(), wxyz(&solid.pose));
+            Solid {
+                link: solid.link,
+                position,
+                orientation,
+                core: core.to_array(),
+                radius,
+                colour: solid.colour,
+            }
         };
         let centre = |frame: &&Frame| ((frame.centre_of_mass * 1e4).round() / 1e4).to_array();
         Self {
@@ -81,11 +105,11 @@ impl Clip {
             weight: mass * EARTH_GRAVITY,
             unstable: recording.unstable,
             solids: recording.solids.iter().map(solid).collect(),
+            links: frames[0].links.len(),
             centres: frames.iter().map(centre).collect(),
             positions: Packed::new(poses.iter().map(|pose| pose.position.to_array())),
-            orientations: Packed::new(
-                poses.iter().map(|pose| pose.orientation).map(|q| [q.w, q.x, q.y, q.z]),
-            ),
+            orientations: Packed::new(poses.iter().map(wxyz)),
+            colours: colours(recording, &frames),
             contact_counts: frames.iter().map(|frame| frame.contacts.len()).collect(),
             contact_links: contacts()
                 .map(|(_, contact)| if contact.other.is_some() { -1 } else { contact.link as i32 })
@@ -98,10 +122,24 @@ impl Clip {
     }
 }
 
-/// Each solid's pose, from the centre of mass.
-fn poses<'a>(recording: &'a Recording, frame: &'a Frame) -> impl Iterator<Item = Pose> + 'a {
-    recording.solids.iter().map(|solid| {
-        let pose = frame.links[solid.link] * solid.pose;
-        Pose::new(pose.position - frame.centre_of_mass, pose.orientation)
-    })
+fn cost(frame: &Frame) -> usize {
+    frame.links.len() + frame.contacts.len()
+}
+
+fn wxyz(Pose { orientation: q, .. }: &Pose) -> [f64; 4] {
+    [q.w, q.x, q.y, q.z]
+}
+
+/// Each link's pose, from the centre of mass.
+fn poses(frame: &Frame) -> impl Iterator<Item = Pose> {
+    frame.links.iter().map(|pose| Pose::new(pose.position - frame.centre_of_mass, pose.orientation))
+}
+
+fn colours(recording: &Recording, frames: &[&Frame]) -> Option<String> {
+    frames[0].colours.first()?;
+    let mut fixed = vec![[0; 3]; frames[0].links.len()];
+    recording.solids.iter().for_each(|solid| fixed[solid.link] = solid.colour);
+    let links = frames.iter().flat_map(|frame| frame.colours.iter().zip(&fixed));
+    let bytes: Vec<u8> = links.flat_map(|(own, &fixed)| own.unwrap_or(fixed)).collect();
+    Some(BASE64_STANDARD.encode(bytes))
 }

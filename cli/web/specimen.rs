@@ -6,7 +6,7 @@ use sphyl_genome::Phenotype;
 
 use super::clip::Clip;
 use super::graphs::{self, GenomeGraph, Unit};
-use crate::recording::{Recording, gene_colour};
+use crate::recording::{Recording, link_colours};
 
 /// The seconds of a trial that are shown at most.
 const LONGEST_CLIP: f64 = 30.0;
@@ -23,6 +23,8 @@ pub(crate) struct Specimen {
     colours: Vec<[u8; 3]>,
     clip: Clip,
     genome: Option<GenomeGraph>,
+    /// The genome's text form, if it is no graph.
+    genome_text: Option<String>,
     brain: Vec<Unit>,
 }
 
@@ -32,15 +34,17 @@ impl Specimen {
         let mut plan = creature.settings.trial_plan();
         let measures = Trial::new(phenotype, plan.clone()).run().measures;
         plan.duration = plan.duration.min(LONGEST_CLIP);
+        let genome = GenomeGraph::new(&creature.genome, phenotype);
         Self {
             name: creature.name.clone(),
             generation: creature.generation,
             fitness: creature.fitness,
             task: creature.settings.task,
-            colours: phenotype.genes.iter().map(|&gene| gene_colour(gene)).collect(),
+            colours: link_colours(phenotype),
             clip: Clip::new(&Recording::of_trial(phenotype, plan), measures.mass, CLIP_BUDGET),
             measures,
-            genome: GenomeGraph::new(&creature.genome, phenotype),
+            genome_text: genome.is_none().then(|| creature.genome_text()),
+            genome,
             brain: graphs::brain_units(phenotype),
         }
     }

@@ -108,6 +108,12 @@ impl Creature {
         serde_json::to_string_pretty(self).expect("a creature has a JSON form") + "\n"
     }
 
+    /// Its genome as a person reads and edits it.
+    pub fn genome_text(&self) -> String {
+        let encoding = AnyEncoding::new(&self.settings);
+        encoding.map(|encoding| encoding.write_text(&self.genome)).unwrap_or_default()
+    }
+
     /// Its body and brain.
     pub fn grow(&self) -> Result<Phenotype, Inviable> {
         AnyEncoding::new(&self.settings).map_err(|_| Inviable::Malformed)?.grow(&self.genome)

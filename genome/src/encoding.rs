@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sphyl_physics::Body;
 use thiserror::Error;
 
-use crate::{Brain, Rng};
+use crate::{Brain, Colours, Rng};
 
 /// A way to describe creatures: it draws genomes, varies them and grows them.
 ///
@@ -55,12 +55,14 @@ pub struct Phenotype {
     pub brain: Brain,
     /// For each link, the gene that made it.
     pub genes: Vec<usize>,
+    /// The colours that its brain drives, if it has genes for any.
+    pub colours: Option<Colours>,
 }
 
 impl Phenotype {
     /// A jointed body under a brain.
     pub fn new(body: Body, brain: Brain, genes: Vec<usize>) -> Self {
-        Self { body, brain, genes }
+        Self { body, brain, genes, colours: None }
     }
 }
 

@@ -18,10 +18,12 @@
 //! ```
 
 pub mod brain;
+mod colours;
 mod encoding;
 pub mod graph;
 mod random;
 
 pub use brain::{BRAIN_RATE, Brain};
+pub use colours::Colours;
 pub use encoding::{Encoding, GenomeError, Inviable, Phenotype};
 pub use random::{Rng, normal, stream};

@@ -53,6 +53,22 @@ export function mixTurns(a, b, share) {
   return normalised(a.map((part, i) => part + (sign * b[i] - part) * share));
 }
 
+/** @type {(q: Quat, v: Vec3) => Vec3} */
+export function turned([w, x, y, z], v) {
+  return add(v, scale(cross([x, y, z], add(cross([x, y, z], v), scale(v, w))), 2));
+}
+
+/**
+ * The turn `b`, and then the turn `a`.
+ * @type {(a: Quat, b: Quat) => Quat}
+ */
+export const compose = (a, b) => [
+  a[0] * b[0] - a[1] * b[1] - a[2] * b[2] - a[3] * b[3],
+  a[0] * b[1] + a[1] * b[0] + a[2] * b[3] - a[3] * b[2],
+  a[0] * b[2] - a[1] * b[3] + a[2] * b[0] + a[3] * b[1],
+  a[0] * b[3] + a[1] * b[2] - a[2] * b[1] + a[3] * b[0],
+];
+
 /**
  * The turn that takes the x axis to a unit vector.
  * @type {(to: Vec3) => Quat}

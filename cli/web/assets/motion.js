@@ -1,21 +1,32 @@
 // A clip, unpacked. It only looks up and blends the frames that the engine recorded.
 
-import { add, clamp, length, mix, mixTurns, scale } from "sphyl/maths.js";
+import { add, clamp, compose, length, mix, mixTurns, scale, subtract, turned } from "sphyl/maths.js";
 
-/** @typedef {Omit<Solid, "link"> & {position: Vec3, orientation: Quat}} PlacedSolid */
+/** @typedef {Omit<Solid, "link">} PlacedSolid Placed in the world. */
 /** @typedef {{link: number, position: Vec3, force: Vec3}} Contact */
 
 /** The camera averages the path over this many seconds either way, to lose a gait's wobble. */
 const STEADYING = 0.7;
+/** About how many placed solids are looked at to find a body's reach. */
+const REACH_SAMPLES = 1500;
+
+/** @param {string} base64 */
+function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
 
 /** @param {Packed} packed */
 function unpack({ scale, data }) {
-  const bytes = new DataView(Uint8Array.from(atob(data), (byte) => byte.charCodeAt(0)).buffer);
-  const value = (/** @type {unknown} */ _, /** @type {number} */ i) => bytes.getInt16(2 * i, true);
-  return Float32Array.from({ length: bytes.byteLength / 2 }, value).map((whole) => whole * scale);
+  const bytes = new DataView(decode(data).buffer);
+  const values = new Float32Array(bytes.byteLength / 2);
+  for (let i = 0; i < values.length; i++) values[i] = scale * bytes.getInt16(2 * i, true);
+  return values;
 }
 
-/** @type {(values: Float32Array, i: number) => Vec3} */
+/** @type {(values: Float32Array | Uint8Array, i: number) => Vec3} */
 const vector = (values, i) => [values[3 * i], values[3 * i + 1], values[3 * i + 2]];
 
 /** @type {(values: Float32Array, i: number) => Quat} */
@@ -41,6 +52,7 @@ function steadied(path, widest) {
 export class Motion {
   #positions;
   #orientations;
+  #colours;
   #steadyPath;
 
   /** @param {Clip} clip */
@@ -49,6 +61,7 @@ export class Motion {
     this.duration = (clip.centres.length - 1) / clip.rate;
     this.#positions = unpack(clip.positions);
     this.#orientations = unpack(clip.orientations);
+    this.#colours = clip.colours === null ? null : decode(clip.colours);
     this.#steadyPath = steadied(clip.centres, Math.round(STEADYING * clip.rate));
 
     const [positions, forces] = [clip.contact_positions, clip.contact_forces].map(unpack);
@@ -62,12 +75,14 @@ export class Motion {
       }),
     );
 
-    /** The radius of a ball about the centre of mass that always holds the body. */
+    /** The radius of a ball about the centre of mass that holds the body. */
     this.reach = 0.01;
-    for (let i = 0; i < this.#positions.length / 3; i++) {
-      const { core, radius } = clip.solids[i % clip.solids.length];
-      const reach = length(vector(this.#positions, i)) + length(core) + radius;
-      this.reach = Math.max(this.reach, reach);
+    const stride = Math.ceil((clip.centres.length * clip.solids.length + 1) / REACH_SAMPLES);
+    for (let frame = 0; frame < clip.centres.length; frame += stride) {
+      for (const { position, core, radius } of this.solids(frame / clip.rate)) {
+        const reach = length(subtract(position, clip.centres[frame])) + length(core) + radius;
+        this.reach = Math.max(this.reach, reach);
+      }
     }
   }
 
@@ -104,12 +119,21 @@ export class Motion {
   solids(time) {
     const { before, after, share } = this.#between(time);
     const centre = this.centre(time);
-    return this.clip.solids.map((solid, index, all) => {
-      const [from, to] = [before * all.length + index, after * all.length + index];
+    const links = Array.from({ length: this.clip.links }, (_, link) => {
+      const [from, to] = [before * this.clip.links + link, after * this.clip.links + link];
       const offset = mix(vector(this.#positions, from), vector(this.#positions, to), share);
       const [start, end] = [turn(this.#orientations, from), turn(this.#orientations, to)];
-      return { ...solid, position: add(centre, offset), orientation: mixTurns(start, end, share) };
+      const colours = this.#colours;
+      const colour = colours && mix(vector(colours, from), vector(colours, to), share);
+      return { position: add(centre, offset), orientation: mixTurns(start, end, share), colour };
     });
+    return this.clip.solids.map(({ link, position, orientation, core, radius, colour }) => ({
+      position: add(links[link].position, turned(links[link].orientation, position)),
+      orientation: compose(links[link].orientation, orientation),
+      core,
+      radius,
+      colour: links[link].colour ?? colour,
+    }));
   }
 
   /** @param {number} time */

@@ -1,7 +1,7 @@
 // The pieces of a page that the report and the viewer share.
 
 import { brainFigure } from "sphyl/brain.js";
-import { counted, html, number } from "sphyl/dom.js";
+import { counted, figure, html, number } from "sphyl/dom.js";
 import { genomeFigure } from "sphyl/genome.js";
 
 /** @import { Child } from "sphyl/dom.js" */
@@ -77,7 +77,9 @@ export function fact(name, value, detail) {
 }
 
 /** @param {Specimen} specimen */
-export function graphs({ genome, brain, colours }) {
-  const figures = [genome && genomeFigure(genome), brainFigure(brain, colours)];
+export function graphs({ genome, genome_text, brain, colours }) {
+  const text = html("pre", { class: "genes", tabindex: 0 }, genome_text);
+  const genes = genome ? genomeFigure(genome) : figure("Genome", "In its text form.", text);
+  const figures = [genes, brain.length > 0 && brainFigure(brain, colours)];
   return html("div", { class: "graphs" }, ...figures);
 }

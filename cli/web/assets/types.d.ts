@@ -9,8 +9,8 @@ type Colour = [number, number, number];
 /** Little-endian 16-bit integers in base64, each to be multiplied by `scale`. */
 interface Packed { scale: number; data: string }
 
-/** A box of half size `core`, grown by `radius`. */
-interface Solid { link: number; core: Vec3; radius: number; colour: Colour }
+/** A box of half size `core`, grown by `radius`, and placed in its link's frame. */
+interface Solid { link: number; position: Vec3; orientation: Quat; core: Vec3; radius: number; colour: Colour }
 
 /** A recorded motion. Positions are from the frame's centre of mass. */
 interface Clip {
@@ -21,10 +21,13 @@ interface Clip {
   weight: number;
   unstable: boolean;
   solids: Solid[];
+  links: number;
   centres: Vec3[];
-  /** For each solid of each frame. */
+  /** For each link of each frame. */
   positions: Packed;
   orientations: Packed;
+  /** sRGB bytes in base64, for each link of each frame, if the brain drives them. */
+  colours: string | null;
   /** How many contacts each frame has. */
   contact_counts: number[];
   /** For each contact: the link that the ground pushes, or -1 if it is between two links. */
@@ -63,6 +66,8 @@ interface Specimen {
   colours: Colour[];
   clip: Clip;
   genome: GenomeGraph | null;
+  /** The genome's text form, if it is no graph. */
+  genome_text: string | null;
   brain: Unit[];
 }
 

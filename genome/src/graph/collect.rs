@@ -1,6 +1,6 @@
 //! Garbage collection: nodes live if the root reaches them, and neurons if they reach an effector.
 
-use super::genes::{Genome, Input, Signal, Source};
+use super::genes::{Colour, Genome, Input, Signal, Source};
 
 /// A set of a genome's neurons: for each node, and then the centre, one bit per id.
 pub(super) struct NeuronSet(Vec<u64>);
@@ -8,11 +8,15 @@ pub(super) struct NeuronSet(Vec<u64>);
 impl NeuronSet {
     /// The neurons that can reach the given effectors, each named by its node and axis.
     pub(super) fn feeding(genome: &Genome, effectors: &[(usize, usize)]) -> Self {
+        let source = |&(node, axis): &(usize, usize)| {
+            (Some(node), genome.nodes[node].effectors[axis].source)
+        };
+        Self::reaching(genome, effectors.iter().map(source).collect())
+    }
+
+    /// The neurons behind these sources, each given with the home of its reader.
+    fn reaching(genome: &Genome, mut unread: Vec<(Option<usize>, Source)>) -> Self {
         let mut set = Self(vec![0; genome.nodes.len() + 1]);
-        let mut unread: Vec<(Option<usize>, Source)> = effectors
-            .iter()
-            .map(|&(node, axis)| (Some(node), genome.nodes[node].effectors[axis].source))
-            .collect();
         while let Some((reader, source)) = unread.pop() {
             let mut reach = |home: Option<usize>, id: u8| {
                 let neuron = genome.neurons(home).iter().find(|neuron| neuron.id == id);
@@ -82,9 +86,11 @@ impl Genome {
             reached.sort_unstable();
             self.keep_nodes(&reached);
         }
-        let nodes = 0..self.nodes.len();
-        let effectors: Vec<_> = nodes.flat_map(|node| [0, 1, 2].map(|axis| (node, axis))).collect();
-        let live = NeuronSet::feeding(self, &effectors);
+        let read = self.nodes.iter().enumerate().flat_map(|(index, node)| {
+            let of_colour = node.colour.iter().flat_map(Colour::effectors).map(|it| it.input);
+            node.effectors.into_iter().chain(of_colour).map(move |it| (Some(index), it.source))
+        });
+        let live = NeuronSet::reaching(self, read.collect());
         for home in self.homes() {
             self.neurons_mut(home).retain(|neuron| live.contains(home, neuron.id));
         }

@@ -1,5 +1,6 @@
 //! The genes of Sims' nested directed graph.
 
+use serde::ser::{SerializeStruct, Serializer};
 use serde::{Deserialize, Serialize};
 use sphyl_physics::JointType;
 
@@ -34,7 +35,7 @@ pub enum Symmetry {
 }
 
 /// One kind of part. A part lies along its own x axis, which points away from its joint.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Node {
     /// Length, width and height in metres, before scaling. A capsule is as high as it is wide.
@@ -51,6 +52,65 @@ pub struct Node {
     pub neurons: Vec<Neuron>,
     /// The commands for turning about x, y and z, where the joint allows that.
     pub effectors: [Input; 3],
+    /// Without it, its parts have a fixed colour that stands for the node.
+    pub colour: Option<Colour>,
+}
+
+/// As derived, but text leaves out an absent colour. A binary form cannot skip a field.
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self {
+            size,
+            joint,
+            joint_limits,
+            recursion_limit,
+            connections,
+            neurons,
+            effectors,
+            colour,
+        } = self;
+        let has_colour = colour.is_some() || !serializer.is_human_readable();
+        let mut node = serializer.serialize_struct("Node", 7 + usize::from(has_colour))?;
+        node.serialize_field("size", size)?;
+        node.serialize_field("joint", joint)?;
+        node.serialize_field("joint_limits", joint_limits)?;
+        node.serialize_field("recursion_limit", recursion_limit)?;
+        node.serialize_field("connections", connections)?;
+        node.serialize_field("neurons", neurons)?;
+        node.serialize_field("effectors", effectors)?;
+        if has_colour {
+            node.serialize_field("colour", colour)?;
+        }
+        node.end()
+    }
+}
+
+/// Three effectors that set a part's colour, and have no effect on its motion.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Colour {
+    /// In turns from red, through green and blue. A full command adds a quarter of a turn.
+    pub hue: ColourEffector,
+    /// A full command adds a half.
+    pub saturation: ColourEffector,
+    /// A full command adds a half.
+    pub brightness: ColourEffector,
+}
+
+/// One component of a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ColourEffector {
+    /// Its value under no command, from 0 to 1.
+    pub rest: f64,
+    /// The command, which is clamped to ±1 and smoothed as a motor's is.
+    pub input: Input,
+}
+
+impl Colour {
+    pub(super) fn effectors(&self) -> [ColourEffector; 3] {
+        [self.hue, self.saturation, self.brightness]
+    }
 }
 
 /// How a child is attached to its parent.
@@ -170,7 +230,10 @@ impl Node {
     /// Its effectors' and neurons' inputs, read or not.
     pub(super) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Input> {
         let of_neurons = self.neurons.iter_mut().flat_map(|neuron| &mut neuron.inputs);
-        self.effectors.iter_mut().chain(of_neurons)
+        let of_colour = self.colour.iter_mut().flat_map(|colour| {
+            [&mut colour.hue.input, &mut colour.saturation.input, &mut colour.brightness.input]
+        });
+        self.effectors.iter_mut().chain(of_neurons).chain(of_colour)
     }
 
     /// Removes a connection, and keeps inputs pointing at the children that they did.

@@ -10,6 +10,7 @@ mod genes;
 mod mate;
 mod mutate;
 mod nerves;
+mod paint;
 mod settings;
 mod shoots;
 mod skeleton;
@@ -18,7 +19,10 @@ mod validate;
 
 use sphyl_physics::Body;
 
-pub use genes::{Connection, Genome, Input, Neuron, Node, Reflection, Signal, Source, Symmetry};
+pub use genes::{
+    Colour, ColourEffector, Connection, Genome, Input, Neuron, Node, Reflection, Signal, Source,
+    Symmetry,
+};
 pub use settings::{EffectorKind, GraphSettings, MutationWeights, PartShape};
 
 use crate::random::Draw;
@@ -101,9 +105,11 @@ impl Encoding for GraphEncoding {
             }
         }
         genome.collect_garbage(settings.max_nodes);
+        paint::paint_bare_nodes(&mut genome, settings, rng);
         genome
     }
 
+    /// With the `colour` setting, nodes that lack colour genes get them, even if `count` is 0.
     fn mutate(&self, genome: &mut Genome, count: usize, rng: &mut Rng) {
         for _ in 0..count {
             *genome = self.retry(|| {
@@ -112,6 +118,7 @@ impl Encoding for GraphEncoding {
                 mutant
             });
         }
+        paint::paint_bare_nodes(genome, &self.settings, rng);
     }
 
     fn crossover(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
@@ -136,7 +143,8 @@ impl Encoding for GraphEncoding {
         if parts.len() < self.settings.min_parts {
             return Err(Inviable::TooFewParts);
         }
-        let brain = Brain::new(nerves::build_circuit(genome, &parts, &body, &self.settings));
-        Ok(Phenotype::new(body, brain, parts.iter().map(|part| part.node).collect()))
+        let (circuit, colours) = nerves::build_circuit(genome, &parts, &body, &self.settings);
+        let genes = parts.iter().map(|part| part.node).collect();
+        Ok(Phenotype { colours, ..Phenotype::new(body, Brain::new(circuit), genes) })
     }
 }

@@ -5,6 +5,7 @@ use sphyl_physics::Body;
 use super::genes::{Genome, Input, Neuron, Signal, Source};
 use super::settings::GraphSettings;
 use super::skeleton::Part;
+use crate::Colours;
 use crate::brain::{self, Circuit, Effector, Sensor};
 
 /// Copies each node's neurons into each of its parts, after the central ones.
@@ -13,7 +14,7 @@ pub(super) fn build_circuit(
     parts: &[Part],
     body: &Body,
     settings: &GraphSettings,
-) -> Circuit {
+) -> (Circuit, Option<Colours>) {
     let mut count = genome.central.len();
     let first_of = |part: &Part| {
         let first = count;
@@ -40,12 +41,19 @@ pub(super) fn build_circuit(
         let full_control = actuator.control_range.map_or(1.0, |range| range[1]);
         Effector { input, gain: (full_control * turn_sign(part, axis)) as f32 }
     });
-    Circuit {
+    let circuit = Circuit {
         neurons,
         effectors: effectors.collect(),
         max_frequency: settings.frequency[1] as f32,
         motor_cutoff: Some(settings.motor_cutoff as f32),
-    }
+    };
+    let colour_of = |(link, part): (usize, &Part)| {
+        let effectors = genome.nodes[part.node].colour?.effectors();
+        Some(effectors.map(|it| (it.rest as f32, wiring.input(it.input, Some(link)))))
+    };
+    let colours: Vec<_> = parts.iter().enumerate().map(colour_of).collect();
+    let colours = Colours::new(&circuit, &colours);
+    (circuit, colours)
 }
 
 /// A mirror in the xz plane reverses turns about x and z.

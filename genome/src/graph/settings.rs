@@ -89,6 +89,8 @@ pub struct GraphSettings {
     /// The probability that a random genome is held bilaterally symmetric. At 0 or 1, mutation
     /// keeps to that.
     pub symmetry: f64,
+    /// Whether nodes get colour genes, when they are drawn or first mutated.
+    pub colour: bool,
     /// The typical change in a mutated number, as a share of its range.
     pub mutation_size: f64,
     /// How many more times an operator is drawn while its result would be rejected.
@@ -122,6 +124,8 @@ pub struct MutationWeights {
     pub rewire: f64,
     /// Change the genome's tempo or symmetry.
     pub rhythm: f64,
+    /// Change a node's colour, or what drives it. Unused unless [`GraphSettings::colour`] is on.
+    pub colour: f64,
 }
 
 impl Default for MutationWeights {
@@ -137,6 +141,7 @@ impl Default for MutationWeights {
             weight: 30.0,
             rewire: 4.0,
             rhythm: 7.0,
+            colour: 40.0,
         }
     }
 }
@@ -156,8 +161,12 @@ impl MutationWeights {
             ("mutations.rhythm", self.rhythm),
         ];
         weights.iter().try_for_each(|&(key, weight)| within(key, weight, [0.0, 1e6]))?;
+        within("mutations.colour", self.colour, [0.0, 1e6])?;
         if weights.iter().all(|&(_, weight)| weight == 0.0) {
-            return Err(GenomeError::new("mutations", "at least one weight must be above 0"));
+            return Err(GenomeError::new(
+                "mutations",
+                "at least one weight must be above 0, besides colour's",
+            ));
         }
         Ok(())
     }
@@ -193,6 +202,7 @@ impl Default for GraphSettings {
             oscillator_bias: 0.7,
             shared_rhythm: true,
             symmetry: 0.8,
+            colour: false,
             mutation_size: 0.15,
             retries: 3,
             mutations: MutationWeights::default(),

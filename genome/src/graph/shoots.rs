@@ -47,6 +47,7 @@ fn bare_node(settings: &GraphSettings, rng: &mut Rng) -> Node {
         connections: Vec::new(),
         neurons: Vec::new(),
         effectors: [Input::constant(0.0); 3],
+        colour: None,
     }
 }
 

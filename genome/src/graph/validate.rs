@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::genes::{Connection, Genome, Input, Neuron, Node, Signal, Source};
+use super::genes::{Colour, Connection, Genome, Input, Neuron, Node, Signal, Source};
 use crate::GenomeError;
 use crate::encoding::within;
 
@@ -51,6 +51,13 @@ fn check_node(node: &Node, nodes: usize) -> Checked {
     at_most("connections", node.connections.len(), MAX_CONNECTIONS)?;
     each("connections", &node.connections, |connection| check_connection(connection, nodes))?;
     check_neurons("neurons", &node.neurons, None)?;
+    let colours = node.colour.iter().flat_map(Colour::effectors);
+    for (name, effector) in ["hue", "saturation", "brightness"].into_iter().zip(colours) {
+        let checked = within("rest", effector.rest, [0.0, 1.0]);
+        checked.and_then(|()| check_input(&effector.input, None)).map_err(|error| {
+            GenomeError::new(format!("colour.{name}.{}", error.place), error.problem)
+        })?;
+    }
     each("effectors", &node.effectors, |input| check_input(input, None))
 }
 

@@ -56,6 +56,7 @@ pub(crate) fn node(recursion_limit: usize, connections: Vec<Connection>) -> Node
         connections,
         neurons: vec![Neuron { id: 0, function: Function::OscillateWave, inputs }],
         effectors: [still, still, read(Source::Own(Signal::Neuron(0)))],
+        colour: None,
     }
 }
 
