@@ -24,7 +24,7 @@ pub(crate) struct Args {
     #[arg(value_name = "CREATURE", required = true)]
     creatures: Vec<PathBuf>,
 
-    /// Another task: swim or walk
+    /// Another task, such as swim, walk or follow-swim
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
 
@@ -43,6 +43,9 @@ pub(crate) struct Args {
     /// Print one JSON object for each creature
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    reach: crate::reach::Args,
 
     #[command(flatten)]
     lanes: LaneArgs,
@@ -158,6 +161,9 @@ fn score<'a>(subjects: &'a [Subject], control: &Control) -> Vec<Outcome<'a>> {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (overrides, control) = (args.overrides()?, args.lanes.control());
+    if let Some(test) = args.reach.test(args.duration) {
+        return crate::reach::run(&test, &args.creatures, &overrides, args.json, &control);
+    }
     let mut failures = Failures::default();
     let mut table = Table::new(&Outcome::HEADINGS);
     for paths in args.creatures.chunks(GROUP_SIZE) {

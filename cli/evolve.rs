@@ -18,7 +18,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 
-    /// What to select for: swim or walk [default: swim]
+    /// What to select for: swim, walk, follow-swim or follow-walk [default: swim]
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
 

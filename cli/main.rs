@@ -15,6 +15,7 @@ mod model_file;
 mod output;
 mod picture;
 mod progress;
+mod reach;
 mod recording;
 mod render;
 mod report;

@@ -130,7 +130,19 @@ impl AnyEncoding {
     /// Fails as [`Config::check`] does.
     pub fn new(config: &Config) -> Result<Self, Error> {
         config.check()?;
-        config.genome.build().map_err(|error| Error::at("settings", error))
+        let mut settings = config.genome.clone();
+        settings.see_lights(config.task.rules().lights());
+        settings.build().map_err(|error| Error::at("settings", error))
+    }
+}
+
+impl GenomeSettings {
+    /// Lets brains see at least this many lights, if the encoding has light sensors.
+    #[allow(irrefutable_let_patterns)]
+    pub(crate) fn see_lights(&mut self, lights: usize) {
+        if let Self::Graph(settings) = self {
+            settings.lights = settings.lights.max(lights);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! From creatures to fitness: one trial for all, and further trials for those that do well.
+//! From creatures to fitness: the task's trials, and further trials for those that do well.
 //!
 //! Evolution finds gaits that work only at one step size, from one start or for ten seconds. So a
 //! creature that would join the best is tried again under other conditions, and its worst trial
@@ -15,7 +15,7 @@ use crate::{Config, Control, Nudge, Record, Status, Trial, TrialPlan, run_trials
 pub struct Bars {
     /// The distance that decides the second early stop: that of the least fit of the elite.
     pub distance: f64,
-    /// A first trial that scores more than this is confirmed.
+    /// A creature that scores more than this is confirmed.
     pub fitness: f64,
 }
 
@@ -26,7 +26,7 @@ pub struct Candidate<'a> {
     pub phenotype: &'a Phenotype,
     /// The settings to score it under.
     pub config: &'a Config,
-    /// With `None`, it gets one whole trial: no early stop and no confirmation.
+    /// With `None`, it gets the task's whole trials: no early stop and no confirmation.
     pub bars: Option<Bars>,
 }
 
@@ -34,23 +34,30 @@ pub struct Candidate<'a> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Judgement {
-    /// The score of its worst trial.
+    /// The task's trials combined, or less if a confirming trial went worse.
     pub fitness: f64,
     /// Its first trial.
     pub trial: Record,
-    /// The trials that followed, if any.
+    /// The other trials of a task that has several, as far as the creature got.
+    pub further: Vec<Record>,
+    /// The confirming trials, if any.
     pub confirmations: Vec<Record>,
 }
 
 impl Judgement {
     /// The judgement of a creature that could not be tried.
     pub fn inviable() -> Self {
-        Self { fitness: 0.0, trial: Record::inviable(), confirmations: Vec::new() }
+        Self::of(Record::inviable(), 0.0)
+    }
+
+    /// The judgement that rests on one trial.
+    pub(crate) fn of(trial: Record, fitness: f64) -> Self {
+        Self { fitness, trial, further: Vec::new(), confirmations: Vec::new() }
     }
 
     /// All its trials.
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        std::iter::once(&self.trial).chain(&self.confirmations)
+        std::iter::once(&self.trial).chain(&self.further).chain(&self.confirmations)
     }
 
     /// `Ok` if every trial was.
@@ -60,62 +67,130 @@ impl Judgement {
     }
 }
 
-/// Each makes the plan of one confirming trial, if the settings ask for it.
-const CONFIRMATIONS: [fn(&Config) -> Option<TrialPlan>; 2] = [finer, longer];
-
-fn finer(config: &Config) -> Option<TrialPlan> {
-    let (plan, times) = (config.trial_plan(), config.confirm.finer);
-    let dt = plan.dt / f64::from(times);
-    (times > 1).then(|| TrialPlan { dt, nudge: Some(Nudge::slight(0xF19E)), ..plan })
+/// A trial that can only lower a fitness.
+pub(crate) struct Confirmation {
+    pub(crate) plan: TrialPlan,
+    /// Whether its score is held against the first trial's, or against all the trials' together.
+    pub(crate) repeats_first: bool,
 }
 
-fn longer(config: &Config) -> Option<TrialPlan> {
-    let (plan, times) = (config.trial_plan(), config.confirm.longer);
-    let duration = plan.duration * f64::from(times);
-    (times > 1).then_some(TrialPlan { duration, ..plan })
+impl Confirmation {
+    /// At a finer step and from a moved start, if the settings ask for it.
+    pub(crate) fn finer(config: &Config) -> Option<Self> {
+        let (plan, times) = (config.trial_plan(), config.confirm.finer);
+        let dt = plan.dt / f64::from(times);
+        let plan = TrialPlan { dt, nudge: Some(Nudge::slight(0xF19E)), ..plan };
+        (times > 1).then_some(Self { plan, repeats_first: true })
+    }
+
+    /// For longer, if the settings ask for it.
+    pub(crate) fn longer(config: &Config) -> Option<Self> {
+        let (plan, times) = (config.trial_plan(), config.confirm.longer);
+        let plan = TrialPlan { duration: plan.duration * f64::from(times), ..plan };
+        (times > 1).then_some(Self { plan, repeats_first: false })
+    }
 }
 
 impl<'a> Candidate<'a> {
-    fn first_trial(&self) -> Trial<'a> {
-        let bars = self.bars.filter(|_| self.config.trial.early_stops);
-        let early_stop = bars.map(|bars| bars.distance);
-        Trial::new(self.phenotype, TrialPlan { early_stop, ..self.config.trial_plan() })
+    /// A creature to be scored under `config`, and held to `bars`.
+    pub fn new(phenotype: &'a Phenotype, config: &'a Config, bars: Option<Bars>) -> Self {
+        Self { phenotype, config, bars }
     }
 
-    fn fitness(&self, record: &Record) -> f64 {
+    /// The bars, if hopeless trials may be cut short.
+    fn early_bars(&self) -> Option<Bars> {
+        self.bars.filter(|_| self.config.trial.early_stops)
+    }
+
+    fn trial(&self, index: usize) -> Trial<'a> {
+        let early_stop = self.early_bars().map(|bars| bars.distance);
+        Trial::new(self.phenotype, self.config.plan_of_trial(index, early_stop))
+    }
+
+    fn score(&self, record: &Record) -> f64 {
         self.config.task.fitness(record, &self.config.fitness)
     }
 
-    fn needs_confirming(&self, fitness: f64) -> bool {
+    /// The score of each of the task's trials; 0 for one that it did not get.
+    fn scores(&self, judgement: &Judgement) -> Vec<f64> {
+        let records = std::iter::once(&judgement.trial).chain(&judgement.further);
+        let scores = records.map(|record| self.score(record)).chain(std::iter::repeat(0.0));
+        scores.take(self.config.task.rules().trials(self.config)).collect()
+    }
+
+    /// Whether it has had just the trials before number `index`, and has earned that one.
+    fn is_due(&self, index: usize, judgement: &Judgement) -> bool {
+        let rules = self.config.task.rules();
+        let keeps_up = |bars: Bars| {
+            let so_far = rules.combine(&self.scores(judgement)[..index]);
+            so_far >= rules.racing_share(self.config) * bars.fitness
+        };
+        index < rules.trials(self.config)
+            && judgement.further.len() + 1 == index
+            && judgement.status() == Status::Ok
+            && self.early_bars().is_none_or(keeps_up)
+    }
+
+    pub(crate) fn needs_confirming(&self, fitness: f64) -> bool {
         self.config.confirm.enabled && self.bars.is_some_and(|bars| fitness > bars.fitness)
+    }
+
+    /// The most that it can score after a confirming trial.
+    fn ceiling(&self, judgement: &Judgement, record: &Record, repeats_first: bool) -> f64 {
+        if !repeats_first || record.status != Status::Ok {
+            return self.score(record);
+        }
+        let mut scores = self.scores(judgement);
+        scores[0] = self.score(record);
+        self.config.task.rules().combine(&scores)
     }
 }
 
 /// Scores the candidates, or gives `None` if `control` stopped the work. No candidate's judgement
 /// depends on the others.
 pub fn judge(candidates: &[Candidate<'_>], control: &Control) -> Option<Vec<Judgement>> {
-    let records = run_trials(candidates.iter().map(Candidate::first_trial).collect(), control)?;
-    let first_look = |(candidate, trial): (&Candidate<'_>, Record)| Judgement {
-        fitness: candidate.fitness(&trial),
-        trial,
-        confirmations: Vec::new(),
-    };
-    let mut judgements: Vec<Judgement> = candidates.iter().zip(records).map(first_look).collect();
+    let records = run_trials(candidates.iter().map(|one| one.trial(0)).collect(), control)?;
+    let mut judgements: Vec<_> = records.into_iter().map(|it| Judgement::of(it, 0.0)).collect();
+    for index in 1.. {
+        let is_due = |&owner: &usize| candidates[owner].is_due(index, &judgements[owner]);
+        let owners: Vec<usize> = (0..candidates.len()).filter(is_due).collect();
+        if owners.is_empty() {
+            break;
+        }
+        let trials = owners.iter().map(|&owner| candidates[owner].trial(index)).collect();
+        for (owner, record) in owners.into_iter().zip(run_trials(trials, control)?) {
+            judgements[owner].further.push(record);
+        }
+    }
+    for (candidate, judgement) in candidates.iter().zip(&mut judgements) {
+        if judgement.status() == Status::Ok {
+            judgement.fitness = candidate.config.task.rules().combine(&candidate.scores(judgement));
+        }
+    }
+    confirm(candidates, &mut judgements, control)?;
+    Some(judgements)
+}
 
-    // All in one round: they are few and long, and would leave lanes and threads idle in several.
+/// All in one round: they are few and long, and would leave lanes and threads idle in several.
+pub(crate) fn confirm(
+    candidates: &[Candidate<'_>],
+    judgements: &mut [Judgement],
+    control: &Control,
+) -> Option<()> {
     let (mut owners, mut trials) = (Vec::new(), Vec::new());
-    for (index, candidate) in candidates.iter().enumerate() {
-        if candidate.needs_confirming(judgements[index].fitness) {
-            for plan in CONFIRMATIONS.iter().filter_map(|plan| plan(candidate.config)) {
-                owners.push(index);
-                trials.push(Trial::new(candidate.phenotype, plan));
+    for (owner, candidate) in candidates.iter().enumerate() {
+        if candidate.needs_confirming(judgements[owner].fitness) {
+            for confirmation in candidate.config.task.rules().confirmations(candidate.config) {
+                owners.push((owner, confirmation.repeats_first));
+                trials.push(Trial::new(candidate.phenotype, confirmation.plan));
             }
         }
     }
-    for (index, record) in owners.into_iter().zip(run_trials(trials, control)?) {
-        let judgement = &mut judgements[index];
-        judgement.fitness = judgement.fitness.min(candidates[index].fitness(&record));
+    for ((owner, repeats_first), record) in owners.into_iter().zip(run_trials(trials, control)?) {
+        let judgement = &mut judgements[owner];
+        let ceiling = candidates[owner].ceiling(judgement, &record, repeats_first);
+        judgement.fitness = judgement.fitness.min(ceiling);
         judgement.confirmations.push(record);
     }
-    Some(judgements)
+    Some(())
 }

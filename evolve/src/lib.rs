@@ -56,7 +56,8 @@ pub use judge::{Bars, Candidate, Judgement, judge};
 pub use lineage::Ancestry;
 pub use run::{Run, RunFolder};
 pub use stats::{StatsRow, StatsTable, Totals};
-pub use task::Task;
+pub use task::{FollowSettings, ReachTest, Task, Try};
 pub use trial::{
-    Control, Lanes, Measures, Moment, Nudge, Record, Status, Trial, TrialPlan, run_trials,
+    Control, Lanes, LightCourse, Measures, Moment, Nudge, Record, Status, Trial, TrialPlan,
+    run_trials,
 };

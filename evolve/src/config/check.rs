@@ -59,6 +59,11 @@ impl Config {
         within("confirm.share", confirm.share, 0.0..=1.0)?;
         within("confirm.finer", confirm.finer, 1..=64)?;
         within("confirm.longer", confirm.longer, 1..=64)?;
+        within("follow.trials", self.follow.trials, 1..=64)?;
+        within("follow.distance", self.follow.distance, 1.0..=1000.0)?;
+        within("follow.reach", self.follow.reach, 0.01..=0.9)?;
+        within("follow.patience", self.follow.patience, 0.1..=86_400.0)?;
+        within("follow.racing", self.follow.racing, 0.0..=1.0)?;
         within("search.elite", search.elite, 0.0..=0.95)?;
         within("search.tournament", search.tournament, 1..=100)?;
         within("search.fitter_wins", search.fitter_wins, 0.0..=1.0)?;

@@ -6,7 +6,7 @@ mod sources;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::graph::GraphSettings;
 
-use crate::{GenomeSettings, Task};
+use crate::{FollowSettings, GenomeSettings, Task};
 pub use sources::{ConfigSources, Override, parse_number};
 
 const FORMAT_VERSION: u32 = 1;
@@ -34,6 +34,8 @@ pub struct Config {
     pub fitness: FitnessSettings,
     /// How a high score is checked.
     pub confirm: ConfirmSettings,
+    /// Where followers' lights are.
+    pub follow: FollowSettings,
     /// How parents are chosen and children made.
     pub search: SearchSettings,
     /// What bodies and brains can be.
@@ -152,6 +154,7 @@ impl Default for Config {
             trial: TrialSettings::default(),
             fitness: FitnessSettings::default(),
             confirm: ConfirmSettings::default(),
+            follow: FollowSettings::default(),
             search: SearchSettings::default(),
             genome: GenomeSettings::default(),
         }

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 use toml::{Table, Value};
 
 use super::{Config, PRESETS};
-use crate::Error;
+use crate::{Error, Task};
 
 const MAX_FILE_SIZE: u64 = 1 << 20;
 /// This setting decides which others its table has.
@@ -187,6 +187,10 @@ fn resolve(overrides: Vec<Override>) -> Result<Config, Error> {
         };
         base = preset();
     }
+    // A mistake in the task's name is reported with the others, in their order.
+    let task = changes.iter().rfind(|change| change.key == "task");
+    let task = task.and_then(|change| Task::deserialize(change.value.clone()).ok());
+    task.unwrap_or(base.task).rules().set_defaults(&mut base);
     base.with(&changes)
 }
 

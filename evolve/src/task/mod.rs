@@ -1,16 +1,53 @@
 //! What creatures are selected for. A new task is a file with [`Rules`], and a name in [`Task`].
 
+mod follow;
+mod reach;
 mod travel;
 
 use serde::{Deserialize, Serialize};
 use sphyl_physics::World;
 
-use crate::{FitnessSettings, Measures, Record, Status};
+use crate::judge::Confirmation;
+use crate::{Config, FitnessSettings, Measures, Record, Status, TrialPlan};
+pub use follow::FollowSettings;
+pub use reach::{ReachTest, Try};
 
 /// A task sets up a world, and turns what was measured there into a score.
-trait Rules {
+pub(crate) trait Rules {
     fn world(&self) -> World;
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64;
+
+    /// Changes what a preset gives, before the user's file and flags are laid over it.
+    fn set_defaults(&self, _config: &mut Config) {}
+
+    /// How many lights brains must be able to see.
+    fn lights(&self) -> usize {
+        0
+    }
+
+    /// How many trials a creature gets, before any confirmation.
+    fn trials(&self, _config: &Config) -> usize {
+        1
+    }
+
+    /// Makes trial number `index` out of the plan that the settings give.
+    fn stage(&self, _config: &Config, _index: usize, _plan: &mut TrialPlan) {}
+
+    /// One score out of those of the trials. Equal scores must give that score.
+    fn combine(&self, scores: &[f64]) -> f64 {
+        scores.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
+    /// A creature gets its next trial only if those so far combine to this share of
+    /// [`Bars::fitness`](crate::Bars::fitness). Those that it misses score 0.
+    fn racing_share(&self, _config: &Config) -> f64 {
+        0.0
+    }
+
+    /// The further trials of a creature that would join the best.
+    fn confirmations(&self, config: &Config) -> Vec<Confirmation> {
+        [Confirmation::finer(config), Confirmation::longer(config)].into_iter().flatten().collect()
+    }
 }
 
 /// What creatures are selected for.
@@ -22,13 +59,19 @@ pub enum Task {
     Swim,
     /// Travel over level ground.
     Walk,
+    /// Swim to a light, wherever it is.
+    FollowSwim,
+    /// Walk to a light, wherever it is.
+    FollowWalk,
 }
 
 impl Task {
-    fn rules(self) -> &'static dyn Rules {
+    pub(crate) fn rules(self) -> &'static dyn Rules {
         match self {
             Self::Swim => &travel::SWIM,
             Self::Walk => &travel::WALK,
+            Self::FollowSwim => &follow::SWIM,
+            Self::FollowWalk => &follow::WALK,
         }
     }
 

@@ -87,6 +87,12 @@ measures! {
     max_penetration,
     /// The deepest that two parts were in each other.
     max_self_penetration,
+    /// How much nearer it came to each light while that shone, added up.
+    light_approach,
+    /// `light_approach` over the planned duration.
+    light_speed,
+    /// How many lights it reached.
+    lights_reached,
 }
 
 impl Measures {

@@ -1,15 +1,19 @@
 //! One creature's trial: settle, then think and move while being measured.
 
 mod lanes;
+mod light;
 mod measures;
 mod meter;
 mod plan;
 
+use glam::DVec3;
 use sphyl_genome::{BRAIN_RATE, Brain, Phenotype};
 use sphyl_physics::{Next, Simulation};
 
 pub(crate) use lanes::tree_shape;
 pub use lanes::{Control, Lanes, run_trials};
+pub use light::LightCourse;
+use light::Pursuit;
 pub use measures::{Measures, Record, Status};
 use meter::Meter;
 pub(crate) use plan::body_length;
@@ -32,6 +36,8 @@ pub struct Moment {
     pub tick: u32,
     /// The same in seconds.
     pub time: f64,
+    /// Where the light is, if one shines.
+    pub light: Option<DVec3>,
 }
 
 type Observer<'a> = Box<dyn FnMut(Moment, &dyn Simulation) + Send + 'a>;
@@ -56,6 +62,7 @@ pub struct Trial<'a> {
     /// Steps asked for since settling began, or since scoring did.
     steps: u64,
     meter: Meter<'a>,
+    pursuit: Option<Pursuit>,
     /// The planned number of scored ticks.
     ticks: u32,
 }
@@ -74,6 +81,7 @@ impl<'a> Trial<'a> {
             tick: 0,
             steps: 0,
             meter: Meter::new(phenotype, &plan, ticks),
+            pursuit: Pursuit::new(&plan, &phenotype.body),
             ticks,
             plan,
         }
@@ -105,7 +113,11 @@ impl<'a> Trial<'a> {
             if self.settling.is_some() {
                 self.settle(simulation);
             }
+            let pursuit = self.pursuit.as_mut().filter(|_| self.settling.is_none());
+            let light =
+                pursuit.map(|it| it.look(self.tick, &self.plan, simulation.centre_of_mass()));
             let moment = Moment {
+                light,
                 settling: self.settling.is_some(),
                 tick: self.tick,
                 time: f64::from(self.tick) / BRAIN_RATE,
@@ -120,10 +132,12 @@ impl<'a> Trial<'a> {
                 observer(moment, simulation);
             }
             if !moment.settling {
-                if self.tick == self.ticks || self.is_hopeless(simulation) {
-                    return Next::Done(self.record(simulation, self.tick < self.ticks));
+                let is_over =
+                    self.tick == self.ticks || self.pursuit.as_ref().is_some_and(Pursuit::is_over);
+                if is_over || self.is_hopeless(simulation) {
+                    return Next::Done(self.record(simulation, !is_over));
                 }
-                let controls = self.brain.think(simulation, &[]);
+                let controls = self.brain.think(simulation, light.as_slice());
                 simulation.set_controls(controls);
                 if let Some(listener) = &mut self.listener {
                     listener(controls);
@@ -180,7 +194,10 @@ impl<'a> Trial<'a> {
             let measures = self.meter.void(if self.settling.is_some() { 0 } else { self.tick });
             return Record { status: Status::Unstable, stopped_early: false, steps, measures };
         }
-        let measures = self.meter.finish(&self.plan, simulation);
+        let mut measures = self.meter.finish(&self.plan, simulation);
+        if let Some(pursuit) = &self.pursuit {
+            pursuit.report(f64::from(self.ticks) / BRAIN_RATE, &mut measures);
+        }
         Record { status: Status::Ok, stopped_early, steps, measures }
     }
 }

@@ -7,7 +7,7 @@ use rand::RngExt;
 use sphyl_genome::{Rng, stream};
 use sphyl_physics::{Body, ContactModel, JointKind, Model, ModelError, Pose, State, World};
 
-use crate::{Config, Contacts, Precision};
+use crate::{Config, Contacts, LightCourse, Precision};
 
 /// The gap under a creature when it is set down, in metres.
 const CLEARANCE: f64 = 0.001;
@@ -37,6 +37,8 @@ pub struct TrialPlan {
     pub speed_limit: f64,
     /// How far ahead `sustained_speed` looks, in seconds.
     pub horizon: f64,
+    /// The light that the brain sees as light 0.
+    pub light: Option<LightCourse>,
 }
 
 /// A random heading, a small tilt, and a small bend in every joint.
@@ -58,20 +60,31 @@ impl Nudge {
         self.angle * (2.0 * rng.random::<f64>() - 1.0)
     }
 
+    /// Its turn about the vertical, and the generator that the tilt is then drawn from.
+    pub(super) fn heading(self) -> (DQuat, Rng) {
+        let mut rng = stream(self.seed, &[0]);
+        (DQuat::from_rotation_z(TAU * rng.random::<f64>()), rng)
+    }
+
     fn tilt(self, rng: &mut Rng) -> DQuat {
         DQuat::from_scaled_axis(DVec3::new(self.draw(rng), self.draw(rng), self.draw(rng)))
     }
 }
 
 impl Config {
-    /// The task's whole trial, with no early stops.
+    /// The task's whole first trial, with no early stops.
     pub fn trial_plan(&self) -> TrialPlan {
+        self.plan_of_trial(0, None)
+    }
+
+    /// One of the task's trials. The task has the last word, on the early stop too.
+    pub(crate) fn plan_of_trial(&self, index: usize, early_stop: Option<f64>) -> TrialPlan {
         let mut world = self.task.world();
         world.contact_model = match self.physics.contacts {
             Contacts::Implicit => ContactModel::Implicit,
             Contacts::Explicit => ContactModel::Explicit,
         };
-        TrialPlan {
+        let mut plan = TrialPlan {
             world,
             dt: self.physics.dt,
             precision: self.physics.precision,
@@ -79,10 +92,13 @@ impl Config {
             settle: self.trial.settle,
             motors: true,
             nudge: None,
-            early_stop: None,
+            early_stop,
             speed_limit: self.trial.speed_limit,
             horizon: self.fitness.horizon,
-        }
+            light: None,
+        };
+        self.task.rules().stage(self, index, &mut plan);
+        plan
     }
 }
 
@@ -92,9 +108,8 @@ impl TrialPlan {
         let mut body = body.clone();
         let mut clearance = CLEARANCE;
         if let Some(nudge) = self.nudge {
-            let rng = &mut stream(nudge.seed, &[0]);
-            let heading = DQuat::from_rotation_z(TAU * rng.random::<f64>());
-            shift(&mut body, Pose::new(DVec3::ZERO, heading * nudge.tilt(rng)));
+            let (heading, mut rng) = nudge.heading();
+            shift(&mut body, Pose::new(DVec3::ZERO, heading * nudge.tilt(&mut rng)));
             // Room for the bent joints.
             clearance += nudge.angle.abs() * body_length(&body);
         }

@@ -57,8 +57,7 @@ impl Expression {
         let connections = distinct(origins.map(|(parent, index)| (parts[parent].node, index)));
         let effectors = distinct(parts[1..].iter().flat_map(|part| {
             let axes = genome.nodes[part.node].joint_axes();
-            axes.filter(|&axis| part.is_driven_about(axis, genome.symmetry))
-                .map(|axis| (part.node, axis))
+            axes.filter(|&axis| part.is_driven_about(axis, genome)).map(|axis| (part.node, axis))
         }));
 
         let live = NeuronSet::feeding(genome, &effectors);

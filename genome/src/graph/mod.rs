@@ -11,6 +11,7 @@ mod mate;
 mod mutate;
 mod nerves;
 mod paint;
+mod reflex;
 mod settings;
 mod shoots;
 mod skeleton;
@@ -106,6 +107,7 @@ impl Encoding for GraphEncoding {
         }
         genome.collect_garbage(settings.max_nodes);
         paint::paint_bare_nodes(&mut genome, settings, rng);
+        reflex::endow(&mut genome, settings, rng);
         genome
     }
 

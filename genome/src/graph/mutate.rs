@@ -3,6 +3,7 @@
 use super::expression::{Expression, Socket};
 use super::genes::{Genome, Input, Reflection, Signal, Source};
 use super::paint::mutate_colour;
+use super::reflex::vary_reflex;
 use super::settings::{GraphSettings, PartShape};
 use super::shoots::{add_connection, add_node, random_joint, random_symmetry};
 use super::synapses::{add_neuron, oscillator_inputs, random_function, random_source};
@@ -16,7 +17,7 @@ pub(super) fn mutate_once(genome: &mut Genome, settings: &GraphSettings, rng: &m
     let expressed = Expression::of(genome, settings);
     let before = genome.clone();
     let odds = &settings.mutations;
-    let kinds: [(fn(&mut _) -> _, _); 11] = [
+    let kinds: [(fn(&mut _) -> _, _); 12] = [
         (Mutation::node, odds.node),
         (Mutation::add_node, odds.add_node),
         (Mutation::connection, odds.connection),
@@ -28,6 +29,7 @@ pub(super) fn mutate_once(genome: &mut Genome, settings: &GraphSettings, rng: &m
         (Mutation::rewire, odds.rewire),
         (Mutation::rhythm, odds.rhythm),
         (Mutation::colour, if settings.colour { odds.colour } else { 0.0 }),
+        (Mutation::reflex, if settings.lights > 0 { odds.reflex } else { 0.0 }),
     ];
     let mut mutation = Mutation { genome, expressed, settings, rng };
     for _ in 0..32 {
@@ -194,6 +196,11 @@ impl Mutation<'_> {
         let node = self.rng.pick(self.expressed.nodes.iter().copied())?;
         let noise = self.noise();
         mutate_colour(self.genome, node, noise, self.settings, self.rng)
+    }
+
+    fn reflex(&mut self) -> Option<()> {
+        let gain = 4.0 * self.noise();
+        vary_reflex(self.genome, &self.expressed.parts, gain, self.settings, self.rng)
     }
 
     /// An expressed input. Those that read the tempo are left alone, so oscillators keep in step.

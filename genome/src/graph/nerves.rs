@@ -34,7 +34,7 @@ pub(super) fn build_circuit(
         let part = &parts[actuator.link];
         let node = &genome.nodes[part.node];
         let axis = node.joint.axes()[actuator.dof].max_position();
-        let input = match part.is_driven_about(axis, genome.symmetry) {
+        let input = match part.is_driven_about(axis, genome) {
             true => wiring.input(node.effectors[axis], Some(actuator.link)),
             false => brain::Input::SILENT,
         };

@@ -78,6 +78,8 @@ pub struct GraphSettings {
     pub contact_sensors: bool,
     /// How many lights brains can see. Where a task has none, their sensors read 0.
     pub lights: usize,
+    /// The mean number of reflexes to light in a random genome, if brains can see.
+    pub reflexes: f64,
     /// The range of new oscillators' frequencies, in hertz. None ever runs above it.
     pub frequency: [f64; 2],
     /// The corner of the low-pass filter on motor commands, in hertz.
@@ -126,6 +128,8 @@ pub struct MutationWeights {
     pub rhythm: f64,
     /// Change a node's colour, or what drives it. Unused unless [`GraphSettings::colour`] is on.
     pub colour: f64,
+    /// Add a reflex to light, or change one. It is drawn only if brains can see.
+    pub reflex: f64,
 }
 
 impl Default for MutationWeights {
@@ -142,6 +146,7 @@ impl Default for MutationWeights {
             rewire: 4.0,
             rhythm: 7.0,
             colour: 40.0,
+            reflex: 25.0,
         }
     }
 }
@@ -162,10 +167,11 @@ impl MutationWeights {
         ];
         weights.iter().try_for_each(|&(key, weight)| within(key, weight, [0.0, 1e6]))?;
         within("mutations.colour", self.colour, [0.0, 1e6])?;
+        within("mutations.reflex", self.reflex, [0.0, 1e6])?;
         if weights.iter().all(|&(_, weight)| weight == 0.0) {
             return Err(GenomeError::new(
                 "mutations",
-                "at least one weight must be above 0, besides colour's",
+                "at least one weight must be above 0, besides `colour` and `reflex`",
             ));
         }
         Ok(())
@@ -197,6 +203,7 @@ impl Default for GraphSettings {
             joint_sensors: true,
             contact_sensors: true,
             lights: 0,
+            reflexes: 3.0,
             frequency: [0.4, 2.5],
             motor_cutoff: 8.0,
             oscillator_bias: 0.7,
@@ -224,6 +231,8 @@ impl GraphSettings {
             oscillator_bias: 0.5,
             shared_rhythm: false,
             symmetry: 0.0,
+            reflexes: 0.0,
+            mutations: MutationWeights { reflex: 0.0, ..MutationWeights::default() },
             ..Self::default()
         }
     }
@@ -263,6 +272,7 @@ impl GraphSettings {
         within("servo_damping", self.servo_damping, [0.0, 10.0])?;
         within("joint_damping", self.joint_damping, [0.0, 10.0])?;
         within("lights", self.lights, [0, MAX_LIGHTS])?;
+        within("reflexes", self.reflexes, [0.0, 100.0])?;
         range_within("frequency", self.frequency, FREQUENCY)?;
         within("motor_cutoff", self.motor_cutoff, [0.1, 1000.0])?;
         within("oscillator_bias", self.oscillator_bias, [0.0, 1.0])?;

@@ -36,11 +36,7 @@ pub(super) fn add_neuron(
     settings: &GraphSettings,
     rng: &mut Rng,
 ) -> Option<u8> {
-    let neurons = genome.neurons(home);
-    if neurons.len() >= settings.neuron_limit(home) {
-        return None;
-    }
-    let id = (0..MAX_NEURONS as u8).find(|&id| neurons.iter().all(|neuron| neuron.id != id))?;
+    let id = free_id(genome, home, settings)?;
     let function = random_function(settings, rng);
     let inputs = if function.is_oscillator() {
         oscillator_inputs(settings, rng)
@@ -50,6 +46,19 @@ pub(super) fn add_neuron(
     };
     genome.neurons_mut(home).push(Neuron { id, function, inputs });
     Some(id)
+}
+
+/// The id for a new neuron of a node or the centre, if there is room for one.
+pub(super) fn free_id(
+    genome: &Genome,
+    home: Option<usize>,
+    settings: &GraphSettings,
+) -> Option<u8> {
+    let neurons = genome.neurons(home);
+    if neurons.len() >= settings.neuron_limit(home) {
+        return None;
+    }
+    (0..MAX_NEURONS as u8).find(|&id| neurons.iter().all(|neuron| neuron.id != id))
 }
 
 pub(super) fn random_function(settings: &GraphSettings, rng: &mut Rng) -> Function {

@@ -1,0 +1,91 @@
+//! Following a light, in water or on land: go toward it fast, wherever it is put.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use sphyl_physics::World;
+
+use super::Rules;
+use crate::{Config, FitnessSettings, LightCourse, Measures, TrialPlan};
+
+/// Where the first lights of the first trials are: the corners of a tetrahedron, which seen from
+/// above are two opposite pairs. No one way of going comes nearer to more than half of them.
+const CORNERS: [DVec3; 4] = [
+    DVec3::new(1.0, 1.0, 1.0),
+    DVec3::new(-1.0, -1.0, 1.0),
+    DVec3::new(1.0, -1.0, -1.0),
+    DVec3::new(-1.0, 1.0, -1.0),
+];
+
+/// Where followers' lights are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FollowSettings {
+    /// Trials for each creature, each with the light in another direction.
+    pub trials: u32,
+    /// How far away a light appears, in body lengths.
+    pub distance: f64,
+    /// A light this near the centre of mass, in body lengths, is reached, and moves on.
+    pub reach: f64,
+    /// After this many seconds, a light that was not reached moves on.
+    pub patience: f64,
+    /// A creature gets its next trial only while it scores this share of what would be confirmed.
+    pub racing: f64,
+}
+
+impl Default for FollowSettings {
+    fn default() -> Self {
+        Self { trials: 4, distance: 3.0, reach: 0.4, patience: 15.0, racing: 0.7 }
+    }
+}
+
+pub(super) struct Follow(fn() -> World);
+
+pub(super) const SWIM: Follow = Follow(World::sea);
+pub(super) const WALK: Follow = Follow(World::land);
+
+impl Rules for Follow {
+    fn world(&self) -> World {
+        self.0()
+    }
+
+    fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64 {
+        measures.light_speed / libm::pow(measures.body_length, settings.length_exponent)
+    }
+
+    fn set_defaults(&self, config: &mut Config) {
+        config.genome.see_lights(self.lights());
+    }
+
+    fn lights(&self) -> usize {
+        1
+    }
+
+    fn trials(&self, config: &Config) -> usize {
+        config.follow.trials as usize
+    }
+
+    fn stage(&self, config: &Config, index: usize, plan: &mut TrialPlan) {
+        let FollowSettings { distance, reach, patience, .. } = config.follow;
+        let on_land = plan.world.ground.is_some();
+        plan.light = Some(LightCourse {
+            first: CORNERS.get(index).map(|&at| if on_land { at.with_z(0.0) } else { at }),
+            seed: index as u64,
+            distance: [distance; 2],
+            reach,
+            patience,
+            once: false,
+        });
+    }
+
+    /// The square of the mean root. Going straight at one light of four earns a sixteenth of that
+    /// trial's score, where the plain mean would give a quarter.
+    fn combine(&self, scores: &[f64]) -> f64 {
+        let root = scores.iter().map(|score| score.sqrt()).sum::<f64>() / scores.len() as f64;
+        root * root
+    }
+
+    fn racing_share(&self, config: &Config) -> f64 {
+        config.follow.racing
+    }
+}
