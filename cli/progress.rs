@@ -46,7 +46,7 @@ impl Progress {
         let (done, total) = (row.generation + 1, self.total);
         let mut message = format!("best {:.3}  mean {:.3}", row.best, row.mean);
         if row.generation == 0 {
-            // Every creature of it is confirmed, so it costs several times what the others do.
+            // It has no early stops and more confirming trials, so it costs more than the others.
             self.timed_from = (Instant::now(), done);
         } else {
             let (since, untimed) = self.timed_from;

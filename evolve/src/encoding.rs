@@ -1,7 +1,7 @@
 //! The encodings that a run can use, behind one type. A new one is a line in the list at the end.
 
 use serde::{Deserialize, Serialize};
-use sphyl_genome::{Encoding, GenomeError, Inviable, Phenotype, Rng};
+use sphyl_genome::{Encoding, GenomeError, Inviable, Phenotype, Rng, Scope};
 
 use crate::{Config, Error};
 
@@ -70,6 +70,15 @@ macro_rules! encodings {
             fn mutate(&self, genome: &mut Genome, count: usize, rng: &mut Rng) {
                 match (self, genome) {
                     $((Self::$name(it), Genome::$name(genome)) => it.mutate(genome, count, rng),)*
+                    _ => {}
+                }
+            }
+
+            fn mutate_only(&self, scope: Scope, genome: &mut Genome, count: usize, rng: &mut Rng) {
+                match (self, genome) {
+                    $((Self::$name(it), Genome::$name(genome)) => {
+                        it.mutate_only(scope, genome, count, rng)
+                    })*
                     _ => {}
                 }
             }

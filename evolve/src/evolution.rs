@@ -9,7 +9,7 @@ use crate::encoding::AnyEncoding;
 use crate::lineage::Lineage;
 use crate::nursery::Nursery;
 use crate::search::AnySearch;
-use crate::{Config, Control, Creature, Error, Individual, StatsRow, Totals};
+use crate::{Archive, Config, Control, Creature, Error, Individual, StatsRow, Totals};
 
 /// The purpose of the random streams from which parents are chosen.
 const SELECTION: u64 = 1;
@@ -27,11 +27,11 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(config: &Config) -> Self {
         Self {
             generations: 0,
             births: 0,
-            search: AnySearch::new(),
+            search: AnySearch::new(config),
             champion: None,
             lineage: Lineage::default(),
             totals: Totals::default(),
@@ -50,7 +50,8 @@ pub struct Evolution {
 impl Evolution {
     /// Before the first generation. Fails as [`Config::check`] does.
     pub fn new(config: Config) -> Result<Self, Error> {
-        Self::continuing(config, Progress::new())
+        let progress = Progress::new(&config);
+        Self::continuing(config, progress)
     }
 
     pub(crate) fn continuing(config: Config, progress: Progress) -> Result<Self, Error> {
@@ -71,7 +72,7 @@ impl Evolution {
         let Self { config, encoding, progress } = self;
         let (generation, search) = (progress.generations, progress.search.get_mut());
         let recipes = search.ask(config, &mut stream(config.seed, &[SELECTION, generation.into()]));
-        let nursery = Nursery { config, encoding, control, generation, bars: search.bars(config) };
+        let nursery = Nursery { config, encoding, control, generation };
         let mut totals = progress.totals.clone();
         let children = nursery.raise(&recipes, progress.births, &mut totals)?;
 
@@ -105,14 +106,19 @@ impl Evolution {
         self.progress.generations
     }
 
-    /// Whether the config's number of generations has been reached.
+    /// Whether the config's number of generations, or of evaluations, has been reached.
     pub fn is_finished(&self) -> bool {
-        self.generations() >= self.config.generations
+        self.config.is_reached(self.generations(), self.progress.totals.evaluations)
     }
 
     /// The living.
     pub fn population(&self) -> &[Arc<Individual>] {
         self.progress.search.get().population()
+    }
+
+    /// The map of elites, if the search keeps one.
+    pub fn archive(&self) -> Option<Archive> {
+        self.progress.search.get().archive(&self.config)
     }
 
     /// The fittest so far; of equals, the first.

@@ -34,6 +34,10 @@ pub struct Score {
     pub parts: u32,
     /// Equal for bodies whose parts are joined in the same tree.
     pub body_plan: u32,
+    /// Its values of the two measures that MAP-Elites maps; 0 under any other search.
+    pub place: [f64; 2],
+    /// Whether its fitness has been through the confirming trials.
+    pub confirmed: bool,
     /// What it was held to.
     pub bars: Bars,
 }
@@ -50,6 +54,17 @@ pub struct Origin {
     pub parent: Option<Parent>,
     /// The second parent of a crossover or a graft.
     pub mate: Option<Parent>,
+    /// Whether its body differs in any way from its first parent's.
+    pub new_shape: bool,
+    /// Whether its parts are joined in another tree than its first parent's.
+    pub new_plan: bool,
+}
+
+impl Origin {
+    /// With no parent and no mutation.
+    pub(crate) fn new(operator: Operator) -> Self {
+        Self { operator, mutations: 0, parent: None, mate: None, new_shape: true, new_plan: true }
+    }
 }
 
 /// A way to make a genome.
@@ -65,6 +80,8 @@ pub enum Operator {
     Crossover,
     /// From one parent, with a piece of the other attached.
     Graft,
+    /// From one of the creatures that the run started from.
+    Founder,
 }
 
 impl std::fmt::Display for Operator {

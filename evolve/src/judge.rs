@@ -17,6 +17,9 @@ pub struct Bars {
     pub distance: f64,
     /// A creature that scores more than this is confirmed.
     pub fitness: f64,
+    /// Whether it is spared that, because enough of its generation were confirmed to do better.
+    #[serde(default)]
+    pub waived: bool,
 }
 
 /// A creature to be scored.
@@ -132,7 +135,8 @@ impl<'a> Candidate<'a> {
     }
 
     pub(crate) fn needs_confirming(&self, fitness: f64) -> bool {
-        self.config.confirm.enabled && self.bars.is_some_and(|bars| fitness > bars.fitness)
+        self.config.confirm.enabled
+            && self.bars.is_some_and(|bars| !bars.waived && fitness > bars.fitness)
     }
 
     /// The most that it can score after a confirming trial.

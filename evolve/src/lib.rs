@@ -27,6 +27,7 @@ mod audit;
 pub mod benchmark;
 mod binary;
 mod config;
+mod confirmation;
 mod creature;
 mod encoding;
 mod error;
@@ -45,7 +46,7 @@ mod trial;
 pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
 pub use config::{
     Config, ConfigSources, ConfirmSettings, Contacts, FitnessSettings, Override, PRESETS,
-    PhysicsSettings, Precision, SearchSettings, TrialSettings, parse_number,
+    PhysicsSettings, Precision, TrialSettings, parse_number,
 };
 pub use creature::Creature;
 pub use encoding::{AnyEncoding, Genome, GenomeSettings};
@@ -55,6 +56,10 @@ pub use individual::{Individual, Operator, Origin, Parent, Score};
 pub use judge::{Bars, Candidate, Judgement, judge};
 pub use lineage::Ancestry;
 pub use run::{Run, RunFolder};
+pub use search::{
+    AgeFitnessSettings, Archive, Elite, IslandSettings, MapSettings, NewBody, SearchMethod,
+    SearchSettings,
+};
 pub use stats::{StatsRow, StatsTable, Totals};
 pub use task::{FollowSettings, ReachTest, Task, Try};
 pub use trial::{

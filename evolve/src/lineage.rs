@@ -175,7 +175,7 @@ mod tests {
         let genome = Arc::new(AnyEncoding::new(&Config::default()).unwrap().random(rng));
         let born = |generation: u32, place: usize, parent: Option<&Arc<Individual>>| {
             let parent = parent.map(|one| Parent { id: one.id, fitness: 0.0, genome: None });
-            let origin = Origin { operator: Operator::Copy, mutations: 0, parent, mate: None };
+            let origin = Origin { parent, ..Origin::new(Operator::Copy) };
             let (id, genome) = (u64::from(generation) * 20 + place as u64, genome.clone());
             Arc::new(Individual { id, generation, genome, score: Score::default(), origin })
         };

@@ -1,23 +1,25 @@
-//! From recipes to scored individuals: breed, grow, and try those that are new.
+//! From recipes to scored individuals: conceive, grow, and try those that are new.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use sphyl_genome::{Encoding, Inviable, Phenotype, stream};
 
+use crate::confirmation::judge_from_the_top;
 use crate::encoding::AnyEncoding;
 use crate::search::{Parents, Recipe};
 use crate::stats::Totals;
 use crate::trial::tree_shape;
 use crate::{
-    Bars, Candidate, Config, Control, Genome, Individual, Operator, Origin, Parent, Score, Status,
-    binary, judge,
+    Bars, Candidate, Config, Control, Genome, Individual, Judgement, Operator, Origin, Parent,
+    Score, Status, binary,
 };
 
 /// The purpose of the random streams from which children are made.
 const BIRTH: u64 = 2;
-/// Children are raised this many at a time for each thread, to bound the grown bodies in memory.
-const CHILDREN_PER_THREAD: usize = 1024;
+/// Children are raised this many at a time, to bound the grown bodies in memory. Who is confirmed
+/// depends on it, so it cannot depend on the threads.
+const BROOD_SIZE: usize = 8192;
 
 /// What raising one generation needs.
 pub(crate) struct Nursery<'a> {
@@ -25,7 +27,6 @@ pub(crate) struct Nursery<'a> {
     pub(crate) encoding: &'a AnyEncoding,
     pub(crate) control: &'a Control,
     pub(crate) generation: u32,
-    pub(crate) bars: Bars,
 }
 
 enum Fate {
@@ -34,16 +35,55 @@ enum Fate {
     Undriven,
     /// It is the very creature that a parent was, and has that parent's score.
     Known(Score),
-    /// It needs a trial. The number is its [`Score::body_plan`].
-    New(Box<Phenotype>, u32),
+    /// It needs a trial, under these bars.
+    New(Box<Phenotype>, Bars),
 }
 
-fn body_plan(phenotype: &Phenotype) -> u32 {
+/// Its [`Score::body_plan`].
+pub(crate) fn body_plan(phenotype: &Phenotype) -> u32 {
     crc32fast::hash(&binary::encode(&tree_shape(&phenotype.body)))
 }
 
+/// The child of a recipe, not yet scored. Each has its own random stream, so that no result
+/// depends on the threads.
+pub(crate) fn conceive(
+    encoding: &AnyEncoding,
+    seed: u64,
+    generation: u32,
+    recipe: &Recipe,
+    id: u64,
+) -> Individual {
+    let rng = &mut stream(seed, &[BIRTH, id]);
+    let (operator, mut genome) = match &recipe.parents {
+        Parents::None => (Operator::Random, encoding.random(rng)),
+        Parents::Founder(genome) => (Operator::Founder, Genome::clone(genome)),
+        Parents::Copy(parent) => (Operator::Copy, Genome::clone(&parent.genome)),
+        Parents::Crossover(a, b) => {
+            (Operator::Crossover, encoding.crossover(&a.genome, &b.genome, rng))
+        }
+        Parents::Graft(a, b) => (Operator::Graft, encoding.graft(&a.genome, &b.genome, rng)),
+    };
+    let count = recipe.mutations as usize;
+    match recipe.scope.filter(|_| count > 0) {
+        Some(scope) => encoding.mutate_only(scope, &mut genome, count, rng),
+        None => encoding.mutate(&mut genome, count, rng),
+    }
+
+    let remember =
+        |one: &Individual, genome| Parent { id: one.id, fitness: one.score.fitness, genome };
+    let [parent, mate] = recipe.parents.both();
+    let origin = Origin {
+        mutations: recipe.mutations,
+        parent: parent.map(|parent| remember(parent, None)),
+        mate: mate.map(|mate| remember(mate, Some(mate.genome.clone()))),
+        ..Origin::new(operator)
+    };
+    Individual { id, generation, genome: Arc::new(genome), score: Score::default(), origin }
+}
+
 impl Nursery<'_> {
-    /// One individual for each recipe, numbered from `first_id`; `None` if the work was stopped.
+    /// One individual for each recipe, numbered from `first_id`, up to the one that uses the run's
+    /// last evaluation. `None` if the work was stopped.
     pub(crate) fn raise(
         &self,
         recipes: &[Recipe],
@@ -51,75 +91,70 @@ impl Nursery<'_> {
         totals: &mut Totals,
     ) -> Option<Vec<Arc<Individual>>> {
         let mut children = Vec::with_capacity(recipes.len());
-        for recipes in recipes.chunks(CHILDREN_PER_THREAD * rayon::current_num_threads()) {
+        for recipes in recipes.chunks(BROOD_SIZE) {
             let first_id = first_id + children.len() as u64;
-            let conceive = |(index, recipe): (usize, &Recipe)| {
-                let child = self.breed(recipe, first_id + index as u64);
-                let fate = self.grow(&child.genome, recipe);
+            let bear = |(index, recipe): (usize, &Recipe)| {
+                let (seed, id) = (self.config.seed, first_id + index as u64);
+                let mut child = conceive(self.encoding, seed, self.generation, recipe, id);
+                let fate = self.grow(&mut child, recipe);
                 (child, fate)
             };
             let (mut born, fates): (Vec<_>, Vec<_>) =
-                recipes.par_iter().enumerate().map(conceive).unzip();
-            self.score(&mut born, &fates, totals)?;
+                recipes.par_iter().enumerate().map(bear).unzip();
+            let last = self.last_within_budget(&fates, totals);
+            born.truncate(last.map_or(fates.len(), |last| last + 1));
+            self.score(&fates[..born.len()], &mut born, totals)?;
             children.extend(born.into_iter().map(Arc::new));
             // Freeing the bodies on one thread would keep the others waiting.
             fates.into_par_iter().for_each(drop);
+            if last.is_some() {
+                break;
+            }
         }
         Some(children)
     }
 
-    /// Each child has its own random stream, so that no result depends on the threads.
-    fn breed(&self, recipe: &Recipe, id: u64) -> Individual {
-        let (encoding, rng) = (self.encoding, &mut stream(self.config.seed, &[BIRTH, id]));
-        let (operator, mut genome) = match &recipe.parents {
-            Parents::None => (Operator::Random, encoding.random(rng)),
-            Parents::Copy(parent) => (Operator::Copy, Genome::clone(&parent.genome)),
-            Parents::Crossover(a, b) => {
-                (Operator::Crossover, encoding.crossover(&a.genome, &b.genome, rng))
-            }
-            Parents::Graft(a, b) => (Operator::Graft, encoding.graft(&a.genome, &b.genome, rng)),
-        };
-        encoding.mutate(&mut genome, recipe.mutations as usize, rng);
-
-        let remember =
-            |one: &Individual, genome| Parent { id: one.id, fitness: one.score.fitness, genome };
-        let [parent, mate] = recipe.parents.both();
-        let origin = Origin {
-            operator,
-            mutations: recipe.mutations,
-            parent: parent.map(|parent| remember(parent, None)),
-            mate: mate.map(|mate| remember(mate, Some(mate.genome.clone()))),
-        };
-        let (generation, genome) = (self.generation, Arc::new(genome));
-        Individual { id, generation, genome, score: Score::default(), origin }
+    /// The one of these that would use the run's last evaluation.
+    fn last_within_budget(&self, fates: &[Fate], totals: &Totals) -> Option<usize> {
+        let before_last = self.config.evaluations.checked_sub(totals.evaluations + 1)?;
+        let mut tried = (0..fates.len()).filter(|&index| matches!(fates[index], Fate::New(..)));
+        tried.nth(usize::try_from(before_last).ok()?)
     }
 
-    fn grow(&self, genome: &Genome, recipe: &Recipe) -> Fate {
-        let phenotype = match self.encoding.grow(genome) {
+    /// Also notes in the child's origin how its body differs from its first parent's.
+    fn grow(&self, child: &mut Individual, recipe: &Recipe) -> Fate {
+        let phenotype = match self.encoding.grow(&child.genome) {
             Ok(phenotype) if phenotype.brain.drives_an_effector() => phenotype,
             Ok(_) => return Fate::Undriven,
             Err(reason) => return Fate::Inviable(reason),
         };
         let plan = body_plan(&phenotype);
-        // Many mutations touch only genes that are not expressed.
-        let is_twin = |parent: &&Arc<Individual>| {
-            let grows_alike = || self.encoding.grow(&parent.genome).is_ok_and(|p| p == phenotype);
-            parent.score.body_plan == plan && (*parent.genome == *genome || grows_alike())
-        };
-        match recipe.parents.both().into_iter().flatten().find(is_twin) {
-            Some(twin) => Fate::Known(twin.score),
-            None => Fate::New(Box::new(phenotype), plan),
+        for (index, parent) in recipe.parents.both().into_iter().flatten().enumerate() {
+            if parent.score.body_plan != plan {
+                continue;
+            }
+            let Ok(elder) = self.encoding.grow(&parent.genome) else { continue };
+            if index == 0 {
+                child.origin.new_plan = false;
+                child.origin.new_shape = !phenotype.has_the_body_of(&elder);
+            }
+            // Many mutations touch only genes that are not expressed.
+            if elder == phenotype {
+                return Fate::Known(parent.score);
+            }
         }
+        Fate::New(Box::new(phenotype), recipe.bars)
     }
 
-    fn score(&self, born: &mut [Individual], fates: &[Fate], totals: &mut Totals) -> Option<()> {
-        let (config, bars) = (self.config, Some(self.bars));
+    fn score(&self, fates: &[Fate], born: &mut [Individual], totals: &mut Totals) -> Option<()> {
+        let config = self.config;
         let candidates = fates.iter().filter_map(|fate| match fate {
-            Fate::New(phenotype, _) => Some(Candidate { phenotype, config, bars }),
+            Fate::New(phenotype, bars) => Some(Candidate::new(phenotype, config, Some(*bars))),
             _ => None,
         });
-        let candidates: Vec<Candidate<'_>> = candidates.collect();
-        let mut judgements = judge(&candidates, self.control)?.into_iter();
+        let mut candidates: Vec<Candidate<'_>> = candidates.collect();
+        let judgements = judge_from_the_top(&mut candidates, config, self.control)?;
+        let mut judged = candidates.iter().zip(judgements);
 
         for (child, fate) in born.iter_mut().zip(fates) {
             match fate {
@@ -129,23 +164,31 @@ impl Nursery<'_> {
                     totals.reused += 1;
                     child.score = *score;
                 }
-                Fate::New(phenotype, body_plan) => {
-                    let judgement = judgements.next()?;
+                Fate::New(..) => {
+                    let (candidate, judgement) = judged.next()?;
                     if judgement.trial.status == Status::Inviable {
                         totals.reject(Inviable::Malformed.name());
                         continue;
                     }
                     totals.count(&judgement);
-                    child.score = Score {
-                        fitness: judgement.fitness,
-                        distance: judgement.trial.measures.distance,
-                        parts: phenotype.body.links.len() as u32,
-                        body_plan: *body_plan,
-                        bars: self.bars,
-                    };
+                    child.score = score_of(candidate, &judgement);
                 }
             }
         }
         Some(())
+    }
+}
+
+fn score_of(candidate: &Candidate<'_>, judgement: &Judgement) -> Score {
+    let measures = &judgement.trial.measures;
+    let place = |names: [&str; 2]| names.map(|name| measures.get(name).unwrap_or_default());
+    Score {
+        fitness: judgement.fitness,
+        distance: measures.distance,
+        parts: candidate.phenotype.body.links.len() as u32,
+        body_plan: body_plan(candidate.phenotype),
+        place: candidate.config.search.measures().map(place).unwrap_or_default(),
+        confirmed: !judgement.confirmations.is_empty(),
+        bars: candidate.bars.unwrap_or_default(),
     }
 }

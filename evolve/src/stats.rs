@@ -85,9 +85,10 @@ impl StatsRow {
         Self {
             generation,
             best: champion.score.fitness,
-            mean: scores().map(|score| score.fitness).sum::<f64>() / population.len() as f64,
+            mean: scores().fold(0.0, |sum, score| sum + score.fitness)
+                / population.len().max(1) as f64,
             best_parts: champion.score.parts,
-            mean_parts: scores().map(|score| f64::from(score.parts)).sum::<f64>() / bodies,
+            mean_parts: scores().fold(0.0, |sum, score| sum + f64::from(score.parts)) / bodies,
             diversity: 1.0 - alike / (bodies * bodies),
             totals: totals.clone(),
         }

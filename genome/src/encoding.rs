@@ -6,6 +6,18 @@ use thiserror::Error;
 
 use crate::{Brain, Colours, Rng};
 
+/// How many mutations are drawn in search of one within a [`Scope`].
+const DRAWS_WITHIN_SCOPE: usize = 32;
+
+/// The half of a creature that mutations are confined to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Each mutation changes the body. A new part brings its own neurons.
+    Body,
+    /// The body stays exactly as it is.
+    Brain,
+}
+
 /// A way to describe creatures: it draws genomes, varies them and grows them.
 ///
 /// Given valid genomes, every operator returns a valid one.
@@ -18,6 +30,27 @@ pub trait Encoding {
 
     /// Applies `count` mutations in all.
     fn mutate(&self, genome: &mut Self::Genome, count: usize, rng: &mut Rng);
+
+    /// Applies `count` mutations that all lie within `scope`.
+    ///
+    /// Genes need not be labelled: a mutation is drawn again until what grows from it shows that
+    /// it is of the wanted kind. If none is found, that mutation is left out. A genome that does
+    /// not grow has no body to keep, and mutates freely.
+    fn mutate_only(&self, scope: Scope, genome: &mut Self::Genome, count: usize, rng: &mut Rng) {
+        let Ok(mut creature) = self.grow(genome) else { return self.mutate(genome, count, rng) };
+        for _ in 0..count {
+            let draw = |_| {
+                let mut mutant = genome.clone();
+                self.mutate(&mut mutant, 1, rng);
+                let grown = self.grow(&mutant).ok()?;
+                let is_within = grown.has_the_body_of(&creature) == (scope == Scope::Brain);
+                is_within.then_some((mutant, grown))
+            };
+            if let Some(found) = (0..DRAWS_WITHIN_SCOPE).find_map(draw) {
+                (*genome, creature) = found;
+            }
+        }
+    }
 
     /// A child with some of the genes of each parent.
     fn crossover(&self, a: &Self::Genome, b: &Self::Genome, rng: &mut Rng) -> Self::Genome;
@@ -60,6 +93,11 @@ pub struct Phenotype {
 }
 
 impl Phenotype {
+    /// Whether the two differ at most in how they are controlled.
+    pub fn has_the_body_of(&self, other: &Self) -> bool {
+        self.body == other.body
+    }
+
     /// A jointed body under a brain.
     pub fn new(body: Body, brain: Brain, genes: Vec<usize>) -> Self {
         Self { body, brain, genes, colours: None }

@@ -25,5 +25,5 @@ mod random;
 
 pub use brain::{BRAIN_RATE, Brain};
 pub use colours::Colours;
-pub use encoding::{Encoding, GenomeError, Inviable, Phenotype};
+pub use encoding::{Encoding, GenomeError, Inviable, Phenotype, Scope};
 pub use random::{Rng, normal, stream};

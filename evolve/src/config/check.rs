@@ -11,17 +11,17 @@ use crate::{Error, Measures};
 const MAX_STEPS: f64 = 1e8;
 
 /// What is wrong with a setting, or with several together.
-pub(super) struct Fault {
+pub(crate) struct Fault {
     /// The settings that could be changed to mend it.
     pub(super) keys: Vec<String>,
     pub(super) cause: String,
 }
 
-fn fault(keys: &[&str], cause: String) -> Result<(), Fault> {
+pub(crate) fn fault(keys: &[&str], cause: String) -> Result<(), Fault> {
     Err(Fault { keys: keys.iter().map(|&key| key.into()).collect(), cause })
 }
 
-fn within<T>(key: &str, value: T, allowed: RangeInclusive<T>) -> Result<(), Fault>
+pub(crate) fn within<T>(key: &str, value: T, allowed: RangeInclusive<T>) -> Result<(), Fault>
 where
     T: PartialOrd + Debug,
 {
@@ -49,6 +49,7 @@ impl Config {
         }
         within("population", self.population, 2..=100_000)?;
         within("generations", self.generations, 1..=10_000_000)?;
+        within("evaluations", self.evaluations, 0..=i64::MAX as u64)?;
         within("seed", self.seed, 0..=i64::MAX as u64)?;
         within("physics.dt", physics.dt, 1e-6..=0.1)?;
         within("trial.duration", trial.duration, 0.01..=86_400.0)?;
@@ -64,22 +65,12 @@ impl Config {
         within("follow.reach", self.follow.reach, 0.01..=0.9)?;
         within("follow.patience", self.follow.patience, 0.1..=86_400.0)?;
         within("follow.racing", self.follow.racing, 0.0..=1.0)?;
-        within("search.elite", search.elite, 0.0..=0.95)?;
-        within("search.tournament", search.tournament, 1..=100)?;
-        within("search.fitter_wins", search.fitter_wins, 0.0..=1.0)?;
-        within("search.crossover", search.crossover, 0.0..=1.0)?;
-        within("search.graft", search.graft, 0.0..=1.0)?;
-        within("search.mutations", search.mutations, 0.0..=100.0)?;
-        within("search.mutations_deviation", search.mutations_deviation, 0.0..=100.0)?;
+        search.find_fault()?;
 
         let measures = Measures::default().named().map(|(name, _)| name);
         if !measures.contains(&fitness.measure.as_str()) {
             let cause = unknown_choice(&fitness.measure, &measures);
             return fault(&["fitness.measure"], format!("`fitness.measure` {cause}"));
-        }
-        if search.crossover + search.graft > 1.0 + 1e-9 {
-            let cause = "`search.crossover` and `search.graft` add up to more than 1";
-            return fault(&["search.crossover", "search.graft"], cause.into());
         }
         let steps = trial.duration / physics.dt;
         if steps > MAX_STEPS {

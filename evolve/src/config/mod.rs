@@ -6,7 +6,9 @@ mod sources;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::graph::GraphSettings;
 
-use crate::{FollowSettings, GenomeSettings, Task};
+use crate::{FollowSettings, GenomeSettings, SearchSettings, Task};
+pub(crate) use check::{Fault, fault, within};
+pub(crate) use sources::unknown_choice;
 pub use sources::{ConfigSources, Override, parse_number};
 
 const FORMAT_VERSION: u32 = 1;
@@ -24,6 +26,8 @@ pub struct Config {
     pub population: u32,
     /// How many generations, the random first one included.
     pub generations: u32,
+    /// The run ends sooner if this many creatures have been simulated. 0 sets no limit.
+    pub evaluations: u64,
     /// Fixes every random choice.
     pub seed: u64,
     /// How motion is simulated.
@@ -119,29 +123,6 @@ pub struct ConfirmSettings {
     pub longer: u32,
 }
 
-/// How parents are chosen and children made.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct SearchSettings {
-    /// The share of a generation that passes to the next unchanged.
-    pub elite: f64,
-    /// Whether creatures with exactly the same fitness take only one place in the elite.
-    pub distinct_elite: bool,
-    /// How many creatures compete to be a parent.
-    pub tournament: u32,
-    /// The chance that the fittest of them wins.
-    pub fitter_wins: f64,
-    /// The share of children made by crossover.
-    pub crossover: f64,
-    /// The share of children made by grafting. The rest are copies.
-    pub graft: f64,
-    /// The mean number of mutations in a child.
-    pub mutations: f64,
-    /// Its standard deviation.
-    pub mutations_deviation: f64,
-}
-
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -149,6 +130,7 @@ impl Default for Config {
             task: Task::Swim,
             population: 300,
             generations: 100,
+            evaluations: 0,
             seed: 1,
             physics: PhysicsSettings::default(),
             trial: TrialSettings::default(),
@@ -185,21 +167,6 @@ impl Default for ConfirmSettings {
     }
 }
 
-impl Default for SearchSettings {
-    fn default() -> Self {
-        Self {
-            elite: 0.2,
-            distinct_elite: true,
-            tournament: 2,
-            fitter_wins: 0.9,
-            crossover: 0.3,
-            graft: 0.3,
-            mutations: 2.0,
-            mutations_deviation: 2.0,
-        }
-    }
-}
-
 /// Makes a preset's settings.
 type Preset = fn() -> Config;
 
@@ -213,19 +180,15 @@ impl Config {
         Self {
             fitness: FitnessSettings { length_exponent: 0.0, ..FitnessSettings::default() },
             confirm: ConfirmSettings { enabled: false, ..ConfirmSettings::default() },
-            search: SearchSettings {
-                elite: 0.2,
-                distinct_elite: false,
-                tournament: 2,
-                fitter_wins: 0.9,
-                crossover: 0.3,
-                graft: 0.3,
-                mutations: 2.0,
-                mutations_deviation: 2.0,
-            },
+            search: SearchSettings::taylor_massey(),
             genome: GenomeSettings::Graph(GraphSettings::taylor_massey()),
             ..Self::default()
         }
+    }
+
+    /// Whether a run has ended, after so many generations and evaluations.
+    pub fn is_reached(&self, generations: u32, evaluations: u64) -> bool {
+        generations >= self.generations || (1..=evaluations).contains(&self.evaluations)
     }
 
     /// Every setting, as a config file.

@@ -263,7 +263,7 @@ fn unknown_key(key: &str, table: &Table) -> String {
 }
 
 /// The rest of a sentence about a setting whose value is `word`.
-pub(super) fn unknown_choice(word: &str, choices: &[&str]) -> String {
+pub(crate) fn unknown_choice(word: &str, choices: &[&str]) -> String {
     let (meant, all) = (nearest(word, choices), choices.join(", "));
     format!("cannot be `{word}`; did you mean `{meant}`? The choices are: {all}")
 }

@@ -167,7 +167,7 @@ impl Run {
 fn write_first_checkpoint(folder: &Path, config: &Config) -> Result<(), Error> {
     let header = StatsRow::csv_header();
     let logs = [header.as_bytes(), lineage::LOG_HEADER].map(checkpoint::whole);
-    checkpoint::write(&folder.join(CHECKPOINT), config, &Progress::new(), logs)
+    checkpoint::write(&folder.join(CHECKPOINT), config, &Progress::new(config), logs)
 }
 
 /// Whether the folder holds nothing of a run but a config.toml that we wrote.

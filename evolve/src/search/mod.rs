@@ -1,6 +1,17 @@
 //! Who lives and who breeds. A search is asked for recipes and told how the children did, so it
-//! knows nothing of trials or threads. A new one is a file with a [`Search`], and a variant here.
+//! knows nothing of trials or threads. A new one is a file with a [`Search`], and a line in the
+//! list at the end.
 
+mod age_fitness;
+mod archive;
+mod body_or_brain;
+mod islands;
+mod map_elites;
+mod ranking;
+mod recipe;
+mod settings;
+#[cfg(test)]
+mod tests;
 mod tournament;
 
 use std::sync::Arc;
@@ -8,65 +19,79 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
-use crate::{Bars, Config, Individual};
-use tournament::Tournament;
-
-/// How to make one child.
-pub(crate) struct Recipe {
-    pub(crate) parents: Parents,
-    pub(crate) mutations: u32,
-}
-
-pub(crate) enum Parents {
-    None,
-    Copy(Arc<Individual>),
-    Crossover(Arc<Individual>, Arc<Individual>),
-    Graft(Arc<Individual>, Arc<Individual>),
-}
-
-impl Parents {
-    /// The first parent and the mate.
-    pub(crate) fn both(&self) -> [Option<&Arc<Individual>>; 2] {
-        match self {
-            Self::None => [None, None],
-            Self::Copy(parent) => [Some(parent), None],
-            Self::Crossover(parent, mate) | Self::Graft(parent, mate) => [Some(parent), Some(mate)],
-        }
-    }
-}
+use crate::{Config, Individual};
+pub use age_fitness::{AgeFitnessSettings, NewBody};
+pub use archive::{Archive, Elite};
+pub use islands::IslandSettings;
+pub use map_elites::MapSettings;
+pub(crate) use recipe::{Parents, Recipe};
+pub use settings::SearchSettings;
 
 pub(crate) trait Search {
     /// The next generation's children. Asking changes nothing, so a generation can be abandoned.
     fn ask(&self, config: &Config, rng: &mut Rng) -> Vec<Recipe>;
 
-    /// What those children are held to.
-    fn bars(&self, config: &Config) -> Bars;
-
-    /// Takes in the scored children, in the order of their recipes.
+    /// Takes in the scored children, in the order of their recipes. In a run that has used up its
+    /// evaluations, the last of them are missing.
     fn tell(&mut self, config: &Config, children: Vec<Arc<Individual>>);
 
     /// All who may yet be parents.
     fn population(&self) -> &[Arc<Individual>];
+
+    /// Its map of elites, if it keeps one.
+    fn archive(&self, _config: &Config) -> Option<Archive> {
+        None
+    }
 }
 
-/// The state of the search that a config chooses.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum AnySearch {
-    Tournament(Tournament),
+macro_rules! searches {
+    ($($(#[$doc:meta])* $name:ident($state:ty),)*) => {
+        /// A way to choose who lives and who breeds: the value of `search.method`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum SearchMethod {
+            $($(#[$doc])* $name,)*
+        }
+
+        /// The state of the search that a config chooses.
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        pub(crate) enum AnySearch {
+            $($name($state),)*
+        }
+
+        impl AnySearch {
+            pub(crate) fn new(config: &Config) -> Self {
+                match config.search.method {
+                    $(SearchMethod::$name => Self::$name(Default::default()),)*
+                }
+            }
+
+            pub(crate) fn get(&self) -> &dyn Search {
+                match self {
+                    $(Self::$name(search) => search,)*
+                }
+            }
+
+            pub(crate) fn get_mut(&mut self) -> &mut dyn Search {
+                match self {
+                    $(Self::$name(search) => search,)*
+                }
+            }
+        }
+    };
 }
 
-impl AnySearch {
-    pub(crate) fn new() -> Self {
-        Self::Tournament(Tournament::default())
-    }
-
-    pub(crate) fn get(&self) -> &dyn Search {
-        let Self::Tournament(search) = self;
-        search
-    }
-
-    pub(crate) fn get_mut(&mut self) -> &mut dyn Search {
-        let Self::Tournament(search) = self;
-        search
-    }
+// Checkpoints store a search by its place in this list, so a new one goes at the end.
+searches! {
+    /// Taylor & Massey's: an elite survives, and tournaments choose the parents.
+    Tournament(tournament::Tournament),
+    /// Tournaments in several populations, which now and then exchange their best.
+    Islands(islands::Islands),
+    /// The young survive beside the fit, and a new body counts as young.
+    AgeFitness(age_fitness::AgeFitness),
+    /// The fittest creature survives in each cell of a grid over two measures.
+    MapElites(map_elites::MapElites),
+    /// Tournaments, with each child mutated in its body or in its brain, but not in both.
+    BodyOrBrain(body_or_brain::BodyOrBrain),
 }

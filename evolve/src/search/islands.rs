@@ -1,0 +1,96 @@
+//! Islands on a ring. Each holds its own tournaments and sets its own bars, so that a design which
+//! is slow to improve is not at once displaced by the best of the whole population.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sphyl_genome::Rng;
+
+use super::ranking::{Ranking, rank};
+use super::{Recipe, Search, tournament};
+use crate::{Config, Individual};
+
+/// The settings of `search.method = "islands"`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct IslandSettings {
+    /// How many islands share the population; fewer if one would have under two creatures.
+    pub count: u32,
+    /// The generations between migrations.
+    pub interval: u32,
+    /// How many of an island's fittest are copied to the next.
+    pub migrants: u32,
+}
+
+impl Default for IslandSettings {
+    fn default() -> Self {
+        Self { count: 5, interval: 10, migrants: 2 }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Islands {
+    /// Island after island, each ranked.
+    everyone: Vec<Arc<Individual>>,
+    /// How many live on each island.
+    headcounts: Vec<usize>,
+    generations: u32,
+}
+
+impl Islands {
+    fn rankings(&self, config: &Config) -> Vec<Ranking<'_>> {
+        let population = config.population as usize;
+        let count = (config.search.islands.count as usize).min(population / 2);
+        let mut rest = self.everyone.as_slice();
+        let island = |index: usize| {
+            let ranked;
+            (ranked, rest) = rest.split_at(self.headcounts.get(index).copied().unwrap_or(0));
+            Ranking { ranked, size: (population + index) / count }
+        };
+        (0..count).map(island).collect()
+    }
+}
+
+/// Copies of each island's fittest take the places of the least fit on the next. At most half of
+/// an island is replaced.
+fn migrate(islands: &mut [Vec<Arc<Individual>>], migrants: usize) {
+    let mut boats: Vec<Vec<_>> =
+        islands.iter().map(|island| island.iter().take(migrants).cloned().collect()).collect();
+    boats.rotate_right(1);
+    for (island, mut boat) in islands.iter_mut().zip(boats) {
+        boat.retain(|migrant| island.iter().all(|native| native.id != migrant.id));
+        boat.truncate(island.len() / 2);
+        island.truncate(island.len() - boat.len());
+        island.extend(boat);
+        rank(island);
+    }
+}
+
+impl Search for Islands {
+    fn ask(&self, config: &Config, rng: &mut Rng) -> Vec<Recipe> {
+        let islands = self.rankings(config).into_iter();
+        islands.flat_map(|island| tournament::recipes(island, config, rng)).collect()
+    }
+
+    fn tell(&mut self, config: &Config, children: Vec<Arc<Individual>>) {
+        let mut children = children.into_iter();
+        let renew = |island: Ranking<'_>| {
+            let vacancies = island.size - island.elite(config).len();
+            island.next_generation(children.by_ref().take(vacancies), config)
+        };
+        let mut islands: Vec<_> = self.rankings(config).into_iter().map(renew).collect();
+
+        let settings = &config.search.islands;
+        self.generations += 1;
+        if self.generations.is_multiple_of(settings.interval) {
+            migrate(&mut islands, settings.migrants as usize);
+        }
+        self.headcounts = islands.iter().map(Vec::len).collect();
+        self.everyone = islands.concat();
+    }
+
+    fn population(&self) -> &[Arc<Individual>] {
+        &self.everyone
+    }
+}

@@ -1,0 +1,84 @@
+//! What a search asks for.
+
+use std::sync::Arc;
+
+use rand::RngExt;
+use sphyl_genome::{Rng, Scope, normal};
+
+use crate::{Bars, Config, Genome, Individual};
+
+/// How to make one child.
+pub(crate) struct Recipe {
+    pub(crate) parents: Parents,
+    pub(crate) mutations: u32,
+    /// What the mutations are confined to, if anything.
+    pub(crate) scope: Option<Scope>,
+    /// What the child is held to.
+    pub(crate) bars: Bars,
+}
+
+pub(crate) enum Parents {
+    None,
+    /// A genome from outside the run.
+    Founder(Arc<Genome>),
+    Copy(Arc<Individual>),
+    Crossover(Arc<Individual>, Arc<Individual>),
+    Graft(Arc<Individual>, Arc<Individual>),
+}
+
+impl Parents {
+    /// The first parent and the mate.
+    pub(crate) fn both(&self) -> [Option<&Arc<Individual>>; 2] {
+        match self {
+            Self::None | Self::Founder(_) => [None, None],
+            Self::Copy(parent) => [Some(parent), None],
+            Self::Crossover(parent, mate) | Self::Graft(parent, mate) => [Some(parent), Some(mate)],
+        }
+    }
+}
+
+impl Recipe {
+    pub(crate) fn new(parents: Parents, mutations: u32) -> Self {
+        Self { parents, mutations, scope: None, bars: Bars::default() }
+    }
+
+    /// A creature with no ancestor.
+    pub(crate) fn random() -> Self {
+        Self::new(Parents::None, 0)
+    }
+
+    /// A copy, a crossover or a graft, and its number of mutations, at the odds of the settings.
+    pub(crate) fn draw(
+        parent: &Arc<Individual>,
+        mate: &Arc<Individual>,
+        config: &Config,
+        rng: &mut Rng,
+    ) -> Self {
+        let (settings, parent, mate) = (&config.search, parent.clone(), mate.clone());
+        let parents = match rng.random::<f64>() {
+            draw if draw < settings.crossover => Parents::Crossover(parent, mate),
+            draw if draw < settings.crossover + settings.graft => Parents::Graft(parent, mate),
+            _ => Parents::Copy(parent),
+        };
+        let mutations = settings.mutations + settings.mutations_deviation * normal(rng);
+        Self::new(parents, mutations.round().max(0.0) as u32)
+    }
+
+    /// A child of any two of `parents`, or a random creature if there are none.
+    pub(crate) fn among(parents: &[Arc<Individual>], config: &Config, rng: &mut Rng) -> Self {
+        if parents.is_empty() {
+            return Self::random();
+        }
+        let [parent, mate] = [(); 2].map(|()| &parents[pick(parents.len(), rng)]);
+        Self::draw(parent, mate, config, rng)
+    }
+
+    pub(crate) fn held_to(self, bars: Bars) -> Self {
+        Self { bars, ..self }
+    }
+}
+
+/// Any index below `count`.
+pub(super) fn pick(count: usize, rng: &mut Rng) -> usize {
+    (rng.random::<f64>() * count as f64) as usize
+}
