@@ -6,10 +6,10 @@ use sphyl_evolve::Creature;
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::failure::bad_input;
-use crate::output;
 use crate::zoo::{self, Resident};
+use crate::{biomorph, output};
 
-/// A creature file, a run folder's champion, or else the creature of that name in the zoo.
+/// A creature file, a run folder's champion, or else the zoo's creature or the biomorph of that name.
 pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
     let creature = find(argument)?;
     if creature.physics_version != PHYSICS_VERSION {
@@ -38,8 +38,9 @@ fn find(argument: &Path) -> anyhow::Result<Creature> {
     let Some(word) = argument.to_str().filter(could_be_a_name) else {
         return Ok(Creature::open(argument)?);
     };
-    match Resident::named(word) {
-        Some(resident) => resident.creature(),
+    let built_in = Resident::named(word).map(Resident::creature);
+    match built_in.or_else(|| biomorph::preset(word)) {
+        Some(creature) => creature,
         None => Creature::open(argument)
             .map_err(|error| bad_input(format!("{error}; {}", zoo::suggestion(word)))),
     }

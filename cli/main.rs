@@ -3,6 +3,7 @@
 mod args;
 mod audit;
 mod bench;
+mod biomorph;
 mod creatures;
 mod dynamics;
 mod eval;
@@ -71,6 +72,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Write a creature in another program's format
     Export(export::Args),
+    /// Draw one of Dawkins' biomorphs, or grow it into a creature
+    Biomorph(biomorph::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -90,9 +93,10 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Render(args) => render::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Export(args) => export::run(args),
+        Command::Biomorph(args) => biomorph::run(args),
     }
 }
 
 fn main() -> ExitCode {
-    failure::exit_code(run(Cli::parse()))
+    failure::exit_code(run(Cli::parse_from(biomorph::shield_minus_signs(std::env::args_os()))))
 }

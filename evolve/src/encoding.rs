@@ -164,4 +164,6 @@ impl Default for GenomeSettings {
 encodings! {
     /// Sims' nested directed graph.
     Graph(graph, GraphEncoding, GraphSettings),
+    /// Dawkins' biomorphs.
+    Biomorph(biomorph, BiomorphEncoding, BiomorphSettings),
 }

@@ -17,6 +17,7 @@
 //! }
 //! ```
 
+pub mod biomorph;
 pub mod brain;
 mod colours;
 mod encoding;

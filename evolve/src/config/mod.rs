@@ -1,5 +1,6 @@
 //! Every setting of a run, and the presets. docs/config.md describes them for users.
 
+mod biomorph;
 mod check;
 mod sources;
 
@@ -171,8 +172,11 @@ impl Default for ConfirmSettings {
 type Preset = fn() -> Config;
 
 /// The named starting points for a config.
-pub const PRESETS: &[(&str, Preset)] =
-    &[("default", Config::default), ("taylor-massey", Config::taylor_massey)];
+pub const PRESETS: &[(&str, Preset)] = &[
+    ("default", Config::default),
+    ("taylor-massey", Config::taylor_massey),
+    ("biomorph", Config::biomorph),
+];
 
 impl Config {
     /// The set-up of Taylor & Massey (2001): capsules, ball joints, servos and their search.
