@@ -37,11 +37,11 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", requires = "genes")]
     joint_depth: Option<String>,
 
-    /// The greatest speed of a joint, from 0.5 to 8 rad/s [default: 5]
+    /// The greatest speed of a joint, from 0.5 to 8 rad/s [default: the preset's, or 5]
     #[arg(long, value_name = "RAD/S", requires = "genes")]
     amplitude: Option<String>,
 
-    /// Swings a second, from 0.5 to 5 [default: 2.5]
+    /// Swings a second, from 0.5 to 5 [default: the preset's, or 2.5]
     #[arg(long, value_name = "HZ", requires = "genes")]
     frequency: Option<String>,
 

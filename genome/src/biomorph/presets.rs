@@ -2,8 +2,13 @@
 
 use super::{Gait, Genome};
 
-/// The four-legged test walker. Its other genes are not expressed.
-const WALKER: Genome = Genome { walker: true, ..Genome::new([0, 0, 0, 1, 0, 0, 0, 0, 1]) };
+/// The four-legged test walker. It is tall and narrow, and the usual swing would topple it.
+const WALKER: Genome = Genome {
+    walker: true,
+    amplitude: 1.0,
+    frequency: 2.0,
+    ..Genome::new([0, 0, 0, 1, 0, 0, 0, 0, 1])
+};
 
 /// The six designs of "Building Locomotion", its test walker, and three of Dawkins' own.
 ///

@@ -39,9 +39,9 @@ impl Default for BiomorphSettings {
             max_branches: 255,
             gait_mutations: 0.3,
             friction: 0.7,
-            torque: 200.0,
-            servo_stiffness: 5.0,
-            servo_damping: 0.1,
+            torque: 100.0,
+            servo_stiffness: 3.0,
+            servo_damping: 0.3,
             motor_cutoff: 20.0,
         }
     }
