@@ -4,6 +4,7 @@ mod args;
 mod audit;
 mod bench;
 mod biomorph;
+mod compare;
 mod creatures;
 mod dynamics;
 mod eval;
@@ -22,7 +23,10 @@ mod render;
 mod report;
 mod resume;
 mod running;
+mod settings;
 mod sim;
+mod status;
+mod sweep;
 mod view;
 mod web;
 mod whole_file;
@@ -58,6 +62,12 @@ enum Command {
     Report(report::Args),
     /// Check whether a gait is real, or lives off the simulation
     Audit(audit::Args),
+    /// Run a study: conditions times seeds, on this machine or a Slurm cluster
+    Sweep(sweep::Args),
+    /// Show which runs of a study are done, running, failed and left
+    Status(status::Args),
+    /// Compare a study's conditions: medians, tests and effect sizes
+    Compare(compare::Args),
     /// List the built-in creatures
     Zoo(zoo::Args),
     /// Simulate MJCF models
@@ -86,6 +96,9 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::View(args) => view::run(args),
         Command::Report(args) => report::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Sweep(args) => sweep::run(args),
+        Command::Status(args) => status::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Zoo(args) => zoo::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),

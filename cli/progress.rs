@@ -8,7 +8,7 @@ use sphyl_evolve::StatsRow;
 use crate::output;
 
 /// Plain lines come at each tenth of the run, and also when there has been none for this long.
-const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+pub(crate) const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Progress {
     bar: ProgressBar,

@@ -24,7 +24,7 @@ pub(crate) fn stop_on_signals(control: Control) -> anyhow::Result<Control> {
 }
 
 /// A path as it must be typed in a shell.
-fn typed(path: &Path) -> String {
+pub(crate) fn typed(path: &Path) -> String {
     let text = printable(&path.to_string_lossy());
     let text = if text.starts_with('-') { format!("./{text}") } else { text };
     if text.chars().all(|c| c.is_alphanumeric() || "/._-+=,:@".contains(c)) {

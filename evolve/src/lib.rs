@@ -40,6 +40,7 @@ pub mod rivals;
 mod run;
 mod search;
 mod stats;
+pub mod study;
 mod task;
 mod trial;
 

@@ -1,50 +1,10 @@
 //! Writing files so that a crash or a full disk leaves them whole.
 
-use std::fs::{self, File, Metadata, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-
-/// Holds the right to write a run folder. The system frees it when the process ends, however that
-/// happens, so the file itself means nothing and is left in place.
-pub(super) struct Lock {
-    path: PathBuf,
-    file: File,
-}
-
-impl Lock {
-    pub(super) fn take(folder: &Path) -> Result<Self, Error> {
-        let path = folder.join(".lock");
-        let file =
-            File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Self { path, file }),
-            Err(TryLockError::WouldBlock) => Err(Error::Locked(folder.to_owned())),
-            Err(TryLockError::Error(cause)) => Err(Error::Write { path, cause }),
-        }
-    }
-
-    /// Fails if the folder or its lock has been moved or deleted: another run may be there now.
-    pub(super) fn check(&self) -> Result<(), Error> {
-        let held = self.file.metadata().map_err(Error::writing(&self.path))?;
-        if fs::metadata(&self.path).is_ok_and(|found| is_same_file(&held, &found)) {
-            return Ok(());
-        }
-        Err(Error::writing(&self.path)(io::Error::other("it has been moved or deleted")))
-    }
-}
-
-#[cfg(unix)]
-fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
-}
-
-#[cfg(not(unix))]
-fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
-    a.created().ok() == b.created().ok()
-}
 
 /// The lock keeps other writers out, so one name will do, and a draft left by a crash is reused.
 fn draft_of(path: &Path) -> PathBuf {
@@ -72,12 +32,12 @@ pub(super) fn replace(
     Ok(())
 }
 
-pub(super) fn replace_text(path: &Path, text: &str) -> Result<(), Error> {
+pub(crate) fn replace_text(path: &Path, text: &str) -> Result<(), Error> {
     replace(path, |file| file.write_all(text.as_bytes()))
 }
 
 /// Removes a file, if it is there.
-pub(super) fn remove(path: &Path) -> Result<(), Error> {
+pub(crate) fn remove(path: &Path) -> Result<(), Error> {
     match fs::remove_file(path) {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::writing(path)(cause)),
         _ => Ok(()),

@@ -4,8 +4,9 @@
 //! again from it; so whenever a run dies, resuming it ends with the files of an unbroken run.
 
 mod checkpoint;
-mod files;
+pub(crate) mod files;
 mod folder;
+mod lock;
 mod writer;
 
 use std::fs;
@@ -18,13 +19,13 @@ use sphyl_physics::PHYSICS_VERSION;
 use crate::evolution::Progress;
 use crate::{Config, Control, Error, Evolution, Override, StatsRow, lineage};
 use checkpoint::Checkpoint;
-use files::Lock;
 pub use folder::RunFolder;
+pub(crate) use lock::Lock;
 use writer::{Update, Writer};
 
-const CONFIG: &str = "config.toml";
-const STATS: &str = "stats.csv";
-const BEST: &str = "best.json";
+pub(crate) const CONFIG: &str = "config.toml";
+pub(crate) const STATS: &str = "stats.csv";
+pub(crate) const BEST: &str = "best.json";
 const ANCESTRY: &str = "ancestry.bin";
 const CHECKPOINT: &str = "checkpoint.bin";
 /// In the order of their removal: if that is cut short, what is left can be resumed.
@@ -44,7 +45,7 @@ fn holds(folder: &Path, name: &str) -> bool {
     folder.join(name).symlink_metadata().is_ok()
 }
 
-fn make_folder(folder: &Path) -> Result<(), Error> {
+pub(crate) fn make_folder(folder: &Path) -> Result<(), Error> {
     fs::create_dir_all(folder).map_err(|cause| match cause.kind() {
         ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
             Error::in_file(folder, "cannot be a folder: a file is in the way")

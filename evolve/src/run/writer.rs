@@ -5,8 +5,8 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::checkpoint::{self, Logs};
-use super::files::{self, Lock, Log};
-use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, STATS};
+use super::files::{self, Log};
+use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, Lock, STATS};
 use crate::evolution::Progress;
 use crate::{Config, Creature, Error, StatsRow};
 

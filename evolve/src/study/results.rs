@@ -1,0 +1,123 @@
+//! The state of every run of a study, and runs.csv.
+
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{Audited, Outcome, Slot, State, Study};
+use crate::run::{Lock, files};
+use crate::{Control, Error};
+
+pub(super) const TABLE: &str = "runs.csv";
+/// The column of the audited fitness.
+pub const AUDITED: &str = "audited";
+
+/// A study's runs, as they were at one moment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Results<'a> {
+    /// Whose they are.
+    pub study: &'a Study,
+    /// By condition and then by seed.
+    pub runs: Vec<(Slot, State)>,
+}
+
+/// Users' text as a cell. An apostrophe keeps a spreadsheet from taking it for a formula.
+fn cell(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    let guard = if is_formula && text.parse::<f64>().is_err() { "'" } else { "" };
+    if text.contains([',', '"', '\n', '\r', ';', '\t']) {
+        return format!("\"{guard}{}\"", text.replace('"', "\"\""));
+    }
+    format!("{guard}{text}")
+}
+
+impl Study {
+    /// Looks at every run.
+    pub fn results(&self) -> Results<'_> {
+        let runs = self.slots().into_iter().map(|slot| (slot, self.state(slot))).collect();
+        Results { study: self, runs }
+    }
+
+    /// Writes runs.csv for the study as it now is on disk, whoever has added to it.
+    pub fn update_table(folder: &Path) -> Result<(), Error> {
+        // Looking and writing go together, or an older look could be written last.
+        let _lock = Lock::wait_for(folder)?;
+        files::replace_text(&folder.join(TABLE), &Self::open(folder)?.results().csv())
+    }
+}
+
+impl Results<'_> {
+    /// The runs that are done.
+    pub fn done(&self) -> impl Iterator<Item = (Slot, &Outcome)> {
+        self.runs.iter().filter_map(|(slot, state)| match state {
+            State::Done(outcome) => Some((*slot, outcome)),
+            _ => None,
+        })
+    }
+
+    /// The columns of numbers that any finished run has, in order.
+    pub fn columns(&self) -> Vec<&str> {
+        let mut columns = vec!["best"];
+        for (name, _) in self.done().flat_map(|(_, outcome)| &outcome.columns) {
+            if !columns.contains(&name.as_str()) && !self.study.keys().contains(name) {
+                columns.push(name);
+            }
+        }
+        columns
+    }
+
+    /// The text of runs.csv: a row for each finished run.
+    pub fn csv(&self) -> String {
+        let (study, columns) = (self.study, self.columns());
+        let has_audits = self.done().any(|(_, outcome)| outcome.audit.is_some());
+        let audit_columns = if has_audits { &[AUDITED, "verdict"][..] } else { &[] };
+        let keys = study.keys().iter().map(String::as_str).chain(["seed"]);
+        let header = keys.chain(columns.iter().chain(audit_columns).copied()).chain(["folder"]);
+        let mut text = header.map(cell).collect::<Vec<_>>().join(",") + "\n";
+        let number = |value: Option<f64>| value.map_or_else(String::new, |value| value.to_string());
+        for (slot, outcome) in self.done() {
+            let levels = &study.conditions()[slot.condition].levels;
+            let mut cells: Vec<String> = levels.iter().map(|level| cell(&level.label)).collect();
+            cells.push(slot.seed.to_string());
+            cells.extend(columns.iter().map(|column| number(outcome.get(column))));
+            if has_audits {
+                let audit = outcome.audit.as_ref();
+                cells.push(number(audit.map(|audit| audit.fitness)));
+                cells.push(cell(audit.map_or("", |audit| &audit.verdict)));
+            }
+            cells.push(study.run_name(slot));
+            text += &(cells.join(",") + "\n");
+        }
+        text
+    }
+
+    /// Brings runs.csv up to date, if a sweep was killed before it could, or audits were added.
+    pub fn mend_table(&self) -> Result<(), Error> {
+        let folder = self.study.folder();
+        let is_at_work = self.runs.iter().any(|(_, state)| *state == State::Running);
+        let is_current = || fs::read_to_string(folder.join(TABLE)).is_ok_and(|t| t == self.csv());
+        if is_at_work || is_current() { Ok(()) } else { Study::update_table(folder) }
+    }
+
+    /// How many finished runs have no audit yet.
+    pub fn unaudited(&self) -> usize {
+        self.done().filter(|(_, outcome)| outcome.audit.is_none()).count()
+    }
+
+    /// Audits the champions that lack an audit, and keeps each where the folder can be written.
+    pub fn audit(&mut self, control: &Control, on_each: impl Fn() + Sync) -> Result<(), Error> {
+        let study = self.study;
+        self.runs.par_iter_mut().try_for_each(|(slot, state)| {
+            if let State::Done(outcome @ Outcome { audit: None, .. }) = state {
+                study.check_physics()?;
+                let folder = study.run_folder(*slot);
+                outcome.audit = Audited::of(&folder, control)?;
+                let _ = Lock::take(&folder).and_then(|_lock| outcome.write(&folder));
+                on_each();
+            }
+            Ok(())
+        })
+    }
+}
