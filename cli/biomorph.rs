@@ -118,8 +118,7 @@ fn score(
 ) -> anyhow::Result<(Creature, Judgement)> {
     let mut creature = Creature::new(Genome::Biomorph(genome), settings);
     let phenotype = creature.grow()?;
-    let candidate =
-        Candidate { phenotype: &phenotype, config: &creature.settings, bars: Some(creature.bars) };
+    let candidate = Candidate::new(&phenotype, &creature.settings, Some(creature.bars));
     let judgement = judge(&[candidate], &Control::default()).and_then(|mut all| all.pop());
     let judgement = judgement.context("the trial was stopped")?;
     (creature.name, creature.fitness) = (Some(name), judgement.fitness);

@@ -10,8 +10,9 @@ use sphyl_genome::Phenotype;
 
 use crate::args::{self, LaneArgs};
 use crate::creatures;
-use crate::failure::Failures;
+use crate::failure::{Failures, bad_input};
 use crate::output::{self, Table};
+use crate::trace::TraceFile;
 
 /// Creatures are read and scored this many at a time.
 const GROUP_SIZE: usize = 512;
@@ -40,9 +41,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 
-    /// Print one JSON object for each creature
+    /// Print one JSON object for each creature, with every measure
     #[arg(long)]
     json: bool,
+
+    /// Write each creature's first trial as a time series, 60 rows a second
+    #[arg(long, value_name = "FILE.csv", conflicts_with = "reach")]
+    trace: Option<PathBuf>,
 
     #[command(flatten)]
     reach: crate::reach::Args,
@@ -93,7 +98,7 @@ impl Subject {
             return Err("its brain drives no effector");
         }
         let bars = self.as_recorded.then_some(self.creature.bars);
-        Ok(Candidate { phenotype, config: &self.creature.settings, bars })
+        Ok(Candidate::new(phenotype, &self.creature.settings, bars))
     }
 }
 
@@ -107,7 +112,6 @@ struct Outcome<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     fitness: f64,
-    parts: usize,
     #[serde(flatten)]
     measures: Measures,
     stopped_early: bool,
@@ -116,7 +120,11 @@ struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
-    fn new(subject: &'a Subject, judgement: Judgement) -> Self {
+    fn new(subject: &'a Subject, mut judgement: Judgement) -> Self {
+        // A body that got no trial still has its parts.
+        if let Ok(phenotype) = &subject.phenotype {
+            judgement.trial.measures.parts = phenotype.body.links.len() as f64;
+        }
         let Config { task, fitness, .. } = &subject.creature.settings;
         Self {
             file: &subject.file,
@@ -125,7 +133,6 @@ impl<'a> Outcome<'a> {
             status: judgement.status(),
             reason: subject.candidate().err(),
             fitness: judgement.fitness,
-            parts: subject.phenotype.as_ref().map_or(0, |phenotype| phenotype.body.links.len()),
             trials: judgement.records().map(|record| task.fitness(record, fitness)).collect(),
             stopped_early: judgement.trial.stopped_early,
             measures: judgement.trial.measures,
@@ -143,7 +150,7 @@ impl<'a> Outcome<'a> {
             format!("{:.3}", self.fitness),
             format!("{:.2}", self.measures.distance),
             format!("{:.1}", self.measures.duration),
-            self.parts.to_string(),
+            self.measures.parts.to_string(),
             format!("{:.2}", self.measures.body_length),
         ]
     }
@@ -159,6 +166,16 @@ fn score<'a>(subjects: &'a [Subject], control: &Control) -> Vec<Outcome<'a>> {
     subjects.iter().map(outcome).collect()
 }
 
+/// A flag may suit one creature's settings and not another's. If it suits none, its fault is spelt
+/// out only once.
+fn open(path: &Path, overrides: &[Override], last_refusal: &mut String) -> anyhow::Result<Subject> {
+    Subject::new(path, creatures::open(path)?, overrides).map_err(|error| {
+        let is_repeat = std::mem::replace(last_refusal, error.to_string()) == *last_refusal;
+        let cause = if is_repeat { "the flags do not suit it either" } else { last_refusal };
+        bad_input(format!("{}: {cause}", path.display()))
+    })
+}
+
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (overrides, control) = (args.overrides()?, args.lanes.control());
     if let Some(test) = args.reach.test(args.duration) {
@@ -166,13 +183,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut failures = Failures::default();
     let mut table = Table::new(&Outcome::HEADINGS);
-    for paths in args.creatures.chunks(GROUP_SIZE) {
+    let mut trace = args.trace.as_deref().map(TraceFile::new).transpose()?;
+    let mut last_refusal = String::new();
+    for (group, paths) in args.creatures.chunks(GROUP_SIZE).enumerate() {
         let mut subjects = Vec::new();
-        for path in paths {
-            if let Some(creature) = failures.keep(creatures::open(path)) {
-                // A mistake in a flag ends the command: every creature would meet it.
-                subjects.push(Subject::new(path, creature, &overrides)?);
+        for (number, path) in (1 + group * GROUP_SIZE..).zip(paths) {
+            let Some(subject) = failures.keep(open(path, &overrides, &mut last_refusal)) else {
+                continue;
+            };
+            if let (Some(trace), Ok(candidate)) = (&mut trace, subject.candidate()) {
+                trace.add(number, candidate.phenotype, candidate.config)?;
             }
+            subjects.push(subject);
         }
         for outcome in score(&subjects, &control) {
             if args.json {
@@ -182,6 +204,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             }
         }
     }
+    trace.map(TraceFile::finish).transpose()?;
     table.print()?;
     failures.finish()
 }

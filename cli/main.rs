@@ -27,6 +27,7 @@ mod settings;
 mod sim;
 mod status;
 mod sweep;
+mod trace;
 mod view;
 mod web;
 mod whole_file;

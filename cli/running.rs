@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{anyhow, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
-use sphyl_evolve::{Audit, Control, Evolution, Run, audit};
+use sphyl_evolve::{Audit, Control, Evolution, Run, Task, audit};
 
 use crate::output::{self, printable};
 use crate::progress::{Progress, clock};
@@ -87,7 +87,7 @@ fn summarise(
                 champion.fitness, stats.best_parts, champion.generation
             ))?;
             match audit(&phenotype, &champion.settings, control) {
-                Some(audit) => summarise_audit(&audit)?,
+                Some(audit) => summarise_audit(&audit, champion.settings.task)?,
                 None => output::warn("the champion's audit was interrupted"),
             }
         }
@@ -105,14 +105,21 @@ fn summarise(
     next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))
 }
 
-fn summarise_audit(audit: &Audit) -> anyhow::Result<()> {
+fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
     let Audit { verdict, reasons, checks, skipped, measures, .. } = audit;
-    output::line(format!(
-        "             travels {:.1} m in {:.0} s, or {:.2} body lengths a second",
-        measures.distance,
-        measures.duration,
-        measures.speed / measures.body_length
-    ))?;
+    let feat = match task.progress() {
+        sphyl_evolve::Progress::Jump => format!(
+            "jumps {:.2} m, and stays up to {:.2} s in the air",
+            measures.jump_height, measures.air_time
+        ),
+        _ => format!(
+            "travels {:.1} m in {:.0} s, or {:.2} body lengths a second",
+            measures.distance,
+            measures.duration,
+            measures.speed / measures.body_length
+        ),
+    };
+    output::line(format!("             {feat}"))?;
     let (passed, made) = (checks.iter().filter(|check| check.passed).count(), checks.len());
     let left_out: String =
         skipped.iter().map(|check| format!("; {} skipped", check.name)).collect();

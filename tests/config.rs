@@ -50,7 +50,7 @@ fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
         ("task = 3", "line 2", "`task` must be"),
         ("preset = 'taylor'", "line 2", "did you mean `taylor-massey`"),
         ("genome.joints = ['revolut']", "line 2", "did you mean `revolute`"),
-        ("fitness.measure = 'sped'", "line 2", "did you mean `speed`"),
+        ("fitness.formula = 'sped'", "line 2", "did you mean `speed`"),
         ("population = 1", "line 2", "nearest valid value is 2"),
         ("population = -3", "line 2", "a whole number"),
         ("population = 99999999999", "line 2", "smaller"),

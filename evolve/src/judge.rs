@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 use sphyl_genome::Phenotype;
 
-use crate::{Config, Control, Nudge, Record, Status, Trial, TrialPlan, run_trials};
+use crate::{Config, Control, Measuring, Nudge, Record, Status, Trial, TrialPlan, run_trials};
 
 /// What a newcomer is held to, given the generation before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,7 @@ pub struct Candidate<'a> {
     pub config: &'a Config,
     /// With `None`, it gets the task's whole trials: no early stop and no confirmation.
     pub bars: Option<Bars>,
+    measuring: Measuring,
 }
 
 /// A creature's fitness, and the trials behind it.
@@ -97,17 +98,26 @@ impl Confirmation {
 impl<'a> Candidate<'a> {
     /// A creature to be scored under `config`, and held to `bars`.
     pub fn new(phenotype: &'a Phenotype, config: &'a Config, bars: Option<Bars>) -> Self {
-        Self { phenotype, config, bars }
+        Self { phenotype, config, bars, measuring: Measuring::ALL }
+    }
+
+    /// The same, with only those measures taken that a run reads.
+    pub(crate) fn sparing(self) -> Self {
+        Self { measuring: self.config.measuring(), ..self }
+    }
+
+    fn under(&self, plan: TrialPlan) -> Trial<'a> {
+        Trial::new(self.phenotype, TrialPlan { measuring: self.measuring, ..plan })
     }
 
     /// The bars, if hopeless trials may be cut short.
     fn early_bars(&self) -> Option<Bars> {
-        self.bars.filter(|_| self.config.trial.early_stops)
+        self.bars.filter(|_| self.config.stops_early())
     }
 
     fn trial(&self, index: usize) -> Trial<'a> {
         let early_stop = self.early_bars().map(|bars| bars.distance);
-        Trial::new(self.phenotype, self.config.plan_of_trial(index, early_stop))
+        self.under(self.config.plan_of_trial(index, early_stop))
     }
 
     fn score(&self, record: &Record) -> f64 {
@@ -186,7 +196,7 @@ pub(crate) fn confirm(
         if candidate.needs_confirming(judgements[owner].fitness) {
             for confirmation in candidate.config.task.rules().confirmations(candidate.config) {
                 owners.push((owner, confirmation.repeats_first));
-                trials.push(Trial::new(candidate.phenotype, confirmation.plan));
+                trials.push(candidate.under(confirmation.plan));
             }
         }
     }

@@ -32,6 +32,7 @@ mod creature;
 mod encoding;
 mod error;
 mod evolution;
+mod fitness;
 mod individual;
 mod judge;
 mod lineage;
@@ -46,13 +47,14 @@ mod trial;
 
 pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
 pub use config::{
-    Config, ConfigSources, ConfirmSettings, Contacts, FitnessSettings, Override, PRESETS,
-    PhysicsSettings, Precision, TrialSettings, parse_number,
+    Config, ConfigSources, ConfirmSettings, Contacts, Override, PRESETS, PhysicsSettings,
+    Precision, TrialSettings, parse_number,
 };
 pub use creature::Creature;
 pub use encoding::{AnyEncoding, Genome, GenomeSettings};
 pub use error::Error;
 pub use evolution::Evolution;
+pub use fitness::{FitnessSettings, Formula};
 pub use individual::{Individual, Operator, Origin, Parent, Score};
 pub use judge::{Bars, Candidate, Judgement, judge};
 pub use lineage::Ancestry;
@@ -64,6 +66,6 @@ pub use search::{
 pub use stats::{StatsRow, StatsTable, Totals};
 pub use task::{FollowSettings, ReachTest, Task, Try};
 pub use trial::{
-    Control, Lanes, LightCourse, Measures, Moment, Nudge, Record, Status, Trial, TrialPlan,
-    run_trials,
+    Control, Lanes, LightCourse, Measures, Measuring, Moment, Nudge, Progress, Record, Status,
+    Tracer, Trial, TrialPlan, run_trials,
 };

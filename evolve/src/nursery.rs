@@ -149,7 +149,9 @@ impl Nursery<'_> {
     fn score(&self, fates: &[Fate], born: &mut [Individual], totals: &mut Totals) -> Option<()> {
         let config = self.config;
         let candidates = fates.iter().filter_map(|fate| match fate {
-            Fate::New(phenotype, bars) => Some(Candidate::new(phenotype, config, Some(*bars))),
+            Fate::New(phenotype, bars) => {
+                Some(Candidate::new(phenotype, config, Some(*bars)).sparing())
+            }
             _ => None,
         });
         let mut candidates: Vec<Candidate<'_>> = candidates.collect();
@@ -184,7 +186,7 @@ fn score_of(candidate: &Candidate<'_>, judgement: &Judgement) -> Score {
     let place = |names: [&str; 2]| names.map(|name| measures.get(name).unwrap_or_default());
     Score {
         fitness: judgement.fitness,
-        distance: measures.distance,
+        distance: candidate.config.task.progress().of(measures),
         parts: candidate.phenotype.body.links.len() as u32,
         body_plan: body_plan(candidate.phenotype),
         place: candidate.config.search.measures().map(place).unwrap_or_default(),

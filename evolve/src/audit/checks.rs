@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::evidence::{Evidence, LONGER};
 use super::{Audit, Bound, Check, Skipped, Verdict};
+use crate::Progress;
 
 /// The share of its distance that a sound gait keeps under a change that should not matter.
 const KEPT: f64 = 0.7;
@@ -77,6 +78,19 @@ impl Rule {
         Check { name, value, limit, passed, bound, verdict, finding, requirement }
     }
 
+    /// The same rule for a jumper, if it applies: one leap is a whole performance.
+    fn for_a_jump(self) -> Option<Self> {
+        let (finding, meaning) = match self.name {
+            "longer" | "keeps_going" => return None,
+            "travel" => {
+                ("jumps # high under its own settings".into(), "there is no jump to speak of")
+            }
+            "motors_off" => ("jumps # as high with its motors off".into(), "it falls or is thrown"),
+            _ => (self.finding.replace("its distance", "its height"), self.meaning),
+        };
+        Some(Self { finding, meaning, ..self })
+    }
+
     fn matters(&self, has_gait: bool) -> bool {
         has_gait || self.unit != Unit::OfDistance
     }
@@ -84,12 +98,12 @@ impl Rule {
 
 impl Evidence {
     fn share(&self, distance: f64) -> f64 {
-        distance / self.own.distance.max(1e-6)
+        distance / self.progress.of(&self.own).max(1e-6)
     }
 
     /// In body lengths.
     fn travel(&self) -> f64 {
-        self.own.distance / self.own.body_length.max(1e-6)
+        self.progress.of(&self.own) / self.own.body_length.max(1e-6)
     }
 }
 
@@ -219,6 +233,10 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
         Err(reason) => skipped.push(Skipped { name: "rapier", reason: reason.clone() }),
     }
 
+    if evidence.progress == Progress::Jump {
+        rules = rules.into_iter().filter_map(Rule::for_a_jump).collect();
+    }
+
     let has_gait = evidence.travel() >= LEAST_TRAVEL;
     let checks: Vec<Check> = rules.iter().map(|rule| rule.apply(has_gait)).collect();
     let mut failures: Vec<(&Rule, &Check)> = rules.iter().zip(&checks).collect();
@@ -243,6 +261,7 @@ mod tests {
     /// A creature of 1 m that goes 10 m whatever is done to it, after a `change`.
     fn audit_of(change: fn(&mut Evidence)) -> Audit {
         let mut evidence = Evidence {
+            progress: Progress::Distance,
             own: Measures {
                 distance: 10.0,
                 duration: 10.0,

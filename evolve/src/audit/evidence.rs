@@ -6,7 +6,8 @@ use sphyl_physics::{Simulation, World};
 
 use super::ledger::Ledger;
 use crate::{
-    Control, Measures, Moment, Nudge, Precision, Record, Status, Trial, TrialPlan, run_trials,
+    Control, Measures, Moment, Nudge, Precision, Progress, Record, Status, Trial, TrialPlan,
+    run_trials,
 };
 
 /// The long trial is this many times as long.
@@ -16,9 +17,10 @@ pub(super) const MOVED_STARTS: usize = 8;
 /// Moved starts at the finest step, where they fill lanes that would be idle.
 pub(super) const FINE_MOVED_STARTS: usize = 4;
 
-/// What the trials showed. Distances are in metres, and 0 for a trial that blew up.
+/// What the trials showed. Distances are the task's [`Progress`] in metres, and 0 for a trial that blew up.
 #[derive(Clone, Debug)]
 pub(super) struct Evidence {
+    pub(super) progress: Progress,
     /// Under the creature's own settings.
     pub(super) own: Measures,
     /// Distances at 1/2, 1/4 and 1/8 of the step.
@@ -105,9 +107,10 @@ impl Evidence {
         ];
         let blew_up = |record: &Record| record.status != Status::Ok;
         let void = grounds.iter().filter(|(_, trials)| trials.iter().copied().all(blew_up));
-        let distance = |record: &Record| record.measures.distance;
+        let distance = |record: &Record| plan.progress.of(&record.measures);
         let stretches = milestones.places.windows(2).skip(1);
         Some(Self {
+            progress: plan.progress,
             own: own.measures.clone(),
             finer: [half, quarter, eighth].map(distance),
             fine_moved: fine_moved.map(distance).into(),
@@ -118,7 +121,7 @@ impl Evidence {
                 .fold(0.0, f64::max),
             moved: moved.map(distance).into(),
             motors_off: distance(motors_off),
-            vacuum: distance(vacuum),
+            vacuum: vacuum.measures.distance,
             energy_surplus: ledger.surplus.max(vacuum_ledger.surplus),
             trials: records.len(),
             blow_ups: records.iter().filter(|record| blew_up(record)).count(),
@@ -156,12 +159,13 @@ fn in_rapier(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Resu
     // Its multibodies do not keep momentum, and would swim in vacuum.
     let mut rapier = Rapier::for_trial(phenotype, &plan, RapierJoints::Impulse)
         .map_err(|error| format!("Rapier cannot take this body: {error}"))?;
+    let progress = plan.progress;
     let mut trial = Trial::new(phenotype, plan);
     while !control.stopped() {
         match trial.advance(&mut rapier) {
             Next::Steps(steps) => (0..steps).for_each(|_| rapier.step()),
             Next::Done(record) if record.status == Status::Ok => {
-                return Ok(record.measures.distance);
+                return Ok(progress.of(&record.measures));
             }
             Next::Done(_) => return Err("the trial blew up in Rapier".into()),
         }

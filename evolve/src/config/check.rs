@@ -3,9 +3,8 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use super::sources::unknown_choice;
 use super::{Config, FORMAT_VERSION};
-use crate::{Error, Measures};
+use crate::Error;
 
 /// The most steps in one trial: some minutes of work for one creature.
 const MAX_STEPS: f64 = 1e8;
@@ -67,10 +66,12 @@ impl Config {
         within("follow.racing", self.follow.racing, 0.0..=1.0)?;
         search.find_fault()?;
 
-        let measures = Measures::default().named().map(|(name, _)| name);
-        if !measures.contains(&fitness.measure.as_str()) {
-            let cause = unknown_choice(&fitness.measure, &measures);
-            return fault(&["fitness.measure"], format!("`fitness.measure` {cause}"));
+        if let Some(mistake) = fitness.formula.mistake() {
+            return fault(&["fitness.formula"], format!("`fitness.formula`: {mistake}"));
+        }
+        if !glam::DVec3::from(fitness.heading).length().is_normal() {
+            let cause = "`fitness.heading` must be a direction, such as [1, 0, 0]";
+            return fault(&["fitness.heading"], cause.into());
         }
         let steps = trial.duration / physics.dt;
         if steps > MAX_STEPS {

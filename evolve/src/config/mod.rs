@@ -7,8 +7,9 @@ mod sources;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::graph::GraphSettings;
 
-use crate::{FollowSettings, GenomeSettings, SearchSettings, Task};
+use crate::{FitnessSettings, FollowSettings, GenomeSettings, SearchSettings, Task};
 pub(crate) use check::{Fault, fault, within};
+pub(crate) use sources::nearest;
 pub(crate) use sources::unknown_choice;
 pub use sources::{ConfigSources, Override, parse_number};
 
@@ -96,19 +97,6 @@ pub struct TrialSettings {
     pub speed_limit: f64,
 }
 
-/// How a trial is scored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct FitnessSettings {
-    /// The one of [`Measures`](crate::Measures) that swimmers and walkers are selected for.
-    pub measure: String,
-    /// The measure is divided by the body's length to this power.
-    pub length_exponent: f64,
-    /// How far ahead `sustained_speed` looks, in seconds.
-    pub horizon: f64,
-}
-
 /// Further trials for creatures that score highly. The worst trial counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -153,12 +141,6 @@ impl Default for PhysicsSettings {
 impl Default for TrialSettings {
     fn default() -> Self {
         Self { duration: 10.0, settle: 3.0, early_stops: true, speed_limit: 100.0 }
-    }
-}
-
-impl Default for FitnessSettings {
-    fn default() -> Self {
-        Self { measure: "sustained_speed".into(), length_exponent: 0.5, horizon: 50.0 }
     }
 }
 

@@ -98,6 +98,7 @@ impl Override {
             "an array of length 2" | "fewer elements in array" | "2 elements in sequence" => {
                 "a range, [least, greatest]"
             }
+            "an array of length 3" | "3 elements in sequence" => "a direction, [x, y, z]",
             "f32" | "f64" => "a number",
             "a boolean" => "true or false",
             "a sequence" => "a list in square brackets",
@@ -268,7 +269,7 @@ pub(crate) fn unknown_choice(word: &str, choices: &[&str]) -> String {
     format!("cannot be `{word}`; did you mean `{meant}`? The choices are: {all}")
 }
 
-fn nearest<'a>(word: &str, choices: &'a [impl AsRef<str>]) -> &'a str {
+pub(crate) fn nearest<'a>(word: &str, choices: &'a [impl AsRef<str>]) -> &'a str {
     let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
     let likeness = |choice: &str| strsim::normalized_damerau_levenshtein(&word, choice);
     let choices = choices.iter().map(AsRef::as_ref);

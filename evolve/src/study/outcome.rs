@@ -92,7 +92,7 @@ impl Outcome {
         let phenotype = champion.grow().ok();
         let judgement = match &phenotype {
             Some(phenotype) => {
-                trial(Candidate { phenotype, config: &champion.settings, bars: None }, control)
+                trial(Candidate::new(phenotype, &champion.settings, None), control)
             }
             None => Some(Judgement::inviable()),
         };
@@ -115,7 +115,7 @@ impl Audited {
         let mut finer: Config = champion.settings.clone();
         finer.physics.dt /= FINER;
         let audit = audit(phenotype, &champion.settings, control);
-        let fine = trial(Candidate { phenotype, config: &finer, bars: None }, control);
+        let fine = trial(Candidate::new(phenotype, &finer, None), control);
         Ok(audit.zip(fine).map(|(audit, fine)| {
             let kept = if audit.verdict == Verdict::Exploit { 0.0 } else { fine.fitness };
             Self { fitness: champion.fitness.min(kept), verdict: audit.verdict.to_string() }

@@ -1,6 +1,7 @@
 //! What creatures are selected for. A new task is a file with [`Rules`], and a name in [`Task`].
 
 mod follow;
+mod jump;
 mod reach;
 mod travel;
 
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sphyl_physics::World;
 
 use crate::judge::Confirmation;
-use crate::{Config, FitnessSettings, Measures, Record, Status, TrialPlan};
+use crate::{Config, FitnessSettings, Measures, Progress, Record, Status, TrialPlan};
 pub use follow::FollowSettings;
 pub use reach::{ReachTest, Try};
 
@@ -16,6 +17,11 @@ pub use reach::{ReachTest, Try};
 pub(crate) trait Rules {
     fn world(&self) -> World;
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64;
+
+    /// What the early stops and the audit look at.
+    fn progress(&self) -> Progress {
+        Progress::Distance
+    }
 
     /// Changes what a preset gives, before the user's file and flags are laid over it.
     fn set_defaults(&self, _config: &mut Config) {}
@@ -59,6 +65,8 @@ pub enum Task {
     Swim,
     /// Travel over level ground.
     Walk,
+    /// Leave the ground.
+    Jump,
     /// Swim to a light, wherever it is.
     FollowSwim,
     /// Walk to a light, wherever it is.
@@ -70,6 +78,7 @@ impl Task {
         match self {
             Self::Swim => &travel::SWIM,
             Self::Walk => &travel::WALK,
+            Self::Jump => &jump::Jump,
             Self::FollowSwim => &follow::SWIM,
             Self::FollowWalk => &follow::WALK,
         }
@@ -80,10 +89,20 @@ impl Task {
         self.rules().world()
     }
 
-    /// The score of one trial: never negative, and 0 unless the simulation held.
+    /// What its early stops and its audit look at.
+    pub fn progress(self) -> Progress {
+        self.rules().progress()
+    }
+
+    /// The formula's value for one trial: never negative, and 0 unless the simulation held.
     pub fn fitness(self, record: &Record, settings: &FitnessSettings) -> f64 {
-        let fitness = self.rules().fitness(&record.measures, settings);
-        if record.status == Status::Ok && fitness.is_finite() { fitness.max(0.0) } else { 0.0 }
+        let score = self.rules().fitness(&record.measures, settings);
+        let fitness = settings.formula.value(score, &record.measures);
+        if record.status == Status::Ok && fitness.is_finite() && fitness > 0.0 {
+            fitness
+        } else {
+            0.0
+        }
     }
 }
 

@@ -17,6 +17,6 @@ impl Rules for Travel {
 
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64 {
         let size = libm::pow(measures.body_length, settings.length_exponent);
-        measures.get(&settings.measure).unwrap_or(0.0) / size
+        measures.sustained_speed / size
     }
 }

@@ -1,7 +1,8 @@
 //! What a trial leaves behind.
 
 use glam::DVec3;
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// Whether a creature could be scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,18 +46,23 @@ impl Record {
 
 macro_rules! measures {
     ($($(#[$doc:meta])* $name:ident,)*) => {
+        const COUNT: usize = [$(stringify!($name)),*].len();
+
         /// A trial's named measures, in SI units. Travel is that of the centre of mass while
         /// scored, and along the ground if there is one.
-        #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+        #[derive(Clone, Debug, Default, PartialEq)]
         #[non_exhaustive]
         pub struct Measures {
             $($(#[$doc])* pub $name: f64,)*
         }
 
         impl Measures {
-            /// Each measure with its name.
-            pub fn named(&self) -> [(&'static str, f64); [$(stringify!($name)),*].len()] {
-                [$((stringify!($name), self.$name)),*]
+            /// Every measure's name.
+            pub const NAMES: [&'static str; COUNT] = [$(stringify!($name)),*];
+
+            /// Every measure, in the order of the names.
+            pub fn values(&self) -> [f64; COUNT] {
+                [$(self.$name),*]
             }
         }
     };
@@ -73,6 +79,60 @@ measures! {
     sustained_speed,
     /// How fast its course turns, in rad/s.
     turn_rate,
+    /// The farthest that it ever was from its start.
+    max_distance,
+    /// The `distance` of the part that ended nearest to where it began.
+    least_part_distance,
+    /// The part of its travel that is along the heading. It may be negative.
+    heading_distance,
+    /// The distance covered in the first fifth of the planned time.
+    slice_1,
+    /// The distance covered in the second fifth of the planned time.
+    slice_2,
+    /// The distance covered in the third fifth of the planned time.
+    slice_3,
+    /// The distance covered in the fourth fifth of the planned time.
+    slice_4,
+    /// The distance covered in the last fifth of the planned time.
+    slice_5,
+    /// The part of `slice_1` that is along the heading.
+    heading_slice_1,
+    /// The part of `slice_2` that is along the heading.
+    heading_slice_2,
+    /// The part of `slice_3` that is along the heading.
+    heading_slice_3,
+    /// The part of `slice_4` that is along the heading.
+    heading_slice_4,
+    /// The part of `slice_5` that is along the heading.
+    heading_slice_5,
+    /// The length of its path.
+    path_length,
+    /// `distance` over `path_length`.
+    path_efficiency,
+    /// Weight × `distance` over `motor_effort`: the inverse of the cost of transport.
+    energy_efficiency,
+    /// The mean height of the centre of mass over the ground, or with none, over its start.
+    height,
+    /// The greatest such height.
+    max_height,
+    /// The greatest height of the body's lowest point.
+    max_clearance,
+    /// The mean of that point's height over the planned time.
+    mean_clearance,
+    /// The greatest clearance, counted only as far as the centre of mass was above its start.
+    jump_height,
+    /// The mean of the same over the planned time.
+    mean_jump_height,
+    /// The longest time off the ground.
+    air_time,
+    /// The share of the time in which it touched the ground.
+    ground_contact,
+    /// The mean number of parts on the ground.
+    parts_on_ground,
+    /// How many parts the body has.
+    parts,
+    /// The share of the rest pose that its image in the best upright mirror covers.
+    symmetry,
     /// The diagonal of the box around the rest pose.
     body_length,
     /// The whole body's.
@@ -96,9 +156,28 @@ measures! {
 }
 
 impl Measures {
+    /// Each measure with its name.
+    pub fn named(&self) -> [(&'static str, f64); COUNT] {
+        let values = self.values();
+        std::array::from_fn(|index| (Self::NAMES[index], values[index]))
+    }
+
     /// The measure of that name.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.named().into_iter().find(|measure| measure.0 == name).map(|measure| measure.1)
+    }
+}
+
+impl Serialize for Measures {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Measures", COUNT)?;
+        for (name, value) in self.named() {
+            match name {
+                "parts" => fields.serialize_field(name, &(value as u64))?,
+                _ => fields.serialize_field(name, &value)?,
+            }
+        }
+        fields.end()
     }
 }
 

@@ -1,14 +1,70 @@
 //! Takes a trial's measures, from any engine.
+//!
+//! A new measure is a name in `measures!`, and a line that fills it. One that costs time is a file
+//! here with a switch in [`Measuring`], so that evolution pays for it only when it is used.
+
+mod course;
+mod footing;
+mod symmetry;
+mod trace;
 
 use glam::DVec3;
 use sphyl_genome::{BRAIN_RATE, Phenotype};
 use sphyl_physics::Simulation;
 
+use self::course::Course;
+use self::footing::Footing;
+pub use self::trace::Tracer;
 use super::measures::Trend;
 use super::{Measures, TrialPlan, body_length};
 
 /// About how many points of the path are kept, however long the trial.
 const PATH_POINTS: u32 = 300;
+
+/// The gravity that makes `energy_efficiency` a pure number, in any world.
+const STANDARD_GRAVITY: f64 = 9.81;
+
+/// Which of the costlier measures a trial takes. Those that it does not take are 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Measuring {
+    course: bool,
+    footing: bool,
+    symmetry: bool,
+}
+
+impl Measuring {
+    /// Every measure.
+    pub const ALL: Self = Self { course: true, footing: true, symmetry: true };
+
+    /// The least that gives the measures of these names.
+    pub fn only(names: &[&str]) -> Self {
+        Self {
+            course: names.iter().any(|name| Course::takes(name)),
+            footing: names.iter().any(|name| Footing::takes(name)),
+            symmetry: names.contains(&"symmetry"),
+        }
+    }
+}
+
+/// The metres that a task is about. The early stops and the audit look at them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// The measure `distance`.
+    Distance,
+    /// The measure `jump_height`.
+    Jump,
+}
+
+impl Progress {
+    /// Its value for a trial.
+    pub fn of(self, measures: &Measures) -> f64 {
+        match self {
+            Self::Distance => measures.distance,
+            Self::Jump => measures.jump_height,
+        }
+    }
+}
 
 /// Reads the simulation on every scored tick, and sums up at the end.
 pub(super) struct Meter<'a> {
@@ -19,11 +75,14 @@ pub(super) struct Meter<'a> {
     tick: u32,
     start: DVec3,
     path: Vec<DVec3>,
+    course: Option<Course>,
+    footing: Option<Footing>,
 }
 
 impl<'a> Meter<'a> {
     pub(super) fn new(phenotype: &'a Phenotype, _plan: &TrialPlan, ticks: u32) -> Self {
-        Self { phenotype, ticks, tick: 0, start: DVec3::ZERO, path: Vec::new() }
+        let (course, footing) = (None, None);
+        Self { phenotype, ticks, tick: 0, start: DVec3::ZERO, path: Vec::new(), course, footing }
     }
 
     fn ticks_per_point(&self) -> u32 {
@@ -31,23 +90,44 @@ impl<'a> Meter<'a> {
     }
 
     /// Call it on every scored tick, from 0.
-    pub(super) fn read(&mut self, tick: u32, plan: &TrialPlan, simulation: &impl Simulation) {
+    pub(super) fn read(
+        &mut self,
+        tick: u32,
+        plan: &TrialPlan,
+        simulation: &(impl Simulation + ?Sized),
+    ) {
+        let body = &self.phenotype.body;
         self.tick = tick;
         if tick == 0 {
             self.start = simulation.centre_of_mass();
             self.path.reserve(PATH_POINTS as usize);
-        } else if tick.is_multiple_of(self.ticks_per_point()) {
+            let Measuring { course, footing, .. } = plan.measuring;
+            let footing = footing || plan.progress == Progress::Jump;
+            self.course = course.then(|| Course::new(body, plan, self.ticks, simulation));
+            self.footing = footing.then(|| Footing::new(body, plan, simulation));
+            return;
+        }
+        if tick.is_multiple_of(self.ticks_per_point()) {
             self.path.push(self.travelled(plan, simulation));
+        }
+        if let Some(course) = &mut self.course {
+            course.read(tick, plan.travel(simulation.centre_of_mass() - self.start));
+        }
+        if let Some(footing) = &mut self.footing {
+            footing.read(body, plan, simulation);
         }
     }
 
-    fn travelled(&self, plan: &TrialPlan, simulation: &impl Simulation) -> DVec3 {
+    fn travelled(&self, plan: &TrialPlan, simulation: &(impl Simulation + ?Sized)) -> DVec3 {
         plan.travel(simulation.centre_of_mass() - self.start)
     }
 
     /// How far it has come, in metres: what the early stops look at.
     pub(super) fn progress(&self, plan: &TrialPlan, simulation: &impl Simulation) -> f64 {
-        self.travelled(plan, simulation).length()
+        match plan.progress {
+            Progress::Distance => self.travelled(plan, simulation).length(),
+            Progress::Jump => self.footing.as_ref().map_or(0.0, Footing::jump_height),
+        }
     }
 
     /// The measures of a trial that blew up after `scored_ticks`: those of motion are 0.
@@ -58,6 +138,7 @@ impl<'a> Meter<'a> {
             duration,
             body_length: body_length(body),
             mass: body.mass(),
+            parts: body.links.len() as f64,
             ..Measures::default()
         }
     }
@@ -70,7 +151,7 @@ impl<'a> Meter<'a> {
         let distance = self.travelled(plan, simulation).length();
         let speed = distance / still.duration;
         let trend = Trend::of(&self.path, f64::from(self.ticks_per_point()) / BRAIN_RATE);
-        Measures {
+        let mut measures = Measures {
             distance,
             speed: share_run * speed,
             sustained_speed: share_run * trend.sustained_speed(speed, still.duration, plan.horizon),
@@ -81,6 +162,20 @@ impl<'a> Meter<'a> {
             max_penetration: gauges.max_penetration,
             max_self_penetration: gauges.max_self_penetration,
             ..still
+        };
+        if gauges.motor_effort > 0.0 {
+            let weight = measures.mass * STANDARD_GRAVITY;
+            measures.energy_efficiency = weight * distance / gauges.motor_effort;
         }
+        if let Some(course) = &self.course {
+            course.fill(&mut measures, plan, simulation);
+        }
+        if let Some(footing) = &self.footing {
+            footing.fill(&mut measures, self.tick, self.ticks);
+        }
+        if plan.measuring.symmetry {
+            measures.symmetry = symmetry::symmetry(&self.phenotype.body);
+        }
+        measures
     }
 }

@@ -16,6 +16,7 @@ pub use light::LightCourse;
 use light::Pursuit;
 pub use measures::{Measures, Record, Status};
 use meter::Meter;
+pub use meter::{Measuring, Progress, Tracer};
 pub(crate) use plan::body_length;
 pub use plan::{Nudge, TrialPlan};
 

@@ -7,7 +7,7 @@ use rand::RngExt;
 use sphyl_genome::{Rng, stream};
 use sphyl_physics::{Body, ContactModel, JointKind, Model, ModelError, Pose, State, World};
 
-use crate::{Config, Contacts, LightCourse, Precision};
+use crate::{Config, Contacts, LightCourse, Measuring, Precision, Progress};
 
 /// The gap under a creature when it is set down, in metres.
 const CLEARANCE: f64 = 0.001;
@@ -37,6 +37,12 @@ pub struct TrialPlan {
     pub speed_limit: f64,
     /// How far ahead `sustained_speed` looks, in seconds.
     pub horizon: f64,
+    /// The direction that `heading_distance` is measured along. It turns with a nudge.
+    pub heading: DVec3,
+    /// Which of the costlier measures are taken.
+    pub measuring: Measuring,
+    /// What `early_stop` is a distance of.
+    pub progress: Progress,
     /// The light that the brain sees as light 0.
     pub light: Option<LightCourse>,
 }
@@ -95,6 +101,9 @@ impl Config {
             early_stop,
             speed_limit: self.trial.speed_limit,
             horizon: self.fitness.horizon,
+            heading: self.fitness.heading.into(),
+            measuring: Measuring::ALL,
+            progress: self.task.progress(),
             light: None,
         };
         self.task.rules().stage(self, index, &mut plan);

@@ -1,0 +1,34 @@
+//! Sims' jumping: lift the lowest part as high off the ground as possible.
+
+use sphyl_physics::World;
+
+use super::Rules;
+use crate::judge::Confirmation;
+use crate::{Config, FitnessSettings, Measures, Nudge, Progress, TrialPlan};
+
+pub(super) struct Jump;
+
+impl Rules for Jump {
+    fn world(&self) -> World {
+        World::land()
+    }
+
+    /// Not divided by size: a stroke's work and the body's weight both grow as length cubed, so
+    /// bodies of one shape jump about equally high.
+    fn fitness(&self, measures: &Measures, _: &FitnessSettings) -> f64 {
+        measures.jump_height
+    }
+
+    fn progress(&self) -> Progress {
+        Progress::Jump
+    }
+
+    /// A longer trial cannot lower a peak. But the peak of many tumbles may be luck, which another
+    /// start shows.
+    fn confirmations(&self, config: &Config) -> Vec<Confirmation> {
+        let plan = TrialPlan { nudge: Some(Nudge::slight(0x10B5)), ..config.trial_plan() };
+        let moved = Confirmation { plan, repeats_first: true };
+        let longer = Confirmation::longer(config).filter(|_| !config.fitness.formula.is_score());
+        [Confirmation::finer(config), Some(moved), longer].into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,69 @@
+//! A trial's measures as a time series.
+
+use sphyl_genome::Phenotype;
+use sphyl_physics::Simulation;
+
+use super::{Measuring, Meter};
+use crate::{Measures, Moment, TrialPlan};
+
+/// Makes a row of numbers from each scored tick. Call it from a
+/// [`Trial`](crate::Trial)'s observer.
+pub struct Tracer<'a> {
+    meter: Meter<'a>,
+    plan: TrialPlan,
+}
+
+impl<'a> Tracer<'a> {
+    /// The names of the numbers in a row.
+    pub const COLUMNS: [&'static str; 14] = [
+        "time",
+        "x",
+        "y",
+        "z",
+        "distance",
+        "heading_distance",
+        "least_part_distance",
+        "path_length",
+        "height",
+        "clearance",
+        "parts_on_ground",
+        "motor_work",
+        "motor_effort",
+        "energy",
+    ];
+
+    /// For the trial of this creature under this plan.
+    pub fn new(phenotype: &'a Phenotype, plan: &TrialPlan) -> Self {
+        let plan = TrialPlan { measuring: Measuring::ALL, ..plan.clone() };
+        // No column depends on the planned number of ticks.
+        Self { meter: Meter::new(phenotype, &plan, u32::MAX), plan }
+    }
+
+    /// The row for this moment, unless the creature is still settling.
+    pub fn row(&mut self, moment: Moment, simulation: &dyn Simulation) -> Option<[f64; 14]> {
+        if moment.settling {
+            return None;
+        }
+        self.meter.read(moment.tick, &self.plan, simulation);
+        let mut so_far = Measures::default();
+        self.meter.course.as_ref()?.fill(&mut so_far, &self.plan, simulation);
+        let stance = self.meter.footing.as_ref()?.now;
+        let (centre, gauges) = (simulation.centre_of_mass(), simulation.gauges());
+        Some([
+            moment.time,
+            centre.x,
+            centre.y,
+            centre.z,
+            self.meter.travelled(&self.plan, simulation).length(),
+            so_far.heading_distance,
+            so_far.least_part_distance,
+            so_far.path_length,
+            stance.height,
+            stance.clearance,
+            stance.parts_on_ground.into(),
+            gauges.motor_work,
+            gauges.motor_effort,
+            simulation.energy(),
+        ])
+    }
+}
