@@ -94,7 +94,7 @@ impl Subject {
     /// The error is the reason why it gets no trial.
     fn candidate(&self) -> Result<Candidate<'_>, &str> {
         let phenotype = self.phenotype.as_ref().map_err(String::as_str)?;
-        if !phenotype.brain.drives_an_effector() {
+        if !phenotype.can_move() {
             return Err("its brain drives no effector");
         }
         let bars = self.as_recorded.then_some(self.creature.bars);

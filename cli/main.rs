@@ -26,6 +26,7 @@ mod running;
 mod settings;
 mod sim;
 mod status;
+mod swarm;
 mod sweep;
 mod trace;
 mod view;
@@ -83,6 +84,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Write a creature in another program's format
     Export(export::Args),
+    /// Run a swarm of boids, to a picture, a film or a table
+    Swarm(swarm::Args),
     /// Draw one of Dawkins' biomorphs, or grow it into a creature
     Biomorph(biomorph::Args),
 }
@@ -107,6 +110,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Render(args) => render::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Export(args) => export::run(args),
+        Command::Swarm(args) => swarm::run(args),
         Command::Biomorph(args) => biomorph::run(args),
     }
 }

@@ -16,6 +16,8 @@ use crate::output;
 pub(crate) const FRAME_RATE: f64 = BRAIN_RATE;
 /// The most seconds that anyone may ask for.
 pub(crate) const LONGEST_RECORDING: f64 = 600.0;
+/// A link that moves farther in a frame, in metres, has wrapped round the world's edge.
+const LEAP: f64 = 3.0;
 
 /// In sRGB. Neighbours differ in lightness as well as hue, and all stand out on sand and in water.
 const GENE_COLOURS: [[u8; 3]; 10] = [
@@ -101,6 +103,7 @@ impl Frame {
     /// The instant that lies `share` of the way to `next`, with the contacts and colours of the nearer.
     fn toward(&self, next: &Self, share: f64) -> Self {
         let between = |(a, b): (&Pose, &Pose)| {
+            let share = if a.position.distance(b.position) > LEAP { share.round() } else { share };
             Pose::new(a.position.lerp(b.position, share), a.orientation.lerp(b.orientation, share))
         };
         let nearer = if share < 0.5 { self } else { next };

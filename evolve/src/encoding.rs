@@ -67,6 +67,12 @@ macro_rules! encodings {
                 }
             }
 
+            fn simplest(&self, rng: &mut Rng) -> Genome {
+                match self {
+                    $(Self::$name(it) => Genome::$name(it.simplest(rng)),)*
+                }
+            }
+
             fn mutate(&self, genome: &mut Genome, count: usize, rng: &mut Rng) {
                 match (self, genome) {
                     $((Self::$name(it), Genome::$name(genome)) => it.mutate(genome, count, rng),)*
@@ -166,4 +172,8 @@ encodings! {
     Graph(graph, GraphEncoding, GraphSettings),
     /// Dawkins' biomorphs.
     Biomorph(biomorph, BiomorphEncoding, BiomorphSettings),
+    /// The parameters of a swarm of boids.
+    Swarm(swarm, SwarmEncoding, SwarmSettings),
+    /// GOLEM's trusses.
+    Golem(golem, GolemEncoding, GolemSettings),
 }

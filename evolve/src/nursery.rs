@@ -55,6 +55,7 @@ pub(crate) fn conceive(
 ) -> Individual {
     let rng = &mut stream(seed, &[BIRTH, id]);
     let (operator, mut genome) = match &recipe.parents {
+        Parents::None if recipe.simplest => (Operator::Random, encoding.simplest(rng)),
         Parents::None => (Operator::Random, encoding.random(rng)),
         Parents::Founder(genome) => (Operator::Founder, Genome::clone(genome)),
         Parents::Copy(parent) => (Operator::Copy, Genome::clone(&parent.genome)),
@@ -124,7 +125,7 @@ impl Nursery<'_> {
     /// Also notes in the child's origin how its body differs from its first parent's.
     fn grow(&self, child: &mut Individual, recipe: &Recipe) -> Fate {
         let phenotype = match self.encoding.grow(&child.genome) {
-            Ok(phenotype) if phenotype.brain.drives_an_effector() => phenotype,
+            Ok(phenotype) if phenotype.can_move() => phenotype,
             Ok(_) => return Fate::Undriven,
             Err(reason) => return Fate::Inviable(reason),
         };

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sphyl_physics::Body;
+use sphyl_physics::swarm::Recipe;
+use sphyl_physics::truss::Truss;
 use thiserror::Error;
 
 use crate::{Brain, Colours, Rng};
@@ -27,6 +29,11 @@ pub trait Encoding {
 
     /// A genome with no ancestor.
     fn random(&self, rng: &mut Rng) -> Self::Genome;
+
+    /// The genome for a search that starts from nothing. It need not grow.
+    fn simplest(&self, rng: &mut Rng) -> Self::Genome {
+        self.random(rng)
+    }
 
     /// Applies `count` mutations in all.
     fn mutate(&self, genome: &mut Self::Genome, count: usize, rng: &mut Rng);
@@ -82,7 +89,7 @@ pub trait Encoding {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Phenotype {
-    /// One free root at the origin, then the other links, depth first.
+    /// If it is articulated: one free root at the origin, then the other links, depth first.
     pub body: Body,
     /// Its controller, at the first tick.
     pub brain: Brain,
@@ -90,17 +97,36 @@ pub struct Phenotype {
     pub genes: Vec<usize>,
     /// The colours that its brain drives, if it has genes for any.
     pub colours: Option<Colours>,
+    /// What moves its links.
+    pub mechanism: Mechanism,
+}
+
+/// The physics that a body obeys. Each runs behind [`Simulation`](sphyl_physics::Simulation).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mechanism {
+    /// The joints and masses of the body itself.
+    Articulated,
+    /// The links are the balls and bars of a truss, which moves quasi-statically.
+    Truss(Truss),
+    /// The links are the agents of a swarm.
+    Swarm(Recipe),
 }
 
 impl Phenotype {
     /// Whether the two differ at most in how they are controlled.
     pub fn has_the_body_of(&self, other: &Self) -> bool {
-        self.body == other.body
+        self.body == other.body && self.mechanism == other.mechanism
+    }
+
+    /// Whether anything could set it in motion. If not, it needs no trial.
+    pub fn can_move(&self) -> bool {
+        self.brain.drives_an_effector() || matches!(self.mechanism, Mechanism::Swarm(_))
     }
 
     /// A jointed body under a brain.
     pub fn new(body: Body, brain: Brain, genes: Vec<usize>) -> Self {
-        Self { body, brain, genes, colours: None }
+        Self { body, brain, genes, colours: None, mechanism: Mechanism::Articulated }
     }
 }
 

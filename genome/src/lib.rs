@@ -21,10 +21,12 @@ pub mod biomorph;
 pub mod brain;
 mod colours;
 mod encoding;
+pub mod golem;
 pub mod graph;
 mod random;
+pub mod swarm;
 
 pub use brain::{BRAIN_RATE, Brain};
 pub use colours::Colours;
-pub use encoding::{Encoding, GenomeError, Inviable, Phenotype, Scope};
+pub use encoding::{Encoding, GenomeError, Inviable, Mechanism, Phenotype, Scope};
 pub use random::{Rng, normal, stream};

@@ -38,7 +38,9 @@ mod pose;
 mod shape;
 mod simulation;
 mod state;
+pub mod swarm;
 mod text_file;
+pub mod truss;
 mod world;
 
 pub use batch::{Backend, Batch, Episode, Lane, Next};

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::Pose;
+use crate::swarm::Order;
 
 /// A set of a link's six faces, in the order +x, −x, +y, −y, +z, −z of the link's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -101,4 +102,9 @@ pub trait Simulation {
 
     /// Whether the motion has blown up. Nothing else that it reports then has a meaning.
     fn diverged(&self) -> bool;
+
+    /// How orderly its links are, if they are a swarm's agents.
+    fn order(&self) -> Option<Order> {
+        None
+    }
 }

@@ -73,6 +73,9 @@ impl Config {
             let cause = "`fitness.heading` must be a direction, such as [1, 0, 0]";
             return fault(&["fitness.heading"], cause.into());
         }
+        if let Some(cause) = self.misfit() {
+            return fault(&["task", "genome.encoding"], cause);
+        }
         let steps = trial.duration / physics.dt;
         if steps > MAX_STEPS {
             let cause = format!(

@@ -2,6 +2,7 @@
 
 mod biomorph;
 mod check;
+mod mechanisms;
 mod sources;
 
 use serde::{Deserialize, Serialize};
@@ -158,6 +159,8 @@ pub const PRESETS: &[(&str, Preset)] = &[
     ("default", Config::default),
     ("taylor-massey", Config::taylor_massey),
     ("biomorph", Config::biomorph),
+    ("swarm", Config::swarm),
+    ("golem", Config::golem),
 ];
 
 impl Config {

@@ -10,6 +10,7 @@ mod map_elites;
 mod ranking;
 mod recipe;
 mod settings;
+mod steady_state;
 #[cfg(test)]
 mod tests;
 mod tournament;
@@ -94,4 +95,6 @@ searches! {
     MapElites(map_elites::MapElites),
     /// Tournaments, with each child mutated in its body or in its brain, but not in both.
     BodyOrBrain(body_or_brain::BodyOrBrain),
+    /// GOLEM's: from nothing, with parents in proportion to fitness and random replacement.
+    SteadyState(steady_state::SteadyState),
 }

@@ -15,6 +15,8 @@ pub(crate) struct Recipe {
     pub(crate) scope: Option<Scope>,
     /// What the child is held to.
     pub(crate) bars: Bars,
+    /// Whether a child with no parents is the simplest genome, and not a random one.
+    pub(crate) simplest: bool,
 }
 
 pub(crate) enum Parents {
@@ -39,7 +41,7 @@ impl Parents {
 
 impl Recipe {
     pub(crate) fn new(parents: Parents, mutations: u32) -> Self {
-        Self { parents, mutations, scope: None, bars: Bars::default() }
+        Self { parents, mutations, scope: None, bars: Bars::default(), simplest: false }
     }
 
     /// A creature with no ancestor.

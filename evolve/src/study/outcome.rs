@@ -91,9 +91,7 @@ impl Outcome {
         };
         let phenotype = champion.grow().ok();
         let judgement = match &phenotype {
-            Some(phenotype) => {
-                trial(Candidate::new(phenotype, &champion.settings, None), control)
-            }
+            Some(phenotype) => trial(Candidate::new(phenotype, &champion.settings, None), control),
             None => Some(Judgement::inviable()),
         };
         let Some(judgement) = judgement else { return Ok(None) };

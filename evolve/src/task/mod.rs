@@ -4,6 +4,7 @@ mod follow;
 mod jump;
 mod reach;
 mod travel;
+mod vortex;
 
 use serde::{Deserialize, Serialize};
 use sphyl_physics::World;
@@ -71,6 +72,8 @@ pub enum Task {
     FollowSwim,
     /// Walk to a light, wherever it is.
     FollowWalk,
+    /// For swarms: circle their own centre.
+    Vortex,
 }
 
 impl Task {
@@ -81,6 +84,7 @@ impl Task {
             Self::Jump => &jump::Jump,
             Self::FollowSwim => &follow::SWIM,
             Self::FollowWalk => &follow::WALK,
+            Self::Vortex => &vortex::Vortex,
         }
     }
 

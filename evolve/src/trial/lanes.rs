@@ -91,8 +91,16 @@ impl Trial<'_> {
 pub fn run_trials(trials: Vec<Trial<'_>>, control: &Control) -> Option<Vec<Record>> {
     // A body that the engine refuses keeps this record.
     let mut records = vec![Record::inviable(); trials.len()];
+    let (on_lanes, alone): (Vec<_>, Vec<_>) =
+        trials.into_iter().enumerate().partition(|(_, t)| t.needs_a_lane());
+    let run_alone = |(index, trial): (usize, Trial<'_>)| Some((index, trial.run_alone(control)?));
+    for (index, record) in
+        alone.into_par_iter().with_max_len(1).map(run_alone).collect::<Option<Vec<_>>>()?
+    {
+        records[index] = record;
+    }
     let (single, double) =
-        trials.into_iter().enumerate().partition(|(_, t)| t.plan.precision == Precision::F32);
+        on_lanes.into_iter().partition(|(_, t)| t.plan.precision == Precision::F32);
     for (precision, trials) in [(Precision::F32, single), (Precision::F64, double)] {
         for (index, record) in share_out(trials, control.backend(precision), control) {
             records[index] = record;

@@ -153,6 +153,10 @@ measures! {
     light_speed,
     /// How many lights it reached.
     lights_reached,
+    /// How nearly a swarm circles its centre, one way, in the trial's second half: from 0 to 1.
+    rotation,
+    /// How nearly a swarm's agents head the same way then: from 0 to 1.
+    polarization,
 }
 
 impl Measures {

@@ -5,6 +5,7 @@
 
 mod course;
 mod footing;
+mod swirl;
 mod symmetry;
 mod trace;
 
@@ -14,6 +15,7 @@ use sphyl_physics::Simulation;
 
 use self::course::Course;
 use self::footing::Footing;
+use self::swirl::Swirl;
 pub use self::trace::Tracer;
 use super::measures::Trend;
 use super::{Measures, TrialPlan, body_length};
@@ -77,12 +79,22 @@ pub(super) struct Meter<'a> {
     path: Vec<DVec3>,
     course: Option<Course>,
     footing: Option<Footing>,
+    swirl: Swirl,
 }
 
 impl<'a> Meter<'a> {
     pub(super) fn new(phenotype: &'a Phenotype, _plan: &TrialPlan, ticks: u32) -> Self {
         let (course, footing) = (None, None);
-        Self { phenotype, ticks, tick: 0, start: DVec3::ZERO, path: Vec::new(), course, footing }
+        Self {
+            phenotype,
+            ticks,
+            tick: 0,
+            start: DVec3::ZERO,
+            path: Vec::new(),
+            course,
+            footing,
+            swirl: Swirl::default(),
+        }
     }
 
     fn ticks_per_point(&self) -> u32 {
@@ -110,6 +122,7 @@ impl<'a> Meter<'a> {
         if tick.is_multiple_of(self.ticks_per_point()) {
             self.path.push(self.travelled(plan, simulation));
         }
+        self.swirl.read(tick, self.ticks, simulation);
         if let Some(course) = &mut self.course {
             course.read(tick, plan.travel(simulation.centre_of_mass() - self.start));
         }
@@ -167,6 +180,7 @@ impl<'a> Meter<'a> {
             let weight = measures.mass * STANDARD_GRAVITY;
             measures.energy_efficiency = weight * distance / gauges.motor_effort;
         }
+        self.swirl.fill(&mut measures);
         if let Some(course) = &self.course {
             course.fill(&mut measures, plan, simulation);
         }

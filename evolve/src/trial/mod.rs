@@ -1,5 +1,6 @@
 //! One creature's trial: settle, then think and move while being measured.
 
+mod alone;
 mod lanes;
 mod light;
 mod measures;

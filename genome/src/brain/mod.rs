@@ -38,6 +38,9 @@ pub struct Brain {
     controls: Vec<[f32; BLOCK]>,
     /// The share of its error that a motor's filter removes in a tick.
     smoothing: Option<f32>,
+    /// The ticks that it sleeps after each in which it thinks, and how many of them are left.
+    sleep: u32,
+    sleep_left: u32,
 }
 
 impl Brain {
@@ -97,7 +100,20 @@ impl Brain {
                 .map(|corner| -libm::expm1(-TAU * f64::from(corner) / BRAIN_RATE) as f32),
             sensors,
             circuit: Arc::new(circuit),
+            sleep: 0,
+            sleep_left: 0,
         }
+    }
+
+    /// A brain with no neurons and no effectors.
+    pub fn empty() -> Self {
+        let (neurons, effectors) = (Vec::new(), Vec::new());
+        Self::new(Circuit { neurons, effectors, max_frequency: 0.0, motor_cutoff: None })
+    }
+
+    /// The same brain, updating only on the first of every so many ticks.
+    pub fn once_in(self, ticks: u32) -> Self {
+        Self { sleep: ticks.saturating_sub(1), ..self }
     }
 
     /// Its wiring, with only the neurons that reach an effector.
@@ -138,6 +154,14 @@ impl Brain {
 
     /// One tick without a simulation, in which the sensors keep their last readings.
     pub fn tick(&mut self) -> &[f32] {
+        if self.sleep_left == 0 {
+            self.update();
+        }
+        self.sleep_left = self.sleep_left.checked_sub(1).unwrap_or(self.sleep);
+        &self.controls.as_flattened()[..self.circuit.effectors.len()]
+    }
+
+    fn update(&mut self) {
         let (of_waves, others) = self.next_signals.split_at_mut(self.waves.len() * BLOCK);
         let (of_cells, of_summers) = others.split_at_mut(self.cells.len());
         for (waves, outputs) in self.waves.iter_mut().zip(of_waves.as_chunks_mut().0) {
@@ -156,6 +180,5 @@ impl Brain {
                 None => motors.unfiltered(&self.signals),
             };
         }
-        &self.controls.as_flattened()[..self.circuit.effectors.len()]
     }
 }

@@ -5,4 +5,5 @@ mod growth;
 mod mirror;
 mod stored;
 mod support;
+mod swarm;
 mod variation;

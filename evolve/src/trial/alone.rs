@@ -1,0 +1,49 @@
+//! Runs the trials of trusses and swarms, which have steppers of their own and need no lanes.
+
+use sphyl_genome::Mechanism;
+use sphyl_physics::swarm::Flight;
+use sphyl_physics::truss::Crawl;
+use sphyl_physics::{Next, Simulation};
+
+use super::{Control, Record, Trial};
+
+/// The seed of a swarm's start, unless a nudge moves it. `sphyl swarm` has the same default.
+const SWARM_SEED: u64 = 1;
+
+impl Trial<'_> {
+    pub(super) fn needs_a_lane(&self) -> bool {
+        matches!(self.phenotype.mechanism, Mechanism::Articulated)
+    }
+
+    /// `None` if it was abandoned.
+    pub(super) fn run_alone(self, control: &Control) -> Option<Record> {
+        let (phenotype, plan) = (self.phenotype, &self.plan);
+        match &phenotype.mechanism {
+            Mechanism::Truss(truss) => {
+                let crawl = Crawl::new(truss, &plan.place(&phenotype.body), &plan.world, plan.dt);
+                self.drive(crawl, Crawl::step, control)
+            }
+            Mechanism::Swarm(recipe) => {
+                let seed = plan.nudge.map_or(SWARM_SEED, |nudge| nudge.seed.wrapping_add(2));
+                let flight = Flight::new(recipe, seed, plan.dt);
+                self.drive(flight, Flight::step, control)
+            }
+            _ => Some(Record::inviable()),
+        }
+    }
+
+    fn drive<S: Simulation>(
+        mut self,
+        mut simulation: S,
+        step: fn(&mut S),
+        control: &Control,
+    ) -> Option<Record> {
+        while !control.stopped() {
+            match self.advance(&mut simulation) {
+                Next::Steps(steps) => (0..steps).for_each(|_| step(&mut simulation)),
+                Next::Done(record) => return Some(record),
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,208 @@
+//! A truss in motion: one state of rest after another.
+
+use glam::DVec3;
+
+use super::relax::Relaxation;
+use super::{BALL_RADIUS, Truss, bar_pose};
+use crate::{Body, ContactPoint, Faces, Gauges, Pose, Simulation, World};
+
+/// Every vertex starts about this far out of place, in metres, so that none balances on a knife edge.
+const IMPERFECTION: f64 = 1e-5;
+/// A step in which no vertex moved this far, in metres, is a good guess at the next.
+const SMOOTH_STEP: f64 = 0.02;
+
+/// A [`Truss`] as a [`Simulation`], with the links of [`Truss::body`].
+#[derive(Clone, Debug)]
+pub struct Crawl {
+    truss: Truss,
+    relaxation: Relaxation,
+    dt: f64,
+    friction: f64,
+    motors: bool,
+    controls: Vec<f64>,
+    extensions: Vec<f64>,
+    /// How far each piston, and each vertex, moved in the last step.
+    strokes: Vec<f64>,
+    moves: Vec<DVec3>,
+    at_rest: bool,
+    diverged: bool,
+    gauges: Gauges,
+}
+
+impl Crawl {
+    /// `body` is [`Truss::body`], moved to where the truss should start. Water has no effect, as
+    /// drag vanishes with speed.
+    pub fn new(truss: &Truss, body: &Body, world: &World, dt: f64) -> Self {
+        let masses = truss.masses(body);
+        let wobble = |vertex: usize| {
+            let sine = |rate: f64| libm::sin(rate * (vertex + 1) as f64);
+            IMPERFECTION * DVec3::new(sine(2.4), sine(3.9), sine(5.1))
+        };
+        let place = |vertex: usize| body.links[vertex].pose.position + wobble(vertex);
+        let positions: Vec<DVec3> = (0..truss.vertices.len()).map(place).collect();
+        let own_friction = body.links.first().map_or(0.0, |ball| ball.shapes[0].friction);
+        let friction =
+            world.ground.as_ref().map_or(0.0, |ground| ground.friction.max(own_friction));
+        let mut relaxation = Relaxation::new(&positions, &truss.bars, masses, world);
+        relaxation.friction = friction;
+        let still = vec![0.0; truss.pistons.len()];
+        Self {
+            truss: truss.clone(),
+            relaxation,
+            dt,
+            friction,
+            motors: true,
+            controls: still.clone(),
+            extensions: still.clone(),
+            strokes: still,
+            moves: vec![DVec3::ZERO; positions.len()],
+            at_rest: false,
+            diverged: false,
+            gauges: Gauges::default(),
+        }
+    }
+
+    /// Moves the pistons for `dt`, and lets the truss come to rest. It has diverged if it finds no
+    /// rest, or if a bar breaks.
+    pub fn step(&mut self) {
+        self.gauges.steps += 1;
+        let forces: Vec<f64> = self.piston_forces().collect();
+        let is_steady = self.move_pistons();
+        if self.diverged || self.at_rest && self.strokes.iter().all(|&stroke| stroke == 0.0) {
+            return;
+        }
+        let relaxation = &mut self.relaxation;
+        let before = relaxation.positions.clone();
+        if is_steady && self.at_rest && self.moves.iter().all(|step| step.length() < SMOOTH_STEP) {
+            for (vertex, grip) in relaxation.grips.iter_mut().enumerate() {
+                let (from, step) = (before[vertex], self.moves[vertex]);
+                if grip.limit == 0.0 {
+                    grip.follow(from, step, from + step);
+                }
+                relaxation.positions[vertex] += step;
+            }
+        }
+        self.at_rest = relaxation.relax();
+        self.diverged = !self.at_rest || relaxation.is_broken();
+
+        let mut gauges = self.gauges;
+        for (vertex, &at) in relaxation.positions.iter().enumerate() {
+            self.moves[vertex] = at - before[vertex];
+            gauges.max_speed = gauges.max_speed.max(self.moves[vertex].length() / self.dt);
+            gauges.max_penetration = gauges.max_penetration.max(relaxation.grips[vertex].depth(at));
+        }
+        for ((after, before), stroke) in self.piston_forces().zip(forces).zip(&self.strokes) {
+            let work = before.midpoint(after) * stroke;
+            gauges.motor_work += work;
+            gauges.motor_effort += work.abs();
+        }
+        self.gauges = gauges;
+    }
+
+    /// How hard each pushes its ends apart.
+    fn piston_forces(&self) -> impl Iterator<Item = f64> {
+        self.truss.pistons.iter().map(|piston| -self.relaxation.tension(piston.bar))
+    }
+
+    /// Returns whether each moved as it did in the step before.
+    fn move_pistons(&mut self) -> bool {
+        let reach = if self.motors { self.truss.piston_speed * self.dt } else { 0.0 };
+        let mut is_steady = true;
+        for (index, piston) in self.truss.pistons.iter().enumerate() {
+            let wanted = self.controls[index].clamp(0.0, piston.range) - self.extensions[index];
+            let stroke = if wanted.abs() < 1e-9 { 0.0 } else { wanted.clamp(-reach, reach) };
+            is_steady &= (stroke - self.strokes[index]).abs() < 1e-7;
+            self.strokes[index] = stroke;
+            self.extensions[index] += stroke;
+            let length = self.truss.bars[piston.bar].length + self.extensions[index];
+            self.relaxation.bars[piston.bar].length = length;
+        }
+        is_steady
+    }
+
+    /// The piston whose rod is this link, if it is one.
+    fn piston_of(&self, link: usize) -> Option<usize> {
+        link.checked_sub(self.truss.vertices.len() + self.truss.bars.len())
+    }
+
+    fn contact(&self, vertex: usize) -> Option<ContactPoint> {
+        let (grip, at) = (self.relaxation.grips.get(vertex)?, self.relaxation.positions[vertex]);
+        (grip.depth(at) > 0.0).then(|| {
+            let position = at - BALL_RADIUS * grip.normal;
+            ContactPoint { link: vertex, other: None, position, force: grip.force(at) }
+        })
+    }
+}
+
+impl Simulation for Crawl {
+    fn set_controls(&mut self, controls: &[f32]) {
+        for (kept, &control) in self.controls.iter_mut().zip(controls) {
+            *kept = if control.is_nan() { 0.0 } else { control.into() };
+        }
+    }
+
+    /// Off, the pistons hold their length, as screws do.
+    fn set_motors(&mut self, on: bool) {
+        self.motors = on;
+    }
+
+    fn set_friction(&mut self, on: bool) {
+        let Relaxation { friction, grips, positions, .. } = &mut self.relaxation;
+        *friction = if on { self.friction } else { 0.0 };
+        grips
+            .iter_mut()
+            .zip(positions)
+            .for_each(|(grip, at)| grip.limit = *friction * grip.load(*at));
+        self.at_rest = false;
+    }
+
+    /// It has no speed to lose.
+    fn halt(&mut self) {}
+
+    fn joint_position(&self, link: usize, _: usize) -> f32 {
+        self.piston_of(link).map_or(0.0, |piston| self.extensions[piston] as f32)
+    }
+
+    fn touched_faces(&self, link: usize) -> Faces {
+        let mut faces = Faces::default();
+        if self.contact(link).is_some() {
+            faces.insert_facing(-self.relaxation.grips[link].normal);
+        }
+        faces
+    }
+
+    fn link_pose(&self, link: usize) -> Pose {
+        let Relaxation { positions, bars, .. } = &self.relaxation;
+        match (positions.get(link), self.piston_of(link)) {
+            (Some(&at), _) => Pose::at(at),
+            (None, None) => bar_pose(&bars[link - positions.len()], positions),
+            (None, Some(piston)) => {
+                let sleeve = bar_pose(&bars[self.truss.pistons[piston].bar], positions);
+                sleeve * Pose::at(DVec3::X * self.extensions[piston])
+            }
+        }
+    }
+
+    fn centre_of_mass(&self) -> DVec3 {
+        let Relaxation { positions, masses, .. } = &self.relaxation;
+        let moment: DVec3 = positions.iter().zip(masses).map(|(at, mass)| *at * *mass).sum();
+        moment / masses.iter().sum::<f64>()
+    }
+
+    /// Elastic plus gravitational: there is no kinetic.
+    fn energy(&self) -> f64 {
+        self.relaxation.stored_energy(&self.relaxation.positions)
+    }
+
+    fn contacts(&self) -> Vec<ContactPoint> {
+        (0..self.truss.vertices.len()).filter_map(|vertex| self.contact(vertex)).collect()
+    }
+
+    fn gauges(&self) -> Gauges {
+        self.gauges
+    }
+
+    fn diverged(&self) -> bool {
+        self.diverged
+    }
+}
