@@ -38,10 +38,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut sources = args.settings.sources()?;
     let seed = args.seed.iter().map(|text| Override::new("--seed", "seed", text));
     sources.overrides.splice(0..0, seed);
-    let config = sources.resolve()?;
     if args.print_config {
-        return crate::output::line(config.to_toml().trim_end());
+        return crate::output::line(sources.to_toml()?.trim_end());
     }
+    let config = sources.resolve()?;
     let control = running::stop_on_signals(args.lanes.control())?;
     let run = match &args.out {
         Some(folder) => Run::create(folder, config, args.force)?,

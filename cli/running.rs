@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{anyhow, bail};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
-use sphyl_evolve::{Audit, Control, Evolution, Run, Task, audit};
+use sphyl_evolve::{Archive, Audit, Control, Evolution, Run, Task, audit};
 
 use crate::output::{self, printable};
 use crate::progress::{Progress, clock};
@@ -37,16 +37,23 @@ pub(crate) fn carry_out(run: Run, control: &Control) -> anyhow::Result<()> {
     let folder = typed(run.folder());
     let (config, done) = (run.evolution().config(), run.evolution().generations());
     let (task, population, total) = (config.task, config.population, config.generations);
+    let goal = match config.evaluations {
+        0 => format!("{total} generations"),
+        limit => format!("{limit} evaluations or {total} generations"),
+    };
+    let origin = match config.founders.genomes().len().min(population as usize) {
+        0 => String::new(),
+        1 => ", from 1 founder,".into(),
+        count => format!(", from {count} founders,"),
+    };
     output::note(match done {
-        0 => {
-            format!("Evolving {population} creatures to {task} for {total} generations in {folder}")
-        }
-        _ if done < total => format!("Resuming {folder} after {done} of {total} generations"),
-        _ => format!("{folder} already has its {total} generations"),
+        0 => format!("Evolving {population} creatures to {task}{origin} for {goal} in {folder}"),
+        _ if run.evolution().is_finished() => format!("{folder} already has its {goal}"),
+        _ => format!("Resuming {folder} after {done} of {total} generations"),
     });
 
     let started = Instant::now();
-    let mut progress = Progress::new(done, total);
+    let mut progress = Progress::new(done, config);
     let outcome = run.evolve(control, |row| progress.show(row));
     drop(progress);
     let evolution = outcome.map_err(|error| {
@@ -93,12 +100,20 @@ fn summarise(
         }
         _ => output::warn("no creature scored anything; stats.csv shows what became of them"),
     }
+    if let Some(Archive { measures: [x, y], elites, .. }) = evolution.archive() {
+        let cells = format!("{} cells of {x} by {y}", elites.len());
+        output::line(format!("  archive    {cells}, in archive.csv and archive/"))?;
+    }
 
+    let further = match evolution.config().is_reached(0, totals.evaluations) {
+        true => format!("sphyl evolve --from {folder} --task {}", evolution.config().task),
+        false => format!("sphyl resume {folder} --generations {}", 2 * generations),
+    };
     let next = [
         (format!("sphyl view {folder}"), "watch the champion of each generation"),
         (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
         (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
-        (format!("sphyl resume {folder} --generations {}", 2 * generations), "evolve it further"),
+        (further, "evolve it further"),
     ];
     let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     output::line("Next:")?;

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use sphyl_evolve::{ConfigSources, Override};
 
+use crate::creatures;
+
 #[derive(clap::Args)]
 pub(crate) struct SettingArgs {
     /// A TOML file with any of the settings in docs/config.md
@@ -26,6 +28,10 @@ pub(crate) struct SettingArgs {
     #[arg(long, value_name = "N")]
     generations: Option<String>,
 
+    /// Start from these creatures, or from these runs' last populations
+    #[arg(long, value_name = "CREATURE|RUN", num_args = 1..)]
+    from: Vec<String>,
+
     /// Any one setting, such as trial.duration=20 or physics.dt=1/240; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -42,9 +48,17 @@ impl SettingArgs {
         for (key, value) in flags {
             overrides.extend(value.iter().map(|text| Override::new(format!("--{key}"), key, text)));
         }
+        if !self.from.is_empty() {
+            overrides.push(Override::founders("--from", &self.from));
+        }
         for assignment in &self.set {
             overrides.push(Override::parse("--set", assignment)?);
         }
-        Ok(ConfigSources { preset: self.preset.clone(), file: self.config.clone(), overrides })
+        Ok(ConfigSources {
+            preset: self.preset.clone(),
+            file: self.config.clone(),
+            overrides,
+            open_creature: Some(|path| creatures::open(path).map_err(|error| format!("{error:#}"))),
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use anyhow::Context;
-use sphyl_evolve::RunFolder;
+use sphyl_evolve::{Creature, RunFolder};
 
 use crate::failure::bad_input;
 use crate::output;
@@ -49,8 +49,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         "/" => Response::page(page.clone()),
         "/run" => Response::value(&subject.now().overview()),
         "/creature" => subject.creature(u32::MAX),
-        _ => match path.strip_prefix("/creature/").map(str::parse) {
-            Some(Ok(generation)) => subject.creature(generation),
+        _ => match path.rsplit_once('/').map(|(kind, number)| (kind, number.parse::<u64>())) {
+            Some(("/creature", Ok(generation))) if generation <= u32::MAX.into() => {
+                subject.creature(generation as u32)
+            }
+            Some(("/elite", Ok(id))) => subject.elite(id),
             _ => Response::error(StatusCode::NotFound, "there is no such page"),
         },
     });
@@ -84,11 +87,27 @@ impl Subject {
         let Some(creature) = self.now().champion_at(generation) else {
             return Response::error(StatusCode::NotFound, "there is no champion to show");
         };
-        match creature.grow() {
-            Ok(phenotype) => Response::value(&Specimen::new(&creature, &phenotype)),
-            Err(reason) => {
-                Response::error(StatusCode::NotFound, &format!("it grows no body: {reason}"))
-            }
+        specimen_of(&creature)
+    }
+
+    fn elite(&self, id: u64) -> Response {
+        let reading = self.now();
+        let mut elites = reading.archive.iter().flat_map(|archive| &archive.elites);
+        let elite = elites.find(|elite| elite.id == id);
+        let path =
+            self.folder.as_ref().zip(elite).map(|(run, elite)| run.path().join(elite.file()));
+        match path.and_then(|path| Creature::open(&path).ok()) {
+            Some(creature) => specimen_of(&creature),
+            None => Response::error(StatusCode::NotFound, "that creature has left the archive"),
+        }
+    }
+}
+
+fn specimen_of(creature: &Creature) -> Response {
+    match creature.grow() {
+        Ok(phenotype) => Response::value(&Specimen::new(creature, &phenotype)),
+        Err(reason) => {
+            Response::error(StatusCode::NotFound, &format!("it grows no body: {reason}"))
         }
     }
 }

@@ -11,6 +11,7 @@ macro_rules! modules {
 
 /// Scripts import each other as `sphyl/NAME`, which an import map turns into a `data:` URL.
 const MODULES: &[(&str, &str)] = modules![
+    "archive.js",
     "brain.js",
     "camera.js",
     "chart.js",

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use serde::Serialize;
-use sphyl_evolve::{Ancestry, Config, Creature, RunFolder, StatsTable, Task};
+use sphyl_evolve::{Ancestry, Archive, Config, Creature, RunFolder, StatsTable, Task};
 use sphyl_genome::Phenotype;
 use sphyl_physics::PHYSICS_VERSION;
 
@@ -20,6 +20,7 @@ pub(crate) struct Reading {
     pub(crate) notices: Vec<String>,
     pub(crate) champion: Option<Creature>,
     pub(crate) ancestry: Ancestry,
+    pub(crate) archive: Option<Archive>,
     config: Option<Config>,
     stats: StatsTable,
 }
@@ -32,6 +33,7 @@ pub(crate) struct Overview<'a> {
     plan: Option<Plan>,
     history: BTreeMap<&'a str, Vec<f64>>,
     reigns: Vec<u32>,
+    archive: Option<&'a Archive>,
 }
 
 #[derive(Serialize)]
@@ -39,6 +41,7 @@ struct Plan {
     task: Task,
     population: u32,
     generations: u32,
+    evaluations: u64,
     /// JavaScript would round a large number.
     seed: String,
 }
@@ -66,6 +69,7 @@ impl Reading {
         reading.stats = reading.keep(folder, folder.stats()).unwrap_or_default();
         reading.ancestry = reading.keep(folder, folder.ancestry()).unwrap_or_default();
         reading.champion = reading.keep(folder, folder.champion());
+        reading.archive = reading.keep(folder, folder.archive()).flatten();
         reading.config = reading.keep(folder, folder.config());
 
         if let Some(damage) = &reading.stats.damage {
@@ -149,9 +153,17 @@ impl Reading {
             task: config.task,
             population: config.population,
             generations: config.generations,
+            evaluations: config.evaluations,
             seed: config.seed.to_string(),
         });
-        Overview { title: &self.title, notices: &self.notices, plan, history, reigns }
+        Overview {
+            title: &self.title,
+            notices: &self.notices,
+            plan,
+            history,
+            reigns,
+            archive: self.archive.as_ref(),
+        }
     }
 }
 

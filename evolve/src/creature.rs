@@ -57,7 +57,7 @@ impl Creature {
             fitness: 0.0,
             generation: 0,
             bars: Bars::default(),
-            settings,
+            settings: Config { founders: settings.founders.unread(), ..settings },
             genome,
         }
     }

@@ -8,7 +8,7 @@ use sphyl_genome::stream;
 use crate::encoding::AnyEncoding;
 use crate::lineage::Lineage;
 use crate::nursery::Nursery;
-use crate::search::AnySearch;
+use crate::search::{AnySearch, Search};
 use crate::{Archive, Config, Control, Creature, Error, Individual, StatsRow, Totals};
 
 /// The purpose of the random streams from which parents are chosen.
@@ -37,6 +37,10 @@ impl Progress {
             totals: Totals::default(),
         }
     }
+
+    pub(crate) fn search(&self) -> &dyn Search {
+        self.search.get()
+    }
 }
 
 /// A population under selection.
@@ -50,6 +54,7 @@ pub struct Evolution {
 impl Evolution {
     /// Before the first generation. Fails as [`Config::check`] does.
     pub fn new(config: Config) -> Result<Self, Error> {
+        config.founders.check_are_read()?;
         let progress = Progress::new(&config);
         Self::continuing(config, progress)
     }
@@ -71,7 +76,11 @@ impl Evolution {
     ) -> Option<StatsRow> {
         let Self { config, encoding, progress } = self;
         let (generation, search) = (progress.generations, progress.search.get_mut());
-        let recipes = search.ask(config, &mut stream(config.seed, &[SELECTION, generation.into()]));
+        let mut recipes =
+            search.ask(config, &mut stream(config.seed, &[SELECTION, generation.into()]));
+        if generation == 0 {
+            config.founders.settle(&mut recipes, config);
+        }
         let nursery = Nursery { config, encoding, control, generation };
         let mut totals = progress.totals.clone();
         let children = nursery.raise(&recipes, progress.births, &mut totals)?;
@@ -113,12 +122,12 @@ impl Evolution {
 
     /// The living.
     pub fn population(&self) -> &[Arc<Individual>] {
-        self.progress.search.get().population()
+        self.progress.search().population()
     }
 
     /// The map of elites, if the search keeps one.
     pub fn archive(&self) -> Option<Archive> {
-        self.progress.search.get().archive(&self.config)
+        self.progress.search().archive(&self.config)
     }
 
     /// The fittest so far; of equals, the first.

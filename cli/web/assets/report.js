@@ -1,5 +1,6 @@
 // The page of `sphyl report`.
 
+import { ArchiveMap } from "sphyl/archive.js";
 import { fill, html, pageData } from "sphyl/dom.js";
 import { Footfall } from "sphyl/footfall.js";
 import { HistoryCharts } from "sphyl/history.js";
@@ -91,6 +92,13 @@ function evolutionSection(history) {
   return section("evolution", "Evolution", charts.element);
 }
 
+/** @param {Archive} archive */
+function archiveSection(archive) {
+  const map = new ArchiveMap(null);
+  map.show(archive);
+  return section("archive", "Archive", map.element);
+}
+
 /** @param {Report["settings"]} settings */
 function settingsList(settings) {
   const rows = settings.map(([key, value]) => {
@@ -106,6 +114,7 @@ const stage = champion && theatre(champion, audit);
 const sections = [
   stage?.element,
   generationsDone(overview) > 0 && evolutionSection(overview.history),
+  overview.archive?.elites.length && archiveSection(overview.archive),
   story && section("ancestry", "Ancestry", storyElement(story, stage?.watch ?? null)),
   champion && section("inside", "Genome and brain", graphs(champion)),
   audit && auditSection(audit),

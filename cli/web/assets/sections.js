@@ -30,7 +30,8 @@ export function generationsDone({ history }) {
 export function runSummary(overview) {
   const { plan, history } = overview;
   const [done, evaluations] = [generationsDone(overview), history.evaluations?.at(-1)];
-  const unfinished = plan && "generation" in history && done < plan.generations;
+  const spent = plan?.evaluations && (evaluations ?? 0) >= plan.evaluations;
+  const unfinished = plan && "generation" in history && done < plan.generations && !spent;
   const progress = unfinished
     ? `${number(done)} of ${number(plan.generations)} generations so far`
     : done > 0 && counted(done, "generation");

@@ -5,6 +5,7 @@ import { counted, fill, html, number } from "sphyl/dom.js";
 /** @type {Record<string, string | undefined>} */
 const OPERATORS = {
   random: "Drawn at random",
+  founder: "From the run's founders",
   copy: "A copy of its parent",
   crossover: "A crossover of two parents",
   graft: "A graft of two parents",

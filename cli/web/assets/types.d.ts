@@ -75,12 +75,26 @@ interface Overview {
   title: string;
   /** What could not be read. */
   notices: string[];
-  plan: { task: string; population: number; generations: number; seed: string } | null;
+  plan: { task: string; population: number; generations: number; evaluations: number; seed: string } | null;
   /** The columns of stats.csv, thinned if they are long. */
   history: Record<string, number[]>;
   /** The generations in which a new champion took the lead. */
   reigns: number[];
+  archive: Archive | null;
 }
+
+/** The holder of a cell. `place` and `cell` have an entry for each of the two measures. */
+interface Elite {
+  id: number;
+  fitness: number;
+  confirmed: boolean;
+  generation: number;
+  place: number[];
+  cell: [from: number, to: number][];
+}
+
+/** Fittest first. */
+interface Archive { measures: string[]; elites: Elite[] }
 
 interface Relative { id: number; fitness: number }
 

@@ -1,5 +1,6 @@
 // The page of `sphyl view`. It asks the server for every creature, and for news of a run.
 
+import { ArchiveMap } from "sphyl/archive.js";
 import { fill, html, number, pageData } from "sphyl/dom.js";
 import { Footfall } from "sphyl/footfall.js";
 import { HistoryCharts } from "sphyl/history.js";
@@ -32,6 +33,8 @@ const generations = html(
 const hero = html("div", { class: "hero" }, player.element, numbers);
 const creature = section("champion", "Creature", hero, footfall.element);
 const evolution = section("evolution", "Evolution", charts.element);
+const map = new ArchiveMap(watchElite);
+const archive = section("archive", "Archive", map.element);
 const anatomy = html("div");
 const inside = section("inside", "Genome and brain", anatomy);
 
@@ -39,6 +42,8 @@ const inside = section("inside", "Genome and brain", anatomy);
 let overview = null;
 /** The request whose creature is on show. */
 let shown = "";
+/** @type {Elite?} The one that was chosen on the map, in place of a champion. */
+let elite = null;
 let loading = false;
 /** @type {{run: string[], creature: string[]}} */
 const problems = { run: [], creature: [] };
@@ -61,8 +66,9 @@ async function ask(path) {
   }
 }
 
-/** The request for the creature that led in the slider's generation. */
+/** The request for the chosen elite, or for the creature that led in the slider's generation. */
 function wanted() {
+  if (elite) return `/elite/${elite.id}`;
   const reign = overview?.reigns.findLast((start) => start <= slider.valueAsNumber);
   return reign === undefined ? "/creature" : `/creature/${reign}`;
 }
@@ -71,7 +77,7 @@ function wanted() {
 function present(specimen) {
   const motion = new Motion(specimen.clip);
   creature.hidden = inside.hidden = false;
-  const leader = `Champion from generation ${number(specimen.generation)}`;
+  const leader = `${elite ? "Elite" : "Champion"} from generation ${number(specimen.generation)}`;
   player.show(motion, is_run ? (specimen.name ?? leader) : "");
   footfall.show(motion);
   fill(numbers, ...facts(specimen));
@@ -95,8 +101,16 @@ async function loadCreature() {
   if (wanted() !== path) await loadCreature();
 }
 
+/** @param {Elite} chosen */
+function watchElite(chosen) {
+  elite = chosen;
+  follow.checked = false;
+  player.element.scrollIntoView({ block: "center" });
+  void loadCreature();
+}
+
 function showGeneration() {
-  if (follow.checked) slider.value = slider.max;
+  if (follow.checked) [slider.value, elite] = [slider.max, null];
   fill(reading, number(slider.valueAsNumber));
   charts.mark(slider.valueAsNumber);
   void loadCreature();
@@ -114,6 +128,8 @@ function showRun(news) {
   generations.hidden = news.reigns.length === 0;
   evolution.hidden = done === 0;
   if (done > 0) charts.show(news.history);
+  archive.hidden = !news.archive?.elites.length;
+  if (news.archive?.elites.length) map.show(news.archive);
   showGeneration();
 }
 
@@ -127,16 +143,17 @@ async function watchRun() {
 }
 
 slider.addEventListener("input", () => {
+  elite = null;
   follow.checked = slider.value === slider.max;
   showGeneration();
 });
 follow.addEventListener("change", showGeneration);
 
 player.element.append(generations);
-creature.hidden = evolution.hidden = inside.hidden = true;
+creature.hidden = evolution.hidden = archive.hidden = inside.hidden = true;
 fill(
   document.body,
   html("header", {}, html("div", {}, html("h1", {}, title), summary)),
-  html("main", {}, messages, creature, evolution, inside),
+  html("main", {}, messages, creature, archive, evolution, inside),
 );
 void (is_run ? watchRun() : loadCreature());

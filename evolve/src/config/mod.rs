@@ -2,13 +2,14 @@
 
 mod biomorph;
 mod check;
+mod founders;
 mod mechanisms;
 mod sources;
 
 use serde::{Deserialize, Serialize};
 use sphyl_genome::graph::GraphSettings;
 
-use crate::{FitnessSettings, FollowSettings, GenomeSettings, SearchSettings, Task};
+use crate::{FitnessSettings, FollowSettings, Founders, GenomeSettings, SearchSettings, Task};
 pub(crate) use check::{Fault, fault, within};
 pub(crate) use sources::nearest;
 pub(crate) use sources::unknown_choice;
@@ -33,6 +34,8 @@ pub struct Config {
     pub evaluations: u64,
     /// Fixes every random choice.
     pub seed: u64,
+    /// The earlier creatures that generation 0 is made of, if any.
+    pub founders: Founders,
     /// How motion is simulated.
     pub physics: PhysicsSettings,
     /// How a creature is tried.
@@ -122,6 +125,7 @@ impl Default for Config {
             generations: 100,
             evaluations: 0,
             seed: 1,
+            founders: Founders::default(),
             physics: PhysicsSettings::default(),
             trial: TrialSettings::default(),
             fitness: FitnessSettings::default(),

@@ -7,8 +7,8 @@ use sphyl_physics::read_text_file;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 use toml::{Table, Value};
 
-use super::{Config, PRESETS};
-use crate::{Error, Task};
+use super::{Config, PRESETS, founders};
+use crate::{Error, GenomeSettings, OpenCreature, Task};
 
 const MAX_FILE_SIZE: u64 = 1 << 20;
 /// This setting decides which others its table has.
@@ -53,6 +53,20 @@ impl Override {
         match assignment.split_once('=') {
             Some((key, value)) => Ok(Self::new(place, key, value)),
             None => Err(Error::at(place, "expected KEY=VALUE, such as trial.duration=20")),
+        }
+    }
+
+    /// Creature files, run folders or names, as the setting `founders`.
+    pub fn founders(place: impl Into<String>, names: &[String]) -> Self {
+        Self { place: place.into(), key: founders::KEY.into(), value: names.to_vec().into() }
+    }
+
+    /// The items of a list of words, or the one word.
+    fn words(&self) -> Option<Vec<String>> {
+        let word = |value: &Value| value.as_str().map(String::from);
+        match &self.value {
+            Value::Array(items) => items.iter().map(word).collect(),
+            value => Some(vec![word(value)?]),
         }
     }
 
@@ -119,25 +133,67 @@ pub struct ConfigSources {
     pub file: Option<PathBuf>,
     /// Single settings, in order.
     pub overrides: Vec<Override>,
+    /// Opens a founder that is not a run. Without it, each must be a creature file.
+    pub open_creature: Option<OpenCreature>,
 }
 
 impl ConfigSources {
-    /// The checked settings.
+    /// The checked settings, with their founders read.
     pub fn resolve(&self) -> Result<Config, Error> {
+        let overrides = self.gather()?;
+        let founders = overrides.iter().rfind(|change| change.key == founders::KEY);
+        self.resolve_with_founders(
+            &overrides,
+            &founders.and_then(Override::words).unwrap_or_default(),
+        )
+    }
+
+    /// The checked settings as a config file, which names the founders where they are now.
+    pub fn to_toml(&self) -> Result<String, Error> {
+        let mut config = self.resolve()?;
+        let founders = self.gather()?.into_iter().rfind(|change| change.key == founders::KEY);
+        let whole = |name: String| match Path::new(&name).canonicalize() {
+            Ok(path) => path.to_string_lossy().into(),
+            Err(_) => name,
+        };
+        let names = founders.and_then(|change| change.words()).unwrap_or_default();
+        config.founders.names = names.into_iter().map(whole).collect();
+        Ok(config.to_toml())
+    }
+
+    /// All that they say, in order.
+    fn gather(&self) -> Result<Vec<Override>, Error> {
         let mut overrides = match &self.file {
             Some(path) => overrides_in(&read_text_file(path, MAX_FILE_SIZE)?, path)?,
             None => Vec::new(),
         };
+        let in_file = overrides.len();
         overrides.extend(self.preset.iter().map(|name| Override::new("--preset", "preset", name)));
         overrides.extend(self.overrides.iter().cloned());
-        resolve(overrides)
+        for (index, change) in overrides.iter_mut().enumerate() {
+            let Some(mut names) = change.words().filter(|_| change.key == founders::KEY) else {
+                continue;
+            };
+            if let Some(file) = self.file.as_ref().filter(|_| index < in_file) {
+                let beside =
+                    |name: &String| founders::path_from(file, name).to_string_lossy().into();
+                names = names.iter().map(beside).collect();
+            }
+            change.value = names.into();
+        }
+        Ok(overrides)
     }
 }
 
 impl Config {
-    /// Reads a config file's text. Messages will speak of `path`.
+    /// Reads a config file's text, but not the founders that it names. Messages will speak of `path`.
     pub fn from_toml(text: &str, path: &Path) -> Result<Self, Error> {
-        resolve(overrides_in(text, path)?)
+        resolve_over(&overrides_in(text, path)?, None)
+    }
+
+    /// As [`Config::from_toml`], from the file itself.
+    pub(crate) fn from_file(path: &Path) -> Result<Self, Error> {
+        Self::from_toml(&read_text_file(path, MAX_FILE_SIZE)?, path)
     }
 
     /// These settings with a config file's laid over them.
@@ -164,6 +220,9 @@ impl Config {
             change.write_into(&mut table)?;
             config = read(&table, change)?;
         }
+        if config.founders.names == self.founders.names {
+            config.founders = self.founders.clone();
+        }
         if let Err(fault) = config.find_fault() {
             // A value that was left alone can only have been made wrong by another in its section.
             let section = |key: &str| key.split('.').next().map(str::to_owned);
@@ -176,10 +235,14 @@ impl Config {
     }
 }
 
-fn resolve(overrides: Vec<Override>) -> Result<Config, Error> {
+/// `inherited` is the `[genome]` table to start from, unless a preset is named.
+pub(super) fn resolve_over(
+    overrides: &[Override],
+    inherited: Option<GenomeSettings>,
+) -> Result<Config, Error> {
     let (presets, changes): (Vec<_>, Vec<_>) =
-        overrides.into_iter().partition(|change| change.key == "preset");
-    let mut base = Config::default();
+        overrides.iter().cloned().partition(|change| change.key == "preset");
+    let mut base = Config { genome: inherited.unwrap_or_default(), ..Config::default() };
     for choice in presets {
         let name = choice.value.as_str().map_or_else(|| choice.value.to_string(), Into::into);
         let Some((_, preset)) = PRESETS.iter().find(|preset| preset.0 == name) else {

@@ -3,14 +3,18 @@
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sphyl_physics::read_text_file;
 
-use super::{ANCESTRY, BEST, CONFIG, FILES, STATS, holds};
-use crate::{Ancestry, Config, ConfigSources, Creature, Error, StatsTable};
+use super::checkpoint::Checkpoint;
+use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, STATS, archive, holds};
+use crate::{Ancestry, Archive, Config, Creature, Error, Individual, StatsTable};
 
 /// Enough for the most generations that a run may have.
 const MAX_STATS_SIZE: u64 = 2 << 30;
+/// Enough for the most cells that a map may have.
+const MAX_ARCHIVE_SIZE: u64 = 64 << 20;
 
 /// A run folder, for reading. It takes no lock and writes nothing. Each method reads its own file
 /// as that is now, so damage to one file leaves the others within reach.
@@ -36,7 +40,7 @@ impl RunFolder {
 
     /// Its settings.
     pub fn config(&self) -> Result<Config, Error> {
-        ConfigSources { file: Some(self.0.join(CONFIG)), ..ConfigSources::default() }.resolve()
+        Config::from_file(&self.0.join(CONFIG))
     }
 
     /// Its champion so far.
@@ -53,6 +57,22 @@ impl RunFolder {
         let path = self.0.join(STATS);
         let text = read_text_file(&path, MAX_STATS_SIZE)?;
         StatsTable::parse(&text).map_err(|cause| Error::in_file(&path, cause))
+    }
+
+    /// The settings and the living, as of its last checkpoint.
+    pub fn population(&self) -> Result<(Config, Vec<Arc<Individual>>), Error> {
+        let Checkpoint { config, progress, .. } = Checkpoint::read(&self.0.join(CHECKPOINT))?;
+        Ok((config, progress.search().population().to_vec()))
+    }
+
+    /// Its map of elites as of its last checkpoint, if its search keeps one.
+    pub fn archive(&self) -> Result<Option<Archive>, Error> {
+        if !holds(&self.0, archive::TABLE) {
+            return Ok(None);
+        }
+        let path = self.0.join(archive::TABLE);
+        let text = read_text_file(&path, MAX_ARCHIVE_SIZE)?;
+        Archive::parse(&text).map(Some).map_err(|cause| Error::in_file(&path, cause))
     }
 
     /// Its champions and their ancestors. [`Creature::of`] makes a creature of any of them.

@@ -3,6 +3,7 @@
 //! The checkpoint is the truth. It is only ever replaced whole, and every other file can be made
 //! again from it; so whenever a run dies, resuming it ends with the files of an unbroken run.
 
+mod archive;
 mod checkpoint;
 pub(crate) mod files;
 mod folder;
@@ -17,6 +18,7 @@ use std::sync::mpsc;
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::evolution::Progress;
+use crate::founders::is_founders_file;
 use crate::{Config, Control, Error, Evolution, Override, StatsRow, lineage};
 use checkpoint::Checkpoint;
 pub use folder::RunFolder;
@@ -58,7 +60,9 @@ impl Run {
     /// Starts a run in `folder`. With `force`, it replaces the files of a run that is there;
     /// no other file is ever touched.
     pub fn create(folder: &Path, config: Config, force: bool) -> Result<Self, Error> {
-        let refuse_a_run = || match FILES.iter().rfind(|name| !force && holds(folder, name)) {
+        let table = Progress::new(&config).search().archive(&config).map(|_| archive::TABLE);
+        let names = || table.into_iter().chain(FILES);
+        let refuse_a_run = || match names().rfind(|name| !force && holds(folder, name)) {
             Some(name) => {
                 let choices = "`sphyl resume` continues a run, and --force replaces one";
                 Err(Error::in_file(folder, format!("already holds {name}; {choices}")))
@@ -66,13 +70,26 @@ impl Run {
             None => Ok(()),
         };
         config.check()?;
+        config.founders.check_are_read()?;
         refuse_a_run()?;
         make_folder(folder)?;
         let lock = Lock::take(folder)?;
         refuse_a_run()?;
+        let old_founders = (Config::from_file(&folder.join(CONFIG)).ok())
+            .and_then(|old| old.founders.file_in(folder))
+            .filter(|path| is_founders_file(path));
+        if force {
+            archive::remove(folder)?;
+        }
+        config.founders.save(folder)?;
         // The config is replaced rather than removed: it may be the only copy of these settings.
         FILES[..4].iter().try_for_each(|name| files::remove(&folder.join(name)))?;
         files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
+        if let Some(path) =
+            old_founders.filter(|old| Some(old) != config.founders.file_in(folder).as_ref())
+        {
+            files::remove(&path)?;
+        }
         write_first_checkpoint(folder, &config)?;
         Self::continue_from(folder, lock, Checkpoint::read(&folder.join(CHECKPOINT))?)
     }
@@ -123,7 +140,10 @@ impl Run {
     }
 
     fn continue_from(folder: &Path, lock: Lock, checkpoint: Checkpoint) -> Result<Self, Error> {
-        let Checkpoint { config, progress, logs, .. } = checkpoint;
+        let Checkpoint { mut config, progress, logs, .. } = checkpoint;
+        if progress.generations == 0 {
+            config.founders.load(folder)?;
+        }
         let writer = Writer::restore(folder.to_owned(), lock, config.clone(), &progress, logs)?;
         let evolution = Evolution::continuing(config, progress)?;
         Ok(Self { folder: folder.to_owned(), evolution, writer })

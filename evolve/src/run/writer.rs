@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::checkpoint::{self, Logs};
 use super::files::{self, Log};
-use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, Lock, STATS};
+use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, Lock, STATS, archive};
 use crate::evolution::Progress;
 use crate::{Config, Creature, Error, StatsRow};
 
@@ -45,6 +45,7 @@ impl Writer {
         let ancestry = Log::restore(folder.join(ANCESTRY), logs.next_log()?)?;
         let writer = Self { folder, lock, config, stats, ancestry };
         writer.save_champion(progress)?;
+        archive::save(&writer.folder, &writer.config, progress)?;
         Ok(writer)
     }
 
@@ -59,7 +60,8 @@ impl Writer {
     pub(super) fn save_checkpoint(&self, progress: &Progress) -> Result<(), Error> {
         self.lock.check()?;
         let logs = [self.stats.contents()?, self.ancestry.contents()?];
-        checkpoint::write(&self.folder.join(CHECKPOINT), &self.config, progress, logs)
+        checkpoint::write(&self.folder.join(CHECKPOINT), &self.config, progress, logs)?;
+        archive::save(&self.folder, &self.config, progress)
     }
 
     /// Writes each update, and a last checkpoint when they end.

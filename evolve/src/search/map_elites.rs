@@ -34,7 +34,7 @@ pub struct MapSettings {
 
 impl Default for MapSettings {
     fn default() -> Self {
-        let (x, y) = ("mass".into(), "body_length".into());
+        let (x, y) = ("parts".into(), "body_length".into());
         Self { x, y, x_range: [0.0; 2], y_range: [0.0; 2], cells: 12 }
     }
 }

@@ -168,6 +168,7 @@ impl Study {
         make_folder(folder)?;
         let _lock = Lock::wait_for(folder)?;
         let (study, slots) = Self::plan(folder, design)?;
+        study.conditions().iter().try_for_each(|one| one.settings.founders.save(folder))?;
         let text = serde_json::to_string_pretty(&study.manifest).expect("it has a JSON form");
         files::replace_text(&folder.join(MANIFEST), &(text + "\n"))?;
         Ok((study, slots))

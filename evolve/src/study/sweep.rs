@@ -147,8 +147,9 @@ impl Sweep {
 
 /// Begins the run, or resumes it.
 fn take_up(study: &Study, slot: Slot) -> Result<Run, Error> {
-    let (folder, config) = (study.run_folder(slot), study.config(slot));
+    let (folder, mut config) = (study.run_folder(slot), study.config(slot));
     if RunFolder::open(&folder).is_err() {
+        config.founders.load(study.folder())?;
         match Run::create(&folder, config.clone(), false) {
             // Another process began it first.
             Err(Error::BadInput { .. }) if folder.join(CONFIG).exists() => {}

@@ -1,0 +1,152 @@
+// The map of a MAP-Elites archive: a cell for each elite, coloured by its fitness.
+
+import { counted, figure, fill, html, number, onWidth, svg } from "sphyl/dom.js";
+import { clamp } from "sphyl/maths.js";
+
+const MARGIN = { left: 62, right: 14, top: 8, bottom: 42 };
+/** The least room for a label along each axis, in pixels. */
+const LABEL_ROOM = [48, 22];
+/** Colours from no fitness to the best. They grow steadily lighter. */
+const RAMP = ["#27305f", "#23708f", "#3aa981", "#f2dc5d"];
+/** @type {Record<string, number[] | undefined>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
+
+/** @param {number} share Of the best fitness. */
+function colour(share) {
+  const along = clamp(share, 0, 1) * (RAMP.length - 1);
+  const step = Math.min(Math.floor(along), RAMP.length - 2);
+  return `color-mix(in srgb, ${RAMP[step + 1]} ${100 * (along - step)}%, ${RAMP[step]})`;
+}
+
+/**
+ * The stretch of one measure that the filled cells cover.
+ * @param {Elite[]} elites
+ * @param {number} axis
+ */
+function extent(elites, axis) {
+  const from = elites.reduce((least, { cell }) => Math.min(least, cell[axis][0]), Infinity);
+  const to = elites.reduce((most, { cell }) => Math.max(most, cell[axis][1]), -Infinity);
+  const width = elites[0].cell[axis][1] - elites[0].cell[axis][0];
+  return { from, width, cells: clamp(Math.round((to - from) / width) || 1, 1, 1000) };
+}
+
+/** Its legend reads out the cell under the pointer, or the one that the arrow keys reach. */
+export class ArchiveMap {
+  /** @type {Archive} */
+  #archive = { measures: [], elites: [] };
+  #width = 0;
+  /** @type {{elite: Elite, at: number[], box: Record<string, number>}[]} */
+  #cells = [];
+  /** The id of the elite being read. */
+  #chosen = -1;
+  #plot = svg("svg", { tabindex: 0, role: "img", "aria-label": "The map. Arrow keys read cells." });
+  #outline = svg("rect", { class: "chosen" });
+  #key = html("ul", { class: "legend" });
+  #watch;
+
+  /** @param {((elite: Elite) => void)?} watch Plays an elite, if the page can. */
+  constructor(watch) {
+    this.#watch = watch;
+    this.#plot.classList.toggle("playable", watch !== null);
+    const text = `The fittest creature of each kind.${watch ? " Click one to watch it." : ""}`;
+    const body = html("div", { class: "archive" }, this.#plot, this.#key);
+    this.element = figure("Map of elites", text, body);
+    onWidth(body, (width) => {
+      this.#width = width;
+      this.#draw();
+    });
+    this.#plot.addEventListener("keydown", (event) => this.#obey(event));
+  }
+
+  /** @param {Archive} archive It must have an elite. */
+  show(archive) {
+    this.#archive = archive;
+    this.#draw();
+  }
+
+  get #current() {
+    return this.#cells.find(({ elite }) => elite.id === this.#chosen) ?? this.#cells[0];
+  }
+
+  /** @param {KeyboardEvent} event */
+  #obey(event) {
+    const { elite, at } = this.#current;
+    if (event.key === "Enter") this.#watch?.(elite);
+    const way = ARROWS[event.key];
+    if (!way) return;
+    event.preventDefault();
+    // The nearest filled cell that way, with a step aside counting as several ahead.
+    const reached = this.#cells.map((cell) => {
+      const [dx, dy] = [cell.at[0] - at[0], cell.at[1] - at[1]];
+      const ahead = dx * way[0] + dy * way[1];
+      return { cell, ahead, cost: ahead + 3 * Math.abs(dx * way[1] - dy * way[0]) };
+    });
+    const [next] = reached.filter(({ ahead }) => ahead > 0).sort((a, b) => a.cost - b.cost);
+    if (next) this.#read(next.cell.elite.id);
+  }
+
+  #draw() {
+    const { measures, elites } = this.#archive;
+    if (this.#width === 0 || elites.length === 0) return;
+    const height = clamp(0.6 * this.#width, 280, 460);
+    const [left, bottom] = [MARGIN.left, height - MARGIN.bottom];
+    const spans = [this.#width - left - MARGIN.right, bottom - MARGIN.top];
+    const axes = [0, 1].map((axis) => extent(elites, axis));
+    const [wide, high] = axes.map(({ cells }, axis) => spans[axis] / cells);
+
+    this.#cells = elites.map((elite) => {
+      const at = axes.map(({ from, width }, i) => Math.round((elite.cell[i][0] - from) / width));
+      const [x, y] = [left + at[0] * wide, bottom - (at[1] + 1) * high];
+      return { elite, at, box: { x, y, width: wide, height: high } };
+    });
+    const marks = this.#cells.flatMap(({ elite, box }) => {
+      const share = elite.fitness / elites[0].fitness;
+      const cell = svg("rect", { class: "cell", ...box, style: `fill: ${colour(share)}` });
+      cell.addEventListener("pointerenter", () => this.#read(elite.id));
+      cell.addEventListener("click", () => this.#watch?.(elite));
+      const style = `fill: ${share > 0.55 ? "#10151c" : "#fff"}`;
+      const middle = { class: "score", x: box.x + wide / 2, y: box.y + high / 2 + 4, style };
+      const score = elite.fitness < 10 ? elite.fitness.toFixed(2) : number(elite.fitness);
+      return [cell, wide > 36 && high > 16 && svg("text", middle, score)];
+    });
+    const labels = axes.flatMap(({ from, width, cells }, axis) => {
+      const stride = Math.ceil((LABEL_ROOM[axis] * cells) / spans[axis]);
+      return Array.from({ length: Math.floor(cells / stride) + 1 }, (_, i) => {
+        const edge = i * stride;
+        const place =
+          axis === 0
+            ? { x: left + edge * wide, y: bottom + 16, "text-anchor": "middle" }
+            : { x: left - 6, y: bottom - edge * high + 4, "text-anchor": "end" };
+        return svg("text", place, number(from + edge * width));
+      });
+    });
+    const titles = [
+      `translate(${left + spans[0] / 2} ${height - 4})`,
+      `translate(12 ${bottom - spans[1] / 2}) rotate(-90)`,
+    ].map((transform, axis) => svg("text", { transform, "text-anchor": "middle" }, measures[axis]));
+    const field = { class: "track", x: left, y: MARGIN.top, width: spans[0], height: spans[1] };
+    this.#plot.setAttribute("height", String(height));
+    fill(this.#plot, svg("rect", field), ...marks, ...labels, ...titles, this.#outline);
+    this.#read(this.#chosen);
+  }
+
+  /** @param {number} id */
+  #read(id) {
+    this.#chosen = id;
+    const { measures, elites } = this.#archive;
+    const { elite, box } = this.#current;
+    for (const [name, value] of Object.entries(box)) this.#outline.setAttribute(name, `${value}`);
+    const ramp = html("i", { style: `background: linear-gradient(to right, ${RAMP.join(", ")})` });
+    /** @type {(name: string, value: number) => HTMLElement} */
+    const entry = (name, value) => html("li", {}, name, html("b", {}, number(value)));
+    const filled = `${counted(elites.length, "cell")}, fitness 0`;
+    fill(
+      this.#key,
+      html("li", { class: "when" }, filled, ramp, number(elites[0].fitness)),
+      entry(elite.confirmed ? "confirmed fitness" : "unconfirmed fitness", elite.fitness),
+      ...measures.map((name, axis) => entry(name, elite.place[axis])),
+      entry("born in generation", elite.generation),
+      html("li", { class: "when" }, `archive/elite-${elite.id}.json`),
+    );
+  }
+}
