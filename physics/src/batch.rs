@@ -226,6 +226,10 @@ impl Simulation for Lane<'_> {
         self.engine.link_pose(self.index, link)
     }
 
+    fn height_above_ground(&self, point: DVec3) -> Option<f64> {
+        self.model().0.world.ground.as_ref().map(|ground| ground.height_of(point))
+    }
+
     fn centre_of_mass(&self) -> DVec3 {
         self.engine.centre_of_mass(self.index) + 0.0
     }

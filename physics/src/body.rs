@@ -83,6 +83,27 @@ impl Actuator {
     }
 }
 
+/// A penalty spring that holds two links together at a point, and so closes a loop.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spring {
+    /// The links that it ties. Between two that are welded together it does nothing.
+    pub links: [usize; 2],
+    /// Where its two ends meet in the rest pose, in the first link's frame.
+    pub anchor: DVec3,
+    /// In N/m; over 0.
+    pub stiffness: f64,
+    /// In N s/m. It acts as if it were at least the stiffness times the step.
+    pub damping: f64,
+}
+
+impl Spring {
+    /// A spring with these fields.
+    pub fn new(links: [usize; 2], anchor: DVec3, stiffness: f64, damping: f64) -> Self {
+        Self { links, anchor, stiffness, damping }
+    }
+}
+
 /// One or more trees of links. `qpos` and `qvel` list the joints link by link.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -96,12 +117,15 @@ pub struct Body {
     pub self_collision: bool,
     /// Further pairs of links that never touch.
     pub excluded_pairs: Vec<[usize; 2]>,
+    /// What closes its loops.
+    pub springs: Vec<Spring>,
 }
 
 impl Body {
     /// A body whose links collide with each other.
     pub fn new(links: Vec<Link>, actuators: Vec<Actuator>) -> Self {
-        Self { links, actuators, self_collision: true, excluded_pairs: Vec::new() }
+        let (excluded_pairs, springs) = (Vec::new(), Vec::new());
+        Self { links, actuators, self_collision: true, excluded_pairs, springs }
     }
 
     /// Each link's frame in the world, at rest.

@@ -44,17 +44,17 @@ pub mod truss;
 mod world;
 
 pub use batch::{Backend, Batch, Episode, Lane, Next};
-pub use body::{Actuator, Body, Drive, Link};
+pub use body::{Actuator, Body, Drive, Link, Spring};
 pub use glam;
 pub use joint::{Joint, JointKind, JointType};
 
-pub use model::{MAX_LINKS, MAX_PIECES, Model, ModelError, Totals};
+pub use model::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, Model, ModelError, Totals};
 pub use open_loop::{OpenLoop, OpenLoopEpisode, OpenLoopOutcome};
 pub use pose::Pose;
 pub use shape::{CollisionFilter, Geometry, Inertia, Shape};
 pub use simulation::{ContactPoint, Faces, Gauges, Simulation};
 pub use state::State;
-pub use text_file::{TextFileError, TextProblem, read_text_file};
+pub use text_file::{TextFileError, TextProblem, read_legacy_text_file, read_text_file};
 pub use world::{ContactModel, Ground, Water, World};
 
 /// Rises whenever a change to the step alters any motion, so that a stored score can say which

@@ -88,6 +88,11 @@ pub trait Simulation {
     /// A link's frame in the world.
     fn link_pose(&self, link: usize) -> Pose;
 
+    /// How far a point of the world is above the ground, if there is any.
+    fn height_above_ground(&self, _point: DVec3) -> Option<f64> {
+        None
+    }
+
     /// The centre of mass of all that can move.
     fn centre_of_mass(&self) -> DVec3;
 

@@ -35,6 +35,31 @@ pub enum TextProblem {
 /// Reads at most `limit` bytes of UTF-8 or UTF-16, with or without a byte-order mark.
 /// Lines of the result end in `\n` alone.
 pub fn read_text_file(path: &Path, limit: u64) -> Result<String, TextFileError> {
+    read_with(path, limit, decode)
+}
+
+/// As [`read_text_file`], for a format older than UTF-8: a byte that is not UTF-8 is Latin-1.
+pub fn read_legacy_text_file(path: &Path, limit: u64) -> Result<String, TextFileError> {
+    read_with(path, limit, |bytes| {
+        decode(bytes).or_else(|problem| {
+            if bytes.contains(&0) {
+                return Err(problem);
+            }
+            let mut text = String::with_capacity(bytes.len());
+            for chunk in bytes.utf8_chunks() {
+                text.push_str(chunk.valid());
+                text.extend(chunk.invalid().iter().copied().map(char::from));
+            }
+            decode(text.as_bytes())
+        })
+    })
+}
+
+fn read_with(
+    path: &Path,
+    limit: u64,
+    decode: fn(&[u8]) -> Result<String, TextProblem>,
+) -> Result<String, TextFileError> {
     let read = || {
         // The length is checked by reading, because a pipe or a device states none.
         let mut bytes = Vec::new();

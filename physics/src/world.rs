@@ -21,6 +21,11 @@ impl Ground {
     pub fn level(friction: f64) -> Self {
         Self { pose: Pose::IDENTITY, friction, filter: CollisionFilter::DEFAULT }
     }
+
+    /// How far a point of the world is above it.
+    pub fn height_of(&self, point: DVec3) -> f64 {
+        (self.pose.inverse() * point).z
+    }
 }
 
 /// Still water. It only resists motion: there is no buoyancy and no added mass.

@@ -1,4 +1,4 @@
-//! Solves the contacts between solids.
+//! Solves the contacts between solids, and the springs that close loops.
 //!
 //! Such a contact ties two branches together, which the tree passes cannot hold. So a unit impulse
 //! of each is carried to the root through the factors of pass 2. That gives the small matrix
@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::parts::PartContact;
+use super::parts::{Law, PartContact};
 use super::slot::{Slot, TreeLanes};
 use super::{Kernel, lanes_of};
 use crate::math::{Ldl, Mask, Real, Rows, Vec3, unrolled};
@@ -79,7 +79,7 @@ struct Block {
     contact: usize,
     directions: DMat3,
     entries: Range<usize>,
-    friction: f64,
+    law: Law,
     compliance: f64,
     impulse: DVec3,
     /// Its slip with all the present impulses, plus its own over its damping: zero if it holds.
@@ -178,11 +178,14 @@ impl Block {
     /// A better impulse for this contact, with the others as they are.
     #[inline(always)]
     fn relaxed(&self, own: &DMat3) -> DVec3 {
+        let Law::Coulomb(friction) = self.law else {
+            return self.impulse - own.inverse() * self.residual;
+        };
         let normal = self.impulse.z - self.residual.z / own.z_axis.z;
         if normal <= 0.0 {
             return DVec3::ZERO;
         }
-        let (grip, old) = (self.friction * normal, self.impulse.truncate());
+        let (grip, old) = (friction * normal, self.impulse.truncate());
         let slip = self.residual.truncate() + own.z_axis.truncate() * (normal - self.impulse.z);
         let (xx, xy, yy) = (own.x_axis.x, own.x_axis.y, own.y_axis.y);
         let stuck = old
@@ -290,7 +293,7 @@ impl<R: Real> Factors<'_, R> {
             contact: index,
             directions,
             entries: first..entries.len(),
-            friction: contact.friction,
+            law: contact.law,
             compliance: 1.0 / contact.damping,
             impulse: to_own * contact.grip.impulse,
             residual: to_own * contact.slip + slip.vector(),

@@ -18,10 +18,11 @@ impl<R: Real> Kernel<R> {
     pub(crate) fn load(&mut self, lane: usize, model: &Model, state: &State, step: f64) {
         self.load_to_read(lane, model, state, step);
         let most_contacts = (MAX_TOUCHES * model.0.pairs.len()).min(MAX_PART_CONTACTS);
-        self.coupling.reserve(most_contacts, model.0.segments.len());
+        let with_springs = most_contacts + model.0.springs.len();
+        self.coupling.reserve(with_springs, model.0.segments.len());
         if let Some(occupant) = &mut self.occupants[lane] {
             occupant.most_contacts = most_contacts;
-            occupant.contacts.reserve(most_contacts);
+            occupant.contacts.reserve(with_springs);
             occupant.grips.reserve(most_contacts);
         }
         self.list_pairs();
@@ -143,13 +144,14 @@ impl<R: Real> Kernel<R> {
             slot.wiring = Wiring { parents, children, ..Wiring::default() };
         }
         self.trees.iter_mut().for_each(|tree| tree.slots.end = tree.slots.start + 1);
-        self.any_water = false;
+        (self.any_water, self.any_spring) = (false, false);
         self.shared.any_explicit = self.shared.explicit.any();
 
         for (lane, occupant) in self.occupants.iter_mut().enumerate() {
             let Some(Occupant { model, slots, parents, .. }) = occupant else { continue };
             let model = &*model.0;
             self.any_water |= model.world.water.is_some();
+            self.any_spring |= !model.springs.is_empty();
             parents.resize(self.slots.len(), None);
             for (index, (lanes, tree)) in self.trees.iter_mut().zip(&model.trees).enumerate() {
                 lanes.slots.end = lanes.slots.end.max(lanes.slots.start + tree.segments.len());

@@ -18,6 +18,7 @@ mod load;
 mod parts;
 mod readout;
 mod slot;
+mod springs;
 mod water;
 
 use self::coupling::Coupling;
@@ -112,7 +113,7 @@ struct Occupant {
     steps: u64,
     max_self_penetration: f64,
     dropped_contacts: u64,
-    /// At most `most_contacts`, so that a step never allocates.
+    /// At most `most_contacts`, and the springs, so that a step never allocates.
     contacts: Vec<PartContact>,
     most_contacts: usize,
     grips: Vec<Grip>,
@@ -138,6 +139,7 @@ pub(crate) struct Kernel<R: Real> {
     pairs: Vec<Pair>,
     coupling: Coupling<R>,
     any_water: bool,
+    any_spring: bool,
 }
 
 /// Compiles a stage as a function of its own, with the lanes' instruction set.
@@ -161,6 +163,7 @@ impl<R: Real> Kernel<R> {
             pairs: Vec::new(),
             coupling: Coupling::default(),
             any_water: false,
+            any_spring: false,
         }
     }
 
@@ -176,6 +179,9 @@ impl<R: Real> Kernel<R> {
         self.find_drag(false);
         vectorized!(self.prepare());
         vectorized!(self.find_part_contacts());
+        if self.any_spring {
+            self.add_springs();
+        }
 
         let mut unsettled = self.shared.running;
         let mut passes = 0;

@@ -20,6 +20,15 @@ const TOLERANCE: f64 = 5e-4;
 /// A contact carries on the last step's if it is within this many metres of it.
 const SAME_PLACE: f64 = 0.05;
 
+/// Which impulses a [`PartContact`] can give.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Law {
+    /// A push, and friction within the cone of this coefficient.
+    Coulomb(f64),
+    /// Any.
+    Spring,
+}
+
 /// A place where two segments touch, or may before the next kick. Its law is the ground's.
 #[derive(Clone, Copy)]
 pub(super) struct PartContact {
@@ -27,7 +36,7 @@ pub(super) struct PartContact {
     pub slots: [usize; 2],
     /// From each segment's anchor.
     pub arms: [DVec3; 2],
-    pub friction: f64,
+    pub law: Law,
     /// Times the step.
     pub damping: f64,
     /// The first segment's velocity against the second, less that at which the springs would
@@ -154,7 +163,7 @@ impl<R: Real> Kernel<R> {
                 grip,
                 slots,
                 arms,
-                friction,
+                law: Law::Coulomb(friction),
                 damping: damping * stiffening,
                 slip: slip - grip.anchor,
                 active,
@@ -193,7 +202,9 @@ impl<R: Real> Kernel<R> {
             let mut grip = contact.grip;
             let friction = grip.impulse.reject_from_normalized(grip.normal);
             grip.anchor += (friction / contact.damping - grip.anchor) * (recovery_rate * step);
-            occupant.grips.push(grip);
+            if contact.law != Law::Spring {
+                occupant.grips.push(grip);
+            }
 
             // Within one tree the two impulses cancel, and are left out so that they do so exactly.
             let [a, b] = contact.slots.map(|slot| &self.slots[slot]);
@@ -221,7 +232,7 @@ impl<R: Real> Slot<R> {
     /// The mean velocity of the surface at `arm` over the next drift. A round surface curves with
     /// its core, which lies `inward` of it.
     #[inline(always)]
-    fn drift_at(&self, lane: usize, arm: DVec3, inward: DVec3) -> DVec3 {
+    pub(super) fn drift_at(&self, lane: usize, arm: DVec3, inward: DVec3) -> DVec3 {
         let (drift, spin) = (&self.bias.drift, self.bias.spin.get(lane));
         drift.linear.get(lane)
             + drift.angular.get(lane).cross(arm)

@@ -7,7 +7,8 @@ use glam::DVec3;
 use super::geom::{STIFF_SOLIMP, STIFF_SOLREF, X_TO_Z};
 use super::{Keyframe, Scene};
 use crate::{
-    Actuator, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Link, Pose, Shape, World,
+    Actuator, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Link, Pose, Shape, Spring,
+    World,
 };
 
 /// Why a scene cannot be written.
@@ -38,6 +39,8 @@ pub fn write(scene: &Scene) -> Result<String, WriteError> {
     links(&mut xml, &scene.body, &names)?;
     xml.close();
     xml.section("contact", exclusions(&scene.body, &names));
+    let springs = scene.body.springs.iter();
+    xml.section("equality", springs.filter_map(|one| connection(one, &names)).collect());
     let actuators = scene.body.actuators.iter().enumerate();
     let actuators = actuators.map(|(index, one)| {
         actuator(one, &scene.body, &names).ok_or(WriteError::StrayActuator(index))
@@ -157,6 +160,13 @@ fn exclusions(body: &Body, names: &Names) -> Vec<Tag> {
         )
     };
     pairs.into_iter().filter_map(exclude).collect()
+}
+
+/// MuJoCo scales an equality by the masses that it ties, so the spring's own stiffness is lost.
+fn connection(spring: &Spring, names: &Names) -> Option<Tag> {
+    let [a, b] = spring.links.map(|link| names.links.get(link));
+    let tag = Tag::new("connect").name("body1", a?).name("body2", b?);
+    Some(tag.numbers("anchor", spring.anchor.to_array())).filter(|_| a != b)
 }
 
 fn actuator(actuator: &Actuator, body: &Body, names: &Names) -> Option<Tag> {

@@ -5,12 +5,14 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::Compiled;
-use crate::{Actuator, Body, Drive, Geometry, Joint, JointKind, Link, Pose, World};
+use crate::{Actuator, Body, Drive, Geometry, Joint, JointKind, Link, Pose, Spring, World};
 
 /// The most links that a body may have.
 pub const MAX_LINKS: usize = 1024;
 /// The most joints and solids that a body may have, together.
 pub const MAX_PIECES: usize = 4096;
+/// The most springs that a body may have. Their cost grows with the square of their number.
+pub const MAX_SPRINGS: usize = 384;
 /// No size, mass or gain may be greater, so that their products fit in an f32.
 const LARGEST: f64 = 1e12;
 
@@ -79,6 +81,13 @@ pub(super) fn description(body: &Body, world: &World) -> Result<(), ModelError> 
     for (index, each) in body.links.iter().enumerate() {
         link(index, each).map_err(|cause| ModelError::of("link", index, &each.name, cause))?;
     }
+    if body.springs.len() > MAX_SPRINGS {
+        let cause = format!("it has {} springs; the limit is {MAX_SPRINGS}", body.springs.len());
+        return Err(ModelError::new("the body", cause));
+    }
+    for (index, each) in body.springs.iter().enumerate() {
+        spring(body, each).map_err(|cause| ModelError::of("spring", index, "", cause))?;
+    }
     let mut driven = HashSet::new();
     for (index, each) in body.actuators.iter().enumerate() {
         let alone = driven.insert((each.link, each.dof));
@@ -143,6 +152,13 @@ fn joint(joint: &Joint) -> Verdict {
         gains.into_iter().all(not_negative),
         "a joint's stiffness, damping and armature must be 0 or more",
     )
+}
+
+fn spring(body: &Body, spring: &Spring) -> Verdict {
+    require(spring.links.iter().all(|&link| link < body.links.len()), "its link does not exist")?;
+    require(usable_vector(spring.anchor), "its anchor is not a number up to 1e12")?;
+    require((1e-12..=LARGEST).contains(&spring.stiffness), "its stiffness must be over 0")?;
+    require(not_negative(spring.damping), "its damping must be 0 or more")
 }
 
 fn actuator(body: &Body, actuator: &Actuator) -> Verdict {

@@ -2,9 +2,11 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Articulation, Compiled, Dof, JointPlace, LinkPlace, Motor, Segment, SolidSpec, Tree};
+use super::{
+    Articulation, Compiled, Dof, JointPlace, LinkPlace, Motor, Segment, SolidSpec, Tie, Tree,
+};
 use crate::kernel::GROUND_STIFFNESS;
-use crate::{Body, CollisionFilter, Inertia, Joint, JointKind, Link, Pose, Shape, World};
+use crate::{Body, CollisionFilter, Inertia, Joint, JointKind, Link, Pose, Shape, Spring, World};
 
 /// A motor at full strength pushes its joint this many radians past a stop, at most.
 const STOP_YIELD: f64 = 0.01;
@@ -25,6 +27,7 @@ pub(super) fn compile(body: &Body, world: &World) -> Compiled {
             joints: Vec::new(),
             motors: Vec::new(),
             pairs: Vec::new(),
+            springs: Vec::new(),
             mass: 0.0,
             world: world.clone(),
             world_from_ground,
@@ -295,6 +298,7 @@ impl Builder<'_> {
         self.joints.sort_by_key(|&(link, _)| link);
         self.model.joints = self.joints.iter().map(|&(_, place)| place).collect();
         self.size_joints();
+        self.model.springs = self.body.springs.iter().filter_map(|one| self.tie(one)).collect();
         let model = &mut self.model;
         for actuator in &self.body.actuators {
             let (segment, dof) = model.links[actuator.link].dofs[actuator.dof];
@@ -318,6 +322,25 @@ impl Builder<'_> {
         }
         model.pairs.sort_unstable_by_key(|&[earlier, later]| (later, earlier));
         self.model
+    }
+
+    fn tie(&self, spring: &Spring) -> Option<Tie> {
+        let &Spring { links: [a, b], anchor, stiffness, damping } = spring;
+        if self.body.rigid_group(Some(a)) == self.body.rigid_group(Some(b)) {
+            return None;
+        }
+        let places = [a, b].map(|link| &self.model.links[link]);
+        let mut segments = places.map(|place| place.segments.start);
+        let in_one_tree = self.model.tree_of(segments[0]) == self.model.tree_of(segments[1]);
+        let frames = if in_one_tree { &self.link_frames } else { &self.body.rest_poses() };
+        let in_second = frames[b].inverse() * (frames[a] * anchor);
+        let mut ends =
+            [places[0].segment_from_link * anchor, places[1].segment_from_link * in_second];
+        if segments[0] < segments[1] {
+            segments.reverse();
+            ends.reverse();
+        }
+        Some(Tie { segments, ends, stiffness, damping })
     }
 
     /// Fits each joint's stops and time-centring to what it moves.

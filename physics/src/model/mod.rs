@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3};
 
-pub use self::check::{MAX_LINKS, MAX_PIECES, ModelError};
+pub use self::check::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, ModelError};
 pub use self::coordinates::Totals;
 use crate::{Actuator, Body, Drive, Joint, Pose, World};
 
@@ -39,11 +39,23 @@ pub(crate) struct Compiled {
     pub motors: Vec<Motor>,
     /// The segments that may touch, the earlier first.
     pub pairs: Vec<[usize; 2]>,
+    pub springs: Vec<Tie>,
     /// Of all that can move.
     pub mass: f64,
     pub world: World,
     pub world_from_ground: Pose,
     pub gravity: DVec3,
+}
+
+/// A [`Spring`](crate::Spring) between two segments that can move against each other.
+#[derive(Debug)]
+pub(crate) struct Tie {
+    /// The later first.
+    pub segments: [usize; 2],
+    /// Each in its segment's frame.
+    pub ends: [DVec3; 2],
+    pub stiffness: f64,
+    pub damping: f64,
 }
 
 /// Segments joined to one root, which either floats or is fixed to the world.

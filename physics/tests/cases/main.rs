@@ -8,4 +8,5 @@ mod joints;
 mod lanes;
 mod momentum;
 mod scenes;
+mod springs;
 mod water;

@@ -108,6 +108,10 @@ impl Rapier {
         qvel: &[f64],
     ) -> Result<Self, RivalError> {
         Model::new(body, surroundings)?.state(qpos, qvel)?;
+        if !body.springs.is_empty() {
+            let cause = "it has loop springs, which our adapter does not give to Rapier";
+            return Err(RivalError::Unsupported(cause.into()));
+        }
         let mut skeleton = Skeleton::new(body, joints)?;
         skeleton.place(qpos, qvel);
         let mut motors = Vec::new();

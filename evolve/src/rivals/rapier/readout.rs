@@ -100,6 +100,10 @@ impl Simulation for Rapier {
         self.skeleton.link_pose(link)
     }
 
+    fn height_above_ground(&self, point: DVec3) -> Option<f64> {
+        self.surroundings.ground.as_ref().map(|ground| ground.height_of(point))
+    }
+
     fn centre_of_mass(&self) -> DVec3 {
         let parts = &self.skeleton.parts;
         let mass: f64 = parts.iter().map(|part| part.mass).sum();
