@@ -7,6 +7,7 @@ mod conventions;
 mod eval;
 mod evolve;
 mod export;
+mod fitness;
 mod glb;
 mod inspect;
 mod mjcf;

@@ -54,13 +54,15 @@ export function notices(messages) {
  * A creature's headline numbers.
  * @param {Specimen} specimen
  */
-export function facts({ fitness, generation, measures, colours }) {
-  const { speed, distance, duration, body_length, mass } = measures;
+export function facts({ fitness, generation, task, measures, colours }) {
+  const { speed, distance, duration, body_length, mass, jump_height, air_time } = measures;
   const lengthsPerSecond = speed / (body_length || 1);
   const size = `${number(body_length)} m at rest, ${number(mass)} kg`;
   const rows = [
     ["Fitness", number(fitness), `born in generation ${number(generation)}`],
-    ["Speed", `${number(speed)} m/s`, `${number(lengthsPerSecond)} body lengths a second`],
+    task === "jump"
+      ? ["Jump", `${number(jump_height)} m`, `up to ${number(air_time)} s in the air`]
+      : ["Speed", `${number(speed)} m/s`, `${number(lengthsPerSecond)} body lengths a second`],
     ["Distance", `${number(distance)} m`, `in ${number(duration)} s`],
     ["Body", counted(colours.length, "part"), size],
   ];

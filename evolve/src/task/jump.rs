@@ -4,7 +4,7 @@ use sphyl_physics::World;
 
 use super::Rules;
 use crate::judge::Confirmation;
-use crate::{Config, FitnessSettings, Measures, Nudge, Progress, TrialPlan};
+use crate::{Config, FitnessSettings, Formula, Measures, Nudge, Progress, TrialPlan};
 
 pub(super) struct Jump;
 
@@ -17,6 +17,11 @@ impl Rules for Jump {
     /// bodies of one shape jump about equally high.
     fn fitness(&self, measures: &Measures, _: &FitnessSettings) -> f64 {
         measures.jump_height
+    }
+
+    /// A preset's formula is about travel.
+    fn set_defaults(&self, config: &mut Config) {
+        config.fitness.formula = Formula::default();
     }
 
     fn progress(&self) -> Progress {

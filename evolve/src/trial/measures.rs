@@ -44,8 +44,9 @@ impl Record {
     }
 }
 
+/// A measure that is marked `: total` grows in proportion to the time of a steady gait.
 macro_rules! measures {
-    ($($(#[$doc:meta])* $name:ident,)*) => {
+    ($($(#[$doc:meta])* $name:ident $(: $total:ident)?,)*) => {
         const COUNT: usize = [$(stringify!($name)),*].len();
 
         /// A trial's named measures, in SI units. Travel is that of the centre of mass while
@@ -64,15 +65,23 @@ macro_rules! measures {
             pub fn values(&self) -> [f64; COUNT] {
                 [$(self.$name),*]
             }
+
+            /// Makes these the measures of one of `times` equal stretches of the trial.
+            pub(super) fn divide_totals(&mut self, times: f64) {
+                $($(
+                    let $total = &mut self.$name;
+                    *$total /= times;
+                )?)*
+            }
         }
     };
 }
 
 measures! {
     /// From start to end, in a straight line.
-    distance,
+    distance: total,
     /// The time that was scored.
-    duration,
+    duration: total,
     /// `distance` over the planned duration.
     speed,
     /// The straight-line speed that it can be trusted to keep up until the horizon.
@@ -80,33 +89,33 @@ measures! {
     /// How fast its course turns, in rad/s.
     turn_rate,
     /// The farthest that it ever was from its start.
-    max_distance,
+    max_distance: total,
     /// The `distance` of the part that ended nearest to where it began.
-    least_part_distance,
+    least_part_distance: total,
     /// The part of its travel that is along the heading. It may be negative.
-    heading_distance,
+    heading_distance: total,
     /// The distance covered in the first fifth of the planned time.
-    slice_1,
+    slice_1: total,
     /// The distance covered in the second fifth of the planned time.
-    slice_2,
+    slice_2: total,
     /// The distance covered in the third fifth of the planned time.
-    slice_3,
+    slice_3: total,
     /// The distance covered in the fourth fifth of the planned time.
-    slice_4,
+    slice_4: total,
     /// The distance covered in the last fifth of the planned time.
-    slice_5,
+    slice_5: total,
     /// The part of `slice_1` that is along the heading.
-    heading_slice_1,
+    heading_slice_1: total,
     /// The part of `slice_2` that is along the heading.
-    heading_slice_2,
+    heading_slice_2: total,
     /// The part of `slice_3` that is along the heading.
-    heading_slice_3,
+    heading_slice_3: total,
     /// The part of `slice_4` that is along the heading.
-    heading_slice_4,
+    heading_slice_4: total,
     /// The part of `slice_5` that is along the heading.
-    heading_slice_5,
+    heading_slice_5: total,
     /// The length of its path.
-    path_length,
+    path_length: total,
     /// `distance` over `path_length`.
     path_efficiency,
     /// Weight × `distance` over `motor_effort`: the inverse of the cost of transport.
@@ -138,9 +147,9 @@ measures! {
     /// The whole body's.
     mass,
     /// Work done by the motors, less the work that they absorbed.
-    motor_work,
+    motor_work: total,
     /// The sum of |torque × turn| over the motors.
-    motor_effort,
+    motor_effort: total,
     /// The greatest speed of any part.
     max_speed,
     /// The deepest that any part was in the ground.
@@ -148,11 +157,11 @@ measures! {
     /// The deepest that two parts were in each other.
     max_self_penetration,
     /// How much nearer it came to each light while that shone, added up.
-    light_approach,
+    light_approach: total,
     /// `light_approach` over the planned duration.
     light_speed,
     /// How many lights it reached.
-    lights_reached,
+    lights_reached: total,
     /// How nearly a swarm circles its centre, one way, in the trial's second half: from 0 to 1.
     rotation,
     /// How nearly a swarm's agents head the same way then: from 0 to 1.

@@ -200,6 +200,7 @@ impl<'a> Trial<'a> {
         if let Some(pursuit) = &self.pursuit {
             pursuit.report(f64::from(self.ticks) / BRAIN_RATE, &mut measures);
         }
+        measures.divide_totals(self.plan.stretches.into());
         Record { status: Status::Ok, stopped_early, steps, measures }
     }
 }

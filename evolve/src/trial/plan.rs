@@ -24,6 +24,9 @@ pub struct TrialPlan {
     pub precision: Precision,
     /// Scored time, in seconds.
     pub duration: f64,
+    /// Distances, work and other totals are divided by this, so that a trial which is this many
+    /// times as long as another can be scored by the same formula.
+    pub stretches: u32,
     /// The longest time given to settling, in seconds.
     pub settle: f64,
     /// Whether the motors work.
@@ -95,6 +98,7 @@ impl Config {
             dt: self.physics.dt,
             precision: self.physics.precision,
             duration: self.trial.duration,
+            stretches: 1,
             settle: self.trial.settle,
             motors: true,
             nudge: None,
