@@ -25,13 +25,14 @@ macro_rules! residents {
     };
 }
 
-/// Each is zoo/NAME.json: the champion of a default run, with a `name` added.
+/// Each is zoo/NAME.json: the champion of a run, with a `name` added.
 pub(crate) const ZOO: &[Resident] = residents! {
     "eel": "sends a wave down a long body",
     "tadpole": "whips a long tail behind a short head",
     "bounder": "bounds low on paired legs, trailing a forked tail",
     "hopper": "hops on two pairs of legs",
     "scuttler": "rows itself along on four splayed legs",
+    "leaper": "throws up two long arms, and flies after them",
 };
 
 impl Resident {
