@@ -7,6 +7,8 @@ use sphyl_evolve::{Control, Lanes, parse_number};
 use crate::failure::bad_input;
 
 const MAX_THREADS: usize = 4096;
+/// The sides that a picture, or a cell of one, may have, in pixels.
+pub(crate) const SIDES: RangeInclusive<usize> = 16..=4096;
 
 /// The flag that chooses the SIMD width.
 #[derive(clap::Args)]
@@ -40,6 +42,24 @@ fn seconds(text: &str, allowed: RangeInclusive<f64>) -> Result<f64, String> {
         Some(_) => Err(format!("must be from {} to {} seconds", allowed.start(), allowed.end())),
         None => Err("expected seconds, as a number (0.005) or a fraction (1/240)".into()),
     }
+}
+
+/// A number or a fraction in this range.
+pub(crate) fn number(allowed: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let value = parse_number(text).filter(|value| allowed.contains(value));
+        value.ok_or_else(|| {
+            format!("must be a number from {} to {}", allowed.start(), allowed.end())
+        })
+    }
+}
+
+/// A picture's width and height, such as `640x480`.
+pub(crate) fn size(text: &str) -> Result<[usize; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
+    let (least, most) = SIDES.into_inner();
+    sides.ok_or_else(|| format!("must be like 640x480, with sides from {least} to {most} pixels"))
 }
 
 /// A number of worker threads.

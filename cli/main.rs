@@ -17,6 +17,7 @@ mod model_file;
 mod output;
 mod picture;
 mod progress;
+mod race;
 mod reach;
 mod recording;
 mod render;
@@ -88,6 +89,8 @@ enum Command {
     Swarm(swarm::Args),
     /// Draw one of Dawkins' biomorphs, or grow it into a creature
     Biomorph(biomorph::Args),
+    /// Race creatures side by side: a table of results, and a picture or film
+    Race(race::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -112,6 +115,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Export(args) => export::run(args),
         Command::Swarm(args) => swarm::run(args),
         Command::Biomorph(args) => biomorph::run(args),
+        Command::Race(args) => race::run(args),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod bench;
+mod biomorph;
 mod config;
 mod conventions;
 mod eval;
@@ -11,10 +12,12 @@ mod fitness;
 mod glb;
 mod inspect;
 mod mjcf;
+mod race;
 mod render;
 mod repeatability;
 mod runs;
 mod sandbox;
+mod stl;
 #[cfg(unix)]
 mod survival;
 mod web;

@@ -3,20 +3,17 @@
 //! Each link is a node under its parent's, with a keyframe at every tick. All is in our own axes,
 //! under one node that turns z up into glTF's y up.
 
-use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, TAU};
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use sphyl_physics::glam::{Quat, Vec3};
-use sphyl_physics::{Geometry, Pose};
+use sphyl_physics::Pose;
+use sphyl_physics::glam::Quat;
 
 use super::Subject;
+use super::mesh::{Mesh, Vertex};
 use crate::output;
 use crate::recording::{FRAME_RATE, LONGEST_RECORDING, Recording, Solid, linear};
-
-/// Facets around a capsule, and from its side to each tip.
-const AROUND: u16 = 32;
-const TO_TIP: u16 = 8;
 
 // The format's own numbers.
 const UNSIGNED_SHORT: u32 = 5123;
@@ -175,26 +172,13 @@ impl Data {
 
     /// A solid's triangles, in its link's frame.
     fn primitive(&mut self, solid: &Solid, material: usize) -> Value {
-        let (core, radius) = solid.geometry.core_and_radius();
-        let (vertices, quads) = match solid.geometry {
-            Geometry::Box { .. } => cuboid(core.as_vec3()),
-            Geometry::Sphere { .. } | Geometry::Capsule { .. } => {
-                capsule(core.as_vec3(), radius as f32)
-            }
-        };
+        let Mesh { vertices, triangles } = Mesh::of(solid.geometry);
         let (shift, turn) = (solid.pose.position.as_vec3(), solid.pose.orientation.as_quat());
         let place = |&(point, normal): &Vertex| {
             ((shift + turn * point).to_array(), (turn * normal).to_array())
         };
         let (points, normals): (Vec<_>, Vec<_>) = vertices.iter().map(place).unzip();
-        // Quads at a tip, and around a sphere's equator, have sides of no length.
-        let has_area = |corners: &[u16; 3]| {
-            let [a, b, c] = corners.map(|corner| vertices[usize::from(corner)].0);
-            a != b && b != c && c != a
-        };
-        let triangles =
-            quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).filter(has_area);
-        let bytes: Vec<u8> = triangles.flatten().flat_map(u16::to_le_bytes).collect();
+        let bytes: Vec<u8> = triangles.into_iter().flatten().flat_map(u16::to_le_bytes).collect();
         let indices =
             json!({"type": "SCALAR", "componentType": UNSIGNED_SHORT, "count": bytes.len() / 2});
         let [points, normals] =
@@ -205,39 +189,4 @@ impl Data {
             "material": material,
         })
     }
-}
-
-/// A point and its normal.
-type Vertex = (Vec3, Vec3);
-/// Vertices, and quads of them that go anticlockwise as seen from outside.
-type Surface = (Vec<Vertex>, Vec<[u16; 4]>);
-
-fn cuboid(half_size: Vec3) -> Surface {
-    let face = |face: usize| {
-        let [normal, u, v] = [0, 1, 2].map(|next| Vec3::AXES[(face + next) % 3]);
-        let (normal, u) = if face < 3 { (normal, u) } else { (-normal, -u) };
-        [-u - v, u - v, u + v, v - u].map(|corner| ((normal + corner) * half_size, normal))
-    };
-    let quads = (0..6).map(|face| [0, 1, 2, 3].map(|corner| 4 * face + corner));
-    ((0..6).flat_map(face).collect(), quads.collect())
-}
-
-/// Rings from the tip at −x to the tip at +x.
-fn capsule(core: Vec3, radius: f32) -> Surface {
-    let near_end = (0..=TO_TIP).rev().map(|ring| (-1.0, ring));
-    let rings = near_end.chain((0..=TO_TIP).map(|ring| (1.0, ring)));
-    let vertices = rings.flat_map(|(end, ring): (f32, u16)| {
-        let (along, across) = libm::sincosf(FRAC_PI_2 * f32::from(ring) / f32::from(TO_TIP));
-        (0..AROUND).map(move |step| {
-            let (sin, cos) = libm::sincosf(TAU * f32::from(step) / f32::from(AROUND));
-            let across = if ring == TO_TIP { 0.0 } else { across };
-            let normal = Vec3::new(end * along, across * cos, across * sin);
-            (core * end + normal * radius, normal)
-        })
-    });
-    let quad = |here: u16| {
-        let next = here - here % AROUND + (here + 1) % AROUND;
-        [here, next, next + AROUND, here + AROUND]
-    };
-    (vertices.collect(), (0..(2 * TO_TIP + 1) * AROUND).map(quad).collect())
 }

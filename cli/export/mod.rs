@@ -1,7 +1,9 @@
 //! `sphyl export`: a creature in another program's format, which the file's extension chooses.
 
 mod glb;
+mod mesh;
 mod mjcf;
+mod stl;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +16,8 @@ use crate::{creatures, output, whole_file};
 /// Makes a format's files: the one that was asked for, then any that go beside it.
 type Exporter = fn(&Subject<'_>, &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>>;
 
-const FORMATS: &[(&str, Exporter)] = &[("xml", mjcf::files), ("glb", glb::files)];
+const FORMATS: &[(&str, Exporter)] =
+    &[("xml", mjcf::files), ("glb", glb::files), ("stl", stl::files)];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,7 +26,8 @@ pub(crate) struct Args {
     creature: PathBuf,
 
     /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv. OUT.glb: its trial as
-    /// animated glTF, for Blender and the like
+    /// animated glTF, for Blender and the like. OUT.stl: its rest pose as closed solids, in
+    /// millimetres
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
 }

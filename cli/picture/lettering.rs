@@ -13,7 +13,7 @@ const SAMPLES: usize = 4;
 /// Writes in both lower corners. Where room is short, `right` goes first, then the end of `left`.
 pub(super) fn caption(image: &mut Image, left: &str, right: &str, ink: Rgb) {
     let height = (image.height.min(image.width) / 19).clamp(16, 64);
-    let (margin, advance) = (height / 2, (ADVANCE * height).div_ceil(HEIGHT.val()));
+    let (margin, advance) = (height / 2, Image::letter_width(height));
     if image.height < 4 * height || image.width < 4 * height {
         return;
     }
@@ -27,14 +27,25 @@ pub(super) fn caption(image: &mut Image, left: &str, right: &str, ink: Rgb) {
         left.truncate(room.saturating_sub(2));
         left.extend(['.'; 2]);
     }
-    let mut write = |text: &[char], start: usize| {
-        for (place, &letter) in text.iter().enumerate() {
-            draw(image, letter, [start + place * advance, top], [advance, height], ink);
-        }
-    };
-    write(&left, margin);
+    image.write(&String::from_iter(left), [margin, top], height, ink);
     if has_right {
-        write(&right, margin + (room + 2) * advance);
+        image.write(&String::from_iter(right), [margin + (room + 2) * advance, top], height, ink);
+    }
+}
+
+impl Image {
+    /// The width of a letter of this height, in pixels.
+    pub(crate) fn letter_width(height: usize) -> usize {
+        (ADVANCE * height).div_ceil(HEIGHT.val())
+    }
+
+    /// Writes from a top left corner, leaving out the letters that would not fit.
+    pub(crate) fn write(&mut self, text: &str, [left, top]: [usize; 2], height: usize, ink: Rgb) {
+        let advance = Self::letter_width(height);
+        let room = if top + height <= self.height { self.width.saturating_sub(left) } else { 0 };
+        for (place, letter) in text.chars().take(room / advance).enumerate() {
+            draw(self, letter, [left + place * advance, top], [advance, height], ink);
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod image;
 mod lettering;
 mod light;
 mod marks;
+mod overlay;
 mod scene;
 mod solid;
 
@@ -18,6 +19,7 @@ use camera::Camera;
 pub(crate) use camera::Viewpoint;
 use canvas::Canvas;
 pub(crate) use image::{Image, Rgb};
+pub(crate) use overlay::Label;
 use scene::Scene;
 
 use crate::recording::Recording;

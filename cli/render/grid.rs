@@ -1,12 +1,9 @@
 //! Lays equal pictures out in rows.
 
-use std::ops::RangeInclusive;
-
+use crate::args::SIDES;
 use crate::failure::bad_input;
 use crate::picture::{Image, Rgb};
 
-/// The sides that a picture, or a cell of one, may have, in pixels.
-pub(super) const SIDES: RangeInclusive<usize> = 16..=4096;
 /// Unless a size is asked for, cells shrink so that no side is longer than this.
 const USUAL_LONGEST_SIDE: usize = 1944;
 const GUTTER: usize = 4;

@@ -10,21 +10,21 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use rayon::prelude::*;
-use sphyl_evolve::parse_number;
 
+use crate::args::{number, size};
 use crate::failure::{Failures, bad_input};
 use crate::film::{Film, Format};
 use crate::picture::{Image, Shot, Viewpoint};
 use crate::recording::{FRAME_RATE, LONGEST_RECORDING, Recording};
 use crate::sim::Drive;
 use crate::{args, output, progress, whole_file};
-use grid::{Grid, SIDES};
+use grid::Grid;
 use subject::Subject;
 
 const MAX_SUBJECTS: usize = 64;
 const MAX_FRAMES: usize = 36_000;
 /// The most links, summed over every subject and every recorded frame: about 600 MB.
-const MAX_POSES: f64 = 1e7;
+pub(crate) const MAX_POSES: f64 = 1e7;
 /// Players slow a GIF down if it asks for more frames a second than this.
 const MAX_GIF_RATE: u32 = 50;
 
@@ -101,25 +101,9 @@ pub(crate) struct Args {
     keyframe: Option<String>,
 }
 
-fn number(allowed: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        let value = parse_number(text).filter(|value| allowed.contains(value));
-        value.ok_or_else(|| {
-            format!("must be a number from {} to {}", allowed.start(), allowed.end())
-        })
-    }
-}
-
 fn moments(text: &str) -> Result<u8, &'static str> {
     let count = text.parse().ok().filter(|count| (2..=32).contains(count));
     count.ok_or("must be from 2 to 32; with no number, put --strip after the creatures")
-}
-
-fn size(text: &str) -> Result<[usize; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
-    let (least, most) = SIDES.into_inner();
-    sides.ok_or_else(|| format!("must be like 640x480, with sides from {least} to {most} pixels"))
 }
 
 #[derive(Clone, Copy, PartialEq)]

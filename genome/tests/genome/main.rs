@@ -1,5 +1,6 @@
 //! The genome crate through its public interface.
 
+mod biomorph;
 mod brain;
 mod growth;
 mod mirror;

@@ -1,0 +1,82 @@
+//! A picture of a race at one moment: the track, and the standings below it.
+
+use sphyl_evolve::Status;
+
+use super::track::Track;
+use super::{Racer, Standing, standings};
+use crate::picture::{Image, Label, Rgb, Shot, Viewpoint};
+
+const PAPER: Rgb = [250, 249, 246];
+const INK: Rgb = [44, 50, 62];
+/// From the side, so that the racers run from left to right.
+const VIEWPOINT: Viewpoint = Viewpoint { azimuth: 90.0, elevation: Some(42.0), zoom: 1.0 };
+/// The letters in a row of the table, besides the name, and the most in a name.
+const ROW_LETTERS: usize = 36;
+const NAME_LETTERS: usize = 40;
+
+pub(super) struct Broadcast<'a> {
+    shot: Shot<'a>,
+    racers: &'a [Racer],
+    labels: Vec<Label>,
+    /// The width and height of the view of the track.
+    view: [usize; 2],
+    /// The height of a letter, in pixels.
+    letter: usize,
+}
+
+impl<'a> Broadcast<'a> {
+    pub(super) fn new(track: &'a Track, racers: &'a [Racer], view: [usize; 2]) -> Self {
+        let mark = |&(metres, at): &(f64, _)| Label {
+            text: format!("{} m", metres as f32),
+            at,
+            below: true,
+        };
+        let lane = |(&at, lane): (_, usize)| Label { text: lane.to_string(), at, below: false };
+        let lanes = track.lane_starts.iter().zip(1..).map(lane);
+        Self {
+            // The track is what is framed, and it does not move.
+            shot: Shot::new(&track.scene, 0.0..=0.0, view, VIEWPOINT),
+            racers,
+            labels: track.marks.iter().map(mark).chain(lanes).collect(),
+            view,
+            letter: (view[0] / 56).clamp(14, 64),
+        }
+    }
+
+    /// Of the whole picture.
+    pub(super) fn size(&self) -> [usize; 2] {
+        [self.view[0], self.view[1] + (self.racers.len() + 2) * self.letter]
+    }
+
+    pub(super) fn draw(&self, time: f64) -> Image {
+        let mut image = Image::filled(self.size(), PAPER);
+        let trails: Vec<_> = self.racers.iter().map(|racer| &racer.run).collect();
+        image.paste(&self.shot.draw_labelled(time, &trails, &self.labels, self.letter), [0, 0]);
+
+        let (letter, advance) = (self.letter, Image::letter_width(self.letter));
+        let longest =
+            self.racers.iter().map(|racer| racer.name.chars().count()).fold(8, usize::max);
+        let room = (self.view[0] / advance).saturating_sub(ROW_LETTERS + 5).max(1);
+        let width = longest.min(room).min(NAME_LETTERS);
+        let top = |row: usize| self.view[1] + letter / 2 + row * letter;
+        let clock = format!("{time:.1} s");
+        let heading = format!("place  lane  {clock:width$.width$}  distance m     m/s");
+        image.write(&heading, [2 * letter, top(0)], letter, INK);
+
+        let mut standings = standings(self.racers, time);
+        standings.sort_by_key(|standing| standing.place);
+        for (Standing { place, lane, name, status, distance, speed, .. }, row) in
+            standings.into_iter().zip(1..)
+        {
+            let figures = match status {
+                Status::Ok => format!("{distance:10.2}  {speed:6.2}"),
+                _ => "   blew up".into(),
+            };
+            let text = format!("{place:5}  {lane:4}  {name:width$.width$}  {figures}");
+            image.write(&text, [2 * letter, top(row)], letter, INK);
+            let swatch = Image::filled([letter / 2; 2], self.racers[lane - 1].colour);
+            image.paste(&swatch, [letter / 2, top(row) + letter / 4]);
+        }
+        image
+    }
+}
