@@ -19,6 +19,7 @@ macro_rules! encodings {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(tag = "encoding", rename_all = "kebab-case")]
         #[non_exhaustive]
+        #[allow(clippy::large_enum_variant, reason = "a run has one")]
         pub enum GenomeSettings {
             $($(#[$doc])* $name(sphyl_genome::$module::$settings),)*
         }
@@ -27,6 +28,7 @@ macro_rules! encodings {
         /// [`Encoding::validate`] and [`Encoding::grow`], and varying one leaves it as it is.
         #[derive(Clone, Debug)]
         #[non_exhaustive]
+        #[allow(clippy::large_enum_variant, reason = "a run has one")]
         pub enum AnyEncoding {
             $($(#[$doc])* $name(sphyl_genome::$module::$encoding),)*
         }
