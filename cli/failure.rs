@@ -57,12 +57,17 @@ pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     result.map_or_else(|error| report(&error).into(), |()| ExitCode::SUCCESS)
 }
 
+/// Whether an error is the user's to mend.
+pub(crate) fn is_bad_input(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Failure::BadInput(_)))
+        || error.downcast_ref().is_some_and(sphyl_evolve::Error::is_bad_input)
+}
+
 fn report(error: &anyhow::Error) -> u8 {
     let code = match error.downcast_ref() {
         Some(&Failure::Quiet(code)) => return code,
-        Some(Failure::BadInput(_)) => 2,
-        None if error.downcast_ref().is_some_and(sphyl_evolve::Error::is_bad_input) => 2,
-        None => 1,
+        _ if is_bad_input(error) => 2,
+        _ => 1,
     };
     output::note(format!("error: {error:#}"));
     code

@@ -4,6 +4,7 @@ mod args;
 mod audit;
 mod bench;
 mod biomorph;
+mod breed;
 mod compare;
 mod creatures;
 mod dynamics;
@@ -61,6 +62,8 @@ enum Command {
     Eval(eval::Args),
     /// Watch a creature or a run in 3D, in a browser
     View(view::Args),
+    /// Breed creatures, biomorphs or swarms by eye, in a browser
+    Breed(breed::Args),
     /// Write a run's report, as one self-contained web page
     Report(report::Args),
     /// Check whether a gait is real, or lives off the simulation
@@ -101,6 +104,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Resume(args) => resume::run(args),
         Command::Eval(args) => eval::run(args),
         Command::View(args) => view::run(args),
+        Command::Breed(args) => breed::run(args),
         Command::Report(args) => report::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Sweep(args) => sweep::run(args),

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use anyhow::Context;
 use sphyl_evolve::{Creature, RunFolder};
 
 use crate::failure::bad_input;
@@ -36,13 +35,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let page = Page { title: &reading.title, entry: "view.js", served: true }.html(&data)?;
     let subject = Subject { folder, latest: Mutex::new((Vec::new(), Arc::new(reading))) };
 
-    let server = match args.port {
-        Some(port) => Server::bind(port)
-            .with_context(|| format!("cannot listen on port {port} (--port 0 picks a free one)"))?,
-        None => Server::bind(USUAL_PORT)
-            .or_else(|_| Server::bind(0))
-            .context("cannot listen on 127.0.0.1")?,
-    };
+    let server = Server::on(args.port, USUAL_PORT)?;
     output::line(server.url())?;
     output::note("Open that address in a browser. Ctrl-C stops the viewer.");
     server.serve(|path| match path {

@@ -3,6 +3,7 @@
 mod audit;
 mod bench;
 mod biomorph;
+mod breed;
 mod config;
 mod conventions;
 mod eval;
@@ -17,6 +18,7 @@ mod render;
 mod repeatability;
 mod runs;
 mod sandbox;
+mod served;
 mod stl;
 #[cfg(unix)]
 mod survival;

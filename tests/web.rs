@@ -1,13 +1,12 @@
 //! `report` and `view`, as far as they can be seen without a browser. cli/web/tests/ has the rest.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
 
 use serde_json::Value;
 
 use crate::sandbox::{Sandbox, repository_file};
+use crate::served::Served;
 
 const RUN_FILES: [&str; 4] = ["config.toml", "stats.csv", "best.json", "ancestry.bin"];
 
@@ -133,50 +132,10 @@ fn a_name_is_never_markup_or_a_slot() {
     assert!(!sandbox.text("out.html").contains("<img src=x>"));
 }
 
-/// A running `sphyl view`, which ends when this is dropped.
-struct Viewer {
-    process: Child,
-    host: String,
-}
-
-impl Viewer {
-    fn start(sandbox: &Sandbox, subject: &str) -> Self {
-        let mut command = sandbox.command(&["view", subject, "--port", "0"]);
-        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let mut url = String::new();
-        BufReader::new(process.stdout.take().unwrap()).read_line(&mut url).unwrap();
-        Self { process, host: url.replace("http://", "").replace("/\n", "") }
-    }
-
-    /// The status and body of the answer to a request's head.
-    fn ask(&self, head: &str) -> (u16, String) {
-        let mut stream = TcpStream::connect(&self.host).unwrap();
-        stream.write_all(format!("{head}\r\n\r\n").as_bytes()).unwrap();
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).unwrap();
-        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
-    }
-
-    fn get(&self, path: &str) -> (u16, String) {
-        self.ask(&format!("GET {path} HTTP/1.1\r\nHost: {}", self.host))
-    }
-
-    fn value(&self, path: &str) -> Value {
-        serde_json::from_str::<Value>(&self.get(path).1).unwrap()["value"].take()
-    }
-}
-
-impl Drop for Viewer {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
 #[test]
 fn the_viewer_answers_only_its_own_host_and_origin() {
     let sandbox = with_run();
-    let viewer = Viewer::start(&sandbox, "run");
+    let viewer = Served::start(&sandbox, "view run");
     let (host, port) = (&viewer.host, viewer.host.strip_prefix("127.0.0.1:").unwrap());
     let _silent = TcpStream::connect(host).unwrap();
     for (headers, status) in [
@@ -203,7 +162,7 @@ fn the_viewer_answers_only_its_own_host_and_origin() {
 fn the_viewer_serves_no_file() {
     let sandbox = with_run();
     sandbox.write("beside.txt", "not part of the run");
-    let viewer = Viewer::start(&sandbox, "run");
+    let viewer = Served::start(&sandbox, "view run");
     for path in ["/../beside.txt", "/%2e%2e/beside.txt", "/creature/../../beside.txt", "/best.json"]
     {
         assert_eq!(viewer.get(path).0, 404, "{path}");
@@ -214,7 +173,7 @@ fn the_viewer_serves_no_file() {
 fn the_viewer_follows_a_run_and_gives_each_generations_champion() {
     let sandbox = Sandbox::new();
     sandbox.small_run("--task swim --out run");
-    let viewer = Viewer::start(&sandbox, "run");
+    let viewer = Served::start(&sandbox, "view run");
     assert_eq!(items(&viewer.value("/run")["history"]["best"]).len(), 6);
     sandbox.run("resume run --generations 9").succeeds();
     assert_eq!(items(&viewer.value("/run")["history"]["best"]).len(), 9);

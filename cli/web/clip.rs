@@ -67,7 +67,6 @@ impl Clip {
     }
 
     /// Every other frame, and no contacts: enough for a small picture.
-    #[expect(dead_code)]
     pub(crate) fn light(mut recording: Recording, budget: usize) -> Self {
         recording.frames.iter_mut().for_each(|frame| frame.contacts.clear());
         Self::thinned(&recording, 0.0, budget, 2)

@@ -9,6 +9,7 @@ mod server;
 mod specimen;
 mod story;
 
+pub(crate) use clip::Clip;
 pub(crate) use page::Page;
 pub(crate) use reading::{Overview, Reading};
 pub(crate) use server::{Response, Server, StatusCode};

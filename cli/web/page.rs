@@ -13,25 +13,34 @@ macro_rules! modules {
 const MODULES: &[(&str, &str)] = modules![
     "archive.js",
     "brain.js",
+    "breed.js",
     "camera.js",
+    "candidate.js",
     "chart.js",
+    "dialogs.js",
     "dom.js",
+    "flock.js",
     "footfall.js",
+    "gallery.js",
     "genome.js",
     "history.js",
     "maths.js",
     "motion.js",
     "player.js",
+    "race.js",
     "renderer.js",
     "report.js",
     "scene.js",
+    "screen.js",
     "sections.js",
+    "server.js",
     "shaders.js",
     "story.js",
+    "trail.js",
     "view.js",
 ];
 const TEMPLATE: &str = include_str!("assets/page.html");
-const STYLE: &str = include_str!("assets/style.css");
+const STYLE: &str = concat!(include_str!("assets/style.css"), include_str!("assets/breed.css"));
 
 pub(crate) struct Page<'a> {
     /// May be users' text.

@@ -6,15 +6,17 @@ use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::thread;
 use std::time::Duration;
 
+use anyhow::Context;
 use serde::Serialize;
 
 /// Browsers send the cookies of every other program on localhost too.
 const LONGEST_HEAD: usize = 64 << 10;
+/// Of a POST.
+const LONGEST_BODY: usize = 1 << 20;
 const MOST_HEADERS: usize = 100;
 /// How long a silent connection is kept.
 const PATIENCE: Duration = Duration::from_secs(10);
 const COMMON_HEADERS: &str = "Connection: close\r\n\
-    Allow: GET, HEAD\r\n\
     Cache-Control: no-store\r\n\
     Content-Security-Policy: frame-ancestors 'none'\r\n\
     Cross-Origin-Resource-Policy: same-origin\r\n\
@@ -27,6 +29,10 @@ pub(crate) enum StatusCode {
     Forbidden,
     NotFound,
     MethodNotAllowed,
+    LengthRequired,
+    TooLarge,
+    UnsupportedType,
+    ServerError,
 }
 
 impl StatusCode {
@@ -37,6 +43,10 @@ impl StatusCode {
             Self::Forbidden => "403 Forbidden",
             Self::NotFound => "404 Not Found",
             Self::MethodNotAllowed => "405 Method Not Allowed",
+            Self::LengthRequired => "411 Length Required",
+            Self::TooLarge => "413 Content Too Large",
+            Self::UnsupportedType => "415 Unsupported Media Type",
+            Self::ServerError => "500 Internal Server Error",
         }
     }
 }
@@ -54,28 +64,39 @@ impl Response {
 
     /// `{"value": ...}`
     pub(crate) fn value(value: &impl Serialize) -> Self {
-        Self::json(StatusCode::Ok, &serde_json::json!({ "value": value }))
+        match serde_json::to_string(value) {
+            Ok(value) => Self::json(StatusCode::Ok, format!("{{\"value\":{value}}}")),
+            Err(error) => Self::error(StatusCode::ServerError, &error.to_string()),
+        }
     }
 
     /// `{"error": "..."}`
     pub(crate) fn error(status: StatusCode, message: &str) -> Self {
-        Self::json(status, &serde_json::json!({ "error": message }))
+        Self::json(status, serde_json::json!({ "error": message }).to_string())
     }
 
-    fn json(status: StatusCode, body: &serde_json::Value) -> Self {
-        Self { status, content_type: "application/json", body: body.to_string() }
+    fn json(status: StatusCode, body: String) -> Self {
+        Self { status, content_type: "application/json", body }
     }
 
-    fn send(&self, stream: &mut TcpStream, with_body: bool) -> io::Result<()> {
+    fn send(&self, stream: &mut TcpStream, with_body: bool, allowed: &str) -> io::Result<()> {
         let (status, content_type, length) =
             (self.status.line(), self.content_type, self.body.len());
         let body = if with_body { self.body.as_str() } else { "" };
         let message = format!(
             "HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nContent-Length: {length}\r\n\
-             {COMMON_HEADERS}\r\n{body}"
+             Allow: {allowed}\r\n{COMMON_HEADERS}\r\n{body}"
         );
         stream.write_all(message.as_bytes())
     }
+}
+
+/// Takes a path, and the body if the request is a POST.
+type Answer<'a> = dyn Fn(&str, Option<&[u8]>) -> Response + Sync + 'a;
+
+struct Service<'a> {
+    takes_posts: bool,
+    answer: &'a Answer<'a>,
 }
 
 pub(crate) struct Server {
@@ -84,8 +105,20 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    /// Port 0 picks a free one.
-    pub(crate) fn bind(port: u16) -> io::Result<Self> {
+    /// Listens on the port of a `--port` flag, where 0 picks a free one. Without the flag, it takes
+    /// the usual port, or a free one if that is taken.
+    pub(crate) fn on(port: Option<u16>, usual: u16) -> anyhow::Result<Self> {
+        match port {
+            Some(port) => Self::bind(port).with_context(|| {
+                format!("cannot listen on port {port} (--port 0 picks a free one)")
+            }),
+            None => {
+                Self::bind(usual).or_else(|_| Self::bind(0)).context("cannot listen on 127.0.0.1")
+            }
+        }
+    }
+
+    fn bind(port: u16) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         Ok(Self { port: listener.local_addr()?.port(), listener })
     }
@@ -96,12 +129,20 @@ impl Server {
 
     /// Answers each path that is asked for, until the process ends.
     pub(crate) fn serve(&self, answer: impl Fn(&str) -> Response + Sync) {
-        let answer = &answer;
+        self.listen(&Service { takes_posts: false, answer: &|path, _| answer(path) });
+    }
+
+    /// The same, with the JSON body of each POST.
+    pub(crate) fn serve_with_posts(&self, answer: impl Fn(&str, Option<&[u8]>) -> Response + Sync) {
+        self.listen(&Service { takes_posts: true, answer: &answer });
+    }
+
+    fn listen(&self, service: &Service<'_>) {
         thread::scope(|scope| {
             for stream in self.listener.incoming() {
                 // A connection that fails concerns only its client.
                 let started = stream.and_then(|stream| {
-                    thread::Builder::new().spawn_scoped(scope, move || self.talk(stream, answer))
+                    thread::Builder::new().spawn_scoped(scope, move || self.talk(stream, service))
                 });
                 if started.is_err() {
                     // Out of threads or files: let some connections end.
@@ -111,7 +152,7 @@ impl Server {
         });
     }
 
-    fn talk(&self, mut stream: TcpStream, answer: &impl Fn(&str) -> Response) -> io::Result<()> {
+    fn talk(&self, mut stream: TcpStream, service: &Service<'_>) -> io::Result<()> {
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.set_write_timeout(Some(PATIENCE))?;
         let mut head = Vec::new();
@@ -124,7 +165,9 @@ impl Server {
             let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
             let mut request = httparse::Request::new(&mut headers);
             match request.parse(&head) {
-                Ok(httparse::Status::Complete(_)) => break self.respond(&request, answer),
+                Ok(httparse::Status::Complete(length)) => {
+                    break self.respond(&request, head[length..].chain(&mut stream), service)?;
+                }
                 Ok(httparse::Status::Partial) if head.len() < LONGEST_HEAD => {}
                 _ => {
                     break Response::error(
@@ -134,17 +177,20 @@ impl Server {
                 }
             }
         };
-        response.send(&mut stream, !head.starts_with(b"HEAD "))?;
+        let allowed = if service.takes_posts { "GET, HEAD, POST" } else { "GET, HEAD" };
+        response.send(&mut stream, !head.starts_with(b"HEAD "), allowed)?;
         // Closing with input unread would reset the connection, and could lose the answer.
         stream.shutdown(Shutdown::Write)?;
-        io::copy(&mut stream.take(1 << 20), &mut io::sink()).map(drop)
+        io::copy(&mut stream.take(16 * LONGEST_BODY as u64), &mut io::sink()).map(drop)
     }
 
     fn respond(
         &self,
         request: &httparse::Request<'_, '_>,
-        answer: &impl Fn(&str) -> Response,
-    ) -> Response {
+        mut rest: impl Read,
+        service: &Service<'_>,
+    ) -> io::Result<Response> {
+        let refuse = |status, message: &str| Ok(Response::error(status, message));
         let values = |name: &'static str| {
             let headers = request.headers.iter();
             let named = headers.filter(move |header| header.name.eq_ignore_ascii_case(name));
@@ -155,13 +201,33 @@ impl Server {
         let own_origin = values("Origin")
             .all(|origin| origin.strip_prefix("http://").is_some_and(|host| self.is_own(host)));
         if !(own_host && own_origin) {
-            return Response::error(StatusCode::Forbidden, &format!("open {}", self.url()));
+            return refuse(StatusCode::Forbidden, &format!("open {}", self.url()));
         }
-        match (request.method, request.path) {
-            (Some("GET" | "HEAD"), Some(target)) => {
-                answer(target.split_once('?').map_or(target, |(path, _)| path))
+        let path = request.path.and_then(|target| target.split('?').next()).unwrap_or_default();
+        match request.method {
+            Some("GET" | "HEAD") => return Ok((service.answer)(path, None)),
+            Some("POST") if service.takes_posts => {}
+            _ => return refuse(StatusCode::MethodNotAllowed, "that method is not answered here"),
+        }
+
+        // No other site's form can send this type, and no other site's script may without asking.
+        let is_json =
+            |value: &str| value.split(';').next().is_some_and(|it| it.trim() == "application/json");
+        if !values("Content-Type").any(|value| is_json(&value)) {
+            return refuse(StatusCode::UnsupportedType, "a POST must be application/json");
+        }
+        let lengths: Vec<_> = values("Content-Length").map(|value| value.parse::<u64>()).collect();
+        match lengths[..] {
+            [Ok(length)] if length > LONGEST_BODY as u64 => refuse(
+                StatusCode::TooLarge,
+                &format!("that is more than {} MiB", LONGEST_BODY >> 20),
+            ),
+            [Ok(length)] if values("Transfer-Encoding").count() == 0 => {
+                let mut body = vec![0; length as usize];
+                rest.read_exact(&mut body)?;
+                Ok((service.answer)(path, Some(&body)))
             }
-            _ => Response::error(StatusCode::MethodNotAllowed, "only GET and HEAD are answered"),
+            _ => refuse(StatusCode::LengthRequired, "a POST needs one Content-Length"),
         }
     }
 

@@ -95,12 +95,16 @@ impl Creature {
             return Err(format!("has format version {version}; this sphyl reads {FORMAT_VERSION}"));
         }
         let creature: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        if creature.name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_LENGTH) {
+        creature.check().map(|()| creature)
+    }
+
+    /// Checks what reading its fields does not.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        if self.name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_LENGTH) {
             return Err(format!("name: is longer than {MAX_NAME_LENGTH} characters"));
         }
-        let encoding = AnyEncoding::new(&creature.settings).map_err(|error| error.to_string())?;
-        encoding.validate(&creature.genome).map_err(|error| format!("genome: {error}"))?;
-        Ok(creature)
+        let encoding = AnyEncoding::new(&self.settings).map_err(|error| error.to_string())?;
+        encoding.validate(&self.genome).map_err(|error| format!("genome: {error}"))
     }
 
     /// The text of its file.

@@ -90,7 +90,8 @@ impl Confirmation {
     /// For longer, if the settings ask for it.
     pub(crate) fn longer(config: &Config) -> Option<Self> {
         let (plan, times) = (config.trial_plan(), config.confirm.longer);
-        let plan = TrialPlan { duration: plan.duration * f64::from(times), stretches: times, ..plan };
+        let plan =
+            TrialPlan { duration: plan.duration * f64::from(times), stretches: times, ..plan };
         (times > 1).then_some(Self { plan, repeats_first: false })
     }
 }

@@ -26,6 +26,7 @@
 mod audit;
 pub mod benchmark;
 mod binary;
+pub mod breeding;
 mod config;
 mod confirmation;
 mod creature;

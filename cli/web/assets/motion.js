@@ -11,7 +11,7 @@ const STEADYING = 0.7;
 const REACH_SAMPLES = 1500;
 
 /** @param {string} base64 */
-function decode(base64) {
+export function decode(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);

@@ -3,8 +3,8 @@
 import { Camera } from "sphyl/camera.js";
 import { fill, html, number, svg } from "sphyl/dom.js";
 import { clamp } from "sphyl/maths.js";
-import { Renderer } from "sphyl/renderer.js";
 import { sceneAt, squareSize } from "sphyl/scene.js";
+import { NO_WEBGL, Screen } from "sphyl/screen.js";
 
 /** @import { Motion } from "sphyl/motion.js" */
 
@@ -12,7 +12,6 @@ const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
 const PLAY = "M5 3v14l12-7z";
 const PAUSE = "M4 3h4v14H4zM12 3h4v14h-4z";
 const KEYS = "Space pauses, arrows orbit, + and − zoom, comma and full stop step, F shows forces.";
-const NO_WEBGL = "The 3D player needs WebGL2, which this browser does not offer.";
 
 /** Sends the event "time" whenever it has moved to another moment. */
 export class Player extends EventTarget {
@@ -20,8 +19,6 @@ export class Player extends EventTarget {
   time = 0;
   /** @type {Motion?} */
   #motion = null;
-  /** @type {Renderer?} */
-  #renderer = null;
   #camera = new Camera();
   #playing = false;
   #onScreen = true;
@@ -30,6 +27,7 @@ export class Player extends EventTarget {
   #lastFrame = null;
 
   #canvas = html("canvas", { tabindex: 0, role: "img", "aria-label": `The creature. ${KEYS}` });
+  #screen = new Screen(this.#canvas, () => this.#redraw());
   #caption = html("p", { class: "caption" });
   #scale = html("p", { class: "scale" });
   #playButton = html("button", { class: "play" });
@@ -68,21 +66,8 @@ export class Player extends EventTarget {
       this.#redraw();
     }).observe(this.#canvas);
 
-    if (!this.#startRenderer()) fill(stage, html("p", { class: "apology" }, NO_WEBGL));
+    if (!this.#screen.works) fill(stage, html("p", { class: "apology" }, NO_WEBGL));
     this.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
-  }
-
-  #startRenderer() {
-    const gl = this.#canvas.getContext("webgl2", { alpha: false });
-    if (!gl) return false;
-    this.#renderer = new Renderer(gl);
-    // Without this, the browser never gives a lost context back.
-    this.#canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
-    this.#canvas.addEventListener("webglcontextrestored", () => {
-      this.#renderer = new Renderer(gl);
-      this.#redraw();
-    });
-    return true;
   }
 
   /**
@@ -168,14 +153,7 @@ export class Player extends EventTarget {
     this.#clock.textContent = `${this.time.toFixed(2)} s`;
     this.dispatchEvent(new Event("time"));
 
-    const canvas = this.#canvas;
-    const density = Math.min(devicePixelRatio, 2);
-    const width = Math.round(canvas.clientWidth * density);
-    const height = Math.round(canvas.clientHeight * density);
-    if (width === 0 || height === 0) return;
-    if (canvas.width !== width) canvas.width = width;
-    if (canvas.height !== height) canvas.height = height;
     const scene = sceneAt(motion, this.time, this.#forces.checked);
-    this.#renderer?.draw(scene, this.#camera.viewpoint(motion, this.time, width / height));
+    this.#screen.draw(scene, (aspect) => this.#camera.viewpoint(motion, this.time, aspect));
   }
 }

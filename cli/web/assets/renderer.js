@@ -60,9 +60,11 @@ export class Renderer {
   #dots;
   #shadowTarget;
   #shadowMap;
+  #shadowPixels;
 
   /** @param {WebGL2RenderingContext} gl */
-  constructor(gl) {
+  constructor(gl, shadowPixels = SHADOW_PIXELS) {
+    this.#shadowPixels = shadowPixels;
     this.#gl = gl;
     const sources = Object.entries(SHADERS);
     this.#programs = Object.fromEntries(sources.map(([name, pair]) => [name, this.#link(pair)]));
@@ -78,7 +80,7 @@ export class Renderer {
 
     this.#shadowMap = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, this.#shadowMap);
-    gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT16, SHADOW_PIXELS, SHADOW_PIXELS);
+    gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT16, shadowPixels, shadowPixels);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE);
@@ -181,7 +183,7 @@ export class Renderer {
     const { onLand, reach, sun, square } = scene;
     const shadowFromWorld = orthographic(scene.centre, sun, 1.05 * reach);
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
-    gl.viewport(0, 0, SHADOW_PIXELS, SHADOW_PIXELS);
+    gl.viewport(0, 0, this.#shadowPixels, this.#shadowPixels);
     gl.enable(gl.DEPTH_TEST);
     gl.clear(gl.DEPTH_BUFFER_BIT);
     this.#use("shadow", { clipFromWorld: shadowFromWorld });

@@ -1,4 +1,4 @@
-// The JSON that the Rust side writes. Each type has a struct of the same name in cli/web/.
+// The JSON that the Rust side writes. Each type has a struct of the same name in cli/web/ or cli/breed/.
 
 type Vec3 = [number, number, number];
 /** w, x, y, z. */
@@ -131,4 +131,43 @@ interface Report {
   story: Story | null;
   settings: [string, string][];
   version: string;
+}
+
+/** One candidate of a brood. */
+interface Card {
+  role: "founder" | "random" | "parent" | "mutant" | "child" | "edited";
+  name: string | null;
+  task: string;
+  /** The genome's text form. */
+  genes: string;
+  /** The URL of its drawing, if its encoding has one. */
+  drawing: string | null;
+  /** A swarm has none. */
+  clip: Clip | null;
+  speed: number;
+}
+
+/** How a brood was made. A step has exactly one of its fields. */
+interface BroodEvent {
+  before: number | null;
+  step: { start?: { label: string }; pick?: number[]; edit?: number; move?: string };
+  generation: number;
+  mutations: number;
+}
+
+interface Session {
+  folder: string;
+  shown: number;
+  history: BroodEvent[];
+  saved: { brood: number; place: number; file: string; fitness: number }[];
+}
+
+/** A few frames of a brood's swarms. */
+interface Reel {
+  rate: number;
+  frames: number;
+  /** The step to ask for next. */
+  next: number;
+  /** `places` has x and y for each frame and agent, as 16-bit shares of the square, in base64. */
+  swarms: { places: string; rotation: number; polarization: number }[];
 }

@@ -7,6 +7,7 @@ import { HistoryCharts } from "sphyl/history.js";
 import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { facts, generationsDone, graphs, notices, runSummary, section } from "sphyl/sections.js";
+import { ask } from "sphyl/server.js";
 
 const POLL_MILLISECONDS = 1000;
 const SERVER_GONE = "sphyl view has stopped. This page carries on when it is back.";
@@ -56,14 +57,10 @@ function showProblems() {
 /**
  * The server's answer: `{ value }`, or `{ error }` in words for the page.
  * @param {string} path
- * @returns {Promise<{value?: any, error?: string}>}
  */
-async function ask(path) {
-  try {
-    return await (await fetch(path)).json();
-  } catch {
-    return { error: SERVER_GONE };
-  }
+async function request(path) {
+  const { value, error, gone } = await ask(path);
+  return { value, error: gone ? SERVER_GONE : error };
 }
 
 /** The request for the chosen elite, or for the creature that led in the slider's generation. */
@@ -90,7 +87,7 @@ async function loadCreature() {
   const path = wanted();
   if (loading || path === shown || overview?.reigns.length === 0) return;
   loading = true;
-  const { value, error } = await ask(path);
+  const { value, error } = await request(path);
   loading = false;
   problems.creature = error ? [error] : [];
   showProblems();
@@ -134,7 +131,7 @@ function showRun(news) {
 }
 
 async function watchRun() {
-  const { value, error } = await ask("/run");
+  const { value, error } = await request("/run");
   problems.run = error ? [error] : value.notices;
   showProblems();
   if (value && JSON.stringify(value) !== JSON.stringify(overview)) showRun(value);

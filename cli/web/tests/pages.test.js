@@ -1,40 +1,22 @@
-// The pages in real headless Chromium. SPHYL names the binary, and CHROMIUM the browser.
+// Reports and the viewer in real headless Chromium.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
-import { after, before, test } from "node:test";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+import { folder, serve, sphyl, visit } from "./support.js";
 
-const SPHYL = resolve(process.env.SPHYL ?? "../../target/debug/sphyl");
 const SMALL = "--population 24 --generations 6 --set trial.duration=3 --set confirm.enabled=false";
 const RUN_NAME = "<script>=1+1";
 const CREATURE_NAME = '=1+1</script></title><img src=x onerror="document.title=1">';
 
-const folder = mkdtempSync(join(tmpdir(), "sphyl-"));
-const sphyl = (...words) => execFileSync(SPHYL, words, { cwd: folder, stdio: "pipe" });
-let browser;
-
-before(async () => {
+before(() => {
   sphyl("evolve", "--task", "walk", "--out", RUN_NAME, ...SMALL.split(" "));
   sphyl("evolve", "--task", "swim", "--out", "swim", ...SMALL.split(" "));
   const creature = JSON.parse(readFileSync(join(folder, "swim/best.json")));
   writeFileSync(join(folder, "named.json"), JSON.stringify({ ...creature, name: CREATURE_NAME }));
-  const onPath = () => execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? onPath(),
-    args: ["--disable-gpu", "--enable-unsafe-swiftshader"],
-  });
-});
-
-after(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
 });
 
 function report(subject) {
@@ -42,37 +24,7 @@ function report(subject) {
   return pathToFileURL(join(folder, "report.html")).href;
 }
 
-async function view(t, subject) {
-  const server = spawn(SPHYL, ["view", subject, "--port", "0"], { cwd: folder });
-  t.after(() => server.kill());
-  for await (const url of createInterface(server.stdout)) return url;
-  assert.fail("sphyl view ended without an address");
-}
-
-/** Uses a page, which must log no error and ask for nothing that is not its own. */
-async function visit(url, options, use) {
-  const viewport = { width: 900, height: 700 };
-  const page = await browser.newPage({ viewport, reducedMotion: "reduce", ...options });
-  page.setDefaultTimeout(60_000);
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => {
-    if (message.type() === "error" || /GL_INVALID|WebGL: /.test(message.text())) {
-      faults.push(message.text());
-    }
-  });
-  page.on("request", (request) => {
-    const own = request.url().startsWith(url) || request.url().startsWith("data:");
-    if (!own) faults.push(`asked for ${request.url()}`);
-  });
-  try {
-    await page.goto(url);
-    await use(page);
-  } finally {
-    await page.close();
-    assert.deepEqual(faults, []);
-  }
-}
+const view = async (t, subject) => (await serve(t, "view", subject, "--port", "0")).url;
 
 /** A sample of the canvas's pixels, read in the frame in which the player draws them. */
 function pixels(page) {

@@ -50,7 +50,7 @@ pub(super) fn remove_draft(path: &Path) -> Result<(), Error> {
 }
 
 /// A file that only grows, by whole entries.
-pub(super) struct Log {
+pub(crate) struct Log {
     path: PathBuf,
     file: File,
     length: u64,
@@ -58,14 +58,14 @@ pub(super) struct Log {
 
 impl Log {
     /// Starts the file again from `contents`.
-    pub(super) fn restore(path: PathBuf, mut contents: impl Read) -> Result<Self, Error> {
+    pub(crate) fn restore(path: PathBuf, mut contents: impl Read) -> Result<Self, Error> {
         let mut length = 0;
         replace(&path, |file| io::copy(&mut contents, file).map(|copied| length = copied))?;
         let file = File::options().read(true).append(true).open(&path);
         Ok(Self { file: file.map_err(Error::writing(&path))?, path, length })
     }
 
-    pub(super) fn append(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<(), Error> {
         if let Err(cause) = self.file.write_all(bytes) {
             let _ = self.file.set_len(self.length);
             return Err(Error::writing(&self.path)(cause));
@@ -81,7 +81,7 @@ impl Log {
         Ok(file.take(self.length))
     }
 
-    pub(super) fn sync(&self) -> Result<(), Error> {
+    pub(crate) fn sync(&self) -> Result<(), Error> {
         self.file.sync_all().map_err(Error::writing(&self.path))
     }
 }

@@ -116,7 +116,7 @@ impl Lock {
     }
 
     /// Fails if the folder or its lock has been moved or deleted: another run may be there now.
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         if is_at(&self.file, &self.path) {
             return Ok(());
         }

@@ -19,7 +19,7 @@ pub(super) fn paint_bare_nodes(genome: &mut Genome, settings: &GraphSettings, rn
             Some(first) => (first.hue.rest + rng.between([-0.25, 0.25])).rem_euclid(1.0),
             None => rng.between([0.0, 1.0]),
         };
-        let rests = [hue, rng.between([0.6, 0.9]), rng.between([0.8, 1.0])];
+        let rests = [hue, rng.between([0.5, 0.75]), rng.between([0.9, 1.0])];
         let strengths = [[0.2, 0.9], [0.0, 0.6], [0.0, 0.4]];
         let [hue, saturation, brightness] = std::array::from_fn(|i| {
             let source = lively_source(genome, node, settings, rng);

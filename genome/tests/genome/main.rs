@@ -2,6 +2,7 @@
 
 mod biomorph;
 mod brain;
+mod colour;
 mod growth;
 mod mirror;
 mod stored;

@@ -1,0 +1,91 @@
+//! What the page shows of a brood: each candidate's motion and genes, and a picture for the history.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rayon::prelude::*;
+use serde::Serialize;
+use sphyl_evolve::breeding::{Brood, Role, Step};
+use sphyl_evolve::{Creature, Genome, Task, TrialPlan};
+use sphyl_genome::{Mechanism, Phenotype};
+
+use super::flocks;
+use crate::picture;
+use crate::recording::Recording;
+use crate::web::Clip;
+
+/// The seconds that a body moves before its clip begins again.
+const CLIP_DURATION: f64 = 12.0;
+/// Poses: the whole clip for a body of up to 64 links.
+const CLIP_BUDGET: usize = 64 * 361;
+const PORTRAIT_SIZE: [usize; 2] = [132, 88];
+const PORTRAIT_TIME: f64 = 0.6;
+
+#[derive(Serialize)]
+pub(super) struct Card {
+    role: Role,
+    name: Option<String>,
+    task: Task,
+    genes: String,
+    /// The URL of its drawing, if its encoding has one.
+    drawing: Option<String>,
+    /// A swarm has none: its frames are streamed.
+    clip: Option<Clip>,
+    /// From start to end of the clip, in m/s.
+    speed: f64,
+}
+
+fn plan(creature: &Creature, duration: f64) -> TrialPlan {
+    let mut plan = creature.settings.trial_plan();
+    plan.duration = duration;
+    plan
+}
+
+fn svg_url(svg: &str) -> String {
+    format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(svg))
+}
+
+fn drawing(creature: &Creature) -> Option<String> {
+    let Genome::Biomorph(genome) = &creature.genome else { return None };
+    Some(svg_url(&genome.svg()))
+}
+
+/// Simulates the bodies, in one batch.
+pub(super) fn cards(brood: &Brood) -> anyhow::Result<Vec<Card>> {
+    let grown = brood.members.iter().map(|member| member.creature.grow());
+    let grown: Vec<Phenotype> = grown.collect::<Result<_, _>>()?;
+    let has_clip = |phenotype: &Phenotype| !matches!(phenotype.mechanism, Mechanism::Swarm(_));
+    let bodies = grown.iter().zip(&brood.members).filter(|(phenotype, _)| has_clip(phenotype));
+    let bodies =
+        bodies.map(|(phenotype, member)| (phenotype, plan(&member.creature, CLIP_DURATION)));
+    let mut recordings = Recording::of_trials(&bodies.collect::<Vec<_>>()).into_iter();
+    let recordings: Vec<_> = grown
+        .iter()
+        .map(|phenotype| has_clip(phenotype).then(|| recordings.next()).flatten())
+        .collect();
+
+    let cards = brood.members.par_iter().zip(recordings).map(|(member, recording)| Card {
+        role: member.role,
+        name: member.creature.name.clone(),
+        task: member.creature.settings.task,
+        genes: member.creature.genome_text(),
+        drawing: drawing(&member.creature),
+        speed: recording.as_ref().map_or(0.0, |it| it.distance(CLIP_DURATION) / CLIP_DURATION),
+        clip: recording.map(|recording| Clip::light(recording, CLIP_BUDGET)),
+    });
+    Ok(cards.collect())
+}
+
+/// The URL of a small picture of the candidate that a brood was made from.
+pub(super) fn portrait(brood: &Brood) -> anyhow::Result<String> {
+    let place = if let Step::Edit(place) = brood.step { place } else { 0 };
+    let creature = &brood.members[place].creature;
+    if let Some(drawing) = drawing(creature) {
+        return Ok(drawing);
+    }
+    let phenotype = creature.grow()?;
+    if let Mechanism::Swarm(recipe) = &phenotype.mechanism {
+        return Ok(svg_url(&flocks::snapshot(recipe)));
+    }
+    let recording = Recording::of_trial(&phenotype, plan(creature, PORTRAIT_TIME));
+    let png = picture::portrait(&recording, PORTRAIT_SIZE);
+    Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
+}

@@ -1,0 +1,44 @@
+//! From a candidate to an ordinary creature file.
+
+use std::path::Path;
+
+use crate::run::files::replace_text;
+use crate::{Candidate, Control, Creature, Error, judge};
+
+/// Of a file's name, in characters.
+const LONGEST_STEM: usize = 40;
+
+/// The creature under this name, with the fitness that its trials give.
+pub(super) fn scored(candidate: &Creature, name: &str) -> Result<Creature, Error> {
+    let mut creature = Creature::new(candidate.genome.clone(), candidate.settings.clone());
+    creature.generation = candidate.generation;
+    creature.name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
+    creature.check().map_err(|cause| Error::at("the creature", cause))?;
+    if let Ok(phenotype) = &creature.grow()
+        && phenotype.can_move()
+    {
+        let candidate = Candidate::new(phenotype, &creature.settings, Some(creature.bars));
+        let judgements = judge(&[candidate], &Control::default()).unwrap_or_default();
+        creature.fitness = judgements.first().map_or(0.0, |judgement| judgement.fitness);
+    }
+    Ok(creature)
+}
+
+/// Writes it under a file name that is free, and returns that.
+pub(super) fn write_new(folder: &Path, creature: &Creature) -> Result<String, Error> {
+    let name = creature.name.as_deref().unwrap_or_default().to_lowercase();
+    let words =
+        name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = words.collect::<Vec<_>>().join("-").chars().take(LONGEST_STEM).collect();
+    let stem = if stem.is_empty() { "saved" } else { &stem };
+    let mut file = format!("{stem}.json");
+    // A best.json would make the folder pass for a run.
+    for number in 2.. {
+        if file != "best.json" && folder.join(&file).symlink_metadata().is_err() {
+            break;
+        }
+        file = format!("{stem}-{number}.json");
+    }
+    replace_text(&folder.join(&file), &creature.to_json())?;
+    Ok(file)
+}
