@@ -12,7 +12,7 @@ use crate::output::{self, Table, printable};
 use crate::sweep::count;
 
 /// The flags that say what to compare, here and in a study's report.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 pub(crate) struct QuestionArgs {
     /// The varied key whose values are compared [default: `condition`, or the last one varied]
     #[arg(long, value_name = "KEY")]

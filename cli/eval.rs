@@ -1,5 +1,7 @@
 //! `sphyl eval`: scores creatures again.
 
+mod lines;
+
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -21,7 +23,8 @@ const GROUP_SIZE: usize = 512;
 #[command(after_help = "Under its own settings a creature gets the fitness that was recorded, \
     with the same early stops and confirming trials. Under changed settings it gets one whole trial.")]
 pub(crate) struct Args {
-    /// Creature files, run folders for their champions, or names from the zoo
+    /// Creature files, run folders for their champions, or names from the zoo; or - for JSON Lines
+    /// on standard input
     #[arg(value_name = "CREATURE", required = true)]
     creatures: Vec<PathBuf>,
 
@@ -178,6 +181,11 @@ fn open(path: &Path, overrides: &[Override], last_refusal: &mut String) -> anyho
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (overrides, control) = (args.overrides()?, args.lanes.control());
+    if crate::stream::is_asked_for(&args.creatures)? {
+        let is_plain = args.trace.is_none() && args.reach.test(args.duration).is_none();
+        anyhow::ensure!(is_plain, bad_input("--trace and --reach take files, not `-`"));
+        return lines::run(&overrides, &control);
+    }
     if let Some(test) = args.reach.test(args.duration) {
         return crate::reach::run(&test, &args.creatures, &overrides, args.json, &control);
     }

@@ -15,10 +15,12 @@ mod failure;
 mod film;
 mod inspect;
 mod model_file;
+mod mutate;
 mod output;
 mod picture;
 mod progress;
 mod race;
+mod random;
 mod reach;
 mod recording;
 mod render;
@@ -28,6 +30,8 @@ mod running;
 mod settings;
 mod sim;
 mod status;
+mod stream;
+mod study_report;
 mod swarm;
 mod sweep;
 mod trace;
@@ -65,6 +69,7 @@ enum Command {
     /// Breed creatures, biomorphs or swarms by eye, in a browser
     Breed(breed::Args),
     /// Write a run's report, as one self-contained web page
+    /// Write a run's or a study's report, as one self-contained web page
     Report(report::Args),
     /// Check whether a gait is real, or lives off the simulation
     Audit(audit::Args),
@@ -74,6 +79,10 @@ enum Command {
     Status(status::Args),
     /// Compare a study's conditions: medians, tests and effect sizes
     Compare(compare::Args),
+    /// Print random creatures as JSON Lines, for a search of your own
+    Random(random::Args),
+    /// Print mutated or crossed children of creatures, as JSON Lines
+    Mutate(mutate::Args),
     /// List the built-in creatures
     Zoo(zoo::Args),
     /// Simulate MJCF models
@@ -110,6 +119,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Sweep(args) => sweep::run(args),
         Command::Status(args) => status::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Random(args) => random::run(args),
+        Command::Mutate(args) => mutate::run(args),
         Command::Zoo(args) => zoo::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),

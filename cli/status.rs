@@ -46,8 +46,7 @@ fn print_json(Results { study, runs, .. }: &Results<'_>) -> anyhow::Result<()> {
             "levels": study.keys().iter().cloned().zip(labels).collect::<serde_json::Map<_, _>>(),
             "seed": slot.seed,
             "state": STATES[kind(state)],
-            "generations":
-                if is_done { condition.settings.generations } else { study.generations_done(*slot) },
+            "progress": if is_done { 1.0 } else { study.share_done(*slot) },
             "error": if let State::Failed(cause) = state { Some(cause) } else { None },
             "folder": study.run_name(*slot),
         })
@@ -75,10 +74,9 @@ fn print_table(Results { study, runs, .. }: &Results<'_>) -> anyhow::Result<()> 
 
     for (wanted, all) in [(1, running), (2, failed)] {
         for (slot, state) in runs.iter().filter(|run| kind(&run.1) == wanted).take(LISTED) {
-            let goal = study.conditions()[slot.condition].settings.generations;
             let detail = match state {
                 State::Failed(cause) => printable(&cause.replace('\n', ". ")),
-                _ => format!("{} of {goal} generations", study.generations_done(*slot)),
+                _ => format!("{:.0}%", (100.0 * study.share_done(*slot)).floor()),
             };
             output::line(format!("  {} {}: {detail}", STATES[wanted], study.run_name(*slot)))?;
         }

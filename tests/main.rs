@@ -19,7 +19,12 @@ mod repeatability;
 mod runs;
 mod sandbox;
 mod served;
+mod statistics;
 mod stl;
+mod streams;
+mod study;
+#[cfg(unix)]
+mod study_survival;
 #[cfg(unix)]
 mod survival;
 mod web;

@@ -13,16 +13,16 @@ use crate::sandbox::{Finished, Sandbox};
 const ENDLESS: &str = "--task walk --set generations=1000000";
 
 /// Kills its process when dropped, so that a failed test leaves none behind.
-struct Running(Child);
+pub(crate) struct Running(Child);
 
 impl Running {
-    fn start(sandbox: &Sandbox, arguments: &str) -> Self {
+    pub(crate) fn start(sandbox: &Sandbox, arguments: &str) -> Self {
         let mut command = sandbox.command(&arguments.split_whitespace().collect::<Vec<_>>());
         Self(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
     }
 
     /// Its exit code, and what it said.
-    fn signal(mut self, name: &str) -> Finished {
+    pub(crate) fn signal(mut self, name: &str) -> Finished {
         let kill = format!("kill -s {name} {}", self.0.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         let stderr = std::io::read_to_string(self.0.stderr.take().unwrap()).unwrap();
@@ -37,12 +37,12 @@ impl Drop for Running {
     }
 }
 
-fn rows(sandbox: &Sandbox, run: &str) -> usize {
+pub(crate) fn rows(sandbox: &Sandbox, run: &str) -> usize {
     let text = fs::read_to_string(sandbox.path(run).join("stats.csv")).unwrap_or_default();
     text.lines().count().saturating_sub(1)
 }
 
-fn wait_until(mut condition: impl FnMut() -> bool) {
+pub(crate) fn wait_until(mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
         assert!(started.elapsed() < Duration::from_secs(120), "the run makes no progress");

@@ -1,6 +1,9 @@
 //! `sphyl sweep`: makes or extends a study, and carries out its runs.
 
+mod forecast;
+mod job;
 mod progress;
+mod slurm;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -20,7 +23,7 @@ use progress::Progress;
 #[command(
     allow_negative_numbers = true,
     after_help = "Give the command again to resume it, or with more seeds or values to extend the \
-        study. With no settings, conditions or seeds, it resumes all of the study in DIR."
+        study. With no settings and no conditions, it takes those of the study in DIR."
 )]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -46,35 +49,37 @@ pub(crate) struct Args {
     #[arg(long)]
     audit: bool,
 
+    /// Forecast the time and the disk from a short sample, and make nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Be one task of a job array, with these runs
+    #[arg(long, hide = true, num_args = 1.., value_parser = job::parse)]
+    job: Vec<Slot>,
+
     #[command(flatten)]
     lanes: LaneArgs,
+
+    #[command(flatten)]
+    cluster: slurm::Args,
 }
 
 impl Args {
-    /// `None` if the command names nothing but a study that exists.
-    fn design(&self) -> anyhow::Result<Option<Design>> {
+    fn design(&self) -> anyhow::Result<Design> {
         let base = self.settings.sources()?;
         let mut factors: Vec<Factor> =
             self.vary.iter().map(|text| Factor::varying(text)).collect::<Result<_, _>>()?;
         if !self.condition.is_empty() {
             factors.push(Factor::named(&self.condition)?);
         }
-        let is_bare = base.preset.is_none() && base.file.is_none() && base.overrides.is_empty();
-        if is_bare && factors.is_empty() && self.seeds.is_none() && Study::is_in(&self.out) {
-            return Ok(None);
-        }
-        Ok(Some(Design { base, factors, seeds: self.seeds.clone().unwrap_or_default() }))
+        Ok(Design { base, factors, seeds: self.seeds.clone().unwrap_or_default() })
     }
 
     /// The study, and the runs of it that this command is about.
     fn study(&self) -> anyhow::Result<(Study, Vec<Slot>)> {
-        let Some(design) = self.design()? else {
-            let study = Study::open(&self.out)?;
-            let mut slots = study.slots();
-            slots.sort();
-            return Ok((study, slots));
-        };
-        let (study, slots) = Study::extend(&self.out, &design)?;
+        let design = self.design()?;
+        let add = if self.dry_run { Study::plan } else { Study::extend };
+        let (study, slots) = add(&self.out, &design)?;
         warn_of_twins(&study);
         Ok((study, slots))
     }
@@ -97,17 +102,32 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    args.cluster.check()?;
+    let is_job = !args.job.is_empty();
+    let sweep = Sweep { control: args.lanes.control(), audit: args.audit, yields: is_job };
+    if is_job {
+        return job::run(&args.out, &args.job, &sweep);
+    }
     let (study, slots) = args.study()?;
-    let control = stop_on_signals(args.lanes.control())?;
-    let sweep = Sweep { control, audit: args.audit, yields: false };
-    let pending = sweep.pending(&study, &slots);
+    if args.dry_run {
+        forecast::run(&study, &slots, &sweep)
+    } else if args.cluster.is_wanted() {
+        slurm::run(&study, &slots, &sweep, &args.cluster)
+    } else {
+        run_here(&study, &slots, &sweep)
+    }
+}
+
+fn run_here(study: &Study, slots: &[Slot], sweep: &Sweep) -> anyhow::Result<()> {
+    stop_on_signals(sweep.control.clone())?;
+    let pending = sweep.pending(study, slots);
     let folder = typed(study.folder());
     let (runs, done) = (count(slots.len(), "run"), slots.len() - pending.len());
     output::note(format!("Sweeping {runs} in {folder}; {done} already done"));
 
     let started = Instant::now();
-    let progress = Progress::new(&study, &pending, done);
-    sweep.run(&study, &pending, |slot, event| progress.show(slot, event))?;
+    let progress = Progress::new(study, &pending, done);
+    sweep.run(study, &pending, |slot, event| progress.show(slot, event))?;
     let tally = progress.finish();
     if tally.done + tally.failed < slots.len() {
         let resume = format!("`sphyl sweep --out {folder}` continues");

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use sphyl_evolve::study::{Event, Slot, Study};
+use sphyl_evolve::study::{Event, Slot, Study, planned_births};
 
 use crate::output;
 use crate::progress::{LONGEST_SILENCE, clock};
@@ -15,12 +15,15 @@ use crate::progress::{LONGEST_SILENCE, clock};
 pub(super) struct Tally {
     pub(super) done: usize,
     pub(super) failed: usize,
+    /// Left to another process.
+    pub(super) yielded: usize,
+    /// Whether any run gained a generation or was finished.
+    pub(super) has_advanced: bool,
 }
 
-/// Work is counted in creatures: generations times population.
+/// Work is counted in creatures.
 struct Work {
     tally: Tally,
-    /// For each run that has not ended.
     left_of: BTreeMap<Slot, u64>,
     left: u64,
     /// By this process.
@@ -37,22 +40,21 @@ pub(super) struct Progress<'a> {
     work: Mutex<Work>,
 }
 
-fn work_left(study: &Study, slot: Slot, generations_done: u32) -> u64 {
-    let settings = &study.conditions()[slot.condition].settings;
-    u64::from(settings.generations.saturating_sub(generations_done))
-        * u64::from(settings.population)
+fn work_left(study: &Study, slot: Slot, share_done: f64) -> u64 {
+    let births = planned_births(&study.conditions()[slot.condition].settings);
+    (births as f64 * (1.0 - share_done)) as u64
 }
 
 impl<'a> Progress<'a> {
     pub(super) fn new(study: &'a Study, pending: &[Slot], done: usize) -> Self {
-        let left = |&slot: &Slot| (slot, work_left(study, slot, study.generations_done(slot)));
+        let left = |&slot: &Slot| (slot, work_left(study, slot, study.share_done(slot)));
         let left_of: BTreeMap<Slot, u64> = pending.iter().map(left).collect();
         let (left, started) = (left_of.values().sum::<u64>(), Instant::now());
         let style = ProgressStyle::with_template("{wide_bar} {msg:56}");
         let bar = ProgressBar::new(left)
             .with_style(style.expect("the template is valid"))
             .with_finish(ProgressFinish::AndClear);
-        let tally = Tally { done, failed: 0 };
+        let tally = Tally { done, ..Tally::default() };
         let work = Mutex::new(Work { tally, left_of, left, performed: 0, last_line: (started, 0) });
         Self { study, bar, runs: done + pending.len(), total: left.max(1), started, work }
     }
@@ -63,9 +65,10 @@ impl<'a> Progress<'a> {
         let say = |text: String| self.bar.suspend(|| output::note(text));
         let before = work.left_of.remove(&slot).unwrap_or(0);
         let mut after = 0;
+        work.tally.has_advanced |= matches!(event, Event::Reached(_) | Event::Finished);
         match event {
-            Event::Reached(generations) => {
-                after = work_left(self.study, slot, generations).min(before);
+            Event::Reached(share) => {
+                after = work_left(self.study, slot, share).min(before);
                 work.performed += before - after;
             }
             Event::Finished => work.tally.done += 1,
@@ -77,7 +80,10 @@ impl<'a> Progress<'a> {
                 after = before;
                 say(format!("{}: another process has it; waiting for that one", name()));
             }
-            Event::Yielded => say(format!("{}: left to the other process", name())),
+            Event::Yielded => {
+                work.tally.yielded += 1;
+                say(format!("{}: left to the other process", name()));
+            }
         }
         work.left_of.insert(slot, after);
         work.left -= before - after;
@@ -85,7 +91,7 @@ impl<'a> Progress<'a> {
     }
 
     fn draw(&self, work: &mut Work) {
-        let (Tally { done, failed }, position) = (work.tally, self.total - work.left);
+        let (Tally { done, failed, .. }, position) = (work.tally, self.total - work.left);
         let mut message =
             format!("{:3}%  {done}/{} runs done", 100 * position / self.total, self.runs);
         if failed > 0 {
@@ -94,18 +100,18 @@ impl<'a> Progress<'a> {
         if work.performed > 0 && work.left > 0 {
             let left =
                 self.started.elapsed().as_secs_f64() * work.left as f64 / work.performed as f64;
-            let left = std::time::Duration::try_from_secs_f64(left).unwrap_or_default();
+            let left = Duration::try_from_secs_f64(left).unwrap_or_default();
             message += &format!("  {} left", clock(left));
         }
-        let twentieth = 20 * position / self.total;
+        let tenth = 10 * position / self.total;
         if !self.bar.is_hidden() {
             self.bar.set_position(position);
             self.bar.set_message(message);
-        } else if (twentieth > work.last_line.1 && work.left > 0)
+        } else if (tenth > work.last_line.1 && work.left > 0)
             || work.last_line.0.elapsed() > LONGEST_SILENCE
         {
             output::note(message);
-            work.last_line = (Instant::now(), twentieth);
+            work.last_line = (Instant::now(), tenth);
         }
     }
 

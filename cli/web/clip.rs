@@ -61,7 +61,7 @@ pub(crate) struct Clip {
 impl Clip {
     /// `budget` is the most poses and contacts that it may hold, at about 20 bytes each. A longer
     /// recording loses every other frame, and then its end.
-    pub(super) fn new(recording: &Recording, mass: f64, budget: usize) -> Self {
+    pub(crate) fn new(recording: &Recording, mass: f64, budget: usize) -> Self {
         let stride = if recording.frames.iter().map(cost).sum::<usize>() <= budget { 1 } else { 2 };
         Self::thinned(recording, mass, budget, stride)
     }

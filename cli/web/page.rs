@@ -37,6 +37,7 @@ const MODULES: &[(&str, &str)] = modules![
     "shaders.js",
     "story.js",
     "trail.js",
+    "study.js",
     "view.js",
 ];
 const TEMPLATE: &str = include_str!("assets/page.html");

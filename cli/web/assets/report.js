@@ -7,7 +7,7 @@ import { HistoryCharts } from "sphyl/history.js";
 import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { fact, facts, generationsDone, graphs } from "sphyl/sections.js";
-import { notices, runSummary, section } from "sphyl/sections.js";
+import { notices, runSummary, section, settingsList } from "sphyl/sections.js";
 import { storyElement } from "sphyl/story.js";
 
 /** @type {Record<string, {tone: string, meaning: string} | undefined>} */
@@ -97,15 +97,6 @@ function archiveSection(archive) {
   const map = new ArchiveMap(null);
   map.show(archive);
   return section("archive", "Archive", map.element);
-}
-
-/** @param {Report["settings"]} settings */
-function settingsList(settings) {
-  const rows = settings.map(([key, value]) => {
-    return html("div", {}, html("dt", {}, key), html("dd", {}, value));
-  });
-  const list = html("dl", { class: "settings" }, ...rows);
-  return html("details", { class: "card" }, html("summary", {}, "Every setting of the run"), list);
 }
 
 /** @type {Report} */

@@ -45,6 +45,18 @@ export function runSummary(overview) {
   return phrases.filter(Boolean).join(" · ");
 }
 
+/**
+ * @param {Report["settings"]} settings
+ * @param {string} title
+ */
+export function settingsList(settings, title = "Every setting of the run") {
+  const rows = settings.map(([key, value]) => {
+    return html("div", {}, html("dt", {}, key), html("dd", {}, value));
+  });
+  const list = html("dl", { class: "settings" }, ...rows);
+  return html("details", { class: "card" }, html("summary", {}, title), list);
+}
+
 /** @param {string[]} messages */
 export function notices(messages) {
   return messages.map((message) => html("p", { class: "notice" }, message));

@@ -145,3 +145,15 @@ test("the viewer follows a run, and goes back through its generations", async (t
     await page.getByText("Champion from generation 0").waitFor();
     assert.ok(!(await page.getByLabel("Follow the newest").isChecked()));
   }));
+
+test("a study's report shows its figures and tables, and plays a champion", async () => {
+  const conditions = ["--condition", "plain:", "--condition", `${CREATURE_NAME}:search.elite=0.5`];
+  sphyl("sweep", ...SMALL.split(" "), ...conditions, "--seeds", "1..2", "--out", "study");
+  await visit(report("study"), {}, async (page) => {
+    await page.getByRole("cell", { name: CREATURE_NAME }).first().waitFor();
+    const decode = (images) => Promise.all(images.map((image) => image.decode()));
+    assert.equal((await page.locator("img").evaluateAll(decode)).length, 2 + 4);
+    await page.getByLabel("Watch plain, seed 1").click();
+    await page.waitForFunction(() => parseFloat(document.querySelector(".clock").textContent) > 0);
+  });
+});

@@ -28,8 +28,8 @@ use writer::{Update, Writer};
 pub(crate) const CONFIG: &str = "config.toml";
 pub(crate) const STATS: &str = "stats.csv";
 pub(crate) const BEST: &str = "best.json";
-const ANCESTRY: &str = "ancestry.bin";
-const CHECKPOINT: &str = "checkpoint.bin";
+pub(crate) const ANCESTRY: &str = "ancestry.bin";
+pub(crate) const CHECKPOINT: &str = "checkpoint.bin";
 /// In the order of their removal: if that is cut short, what is left can be resumed.
 const FILES: [&str; 5] = [BEST, STATS, ANCESTRY, CHECKPOINT, CONFIG];
 

@@ -193,6 +193,12 @@ pub(super) fn difference(was: &Config, is: &Config) -> Option<String> {
 }
 
 impl Design {
+    /// Whether it names no setting and no condition. Added to a study, it stands for all of that.
+    pub fn is_bare(&self) -> bool {
+        let ConfigSources { preset, file, overrides, .. } = &self.base;
+        preset.is_none() && file.is_none() && overrides.is_empty() && self.factors.is_empty()
+    }
+
     fn resolve(&self, keys: &[String], levels: &[Level]) -> Result<Config, Error> {
         let mut sources = self.base.clone();
         for (key, level) in keys.iter().zip(levels) {
@@ -243,8 +249,22 @@ impl Design {
         })
     }
 
+    fn add_seeds_to(&self, study: &mut Study) -> Result<Vec<Slot>, Error> {
+        let conditions = &mut study.manifest.conditions;
+        check_size(conditions.len(), conditions.len() * self.seeds.len())
+            .map_err(|cause| Error::at("--seeds", cause))?;
+        conditions.iter_mut().for_each(|condition| condition.seeds.extend(&self.seeds));
+        let mut slots = study.slots();
+        slots.retain(|slot| self.seeds.is_empty() || self.seeds.contains(&slot.seed));
+        slots.sort();
+        Ok(slots)
+    }
+
     /// Adds its conditions and seeds to the study, and gives its runs.
     pub(super) fn add_to(&self, study: &mut Study) -> Result<Vec<Slot>, Error> {
+        if self.is_bare() && !study.conditions().is_empty() {
+            return self.add_seeds_to(study);
+        }
         let factors = self.factors_of(study)?;
         let mut seeds = self.seeds.clone();
         if seeds.is_empty() {

@@ -4,7 +4,9 @@
 //! of it is an ordinary run folder, which any process on any machine may take up.
 
 mod compare;
+mod curves;
 mod design;
+mod forecast;
 mod outcome;
 mod results;
 pub mod statistics;
@@ -17,10 +19,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 
-use crate::run::{Lock, files, make_folder};
+use crate::run::{CHECKPOINT, Lock, files, make_folder};
 use crate::{Config, Error};
 pub use compare::{Comparison, Group, Pair, Question};
+pub use curves::CurvePoint;
 pub use design::{Design, Factor, Level, parse_seeds};
+pub use forecast::{Forecast, planned_births};
 pub use outcome::{Audited, Outcome, State};
 pub use results::{AUDITED, Results};
 pub use sweep::{Event, Sweep};
@@ -210,9 +214,11 @@ impl Study {
             .collect()
     }
 
-    /// A run's settings.
-    pub fn config(&self, slot: Slot) -> Config {
-        Config { seed: slot.seed, ..self.conditions()[slot.condition].settings.clone() }
+    /// A run's settings, with any founders read from the study's own copy.
+    pub fn config(&self, slot: Slot) -> Result<Config, Error> {
+        let mut settings = self.conditions()[slot.condition].settings.clone();
+        settings.founders.load(&self.folder)?;
+        Ok(Config { seed: slot.seed, ..settings })
     }
 
     /// A run's folder, within the study's.
@@ -235,7 +241,7 @@ impl Study {
 
 /// A study must not be begun on top of a run, or of files that it would replace.
 fn refuse_other_work(folder: &Path) -> Result<(), Error> {
-    let names = ["checkpoint.bin", results::TABLE, RUNS];
+    let names = [CHECKPOINT, results::TABLE, RUNS];
     // Another sweep may have begun the study since we looked.
     match names.iter().find(|name| folder.join(name).exists() && !Study::is_in(folder)) {
         Some(name) => Err(Error::in_file(

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sphyl_physics::read_text_file;
 
+use super::forecast::share_done;
 use super::{Slot, Study};
 use crate::run::{BEST, Lock, STATS, files};
 use crate::{Candidate, Config, Control, Error, Judgement, RunFolder, Verdict, audit, judge};
@@ -135,11 +136,12 @@ impl Study {
         }
     }
 
-    /// How many generations of a run are complete.
-    pub fn generations_done(&self, slot: Slot) -> u32 {
+    /// The share of a run's generations, or of its evaluations, that is complete.
+    pub fn share_done(&self, slot: Slot) -> f64 {
         let stats = RunFolder::open(&self.run_folder(slot)).and_then(|run| run.stats());
-        let goal = self.conditions()[slot.condition].settings.generations;
-        stats.map_or(0, |stats| stats.rows.len() as u32).min(goal)
+        let spent = stats.ok().and_then(|stats| stats.column("evaluations")).unwrap_or_default();
+        let settings = &self.conditions()[slot.condition].settings;
+        share_done(settings, spent.len() as f64, spent.last().copied().unwrap_or(0.0))
     }
 
     /// It lies beside the run's folder, as the failure may be that there is none.

@@ -8,9 +8,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::design::difference;
+use super::forecast::share_done;
 use super::{Audited, Outcome, Slot, Study};
 use crate::run::{CONFIG, Lock, files};
-use crate::{Control, Error, Run, RunFolder};
+use crate::{Control, Error, Run, RunFolder, StatsRow};
 
 /// The time between tries for a run that another process has.
 const RETRY: Duration = Duration::from_millis(200);
@@ -22,8 +23,8 @@ const REST_PER_TABLE: u32 = 50;
 /// What has happened to a run.
 #[derive(Debug)]
 pub enum Event {
-    /// It now has this many generations.
-    Reached(u32),
+    /// This share of it is now complete.
+    Reached(f64),
     /// It is done.
     Finished,
     /// It cannot go on. The other runs do.
@@ -71,7 +72,7 @@ impl Sweep {
         let work = || {
             while let Some((slot, waiting_since)) = next() {
                 let is_patient = |since: Instant| since.elapsed() < Lock::LEASE + 25 * RETRY;
-                match self.attempt(study, slot, &|count| on_event(slot, Event::Reached(count))) {
+                match self.attempt(study, slot, &|share| on_event(slot, Event::Reached(share))) {
                     None => {}
                     Some(Event::Waiting)
                         if self.yields && !waiting_since.is_none_or(is_patient) =>
@@ -107,7 +108,7 @@ impl Sweep {
     }
 
     /// `None` if the work was stopped.
-    fn attempt(&self, study: &Study, slot: Slot, reached: &dyn Fn(u32)) -> Option<Event> {
+    fn attempt(&self, study: &Study, slot: Slot, reached: &dyn Fn(f64)) -> Option<Event> {
         let note = study.failure_note(slot);
         let _ = files::remove(&note);
         let cause = match catch_unwind(AssertUnwindSafe(|| self.complete(study, slot, reached))) {
@@ -121,11 +122,16 @@ impl Sweep {
     }
 
     /// Does whatever the run still lacks. False if the work was stopped.
-    fn complete(&self, study: &Study, slot: Slot, reached: &dyn Fn(u32)) -> Result<bool, Error> {
+    fn complete(&self, study: &Study, slot: Slot, reached: &dyn Fn(f64)) -> Result<bool, Error> {
         let (folder, control) = (study.run_folder(slot), &self.control);
         if Outcome::read(&folder).is_none() {
             let run = take_up(study, slot)?;
-            if !run.evolve(control, |row| reached(row.generation + 1))?.is_finished() {
+            let settings = &study.conditions()[slot.condition].settings;
+            let report = |row: &StatsRow| {
+                let (generations, evaluations) = (row.generation + 1, row.totals.evaluations);
+                reached(share_done(settings, generations.into(), evaluations as f64));
+            };
+            if !run.evolve(control, report)?.is_finished() {
                 return Ok(false);
             }
         }
@@ -147,9 +153,8 @@ impl Sweep {
 
 /// Begins the run, or resumes it.
 fn take_up(study: &Study, slot: Slot) -> Result<Run, Error> {
-    let (folder, mut config) = (study.run_folder(slot), study.config(slot));
+    let (folder, config) = (study.run_folder(slot), study.config(slot)?);
     if RunFolder::open(&folder).is_err() {
-        config.founders.load(study.folder())?;
         match Run::create(&folder, config.clone(), false) {
             // Another process began it first.
             Err(Error::BadInput { .. }) if folder.join(CONFIG).exists() => {}

@@ -1,0 +1,169 @@
+//! A study's figures, as SVG files that a paper can use.
+
+use std::ops::Range;
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use sphyl_evolve::study::{CurvePoint, Group};
+
+use crate::compare::figure;
+
+const WIDTH: u32 = 640;
+const CHART_HEIGHT: u32 = 380;
+const ROW_HEIGHT: u32 = 22;
+const FONT: (&str, u32) = ("sans-serif", 17);
+/// About the width of a letter of [`FONT`].
+const LETTER: u32 = 8;
+const LONGEST_LABEL: usize = 64;
+/// Okabe and Ito's, which the colour-blind can tell apart.
+pub(super) const COLOURS: [RGBColor; 8] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+    RGBColor(140, 130, 30),
+];
+const GRID: RGBColor = RGBColor(228, 228, 228);
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+/// One level of the key that is compared.
+pub(super) struct Series<'a> {
+    pub(super) group: &'a Group,
+    pub(super) colour: RGBColor,
+    pub(super) curve: Vec<CurvePoint>,
+}
+
+/// Users' text, cut to fit, and with no character that XML forbids. plotters escapes the rest.
+fn label(text: &str) -> String {
+    let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+    let short: String = text.chars().take(LONGEST_LABEL).collect();
+    short.replace(is_forbidden, "\u{FFFD}") + if short.len() < text.len() { "…" } else { "" }
+}
+
+/// Holds 0 and all the values, and is never empty.
+fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let (low, high) = values.fold((0.0_f64, 0.0_f64), |(low, high), x| (low.min(x), high.max(x)));
+    let (low, high) = (low.max(-1e100), high.min(1e100));
+    if high - low < 1e-100 { 0.0..1.0 } else { 1.05 * low..1.05 * high }
+}
+
+fn tick(value: &f64) -> String {
+    let text = figure(*value);
+    let has_spare_zeros = text.contains('.') && !text.contains('e');
+    if has_spare_zeros { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+}
+
+/// A white page with the title, and the area under that.
+fn draw(
+    title: &str,
+    height: u32,
+    fill: impl FnOnce(&Area<'_>) -> anyhow::Result<()>,
+) -> anyhow::Result<String> {
+    let mut svg = String::new();
+    let top = if title.is_empty() { 6 } else { 36 };
+    let page = SVGBackend::with_string(&mut svg, (WIDTH, top + height)).into_drawing_area();
+    page.fill(&WHITE)?;
+    page.draw_text(&label(title), &(FONT.0, 20).into(), (20, 12))?;
+    fill(&page.split_vertically(top).1)?;
+    page.present()?;
+    drop(page);
+    Ok(svg)
+}
+
+fn name_with_count(group: &Group) -> String {
+    format!("{} (n = {})", label(&group.label), group.runs.len())
+}
+
+/// Each level's median against evaluations, in a band from the lower quartile to the upper.
+pub(super) fn curves(title: &str, column: &str, series: &[Series<'_>]) -> anyhow::Result<String> {
+    let names: Vec<String> = series.iter().map(|one| name_with_count(one.group)).collect();
+    let widest = names.iter().map(|name| name.chars().count() as u32).max().unwrap_or(0);
+    let entry_width = 44 + LETTER * widest;
+    let columns = ((WIDTH - 40) / entry_width).max(1);
+    let legend_height = 8 + ROW_HEIGHT * (series.len() as u32).div_ceil(columns);
+    draw(title, legend_height + CHART_HEIGHT, |area| {
+        let (legend, area) = area.split_vertically(legend_height);
+        for (place, (one, name)) in (0..).zip(series.iter().zip(&names)) {
+            let x = (20 + place % columns * entry_width) as i32;
+            let y = (14 + place / columns * ROW_HEIGHT) as i32;
+            legend.draw(&PathElement::new([(x, y), (x + 22, y)], one.colour.stroke_width(3)))?;
+            legend.draw_text(name, &FONT.into(), (x + 28, y - 6))?;
+        }
+        let points = || series.iter().flat_map(|one| &one.curve);
+        let spent = span(points().map(|point| point.evaluations));
+        let mut chart = ChartBuilder::on(&area)
+            .margin(10)
+            .margin_right(28)
+            .x_label_area_size(46)
+            .y_label_area_size(68)
+            .build_cartesian_2d(spent, span(points().flat_map(|point| point.quartiles)))?;
+        (chart.configure_mesh().x_desc("evaluations").y_desc(label(column)))
+            .x_labels(7)
+            .y_labels(8)
+            .x_label_formatter(&tick)
+            .y_label_formatter(&tick)
+            .label_style(FONT)
+            .max_light_lines(0)
+            .bold_line_style(GRID)
+            .draw()?;
+        let edge = |one: &Series<'_>, quartile: usize| -> Vec<(f64, f64)> {
+            one.curve.iter().map(|point| (point.evaluations, point.quartiles[quartile])).collect()
+        };
+        for one in series {
+            let outline: Vec<_> =
+                edge(one, 0).into_iter().chain(edge(one, 2).into_iter().rev()).collect();
+            chart.draw_series([Polygon::new(outline, one.colour.mix(0.16))])?;
+        }
+        for one in series {
+            let median = edge(one, 1);
+            chart
+                .draw_series(median.last().map(|&end| Circle::new(end, 3, one.colour.filled())))?;
+            chart.draw_series(LineSeries::new(median, one.colour.stroke_width(2)))?;
+        }
+        Ok(())
+    })
+}
+
+/// A dot for each run's final value, with each level's median and its interval.
+pub(super) fn spread(title: &str, column: &str, series: &[Series<'_>]) -> anyhow::Result<String> {
+    let rows = series.len() as f64;
+    draw(title, (66 + 56 * series.len() as u32).max(200), |area| {
+        let values = series.iter().flat_map(|one| &one.group.runs).map(|run| run.1);
+        let values = span(values);
+        let left = values.start;
+        let mut chart = ChartBuilder::on(area)
+            .margin(10)
+            .margin_left(24)
+            .margin_right(28)
+            .x_label_area_size(46)
+            .build_cartesian_2d(values, 0.0..rows)?;
+        (chart.configure_mesh().disable_y_mesh().x_desc(label(column)))
+            .x_labels(7)
+            .x_label_formatter(&tick)
+            .label_style(FONT)
+            .max_light_lines(0)
+            .bold_line_style(GRID)
+            .draw()?;
+        for (row, Series { group, colour, .. }) in series.iter().enumerate() {
+            let top = rows - row as f64;
+            let (y, [low, high]) = (top - 0.62, group.interval);
+            let name = Text::new(name_with_count(group), (left, top - 0.08), FONT);
+            chart.draw_series([name])?;
+            let band = Rectangle::new([(low, y - 0.2), (high, y + 0.2)], colour.mix(0.18).filled());
+            chart.draw_series([band])?;
+            // The runs are in order, so neighbours are set at different heights.
+            let dot = |(rank, run): (usize, &(_, f64))| {
+                let lift = 0.07 * ((2 * rank % 5) as f64 - 2.0);
+                Circle::new((run.1, y + lift), 3, colour.mix(0.75).filled())
+            };
+            chart.draw_series(group.runs.iter().enumerate().map(dot))?;
+            let median = [(group.median, y - 0.26), (group.median, y + 0.26)];
+            chart.draw_series([PathElement::new(median, colour.stroke_width(3))])?;
+        }
+        Ok(())
+    })
+}
