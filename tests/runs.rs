@@ -34,13 +34,19 @@ impl Sandbox {
             .collect()
     }
 
-    /// The name and contents of every file in a folder.
+    /// The name and contents of every file in a folder, and in the folders within it.
     pub(crate) fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        let entries = fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);
-        let read = |entry: fs::DirEntry| {
-            (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())
-        };
-        entries.map(read).collect()
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap) {
+            let name = entry.file_name().into_string().unwrap();
+            if entry.path().is_dir() {
+                let inner = self.files(&format!("{folder}/{name}")).into_iter();
+                files.extend(inner.map(|(file, bytes)| (format!("{name}/{file}"), bytes)));
+            } else {
+                files.insert(name, fs::read(entry.path()).unwrap());
+            }
+        }
+        files
     }
 
     #[track_caller]

@@ -5,6 +5,7 @@ mod brain;
 mod colour;
 mod growth;
 mod mirror;
+mod scope;
 mod stored;
 mod support;
 mod swarm;
