@@ -7,12 +7,10 @@ use super::scene::Scene;
 use super::{Image, Shot, marks};
 use crate::recording::Recording;
 
-/// Words at a point of the world.
+/// Words centred on a point of the world.
 pub(crate) struct Label {
     pub(crate) text: String,
     pub(crate) at: DVec3,
-    /// Whether they hang below the point, and are not centred on it.
-    pub(crate) below: bool,
 }
 
 impl Shot<'_> {
@@ -30,12 +28,11 @@ impl Shot<'_> {
             marks::trail(&mut canvas, &scene, trail, time);
         }
         let mut image = canvas.image();
-        for Label { text, at, below } in labels {
+        for Label { text, at } in labels {
             let place = scene.place(self.camera.stage_from_world * *at);
             let Some((pixel, _)) = scene.project(place) else { continue };
             let width = text.chars().count() * Image::letter_width(height);
-            let corner =
-                pixel - Vec2::new(width as f32, if *below { 0.0 } else { height as f32 }) / 2.0;
+            let corner = pixel - Vec2::new(width as f32, height as f32) / 2.0;
             image.write(text, [corner.x as usize, corner.y as usize], height, scene.look.ink);
         }
         image

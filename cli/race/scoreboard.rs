@@ -8,8 +8,6 @@ use crate::picture::{Image, Label, Rgb, Shot, Viewpoint};
 
 const PAPER: Rgb = [250, 249, 246];
 const INK: Rgb = [44, 50, 62];
-/// From the side, so that the racers run from left to right.
-const VIEWPOINT: Viewpoint = Viewpoint { azimuth: 90.0, elevation: Some(42.0), zoom: 1.0 };
 /// The letters in a row of the table, besides the name, and the most in a name.
 const ROW_LETTERS: usize = 36;
 const NAME_LETTERS: usize = 40;
@@ -26,16 +24,15 @@ pub(super) struct Broadcast<'a> {
 
 impl<'a> Broadcast<'a> {
     pub(super) fn new(track: &'a Track, racers: &'a [Racer], view: [usize; 2]) -> Self {
-        let mark = |&(metres, at): &(f64, _)| Label {
-            text: format!("{} m", metres as f32),
-            at,
-            below: true,
-        };
-        let lane = |(&at, lane): (_, usize)| Label { text: lane.to_string(), at, below: false };
+        let mark = |&(metres, at): &(f64, _)| Label { text: format!("{} m", metres as f32), at };
+        let lane = |(&at, lane): (_, usize)| Label { text: lane.to_string(), at };
         let lanes = track.lane_starts.iter().zip(1..).map(lane);
+        // The track's longer side lies across the picture: racers run to the right, or away.
+        let azimuth = if track.is_wide { 180.0 } else { 90.0 };
+        let viewpoint = Viewpoint { azimuth, elevation: Some(42.0), zoom: 1.1 };
         Self {
             // The track is what is framed, and it does not move.
-            shot: Shot::new(&track.scene, 0.0..=0.0, view, VIEWPOINT),
+            shot: Shot::new(&track.scene, 0.0..=0.0, view, viewpoint),
             racers,
             labels: track.marks.iter().map(mark).chain(lanes).collect(),
             view,

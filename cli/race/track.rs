@@ -6,8 +6,9 @@ use sphyl_physics::{Geometry, Pose, Shape};
 use super::Racer;
 use crate::recording::{Recording, Solid};
 
-const LINE_COLOUR: [u8; 3] = [255; 3];
-const START_COLOUR: [u8; 3] = [60, 66, 80];
+/// The colours of the lanes' lines and of the start.
+const ON_LAND: [[u8; 3]; 2] = [[130, 136, 148], [40, 46, 60]];
+const IN_WATER: [[u8; 3]; 2] = [[150, 190, 210], [255; 3]];
 /// Half the width of a painted line, and the room beside a racer, as shares of the track's size.
 const LINE: f64 = 0.0012;
 const ROOM: f64 = 0.012;
@@ -19,6 +20,8 @@ pub(super) struct Track {
     pub(super) marks: Vec<(f64, DVec3)>,
     /// Where to write each lane's number.
     pub(super) lane_starts: Vec<DVec3>,
+    /// Whether it is wider than it is long.
+    pub(super) is_wide: bool,
 }
 
 impl Track {
@@ -33,7 +36,7 @@ impl Track {
         let size = width.max(front - back);
         let (room, back, front) = (ROOM * size, back - ROOM * size, front + ROOM * size);
 
-        // The first lane is the farthest from the camera.
+        // The first lane is on the racers' left.
         let mut edges = vec![0.0];
         for (racer, (low, high)) in racers.iter_mut().zip(&swept) {
             let edge = edges[edges.len() - 1];
@@ -41,10 +44,11 @@ impl Track {
             edges.push(edge - 2.0 * room - (high.y - low.y));
         }
         let near = edges[racers.len()];
-        let step = round_step(front / 5.0);
+        let step = round_step(f64::max(front / 5.0, size / 20.0));
         let distances = (0..=(front / step) as u32).map(|mark| f64::from(mark) * step);
 
         let mut scene = gather(racers);
+        let [line, start] = if scene.world.water.is_some() { IN_WATER } else { ON_LAND };
         let link = scene.frames[0].links.len();
         scene.frames.iter_mut().for_each(|frame| frame.links.push(Pose::IDENTITY));
         let mut paint = |from: [f64; 2], to: [f64; 2], colour| {
@@ -54,16 +58,17 @@ impl Track {
             // The camera frames what moves, and should take in the whole track.
             scene.solids.push(Solid { geometry, link, pose, colour, moves: true });
         };
-        edges.iter().for_each(|&y| paint([back, y], [front, y], LINE_COLOUR));
+        edges.iter().for_each(|&y| paint([back, y], [front, y], line));
         for x in distances.clone() {
-            let (colour, end) = if x == 0.0 { (START_COLOUR, 0.0) } else { (LINE_COLOUR, near) };
-            paint([x, near - 1.5 * room], [x, end], colour);
+            let (colour, end) = if x == 0.0 { (start, 0.0) } else { (line, near) };
+            paint([x, near - room], [x, end], colour);
         }
         let lane_start =
             |pair: &[f64]| DVec3::new(back - 2.0 * room, pair[0].midpoint(pair[1]), 0.0);
         Self {
             scene,
-            marks: distances.map(|x| (x, DVec3::new(x, near - 2.0 * room, 0.0))).collect(),
+            is_wide: width > front - back,
+            marks: distances.map(|x| (x, DVec3::new(x, near - 4.0 * room, 0.0))).collect(),
             lane_starts: edges.windows(2).map(lane_start).collect(),
         }
     }
