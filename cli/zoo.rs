@@ -33,6 +33,7 @@ pub(crate) const ZOO: &[Resident] = residents! {
     "hopper": "hops on two pairs of legs",
     "scuttler": "rows itself along on four splayed legs",
     "leaper": "throws up two long arms, and flies after them",
+    "vaulter": "a biomorph that vaults over its trunk, pushed by two branching legs",
 };
 
 impl Resident {
