@@ -25,6 +25,7 @@ pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
 fn find(argument: &Path) -> anyhow::Result<Creature> {
     let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("xml") => Some("an MJCF model, which `sim`, `render` and `bench` take"),
+        Some("gen") => Some("a Framsticks gene pool; `sphyl import` makes creatures of it"),
         Some("toml" | "csv" | "bin") => Some("no creature; give a run's folder, or its best.json"),
         _ => None,
     };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use sphyl_evolve::{
-    Candidate, Config, Control, Creature, Judgement, Measures, Override, Status, Task, judge,
+    Bars, Candidate, Config, Control, Creature, Judgement, Measures, Override, Status, Task, judge,
 };
 use sphyl_genome::Phenotype;
 
@@ -97,7 +97,8 @@ impl Subject {
     /// The error is the reason why it gets no trial.
     fn candidate(&self) -> Result<Candidate<'_>, &str> {
         let phenotype = self.phenotype.as_ref().map_err(String::as_str)?;
-        if !phenotype.can_move() {
+        // Evolution gives such a body no trial, and so no bars. An imported one has had its trial.
+        if !phenotype.can_move() && self.creature.bars == Bars::default() {
             return Err("its brain drives no effector");
         }
         let bars = self.as_recorded.then_some(self.creature.bars);

@@ -13,6 +13,7 @@ mod evolve;
 mod export;
 mod failure;
 mod film;
+mod import;
 mod inspect;
 mod model_file;
 mod mutate;
@@ -97,6 +98,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Write a creature in another program's format
     Export(export::Args),
+    /// Turn Framsticks gene pools (.gen) or genotypes into creature files
+    Import(import::Args),
     /// Run a swarm of boids, to a picture, a film or a table
     Swarm(swarm::Args),
     /// Draw one of Dawkins' biomorphs, or grow it into a creature
@@ -127,6 +130,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Bench(args) => bench::run(args),
         Command::Render(args) => render::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Import(args) => import::run(args),
         Command::Export(args) => export::run(args),
         Command::Swarm(args) => swarm::run(args),
         Command::Biomorph(args) => biomorph::run(args),

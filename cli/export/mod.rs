@@ -1,5 +1,6 @@
 //! `sphyl export`: a creature in another program's format, which the file's extension chooses.
 
+mod gene_pool;
 mod glb;
 mod mesh;
 mod mjcf;
@@ -17,7 +18,7 @@ use crate::{creatures, output, whole_file};
 type Exporter = fn(&Subject<'_>, &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>>;
 
 const FORMATS: &[(&str, Exporter)] =
-    &[("xml", mjcf::files), ("glb", glb::files), ("stl", stl::files)];
+    &[("xml", mjcf::files), ("glb", glb::files), ("stl", stl::files), ("gen", gene_pool::files)];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -27,7 +28,7 @@ pub(crate) struct Args {
 
     /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv. OUT.glb: its trial as
     /// animated glTF, for Blender and the like. OUT.stl: its rest pose as closed solids, in
-    /// millimetres
+    /// millimetres. OUT.gen: a stick creature, for Framsticks
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
 }

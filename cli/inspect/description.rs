@@ -181,6 +181,9 @@ fn sensor(body: &Body, sensor: brain::Sensor) -> Sensor {
         }
         brain::Sensor::Contact { face, .. } => format!("touch {}", FACES[face]),
         brain::Sensor::Light { light, axis, .. } => format!("light {light} {}", AXES[axis]),
+        brain::Sensor::Tilt { .. } => "tilt".into(),
+        brain::Sensor::Whisker { .. } => "whisker".into(),
+        brain::Sensor::Smell { .. } => "smell".into(),
         other => format!("{other:?}"),
     };
     Sensor { part: sensor.link(), feels }

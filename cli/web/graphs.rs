@@ -117,6 +117,9 @@ fn sensor_label(sensor: Sensor) -> String {
         Sensor::JointAngle { dof, .. } => format!("angle, axis {dof}"),
         Sensor::Contact { face, .. } => format!("touch {}", FACES[face]),
         Sensor::Light { light, axis, .. } => format!("light {light}, {}", FACES[2 * axis]),
+        Sensor::Tilt { .. } => "tilt".into(),
+        Sensor::Whisker { .. } => "whisker".into(),
+        Sensor::Smell { .. } => "smell".into(),
         _ => "sensor".into(),
     }
 }

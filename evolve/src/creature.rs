@@ -12,7 +12,6 @@ use crate::{Bars, Config, Error, Genome, Individual, RunFolder};
 const FORMAT: &str = "sphyl-creature";
 const FORMAT_VERSION: u32 = 1;
 const MAX_FILE_SIZE: u64 = 16 << 20;
-const MAX_NAME_LENGTH: usize = 200;
 
 /// A genome, with the settings that it grows and was scored under.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +46,9 @@ struct Header {
 }
 
 impl Creature {
+    /// The most characters in a name.
+    pub const MAX_NAME_LENGTH: usize = 200;
+
     /// A genome that has not been scored.
     pub fn new(genome: Genome, settings: Config) -> Self {
         Self {
@@ -100,8 +102,8 @@ impl Creature {
 
     /// Checks what reading its fields does not.
     pub(crate) fn check(&self) -> Result<(), String> {
-        if self.name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_LENGTH) {
-            return Err(format!("name: is longer than {MAX_NAME_LENGTH} characters"));
+        if self.name.as_ref().is_some_and(|name| name.chars().count() > Self::MAX_NAME_LENGTH) {
+            return Err(format!("name: is longer than {} characters", Self::MAX_NAME_LENGTH));
         }
         let encoding = AnyEncoding::new(&self.settings).map_err(|error| error.to_string())?;
         encoding.validate(&self.genome).map_err(|error| format!("genome: {error}"))

@@ -178,4 +178,6 @@ encodings! {
     Swarm(swarm, SwarmEncoding, SwarmSettings),
     /// GOLEM's trusses.
     Golem(golem, GolemEncoding, GolemSettings),
+    /// Framsticks' stick creatures.
+    Framsticks(framsticks, FramsticksEncoding, FramsticksSettings),
 }

@@ -21,6 +21,7 @@ pub mod biomorph;
 pub mod brain;
 mod colours;
 mod encoding;
+pub mod framsticks;
 pub mod golem;
 pub mod graph;
 mod random;

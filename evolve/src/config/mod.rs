@@ -3,6 +3,7 @@
 mod biomorph;
 mod check;
 mod founders;
+mod framsticks;
 mod mechanisms;
 mod sources;
 
@@ -165,6 +166,7 @@ pub const PRESETS: &[(&str, Preset)] = &[
     ("biomorph", Config::biomorph),
     ("swarm", Config::swarm),
     ("golem", Config::golem),
+    ("framsticks", Config::framsticks),
 ];
 
 impl Config {

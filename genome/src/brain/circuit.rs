@@ -1,6 +1,6 @@
 //! The description of a grown brain: sensors, neurons, effectors and their wiring.
 
-use super::{Function, Response};
+use super::{Feeler, Function, Response};
 
 /// Something that a brain can feel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,28 @@ pub enum Sensor {
         /// From 0 to 2: x, y, z.
         axis: usize,
     },
+    /// How far a line rises, in metres: for one of 1 m, 0 when level and ±1 when upright.
+    Tilt {
+        /// The link.
+        link: usize,
+        /// The line.
+        feeler: Feeler,
+    },
+    /// −1 while a ball is farther from the ground than its line reaches, rising to 0 at a touch,
+    /// and over 0 when it is pressed.
+    Whisker {
+        /// The link.
+        link: usize,
+        /// The ball and the line.
+        feeler: Feeler,
+    },
+    /// s / (1 + s), where s sums 1 / distance² over the lights.
+    Smell {
+        /// The link.
+        link: usize,
+        /// Its centre is the nose.
+        feeler: Feeler,
+    },
 }
 
 impl Sensor {
@@ -36,7 +58,8 @@ impl Sensor {
     pub fn link(self) -> usize {
         match self {
             Self::JointAngle { link, .. } | Self::Contact { link, .. } => link,
-            Self::Light { link, .. } => link,
+            Self::Light { link, .. } | Self::Tilt { link, .. } => link,
+            Self::Whisker { link, .. } | Self::Smell { link, .. } => link,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A creature's controller: a [`Circuit`] compiled into flat arrays.
 
 mod circuit;
+mod feeler;
 mod function;
 mod response;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use glam::DVec3;
 use sphyl_physics::Simulation;
 
 pub use circuit::{Circuit, Effector, Input, Neuron, Rule, Sensor, Source};
+pub use feeler::Feeler;
 use function::tame;
 pub use function::{Function, SIGNAL_LIMIT};
 pub use response::Response;
@@ -145,6 +147,9 @@ impl Brain {
                     }
                     look.1.to_array().get(axis).map_or(0.0, |&component| component as f32)
                 }
+                Sensor::Tilt { link, feeler } => feeler.tilt(sim.link_pose(link)),
+                Sensor::Whisker { link, feeler } => feeler.touch(sim.link_pose(link), sim),
+                Sensor::Smell { link, feeler } => feeler.smell(sim.link_pose(link), lights),
             };
             *now = tame(reading, SIGNAL_LIMIT);
             *next = *now;
