@@ -12,6 +12,7 @@ mod export;
 mod fitness;
 mod founders;
 mod glb;
+mod import;
 mod inspect;
 mod mjcf;
 mod race;

@@ -1,5 +1,8 @@
 //! Framsticks' `.gen` files: records of `key:value` lines, each headed by `org:`.
 
+/// A record ends after this many; Framsticks writes about 30.
+const MAX_FIELDS: usize = 256;
+
 /// The text that follows a key, without the marks around a value of several lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Field {
@@ -113,7 +116,9 @@ impl Reader<'_> {
             self.next += 1;
             let (number, field) = (self.next, split(text));
             // A blank line ends a record, unless someone has only spaced out its name and genotype.
-            ended |= after_blank && !text.trim().is_empty() && record.get("genotype").is_some();
+            ended = ended
+                || record.fields.len() == MAX_FIELDS
+                || after_blank && !text.trim().is_empty() && record.get("genotype").is_some();
             match field {
                 Some((key, value)) => {
                     let block = (value == "~").then(|| self.block());
@@ -122,10 +127,11 @@ impl Reader<'_> {
                         _ if ended => {}
                         None => record.push(key, unmarked.unwrap_or(value)),
                         Some(Some(value)) => record.push(key, &value),
-                        Some(None) => {
+                        Some(None) if key == "genotype" => {
                             record.damage =
                                 Some(format!("the `~` on line {number} is never closed"));
                         }
+                        Some(None) => {}
                     }
                 }
                 None if after_genotype && !text.trim().is_empty() && !is_comment(text) => {

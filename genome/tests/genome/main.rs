@@ -3,6 +3,7 @@
 mod biomorph;
 mod brain;
 mod colour;
+mod framsticks;
 mod growth;
 mod mirror;
 mod scope;
