@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use rayon::prelude::*;
 use serde::Serialize;
-use sphyl_evolve::{Audit, Config, Control, Verdict, audit};
+use sphyl_evolve::{Audit, Control, TrialPlan, Verdict, audit};
 use sphyl_genome::Phenotype;
 
+use crate::against::{self, Rival};
 use crate::args::LaneArgs;
-use crate::creatures;
 use crate::failure::{Failures, bad_input};
 use crate::output::{self, Table, printable};
 
@@ -28,26 +28,29 @@ pub(crate) struct Args {
     json: bool,
 
     #[command(flatten)]
+    against: against::Args,
+
+    #[command(flatten)]
     lanes: LaneArgs,
 }
 
 struct Subject {
     file: String,
     name: Option<String>,
-    settings: Config,
+    plan: TrialPlan,
     phenotype: Phenotype,
 }
 
 impl Subject {
-    fn open(path: &Path) -> anyhow::Result<Self> {
-        let (creature, file) = (creatures::open(path)?, path.display().to_string());
+    fn open(path: &Path, rival: &Rival) -> anyhow::Result<Self> {
+        let (creature, file) = (rival.meet(path)?, path.display().to_string());
         let inviable = |reason| bad_input(format!("{file}: it grows no body: {reason}"));
         let phenotype = creature.grow().map_err(inviable)?;
-        Ok(Self { file, name: creature.name, settings: creature.settings, phenotype })
+        Ok(Self { file, plan: creature.trial_plan(&phenotype), name: creature.name, phenotype })
     }
 
     fn audit(&self, control: &Control) -> anyhow::Result<Outcome<'_>> {
-        let audit = audit(&self.phenotype, &self.settings, control).context("interrupted")?;
+        let audit = audit(&self.phenotype, &self.plan, control).context("interrupted")?;
         Ok(Outcome { file: &self.file, name: self.name.as_deref(), audit })
     }
 }
@@ -88,11 +91,11 @@ impl Outcome<'_> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let control = args.lanes.control();
+    let (control, rival) = (args.lanes.control(), args.against.open()?);
     let mut failures = Failures::default();
     let mut is_first = true;
     for paths in args.creatures.chunks(rayon::current_num_threads()) {
-        let open = |path: &PathBuf| failures.keep(Subject::open(path));
+        let open = |path: &PathBuf| failures.keep(Subject::open(path, &rival));
         let subjects: Vec<Subject> = paths.iter().filter_map(open).collect();
         let outcomes = subjects.par_iter().map(|subject| subject.audit(&control));
         for outcome in outcomes.collect::<anyhow::Result<Vec<_>>>()? {

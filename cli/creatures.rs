@@ -2,14 +2,15 @@
 
 use std::path::{Path, is_separator};
 
-use sphyl_evolve::Creature;
+use sphyl_evolve::{Creature, RunFolder};
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::failure::bad_input;
 use crate::zoo::{self, Resident};
 use crate::{biomorph, output};
 
-/// A creature file, a run folder's champion, or else the zoo's creature or the biomorph of that name.
+/// A creature file, a run folder's champion (`RUN@N` is that of generation N), or else the zoo's
+/// creature or the biomorph of that name.
 pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
     let creature = find(argument)?;
     if creature.physics_version != PHYSICS_VERSION {
@@ -22,7 +23,38 @@ pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
     Ok(creature)
 }
 
+/// The folder and the generation of `RUN@GENERATION`, unless a file has that very name.
+fn split_generation(argument: &Path) -> Option<(&Path, &str)> {
+    let (run, generation) = argument.to_str()?.rsplit_once('@')?;
+    (Path::new(run).is_dir() && !argument.exists()).then_some((Path::new(run), generation))
+}
+
+/// Whoever led a run at the end of a generation.
+fn past_champion(argument: &Path, run: &Path, generation: &str) -> anyhow::Result<Creature> {
+    let refuse = |cause: String| bad_input(format!("{}: {cause}", argument.display()));
+    let run = RunFolder::open(run)?;
+    let (latest, ancestry) = (run.champion()?, run.ancestry()?);
+    let last = (run.stats()?.rows.len() as u32).saturating_sub(1);
+    let generation = generation.parse().ok().filter(|&generation| generation <= last);
+    let generation = generation.ok_or_else(|| {
+        refuse(format!("after the @ comes one of the run's generations, from 0 to {last}"))
+    })?;
+    if generation >= latest.crowned_in() {
+        return Ok(latest);
+    }
+    // A log that ends too soon would give an earlier champion in its place.
+    let reaches = ancestry.champions().last().is_some_and(|it| it.crowned_in() >= generation);
+    let champion = ancestry.champion_at(generation).filter(|_| reaches);
+    let champion = champion.ok_or_else(|| refuse("ancestry.bin ends before that".into()))?;
+    let mut creature = Creature::of(champion, &latest.settings);
+    creature.physics_version = latest.physics_version;
+    Ok(creature)
+}
+
 fn find(argument: &Path) -> anyhow::Result<Creature> {
+    if let Some((run, generation)) = split_generation(argument) {
+        return past_champion(argument, run, generation);
+    }
     let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("xml") => Some("an MJCF model, which `sim`, `render` and `bench` take"),
         Some("gen") => Some("a Framsticks gene pool; `sphyl import` makes creatures of it"),
@@ -52,7 +84,7 @@ pub(crate) fn short_name(path: &Path) -> String {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let name = match path.parent() {
         Some(run) if path.ends_with("best.json") => run.file_name(),
-        _ if path.is_dir() => path.file_name(),
+        _ if path.is_dir() || split_generation(&path).is_some() => path.file_name(),
         _ => path.file_stem(),
     };
     name.unwrap_or_default().to_string_lossy().into()

@@ -3,6 +3,7 @@
 mod lines;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 use sphyl_evolve::{
@@ -10,8 +11,8 @@ use sphyl_evolve::{
 };
 use sphyl_genome::Phenotype;
 
+use crate::against::{self, Rival};
 use crate::args::{self, LaneArgs};
-use crate::creatures;
 use crate::failure::{Failures, bad_input};
 use crate::output::{self, Table};
 use crate::trace::TraceFile;
@@ -53,6 +54,9 @@ pub(crate) struct Args {
     trace: Option<PathBuf>,
 
     #[command(flatten)]
+    against: against::Args,
+
+    #[command(flatten)]
     reach: crate::reach::Args,
 
     #[command(flatten)]
@@ -83,6 +87,7 @@ struct Subject {
     creature: Creature,
     as_recorded: bool,
     phenotype: Result<Phenotype, String>,
+    rivals: Vec<Arc<Phenotype>>,
 }
 
 impl Subject {
@@ -91,7 +96,8 @@ impl Subject {
         let as_recorded = settings == creature.settings;
         creature.settings = settings;
         let phenotype = creature.grow().map_err(|reason| reason.to_string());
-        Ok(Self { file: path.display().to_string(), creature, as_recorded, phenotype })
+        let (file, rivals) = (path.display().to_string(), creature.rivals());
+        Ok(Self { file, creature, as_recorded, phenotype, rivals })
     }
 
     /// The error is the reason why it gets no trial.
@@ -102,7 +108,7 @@ impl Subject {
             return Err("its brain drives no effector");
         }
         let bars = self.as_recorded.then_some(self.creature.bars);
-        Ok(Candidate::new(phenotype, &self.creature.settings, bars))
+        Ok(Candidate::new(phenotype, &self.creature.settings, bars).against(&self.rivals))
     }
 }
 
@@ -119,7 +125,7 @@ struct Outcome<'a> {
     #[serde(flatten)]
     measures: Measures,
     stopped_early: bool,
-    /// The score of each trial; `fitness` is the least.
+    /// The score of each trial, or of each bout, and then of those that confirm them.
     trials: Vec<f64>,
 }
 
@@ -172,22 +178,34 @@ fn score<'a>(subjects: &'a [Subject], control: &Control) -> Vec<Outcome<'a>> {
 
 /// A flag may suit one creature's settings and not another's. If it suits none, its fault is spelt
 /// out only once.
-fn open(path: &Path, overrides: &[Override], last_refusal: &mut String) -> anyhow::Result<Subject> {
-    Subject::new(path, creatures::open(path)?, overrides).map_err(|error| {
+fn open(
+    path: &Path,
+    rival: &Rival,
+    overrides: &[Override],
+    last_refusal: &mut String,
+) -> anyhow::Result<Subject> {
+    let subject = Subject::new(path, rival.meet(path)?, overrides).map_err(|error| {
         let is_repeat = std::mem::replace(last_refusal, error.to_string()) == *last_refusal;
         let cause = if is_repeat { "the flags do not suit it either" } else { last_refusal };
         bad_input(format!("{}: {cause}", path.display()))
-    })
+    })?;
+    if rival.is_given() && !subject.creature.settings.task.is_relative() {
+        return Err(bad_input(format!("{}: --against needs the task compete", path.display())));
+    }
+    Ok(Subject { as_recorded: subject.as_recorded && !rival.is_given(), ..subject })
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (overrides, control) = (args.overrides()?, args.lanes.control());
+    let rival = args.against.open()?;
     if crate::stream::is_asked_for(&args.creatures)? {
         let is_plain = args.trace.is_none() && args.reach.test(args.duration).is_none();
-        anyhow::ensure!(is_plain, bad_input("--trace and --reach take files, not `-`"));
+        let refusal = "--trace, --reach and --against take files, not `-`";
+        anyhow::ensure!(is_plain && !rival.is_given(), bad_input(refusal));
         return lines::run(&overrides, &control);
     }
     if let Some(test) = args.reach.test(args.duration) {
+        anyhow::ensure!(!rival.is_given(), bad_input("--against cannot be used with --reach"));
         return crate::reach::run(&test, &args.creatures, &overrides, args.json, &control);
     }
     let mut failures = Failures::default();
@@ -197,11 +215,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     for (group, paths) in args.creatures.chunks(GROUP_SIZE).enumerate() {
         let mut subjects = Vec::new();
         for (number, path) in (1 + group * GROUP_SIZE..).zip(paths) {
-            let Some(subject) = failures.keep(open(path, &overrides, &mut last_refusal)) else {
+            let Some(subject) = failures.keep(open(path, &rival, &overrides, &mut last_refusal))
+            else {
                 continue;
             };
             if let (Some(trace), Ok(candidate)) = (&mut trace, subject.candidate()) {
-                trace.add(number, candidate.phenotype, candidate.config)?;
+                trace.add(
+                    number,
+                    candidate.phenotype,
+                    subject.creature.trial_plan(candidate.phenotype),
+                )?;
             }
             subjects.push(subject);
         }

@@ -1,5 +1,6 @@
 //! The `sphyl` command. Each subcommand is a module with an `Args` and a `run`.
 
+mod against;
 mod args;
 mod audit;
 mod bench;

@@ -32,6 +32,9 @@ const GENE_COLOURS: [[u8; 3]; 10] = [
     [244, 228, 200],
     [172, 120, 76],
 ];
+/// A rival is dark and all of one colour, so that it is never taken for the creature on show.
+const RIVAL_COLOUR: [u8; 3] = [66, 82, 116];
+const CUBE_COLOUR: [u8; 3] = [236, 252, 240];
 const SCENERY_COLOUR: [u8; 3] = [158, 164, 174];
 
 /// The sRGB colour of the parts that a gene makes.
@@ -46,6 +49,13 @@ pub(crate) fn link_colours(phenotype: &Phenotype) -> Vec<[u8; 3]> {
         own.get(link).copied().flatten().unwrap_or(gene_colour(gene))
     };
     phenotype.genes.iter().enumerate().map(colour).collect()
+}
+
+/// The same for all that moves in a trial: the creature, then any rival and any cube.
+fn scene_colours(phenotype: &Phenotype, plan: &TrialPlan) -> Vec<[u8; 3]> {
+    let rival =
+        plan.rival().iter().flat_map(|rival| &rival.body.links).map(|_| RIVAL_COLOUR).collect();
+    [link_colours(phenotype), rival, plan.arena.iter().map(|_| CUBE_COLOUR).collect()].concat()
 }
 
 /// An sRGB colour in linear light.
@@ -120,6 +130,8 @@ impl Frame {
 pub(crate) struct Recording {
     pub(crate) world: World,
     pub(crate) solids: Vec<Solid>,
+    /// How many of the first links are the subject's own, and not a rival's or a cube.
+    pub(crate) own_links: usize,
     /// At [`FRAME_RATE`], from time 0. There is always at least one.
     pub(crate) frames: Vec<Frame>,
     /// Whether the motion blew up, so that the frames end early.
@@ -137,11 +149,13 @@ impl Recording {
         let mut films = vec![Vec::new(); subjects.len()];
         let trials = subjects.iter().zip(&mut films).map(|((phenotype, plan), frames)| {
             let mut colours = phenotype.colours.clone();
+            let links = scene_colours(phenotype, plan).len();
             Trial::new(phenotype, plan.clone()).observed_by(move |moment, simulation| {
                 if !moment.settling {
-                    let mut frame = Frame::of(simulation, phenotype.body.links.len());
+                    let mut frame = Frame::of(simulation, links);
                     if let Some(colours) = &mut colours {
                         frame.colours = colours.tick(simulation, &[]);
+                        frame.colours.resize(links, None);
                     }
                     frames.push(frame);
                 }
@@ -155,9 +169,10 @@ impl Recording {
             if frames.is_empty() {
                 frames.push(Frame::at_rest(&body));
             }
-            let solids = solids(&body, &link_colours(phenotype));
+            let solids = solids(&body, &scene_colours(phenotype, plan));
             let unstable = record.status != Status::Ok;
-            Self { world: plan.world.clone(), solids, frames, unstable }
+            let own_links = phenotype.body.links.len();
+            Self { world: plan.world.clone(), solids, own_links, frames, unstable }
         });
         recordings.collect()
     }
@@ -197,7 +212,13 @@ impl Recording {
             depths.push(link.parent.map_or(0, |parent| depths[parent] + jointed));
         }
         let colours: Vec<_> = depths.into_iter().map(gene_colour).collect();
-        Self { world: file.scene.world.clone(), solids: solids(body, &colours), frames, unstable }
+        Self {
+            own_links: body.links.len(),
+            world: file.scene.world.clone(),
+            solids: solids(body, &colours),
+            frames,
+            unstable,
+        }
     }
 
     /// In seconds.

@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         overview: reading.overview(),
         champion: champion.map(|(creature, phenotype)| Specimen::new(creature, phenotype)),
         audit: champion.and_then(|(creature, phenotype)| {
-            audit(phenotype, &creature.settings, &Control::default())
+            audit(phenotype, &creature.trial_plan(phenotype), &Control::default())
         }),
         story: settings.and_then(|settings| {
             Story::new(&reading.ancestry, settings, reading.ancestry_is_cut_short())

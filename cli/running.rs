@@ -93,7 +93,7 @@ fn summarise(
                 "  champion   fitness {:.3}; {} parts; born in generation {}",
                 champion.fitness, stats.best_parts, champion.generation
             ))?;
-            match audit(&phenotype, &champion.settings, control) {
+            match audit(&phenotype, &champion.trial_plan(&phenotype), control) {
                 Some(audit) => summarise_audit(&audit, champion.settings.task)?,
                 None => output::warn("the champion's audit was interrupted"),
             }
@@ -126,6 +126,10 @@ fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
         sphyl_evolve::Progress::Jump => format!(
             "jumps {:.2} m, and stays up to {:.2} s in the air",
             measures.jump_height, measures.air_time
+        ),
+        sphyl_evolve::Progress::Bout => format!(
+            "ends {:.2} m from the cube's centre, and its rival {:.2} m",
+            measures.cube_distance, measures.rival_distance
         ),
         _ => format!(
             "travels {:.1} m in {:.0} s, or {:.2} body lengths a second",

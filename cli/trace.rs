@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use sphyl_evolve::{Config, Tracer, Trial};
+use sphyl_evolve::{Tracer, Trial, TrialPlan};
 use sphyl_genome::Phenotype;
 
 use crate::failure::bad_input;
@@ -42,9 +42,8 @@ impl TraceFile {
         &mut self,
         number: usize,
         phenotype: &Phenotype,
-        config: &Config,
+        plan: TrialPlan,
     ) -> anyhow::Result<()> {
-        let plan = config.trial_plan();
         let mut tracer = Tracer::new(phenotype, &plan);
         let (mut rows, mut written) = (String::new(), Ok(()));
         let trial = Trial::new(phenotype, plan).observed_by(|moment, simulation| {

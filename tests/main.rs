@@ -4,6 +4,7 @@ mod audit;
 mod bench;
 mod biomorph;
 mod breed;
+mod compete;
 mod config;
 mod conventions;
 mod eval;

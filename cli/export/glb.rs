@@ -23,7 +23,7 @@ const INDEX_BUFFER: u32 = 34963;
 
 pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
     let Subject { path, creature, phenotype } = subject;
-    let mut plan = creature.settings.trial_plan();
+    let mut plan = creature.trial_plan(phenotype);
     if plan.duration > LONGEST_RECORDING {
         output::warn(format!(
             "{}: only its first {LONGEST_RECORDING} s are exported",
@@ -32,6 +32,7 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
         plan.duration = LONGEST_RECORDING;
     }
     let task = creature.settings.task.to_string();
+    let links = plan.place(&phenotype.body).links;
     let recording = Recording::of_trial(phenotype, plan);
     recording.warn_if_unstable(path);
 
@@ -39,10 +40,23 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
     let ticks = (0..recording.frames.len()).map(|tick| [(tick as f64 / FRAME_RATE) as f32]);
     let times = data.floats(&ticks.collect::<Vec<_>>(), None);
     let (mut nodes, mut samplers, mut channels) = (Vec::new(), Vec::new(), Vec::new());
-    let links = &phenotype.body.links;
+    // What a link is made of: a gene's material, or else the rival's or the cube's.
+    let (of_rival, of_cube) = (usize::MAX - 1, usize::MAX);
+    let gene_of = |link: usize| match phenotype.genes.get(link) {
+        Some(&gene) => gene,
+        None if link + 1 < links.len() => of_rival,
+        None => of_cube,
+    };
+    let label = |gene: usize, own: String, rivals: String| match gene {
+        _ if gene == of_cube => "cube".into(),
+        _ if gene == of_rival => rivals,
+        _ => own,
+    };
     for (index, link) in links.iter().enumerate() {
         let (shifts, turns) = keyframes(&recording, index, link.parent);
-        nodes.push(json!({"name": format!("part {index}"), "translation": shifts[0], "rotation": turns[0]}));
+        let rivals = format!("rival part {}", index.saturating_sub(recording.own_links));
+        let name = label(gene_of(index), format!("part {index}"), rivals);
+        nodes.push(json!({"name": name, "translation": shifts[0], "rotation": turns[0]}));
         let tracks =
             [("translation", data.floats(&shifts, None)), ("rotation", data.floats(&turns, None))];
         for (path, values) in tracks {
@@ -58,17 +72,16 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
         adopt(&mut nodes[link.parent.unwrap_or(top)], index);
     }
 
-    let mut genes = phenotype.genes.clone();
+    let mut genes: Vec<usize> = (0..links.len()).map(gene_of).collect();
     genes.sort_unstable();
     genes.dedup();
     let (mut meshes, mut materials) = (Vec::new(), vec![Value::Null; genes.len()]);
     for solid in &recording.solids {
-        let gene = phenotype.genes[solid.link];
+        let gene = gene_of(solid.link);
         let material = genes.partition_point(|&other| other < gene);
         let [r, g, b] = linear(solid.colour);
         let finish = json!({"baseColorFactor": [r, g, b, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.4});
-        materials[material] =
-            json!({"name": format!("gene {gene}"), "pbrMetallicRoughness": finish});
+        materials[material] = json!({"name": label(gene, format!("gene {gene}"), "rival".into()), "pbrMetallicRoughness": finish});
         let (name, node) = (format!("solid {}", meshes.len()), nodes.len());
         adopt(&mut nodes[solid.link], node);
         nodes.push(json!({"name": name, "mesh": meshes.len()}));

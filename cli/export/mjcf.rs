@@ -17,7 +17,7 @@ const STEPS_PER_COMMAND: f64 = 32.0;
 
 pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
     let Subject { path, creature, phenotype } = subject;
-    let plan = creature.settings.trial_plan();
+    let plan = creature.trial_plan(phenotype);
     let mut body = plan.place(&phenotype.body);
     for (number, actuator) in body.actuators.iter_mut().enumerate() {
         actuator.name = format!("motor{number}");

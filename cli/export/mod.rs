@@ -12,7 +12,7 @@ use sphyl_evolve::Creature;
 use sphyl_genome::Phenotype;
 
 use crate::failure::bad_input;
-use crate::{creatures, output, whole_file};
+use crate::{against, output, whole_file};
 
 /// Makes a format's files: the one that was asked for, then any that go beside it.
 type Exporter = fn(&Subject<'_>, &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>>;
@@ -31,6 +31,9 @@ pub(crate) struct Args {
     /// millimetres. OUT.gen: a stick creature, for Framsticks
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
+
+    #[command(flatten)]
+    against: against::Args,
 }
 
 /// The creature to export.
@@ -48,7 +51,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         bad_input(format!("{}: the name must end in {}", args.out.display(), known.join(" or ")))
     })?;
     let path = args.creature.as_path();
-    let creature = creatures::open(path)?;
+    let creature = args.against.open()?.meet(path)?;
     let inviable = |reason| bad_input(format!("{}: it grows no body: {reason}", path.display()));
     let phenotype = creature.grow().map_err(inviable)?;
 

@@ -24,10 +24,19 @@ pub(super) struct Description {
     /// The genome's text form, if it is no graph.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) genome: Option<String>,
+    /// Those that its fitness was won against.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) rivals: Vec<Rival>,
     pub(super) parts: Vec<Part>,
     pub(super) joints: Vec<Joint>,
     pub(super) sensors: Vec<Sensor>,
     pub(super) neurons: Vec<Neuron>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Rival {
+    pub(super) parts: usize,
+    pub(super) mass: f64,
 }
 
 #[derive(Serialize)]
@@ -110,6 +119,9 @@ impl Description {
             task: creature.settings.task,
             fitness: creature.fitness,
             generation: creature.generation,
+            rivals: (creature.rivals().iter())
+                .map(|rival| Rival { parts: rival.body.links.len(), mass: rival.body.mass() })
+                .collect(),
             mass: body.mass(),
             body_length: low.distance(high),
             genome: (!matches!(creature.genome, Genome::Graph(_))).then(|| creature.genome_text()),

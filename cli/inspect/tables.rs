@@ -23,6 +23,20 @@ pub(super) fn all(title: &str, it: &Description) -> String {
         it.mass,
         it.body_length
     );
+    let heading = match it.rivals.as_slice() {
+        [] => heading,
+        [first, others @ ..] => {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", and {} more", others.len())
+            };
+            format!(
+                "{heading}\nmet a rival of {} parts and {:.1} kg{more}",
+                first.parts, first.mass
+            )
+        }
+    };
     let tables =
         [parts(it), joints(it), sensors(it), neurons(it)].map(|table| table.lines().join("\n"));
     let genome = it.genome.iter().flat_map(|text| text.lines()).map(printable);

@@ -110,8 +110,13 @@ fn gather(racers: &mut [Racer]) -> Recording {
     let mut empty = racers[0].run.frames[0].clone();
     (empty.links, empty.contacts, empty.colours) = Default::default();
     let world = racers[0].run.world.clone();
-    let mut scene =
-        Recording { world, solids: vec![], frames: vec![empty; count], unstable: false };
+    let mut scene = Recording {
+        world,
+        solids: vec![],
+        own_links: 0,
+        frames: vec![empty; count],
+        unstable: false,
+    };
     for Racer { run, colour, .. } in racers {
         let first = scene.frames[0].links.len();
         let moved = |solid: Solid| Solid { link: first + solid.link, colour: *colour, ..solid };

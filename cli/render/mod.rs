@@ -34,6 +34,9 @@ pub(crate) struct Args {
     #[arg(required = true, value_name = "CREATURE|MODEL")]
     subjects: Vec<PathBuf>,
 
+    #[command(flatten)]
+    against: crate::against::Args,
+
     /// OUT.png, OUT.gif, or OUT.mp4 (which needs ffmpeg)
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
@@ -143,12 +146,15 @@ impl Product {
         let whole = subject.duration().min(LONGEST_RECORDING);
         let under_way = if subject.is_driven(args) { whole.min(20.0) / 2.0 } else { 0.0 };
         let (start, length) = match self {
+            Self::Still if subject.is_a_bout() => {
+                (args.start.or(args.duration).unwrap_or(whole), 0.0)
+            }
             // A still of a run of given length shows how it ends.
             Self::Still => (args.start.or(args.duration).unwrap_or(under_way), 0.0),
-            Self::Strip(_) => {
+            Self::Strip(_) if !subject.is_a_bout() => {
                 (args.start.unwrap_or(under_way), args.duration.unwrap_or(gait::TIME_NEEDED))
             }
-            Self::Film(_) => {
+            Self::Strip(_) | Self::Film(_) => {
                 let start = args.start.unwrap_or(0.0);
                 (start, args.duration.unwrap_or(if start < whole { whole - start } else { whole }))
             }
@@ -176,7 +182,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         bad_input(format!("one picture holds at most {MAX_SUBJECTS} creatures or models"))
     );
     let mut failures = Failures::default();
-    let opened = args.subjects.iter().map(|path| Subject::open(path, &args));
+    let rival = args.against.open()?;
+    let opened = args.subjects.iter().map(|path| Subject::open(path, &rival, &args));
     let subjects: Vec<_> = opened.filter_map(|subject| failures.keep(subject)).collect();
     if subjects.is_empty() {
         return failures.finish();
@@ -214,7 +221,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         let recordings = record(&subjects, &times, &args)?;
         let moments = if let Product::Strip(count) = product { count } else { 1 };
         if moments > 1 && args.duration.is_none() {
-            for (times, recording) in times.iter_mut().zip(&recordings) {
+            let each = times.iter_mut().zip(&recordings).zip(&subjects);
+            for ((times, recording), _) in each.filter(|(_, subject)| !subject.is_a_bout()) {
                 *times = *times.start()..=times.start() + gait::period(recording, *times.start());
             }
         }

@@ -6,6 +6,7 @@ use sphyl_evolve::TrialPlan;
 use sphyl_genome::Phenotype;
 
 use super::Args;
+use crate::against::Rival;
 use crate::creatures;
 use crate::failure::bad_input;
 use crate::model_file::ModelFile;
@@ -27,10 +28,13 @@ enum Kind {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn open(path: &'a Path, args: &Args) -> anyhow::Result<Self> {
+    pub(super) fn open(path: &'a Path, rival: &Rival, args: &Args) -> anyhow::Result<Self> {
         let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if (extension == "xml" || extension == "mjcf") && !path.is_dir() {
+            if rival.is_given() {
+                return Err(refuse("--against needs a creature, and this is a model".into()));
+            }
             let file = ModelFile::load(path, false)?;
             file.print_warnings();
             if file.scene.body.links.iter().all(|link| link.shapes.is_empty()) {
@@ -46,12 +50,13 @@ impl<'a> Subject<'a> {
             )?;
             return Ok(Self { path, name: creatures::short_name(path), kind: Kind::Model(file) });
         }
-        let creature = creatures::open(path)?;
-        let grown = creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")));
-        let mut plan = creature.settings.trial_plan();
+        let creature = rival.meet(path)?;
+        let grown =
+            creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")))?;
+        let mut plan = creature.trial_plan(&grown);
         plan.dt = args.dt.unwrap_or(plan.dt);
         let name = creature.name.unwrap_or_else(|| creatures::short_name(path));
-        Ok(Self { path, name, kind: Kind::Creature(grown?, plan) })
+        Ok(Self { path, name, kind: Kind::Creature(grown, plan) })
     }
 
     /// How long it runs unless told otherwise, in seconds.
@@ -67,9 +72,14 @@ impl<'a> Subject<'a> {
         matches!(self.kind, Kind::Creature(..)) || matches!(args.drive, Drive::Sine)
     }
 
+    /// Whether it is a bout, which is told from start to end and has no cycle to show.
+    pub(super) fn is_a_bout(&self) -> bool {
+        matches!(&self.kind, Kind::Creature(_, plan) if plan.arena.is_some())
+    }
+
     pub(super) fn links(&self) -> usize {
         match &self.kind {
-            Kind::Creature(phenotype, _) => phenotype.body.links.len(),
+            Kind::Creature(phenotype, plan) => plan.place(&phenotype.body).links.len(),
             Kind::Model(file) => file.scene.body.links.len(),
         }
     }

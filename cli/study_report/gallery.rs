@@ -42,7 +42,7 @@ fn champion(study: &Study, (slot, value): (Slot, f64), rank: usize) -> anyhow::R
     let (seed, folder) = (slot.seed, study.run_name(slot));
     let mut champion = Champion { seed, folder, rank, value, parts: 0, png: None, clip: None };
     if let Ok(phenotype) = creature.grow() {
-        let mut plan = creature.settings.trial_plan();
+        let mut plan = creature.trial_plan(&phenotype);
         plan.duration = plan.duration.min(LONGEST_CLIP);
         let recording = Recording::of_trial(&phenotype, plan);
         champion.parts = phenotype.body.links.len();

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
-use sphyl_physics::Pose;
+use sphyl_physics::{ContactPoint, Pose};
 
 use crate::recording::{FRAME_RATE, Frame, Recording};
 
@@ -83,6 +83,7 @@ impl Clip {
             recording.frames.iter().step_by(stride).take_while(affordable).collect();
 
         let poses: Vec<Pose> = frames.iter().flat_map(|frame| poses(frame)).collect();
+        let is_a_footfall = |it: &ContactPoint| it.other.is_none() && it.link < recording.own_links;
         let contacts =
             || frames.iter().flat_map(|&frame| frame.contacts.iter().map(move |one| (frame, one)));
         let solid = |solid: &crate::recording::Solid| {
@@ -111,7 +112,7 @@ impl Clip {
             colours: colours(recording, &frames),
             contact_counts: frames.iter().map(|frame| frame.contacts.len()).collect(),
             contact_links: contacts()
-                .map(|(_, contact)| if contact.other.is_some() { -1 } else { contact.link as i32 })
+                .map(|(_, contact)| if is_a_footfall(contact) { contact.link as i32 } else { -1 })
                 .collect(),
             contact_positions: Packed::new(
                 contacts().map(|(frame, one)| (one.position - frame.centre_of_mass).to_array()),

@@ -96,9 +96,14 @@ impl Reading {
 
     /// A torn end alone could be a write in progress, but not if the statistics have gone past it.
     pub(crate) fn ancestry_is_cut_short(&self) -> bool {
-        let logged = self.ancestry.champions().last().map(|champion| champion.score.fitness);
-        let best = self.stats.column("best").and_then(|best| best.last().copied());
-        logged.zip(best).is_some_and(|(logged, best)| logged < best)
+        let Some(logged) = self.ancestry.champions().last() else { return false };
+        match &logged.title {
+            Some(title) => title.generation as usize + 1 < self.stats.rows.len(),
+            None => {
+                let best = self.stats.column("best").and_then(|best| best.last().copied());
+                best.is_some_and(|best| logged.score.fitness < best)
+            }
+        }
     }
 
     /// A report gets passed around, so its notices do not say where the run was kept.
@@ -123,7 +128,7 @@ impl Reading {
 
     /// The leader at the end of a generation, from best.json or else from the ancestry.
     pub(crate) fn champion_at(&self, generation: u32) -> Option<Creature> {
-        let saved = self.champion.as_ref().filter(|champion| champion.generation <= generation);
+        let saved = self.champion.as_ref().filter(|champion| champion.crowned_in() <= generation);
         let logged =
             || Some(Creature::of(self.ancestry.champion_at(generation)?, self.settings()?));
         saved.cloned().or_else(logged)
@@ -144,9 +149,12 @@ impl Reading {
             .map(|(column, name)| (name.as_str(), kept().map(|row| rows[row][column]).collect()))
             .collect();
 
-        let logged = self.ancestry.champions().iter().map(|champion| champion.generation);
+        let logged = self.ancestry.champions().iter().map(|champion| champion.crowned_in());
         let reigns = self.champion.as_ref().map_or_else(Vec::new, |latest| {
-            logged.filter(|&start| start < latest.generation).chain([latest.generation]).collect()
+            logged
+                .filter(|&start| start < latest.crowned_in())
+                .chain([latest.crowned_in()])
+                .collect()
         });
         let config = self.config.as_ref().or(self.settings());
         let plan = config.map(|config| Plan {

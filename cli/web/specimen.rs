@@ -31,7 +31,7 @@ pub(crate) struct Specimen {
 impl Specimen {
     /// Simulates its trial.
     pub(crate) fn new(creature: &Creature, phenotype: &Phenotype) -> Self {
-        let mut plan = creature.settings.trial_plan();
+        let mut plan = creature.trial_plan(phenotype);
         let measures = Trial::new(phenotype, plan.clone()).run().measures;
         plan.duration = plan.duration.min(LONGEST_CLIP);
         let genome = GenomeGraph::new(&creature.genome, phenotype);

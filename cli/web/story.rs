@@ -92,7 +92,13 @@ impl Story {
             .collect();
         let chapters = told
             .into_par_iter()
-            .map(|(place, turning_point)| Chapter::new(line[place], place, turning_point, settings))
+            .map(|(place, turning_point)| {
+                // It is shown against the first rival of the champion of its day.
+                let champion = ancestry.champion_at(line[place].generation);
+                let mut creature = Creature::of(line[place], settings);
+                creature.title = champion.and_then(|champion| champion.title.clone());
+                Chapter::new(line[place], place, turning_point.then_some(&creature))
+            })
             .collect();
         Some(Self { length: line.len(), cut_short, chapters, portraits })
     }
@@ -114,20 +120,22 @@ fn by_importance(line: &[&Individual]) -> Vec<usize> {
     places
 }
 
-/// At most `longest` seconds of a genome's trial, and its body's mass.
-fn record(genome: &Genome, settings: &Config, longest: f64) -> Option<(Recording, f64)> {
-    let phenotype = Creature::new(genome.clone(), settings.clone()).grow().ok()?;
-    let mut plan = settings.trial_plan();
+/// At most `longest` seconds of a creature's trial, and its body's mass.
+fn record(creature: &Creature, longest: f64, alone: bool) -> Option<(Recording, f64)> {
+    let phenotype = creature.grow().ok()?;
+    let mut plan = creature.trial_plan(&phenotype);
+    plan.arena.take_if(|_| alone);
     plan.duration = plan.duration.min(longest);
     let mass = phenotype.body.links.iter().map(Link::mass).sum();
     Some((Recording::of_trial(&phenotype, plan), mass))
 }
 
 impl Chapter {
-    fn new(child: &Individual, place: usize, turning_point: bool, settings: &Config) -> Self {
+    /// A turning point comes with the creature to be played.
+    fn new(child: &Individual, place: usize, played: Option<&Creature>) -> Self {
         let origin = &child.origin;
         let relative = |parent: &Parent| Relative { id: parent.id, fitness: parent.fitness };
-        let recorded = turning_point.then(|| record(&child.genome, settings, LONGEST_CLIP));
+        let recorded = played.map(|creature| record(creature, LONGEST_CLIP, false));
         Self {
             place,
             generation: child.generation,
@@ -135,7 +143,7 @@ impl Chapter {
             mutations: origin.mutations,
             child: Relative { id: child.id, fitness: child.score.fitness },
             parents: origin.parent.iter().chain(&origin.mate).map(relative).collect(),
-            turning_point,
+            turning_point: played.is_some(),
             clip: recorded.flatten().map(|(motion, mass)| Clip::new(&motion, mass, CLIP_BUDGET)),
         }
     }
@@ -143,7 +151,8 @@ impl Chapter {
 
 impl Portrait {
     fn new(genome: &Genome, settings: &Config, size: [usize; 2]) -> Option<Self> {
-        let (recording, _) = record(genome, settings, PICTURE_TIME)?;
+        let (recording, _) =
+            record(&Creature::new(genome.clone(), settings.clone()), PICTURE_TIME, true)?;
         let png = BASE64_STANDARD.encode(portrait(&recording, size));
         Some(Self { parts: recording.frames[0].links.len(), png })
     }

@@ -10,6 +10,10 @@ use crate::{Candidate, Config, Control, Judgement, judge};
 /// depend on the threads or the processor.
 const ROUND_UNIT: usize = 8;
 
+fn waive(candidate: &mut Candidate<'_>, waived: bool) {
+    candidate.bars.iter_mut().for_each(|bars| bars.waived = waived);
+}
+
 /// Judges the candidates, and leaves each with the bars under which [`judge`] alone gives the same
 /// judgement. `None` if the work was stopped.
 pub(crate) fn judge_from_the_top(
@@ -17,13 +21,20 @@ pub(crate) fn judge_from_the_top(
     config: &Config,
     control: &Control,
 ) -> Option<Vec<Judgement>> {
-    let waive = |candidate: &mut Candidate<'_>, waived| {
-        candidate.bars.iter_mut().for_each(|bars| bars.waived = waived);
-    };
     candidates.iter_mut().for_each(|candidate| waive(candidate, true));
     let mut judgements = judge(candidates, control)?;
     candidates.iter_mut().for_each(|candidate| waive(candidate, false));
+    confirm_from_the_top(candidates, &mut judgements, config, control)?;
+    Some(judgements)
+}
 
+/// The second half of that, for judgements that have not been confirmed.
+pub(crate) fn confirm_from_the_top(
+    candidates: &mut [Candidate<'_>],
+    judgements: &mut [Judgement],
+    config: &Config,
+    control: &Control,
+) -> Option<()> {
     let mut queue: Vec<usize> = (0..candidates.len())
         .filter(|&index| candidates[index].needs_confirming(judgements[index].fitness))
         .collect();
@@ -45,5 +56,5 @@ pub(crate) fn judge_from_the_top(
         done += round.len();
     }
     queue[done..].iter().for_each(|&index| waive(&mut candidates[index], true));
-    Some(judgements)
+    Some(())
 }

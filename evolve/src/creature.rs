@@ -1,17 +1,19 @@
 //! A creature file, such as a run's best.json: complete in itself.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sphyl_genome::{Encoding, Inviable, Phenotype};
 use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 
+use crate::contest::MOST_RIVALS;
 use crate::encoding::AnyEncoding;
-use crate::{Bars, Config, Error, Genome, Individual, RunFolder};
+use crate::{Bars, Config, Error, Genome, Individual, RunFolder, Task, Title, TrialPlan};
 
 const FORMAT: &str = "sphyl-creature";
 const FORMAT_VERSION: u32 = 1;
-const MAX_FILE_SIZE: u64 = 16 << 20;
+const MAX_FILE_SIZE: u64 = 64 << 20;
 
 /// A genome, with the settings that it grows and was scored under.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +37,12 @@ pub struct Creature {
     pub settings: Config,
     /// Its genes.
     pub genome: Genome,
+    /// The rivals that its fitness was won against, if its task has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<Title>,
+    /// A rival that [`Creature::facing`] put in their place.
+    #[serde(skip)]
+    guest: Option<Arc<Phenotype>>,
 }
 
 /// Read first, so that another format or version is named as such.
@@ -61,6 +69,8 @@ impl Creature {
             bars: Bars::default(),
             settings: Config { founders: settings.founders.unread(), ..settings },
             genome,
+            title: None,
+            guest: None,
         }
     }
 
@@ -70,6 +80,7 @@ impl Creature {
             fitness: individual.score.fitness,
             generation: individual.generation,
             bars: individual.score.bars,
+            title: individual.title.clone(),
             ..Self::new(Genome::clone(&individual.genome), settings.clone())
         }
     }
@@ -106,7 +117,17 @@ impl Creature {
             return Err(format!("name: is longer than {} characters", Self::MAX_NAME_LENGTH));
         }
         let encoding = AnyEncoding::new(&self.settings).map_err(|error| error.to_string())?;
-        encoding.validate(&self.genome).map_err(|error| format!("genome: {error}"))
+        encoding.validate(&self.genome).map_err(|error| format!("genome: {error}"))?;
+        let rivals = self.title.as_ref().map_or(&[][..], |title| &title.rivals);
+        if rivals.len() > MOST_RIVALS as usize {
+            return Err(format!("title.rivals: there are more than {MOST_RIVALS}"));
+        }
+        for (index, rival) in rivals.iter().enumerate() {
+            let refuse = |cause: String| format!("title.rivals[{index}]: {cause}");
+            encoding.validate(rival).map_err(|error| refuse(error.to_string()))?;
+            encoding.grow(rival).map_err(|reason| refuse(format!("grows no body: {reason}")))?;
+        }
+        Ok(())
     }
 
     /// The text of its file.
@@ -118,6 +139,45 @@ impl Creature {
     pub fn genome_text(&self) -> String {
         let encoding = AnyEncoding::new(&self.settings);
         encoding.map(|encoding| encoding.write_text(&self.genome)).unwrap_or_default()
+    }
+
+    /// The generation in which a champion took the lead with its recorded fitness.
+    pub fn crowned_in(&self) -> u32 {
+        self.title.as_ref().map_or(self.generation, |title| title.generation)
+    }
+
+    /// The same creature with the task `compete`, whatever it evolved for. Fails if its encoding
+    /// cannot compete.
+    pub fn in_an_arena(mut self) -> Result<Self, Error> {
+        if !self.settings.task.is_relative() {
+            let Config { physics, genome, .. } = self.settings;
+            self.settings = Config { task: Task::Compete, physics, genome, ..Config::default() };
+            Task::Compete.rules().set_defaults(&mut self.settings);
+        }
+        self.settings.check().map(|()| self)
+    }
+
+    /// The same creature, with `rival` in place of its own. Its file does not keep that rival.
+    pub fn facing(self, rival: Arc<Phenotype>) -> Self {
+        Self { guest: Some(rival), ..self }
+    }
+
+    /// The bodies and brains of its rivals, in order: those that grow under its settings.
+    pub fn rivals(&self) -> Vec<Arc<Phenotype>> {
+        self.each_rival().collect()
+    }
+
+    fn each_rival(&self) -> impl Iterator<Item = Arc<Phenotype>> {
+        let title = self.title.as_ref().filter(|_| self.guest.is_none());
+        let encoding = title.and_then(|_| AnyEncoding::new(&self.settings).ok());
+        let grow = move |genome: &Arc<Genome>| encoding.as_ref()?.grow(genome).ok().map(Arc::new);
+        let recorded = title.into_iter().flat_map(|title| &title.rivals).filter_map(grow);
+        self.guest.clone().into_iter().chain(recorded)
+    }
+
+    /// Its whole first trial, against its first rival if it has one. `phenotype` is what it grew.
+    pub fn trial_plan(&self, phenotype: &Phenotype) -> TrialPlan {
+        self.settings.trial_plan().against(phenotype, self.each_rival().next().as_ref())
     }
 
     /// Its body and brain.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::stream;
 
+use crate::contest::Champions;
 use crate::encoding::AnyEncoding;
 use crate::lineage::Lineage;
-use crate::nursery::Nursery;
-use crate::search::{AnySearch, Search};
+use crate::nursery::{Nursery, Outcome};
+use crate::search::Species;
 use crate::{Archive, Config, Control, Creature, Error, Individual, StatsRow, Totals};
 
 /// The purpose of the random streams from which parents are chosen.
@@ -20,7 +21,9 @@ const SELECTION: u64 = 1;
 pub(crate) struct Progress {
     pub(crate) generations: u32,
     births: u64,
-    search: AnySearch,
+    species: Species,
+    /// Whom later generations meet, where fitness is relative.
+    past_champions: Champions,
     pub(crate) champion: Option<Arc<Individual>>,
     lineage: Lineage,
     totals: Totals,
@@ -31,15 +34,16 @@ impl Progress {
         Self {
             generations: 0,
             births: 0,
-            search: AnySearch::new(config),
+            species: Species::new(config),
+            past_champions: Champions::default(),
             champion: None,
             lineage: Lineage::default(),
             totals: Totals::default(),
         }
     }
 
-    pub(crate) fn search(&self) -> &dyn Search {
-        self.search.get()
+    pub(crate) fn search(&self) -> &Species {
+        &self.species
     }
 }
 
@@ -75,32 +79,39 @@ impl Evolution {
         log: &mut Vec<u8>,
     ) -> Option<StatsRow> {
         let Self { config, encoding, progress } = self;
-        let (generation, search) = (progress.generations, progress.search.get_mut());
-        let mut recipes =
-            search.ask(config, &mut stream(config.seed, &[SELECTION, generation.into()]));
+        let (generation, species) = (progress.generations, &mut progress.species);
+        let (mut recipes, broods) =
+            species.ask(config, &mut stream(config.seed, &[SELECTION, generation.into()]));
         if generation == 0 {
-            config.founders.settle(&mut recipes, config);
+            broods.iter().for_each(|it| config.founders.settle(&mut recipes[it.clone()], config));
         }
         let nursery = Nursery { config, encoding, control, generation };
         let mut totals = progress.totals.clone();
-        let children = nursery.raise(&recipes, progress.births, &mut totals)?;
+        let (first_id, mut past) = (progress.births, progress.past_champions.clone());
+        let Outcome { born, rescored, champion } = if config.task.is_relative() {
+            let survivors = species.survivors(config);
+            nursery.raise_rivals(
+                (&recipes, &broods),
+                first_id,
+                survivors,
+                &mut past,
+                &mut totals,
+            )?
+        } else {
+            Outcome::of(nursery.raise(&recipes, first_id, &mut totals)?, progress.champion.as_ref())
+        };
 
         for parent in recipes.iter().filter_map(|recipe| recipe.parents.both()[0]) {
             progress.lineage.add_parent(parent);
         }
-        let fitter = |a: &Individual, b: &Individual| a.score.fitness > b.score.fitness;
-        let best =
-            children.iter().reduce(|best, next| if fitter(next, best) { next } else { best });
-        if let Some(best) = best
-            && progress.champion.as_ref().is_none_or(|champion| fitter(best, champion))
-        {
-            progress.lineage.crown(best, log);
-            progress.champion = Some(best.clone());
+        if let Some(champion) = champion {
+            progress.lineage.crown(&champion, log);
+            progress.champion = Some(champion);
         }
-        progress.births += children.len() as u64;
-        search.tell(config, children);
-        progress.lineage.prune(search.population(), generation, log);
-        progress.totals = totals;
+        progress.births += born.iter().map(|brood| brood.len() as u64).sum::<u64>();
+        species.tell(config, rescored, born);
+        progress.lineage.prune(&species.population(), generation, log);
+        (progress.totals, progress.past_champions) = (totals, past);
         progress.generations += 1;
         self.stats()
     }
@@ -121,16 +132,16 @@ impl Evolution {
     }
 
     /// The living.
-    pub fn population(&self) -> &[Arc<Individual>] {
-        self.progress.search().population()
+    pub fn population(&self) -> Vec<Arc<Individual>> {
+        self.progress.species.population()
     }
 
     /// The map of elites, if the search keeps one.
     pub fn archive(&self) -> Option<Archive> {
-        self.progress.search().archive(&self.config)
+        self.progress.species.archive(&self.config)
     }
 
-    /// The fittest so far; of equals, the first.
+    /// The fittest so far, or of the last generation if fitness is relative; of equals, the first.
     pub fn champion(&self) -> Option<Creature> {
         self.progress.champion.as_ref().map(|champion| Creature::of(champion, &self.config))
     }
@@ -141,7 +152,7 @@ impl Evolution {
         Some(StatsRow::new(
             generations.checked_sub(1)?,
             champion.as_ref()?,
-            self.population(),
+            &self.population(),
             totals,
         ))
     }

@@ -20,6 +20,27 @@ pub struct Individual {
     pub score: Score,
     /// How it was made.
     pub origin: Origin,
+    /// What its score was won against, if it is a champion and its task is relative.
+    pub title: Option<Title>,
+}
+
+impl Individual {
+    /// The generation in which a champion took the lead with this score.
+    pub fn crowned_in(&self) -> u32 {
+        self.title.as_ref().map_or(self.generation, |title| title.generation)
+    }
+}
+
+/// Where fitness is relative, every generation has a champion, which may be an old one with a new
+/// score. This is when and against whom it won.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Title {
+    /// The generation that it led.
+    pub generation: u32,
+    /// Those that it met, in order. With none, it was unopposed.
+    pub rivals: Vec<Arc<Genome>>,
 }
 
 /// What is kept of an individual's trials. All is 0 for one that could not be tried.

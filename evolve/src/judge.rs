@@ -4,10 +4,13 @@
 //! creature that would join the best is tried again under other conditions, and its worst trial
 //! counts.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use sphyl_genome::Phenotype;
 
-use crate::{Config, Control, Measuring, Nudge, Record, Status, Trial, TrialPlan, run_trials};
+use crate::trial::run_fairly;
+use crate::{Config, Control, Measuring, Nudge, Record, Status, Trial, TrialPlan};
 
 /// What a newcomer is held to, given the generation before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +34,7 @@ pub struct Candidate<'a> {
     pub config: &'a Config,
     /// With `None`, it gets the task's whole trials: no early stop and no confirmation.
     pub bars: Option<Bars>,
+    rivals: &'a [Arc<Phenotype>],
     measuring: Measuring,
 }
 
@@ -99,7 +103,13 @@ impl Confirmation {
 impl<'a> Candidate<'a> {
     /// A creature to be scored under `config`, and held to `bars`.
     pub fn new(phenotype: &'a Phenotype, config: &'a Config, bars: Option<Bars>) -> Self {
-        Self { phenotype, config, bars, measuring: Measuring::ALL }
+        Self { phenotype, config, bars, rivals: &[], measuring: Measuring::ALL }
+    }
+
+    /// The same, with a bout against each of these if its task has an arena. The first bout is
+    /// the one that is confirmed.
+    pub fn against(self, rivals: &'a [Arc<Phenotype>]) -> Self {
+        Self { rivals: if self.config.task.is_relative() { rivals } else { &[] }, ..self }
     }
 
     /// The same, with only those measures taken that a run reads.
@@ -107,7 +117,8 @@ impl<'a> Candidate<'a> {
         Self { measuring: self.config.measuring(), ..self }
     }
 
-    fn under(&self, plan: TrialPlan) -> Trial<'a> {
+    pub(crate) fn under(&self, plan: TrialPlan, rival: Option<&Arc<Phenotype>>) -> Trial<'a> {
+        let plan = plan.against(self.phenotype, rival);
         Trial::new(self.phenotype, TrialPlan { measuring: self.measuring, ..plan })
     }
 
@@ -118,7 +129,25 @@ impl<'a> Candidate<'a> {
 
     fn trial(&self, index: usize) -> Trial<'a> {
         let early_stop = self.early_bars().map(|bars| bars.distance);
-        self.under(self.config.plan_of_trial(index, early_stop))
+        self.under(self.config.plan_of_trial(index, early_stop), self.rivals.get(index))
+    }
+
+    fn trials(&self) -> usize {
+        self.config.task.rules().trials(self.config).max(self.rivals.len())
+    }
+
+    fn fitness(&self, judgement: &Judgement) -> f64 {
+        match judgement.status() {
+            Status::Ok => self.config.task.rules().combine(&self.scores(judgement)),
+            _ => 0.0,
+        }
+    }
+
+    /// Its judgement before any confirmation, from trials that were run elsewhere.
+    pub(crate) fn judgement_of(&self, records: &[Record]) -> Judgement {
+        let Some((first, further)) = records.split_first() else { return Judgement::inviable() };
+        let judgement = Judgement { further: further.into(), ..Judgement::of(first.clone(), 0.0) };
+        Judgement { fitness: self.fitness(&judgement), ..judgement }
     }
 
     fn score(&self, record: &Record) -> f64 {
@@ -129,7 +158,7 @@ impl<'a> Candidate<'a> {
     fn scores(&self, judgement: &Judgement) -> Vec<f64> {
         let records = std::iter::once(&judgement.trial).chain(&judgement.further);
         let scores = records.map(|record| self.score(record)).chain(std::iter::repeat(0.0));
-        scores.take(self.config.task.rules().trials(self.config)).collect()
+        scores.take(self.trials()).collect()
     }
 
     /// Whether it has had just the trials before number `index`, and has earned that one.
@@ -139,7 +168,7 @@ impl<'a> Candidate<'a> {
             let so_far = rules.combine(&self.scores(judgement)[..index]);
             so_far >= rules.racing_share(self.config) * bars.fitness
         };
-        index < rules.trials(self.config)
+        index < self.trials()
             && judgement.further.len() + 1 == index
             && judgement.status() == Status::Ok
             && self.early_bars().is_none_or(keeps_up)
@@ -164,7 +193,7 @@ impl<'a> Candidate<'a> {
 /// Scores the candidates, or gives `None` if `control` stopped the work. No candidate's judgement
 /// depends on the others.
 pub fn judge(candidates: &[Candidate<'_>], control: &Control) -> Option<Vec<Judgement>> {
-    let records = run_trials(candidates.iter().map(|one| one.trial(0)).collect(), control)?;
+    let records = run_fairly(candidates.iter().map(|one| one.trial(0)).collect(), control)?;
     let mut judgements: Vec<_> = records.into_iter().map(|it| Judgement::of(it, 0.0)).collect();
     for index in 1.. {
         let is_due = |&owner: &usize| candidates[owner].is_due(index, &judgements[owner]);
@@ -173,14 +202,12 @@ pub fn judge(candidates: &[Candidate<'_>], control: &Control) -> Option<Vec<Judg
             break;
         }
         let trials = owners.iter().map(|&owner| candidates[owner].trial(index)).collect();
-        for (owner, record) in owners.into_iter().zip(run_trials(trials, control)?) {
+        for (owner, record) in owners.into_iter().zip(run_fairly(trials, control)?) {
             judgements[owner].further.push(record);
         }
     }
     for (candidate, judgement) in candidates.iter().zip(&mut judgements) {
-        if judgement.status() == Status::Ok {
-            judgement.fitness = candidate.config.task.rules().combine(&candidate.scores(judgement));
-        }
+        judgement.fitness = candidate.fitness(judgement);
     }
     confirm(candidates, &mut judgements, control)?;
     Some(judgements)
@@ -197,11 +224,11 @@ pub(crate) fn confirm(
         if candidate.needs_confirming(judgements[owner].fitness) {
             for confirmation in candidate.config.task.rules().confirmations(candidate.config) {
                 owners.push((owner, confirmation.repeats_first));
-                trials.push(candidate.under(confirmation.plan));
+                trials.push(candidate.under(confirmation.plan, candidate.rivals.first()));
             }
         }
     }
-    for ((owner, repeats_first), record) in owners.into_iter().zip(run_trials(trials, control)?) {
+    for ((owner, repeats_first), record) in owners.into_iter().zip(run_fairly(trials, control)?) {
         let judgement = &mut judgements[owner];
         let ceiling = candidates[owner].ceiling(judgement, &record, repeats_first);
         judgement.fitness = judgement.fitness.min(ceiling);

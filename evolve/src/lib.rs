@@ -16,7 +16,7 @@
 //! let champion = evolution.champion().unwrap();
 //! let phenotype = champion.grow()?;
 //! let mut poses = Vec::new();
-//! let record = Trial::new(&phenotype, champion.settings.trial_plan())
+//! let record = Trial::new(&phenotype, champion.trial_plan(&phenotype))
 //!     .observed_by(|_moment, simulation| poses.push(simulation.link_pose(0)))
 //!     .run();
 //! assert_eq!((record.measures.duration, poses.len()), (10.0, 601));
@@ -29,6 +29,7 @@ mod binary;
 pub mod breeding;
 mod config;
 mod confirmation;
+mod contest;
 mod creature;
 mod encoding;
 mod error;
@@ -52,13 +53,14 @@ pub use config::{
     Config, ConfigSources, ConfirmSettings, Contacts, Override, PRESETS, PhysicsSettings,
     Precision, TrialSettings, parse_number,
 };
+pub use contest::{CompeteSettings, Pairing};
 pub use creature::Creature;
 pub use encoding::{AnyEncoding, Genome, GenomeSettings};
 pub use error::Error;
 pub use evolution::Evolution;
 pub use fitness::{FitnessSettings, Formula};
 pub use founders::{Founders, OpenCreature};
-pub use individual::{Individual, Operator, Origin, Parent, Score};
+pub use individual::{Individual, Operator, Origin, Parent, Score, Title};
 pub use judge::{Bars, Candidate, Judgement, judge};
 pub use lineage::Ancestry;
 pub use run::{Run, RunFolder};
@@ -69,6 +71,6 @@ pub use search::{
 pub use stats::{StatsRow, StatsTable, Totals};
 pub use task::{FollowSettings, ReachTest, Task, Try};
 pub use trial::{
-    Control, Lanes, LightCourse, Measures, Measuring, Moment, Nudge, Progress, Record, Status,
-    Tracer, Trial, TrialPlan, run_trials,
+    Arena, Control, Lanes, LightCourse, Measures, Measuring, Moment, Nudge, Progress, Record,
+    Status, Tracer, Trial, TrialPlan, run_trials,
 };

@@ -19,7 +19,7 @@ const LONGEST_WAIT: u32 = 64;
 #[derive(Serialize, Deserialize)]
 enum Entry {
     Individual(Arc<Individual>),
-    /// The individual with this id took the lead, in the generation of its birth.
+    /// The individual with this id took the lead, as it was last logged.
     Champion(u64),
 }
 
@@ -131,14 +131,14 @@ impl Ancestry {
         }
     }
 
-    /// Each individual that took the lead, in order. It led from its own generation on.
+    /// Each individual that took the lead, in order. It led from [`Individual::crowned_in`] on.
     pub fn champions(&self) -> &[Arc<Individual>] {
         &self.champions
     }
 
     /// The leader at the end of a generation.
     pub fn champion_at(&self, generation: u32) -> Option<&Individual> {
-        self.champions.iter().rfind(|champion| champion.generation <= generation).map(Arc::as_ref)
+        self.champions.iter().rfind(|champion| champion.crowned_in() <= generation).map(Arc::as_ref)
     }
 
     /// The line of first parents from a random creature down to `individual`, oldest first.
@@ -177,7 +177,14 @@ mod tests {
             let parent = parent.map(|one| Parent { id: one.id, fitness: 0.0, genome: None });
             let origin = Origin { parent, ..Origin::new(Operator::Copy) };
             let (id, genome) = (u64::from(generation) * 20 + place as u64, genome.clone());
-            Arc::new(Individual { id, generation, genome, score: Score::default(), origin })
+            Arc::new(Individual {
+                id,
+                generation,
+                genome,
+                score: Score::default(),
+                origin,
+                title: None,
+            })
         };
         let (mut lineage, mut log) = (Lineage::default(), LOG_HEADER.to_vec());
         let mut living: Vec<_> = (0..20).map(|place| born(0, place, None)).collect();

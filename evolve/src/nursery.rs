@@ -7,7 +7,7 @@ use sphyl_genome::{Encoding, Inviable, Phenotype, stream};
 
 use crate::confirmation::judge_from_the_top;
 use crate::encoding::AnyEncoding;
-use crate::search::{Parents, Recipe};
+use crate::search::{BySpecies, Parents, Recipe};
 use crate::stats::Totals;
 use crate::trial::tree_shape;
 use crate::{
@@ -29,10 +29,30 @@ pub(crate) struct Nursery<'a> {
     pub(crate) generation: u32,
 }
 
+/// What a generation came to.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub(crate) born: BySpecies,
+    /// The survivors, if they were scored again.
+    pub(crate) rescored: Option<BySpecies>,
+    /// One who takes the lead.
+    pub(crate) champion: Option<Arc<Individual>>,
+}
+
+impl Outcome {
+    /// Where scores keep, the lead passes only to a child that beats the champion.
+    pub(crate) fn of(children: Vec<Arc<Individual>>, champion: Option<&Arc<Individual>>) -> Self {
+        let fitter = |a: &Individual, b: &Individual| a.score.fitness > b.score.fitness;
+        let best =
+            children.iter().reduce(|best, next| if fitter(next, best) { next } else { best });
+        let champion = best.filter(|best| champion.is_none_or(|old| fitter(best, old))).cloned();
+        Self { born: vec![children], rescored: None, champion }
+    }
+}
+
 enum Fate {
-    Inviable(Inviable),
-    /// No effector is wired to anything, so it cannot move.
-    Undriven,
+    /// It is not worth a trial, for this reason.
+    Rejected(&'static str),
     /// It is the very creature that a parent was, and has that parent's score.
     Known(Score),
     /// It needs a trial, under these bars.
@@ -79,7 +99,14 @@ pub(crate) fn conceive(
         mate: mate.map(|mate| remember(mate, Some(mate.genome.clone()))),
         ..Origin::new(operator)
     };
-    Individual { id, generation, genome: Arc::new(genome), score: Score::default(), origin }
+    Individual {
+        id,
+        generation,
+        genome: Arc::new(genome),
+        score: Score::default(),
+        origin,
+        title: None,
+    }
 }
 
 impl Nursery<'_> {
@@ -122,14 +149,31 @@ impl Nursery<'_> {
         tried.nth(usize::try_from(before_last).ok()?)
     }
 
-    /// Also notes in the child's origin how its body differs from its first parent's.
+    /// A creature that can move, or the name of the reason why there is none.
+    pub(crate) fn grow_driven(&self, genome: &Genome) -> Result<Phenotype, &'static str> {
+        let phenotype = self.encoding.grow(genome).map_err(Inviable::name)?;
+        if phenotype.can_move() { Ok(phenotype) } else { Err(Totals::UNDRIVEN) }
+    }
+
     fn grow(&self, child: &mut Individual, recipe: &Recipe) -> Fate {
-        let phenotype = match self.encoding.grow(&child.genome) {
-            Ok(phenotype) if phenotype.can_move() => phenotype,
-            Ok(_) => return Fate::Undriven,
-            Err(reason) => return Fate::Inviable(reason),
-        };
-        let plan = body_plan(&phenotype);
+        match self.grow_driven(&child.genome) {
+            Ok(phenotype) => match self.find_twin(child, &phenotype, recipe) {
+                Some(score) => Fate::Known(score),
+                None => Fate::New(Box::new(phenotype), recipe.bars),
+            },
+            Err(reason) => Fate::Rejected(reason),
+        }
+    }
+
+    /// The score of a parent that was the very same creature. Also notes in the child's origin how
+    /// its body differs from its first parent's.
+    pub(crate) fn find_twin(
+        &self,
+        child: &mut Individual,
+        phenotype: &Phenotype,
+        recipe: &Recipe,
+    ) -> Option<Score> {
+        let plan = body_plan(phenotype);
         for (index, parent) in recipe.parents.both().into_iter().flatten().enumerate() {
             if parent.score.body_plan != plan {
                 continue;
@@ -140,11 +184,11 @@ impl Nursery<'_> {
                 child.origin.new_shape = !phenotype.has_the_body_of(&elder);
             }
             // Many mutations touch only genes that are not expressed.
-            if elder == phenotype {
-                return Fate::Known(parent.score);
+            if elder == *phenotype {
+                return Some(parent.score);
             }
         }
-        Fate::New(Box::new(phenotype), recipe.bars)
+        None
     }
 
     fn score(&self, fates: &[Fate], born: &mut [Individual], totals: &mut Totals) -> Option<()> {
@@ -161,8 +205,7 @@ impl Nursery<'_> {
 
         for (child, fate) in born.iter_mut().zip(fates) {
             match fate {
-                Fate::Inviable(reason) => totals.reject(reason.name()),
-                Fate::Undriven => totals.reject(Totals::UNDRIVEN),
+                Fate::Rejected(reason) => totals.reject(reason),
                 Fate::Known(score) => {
                     totals.reused += 1;
                     child.score = *score;
@@ -182,7 +225,7 @@ impl Nursery<'_> {
     }
 }
 
-fn score_of(candidate: &Candidate<'_>, judgement: &Judgement) -> Score {
+pub(crate) fn score_of(candidate: &Candidate<'_>, judgement: &Judgement) -> Score {
     let measures = &judgement.trial.measures;
     let place = |names: [&str; 2]| names.map(|name| measures.get(name).unwrap_or_default());
     Score {

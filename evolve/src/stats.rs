@@ -41,9 +41,14 @@ impl Totals {
 
     pub(crate) fn count(&mut self, judgement: &Judgement) {
         self.evaluations += 1;
-        self.steps += judgement.records().map(|record| record.steps).sum::<u64>();
         self.unstable += u64::from(judgement.status() == Status::Unstable);
         self.stopped_early += u64::from(judgement.trial.stopped_early);
+        self.count_work(judgement);
+    }
+
+    /// All that counts of a survivor that is scored again.
+    pub(crate) fn count_work(&mut self, judgement: &Judgement) {
+        self.steps += judgement.records().map(|record| record.steps).sum::<u64>();
         self.confirmations += judgement.confirmations.len() as u64;
     }
 }

@@ -70,11 +70,17 @@ export function facts({ fitness, generation, task, measures, colours }) {
   const { speed, distance, duration, body_length, mass, jump_height, air_time } = measures;
   const lengthsPerSecond = speed / (body_length || 1);
   const size = `${number(body_length)} m at rest, ${number(mass)} kg`;
+  const { cube_distance, rival_distance } = measures;
+  const pace = `${number(lengthsPerSecond)} body lengths a second`;
+  const travel = ["Speed", `${number(speed)} m/s`, pace];
+  /** @type {Record<string, string[] | undefined>} */
+  const feats = {
+    jump: ["Jump", `${number(jump_height)} m`, `up to ${number(air_time)} s in the air`],
+    compete: ["From the cube", `${number(cube_distance)} m`, `rival: ${number(rival_distance)} m`],
+  };
   const rows = [
     ["Fitness", number(fitness), `born in generation ${number(generation)}`],
-    task === "jump"
-      ? ["Jump", `${number(jump_height)} m`, `up to ${number(air_time)} s in the air`]
-      : ["Speed", `${number(speed)} m/s`, `${number(lengthsPerSecond)} body lengths a second`],
+    feats[task] ?? travel,
     ["Distance", `${number(distance)} m`, `in ${number(duration)} s`],
     ["Body", counted(colours.length, "part"), size],
   ];

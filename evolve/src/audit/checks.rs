@@ -14,7 +14,7 @@ const LEAST_TRAVEL: f64 = 0.1;
 const CIRCLING: f64 = 3.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Unit {
+pub(super) enum Unit {
     /// A share of the distance in its own trial. It says nothing of a creature that stays put.
     OfDistance,
     Share,
@@ -34,18 +34,18 @@ impl Unit {
     }
 }
 
-struct Rule {
-    name: &'static str,
-    value: f64,
-    unit: Unit,
-    bound: Bound,
-    limit: f64,
+pub(super) struct Rule {
+    pub(super) name: &'static str,
+    pub(super) value: f64,
+    pub(super) unit: Unit,
+    pub(super) bound: Bound,
+    pub(super) limit: f64,
     /// Beyond this as well, the creature is an exploit and not just fragile.
-    exploit_limit: Option<f64>,
+    pub(super) exploit_limit: Option<f64>,
     /// What follows "it", with # for the value.
-    finding: String,
+    pub(super) finding: String,
     /// What a failure means.
-    meaning: &'static str,
+    pub(super) meaning: &'static str,
 }
 
 impl Rule {
@@ -233,11 +233,13 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
         Err(reason) => skipped.push(Skipped { name: "rapier", reason: reason.clone() }),
     }
 
-    if evidence.progress == Progress::Jump {
-        rules = rules.into_iter().filter_map(Rule::for_a_jump).collect();
-    }
+    let rules = match evidence.progress {
+        Progress::Jump => rules.into_iter().filter_map(Rule::for_a_jump).collect(),
+        Progress::Bout => super::bout::rules(rules, &evidence),
+        _ => rules,
+    };
 
-    let has_gait = evidence.travel() >= LEAST_TRAVEL;
+    let has_gait = evidence.progress == Progress::Bout || evidence.travel() >= LEAST_TRAVEL;
     let checks: Vec<Check> = rules.iter().map(|rule| rule.apply(has_gait)).collect();
     let mut failures: Vec<(&Rule, &Check)> = rules.iter().zip(&checks).collect();
     failures.retain(|(rule, check)| !check.passed && rule.matters(has_gait));

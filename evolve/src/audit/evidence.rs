@@ -61,14 +61,16 @@ impl Evidence {
             let nudge = Some(Nudge::slight(start as u64));
             varied(&|plan| (plan.dt, plan.nudge) = (plan.dt / times, nudge))
         };
-        let (mut ledger, mut vacuum_ledger) =
-            (Ledger::new(&phenotype.body), Ledger::new(&phenotype.body));
+        // In an arena, the books are those of both creatures and the cube.
+        let scene = plan.arena.as_ref().map(|_| plan.place(&phenotype.body));
+        let mut ledger = Ledger::new(scene.as_ref().unwrap_or(&phenotype.body));
+        let mut vacuum_ledger = Ledger::new(&phenotype.body);
         let mut milestones = Milestones { interval: plan.duration, places: Vec::new() };
 
         // The longest come first, so that the short ones fill the lanes beside them.
         let mut trials = vec![
             finer(8.0),
-            varied(&|plan| plan.duration *= LONGER as f64)
+            varied(&|plan| plan.duration *= if plan.arena.is_some() { 1.0 } else { LONGER as f64 })
                 .observed_by(|moment, simulation| milestones.observe(moment, simulation)),
             finer(4.0),
         ];
@@ -76,9 +78,12 @@ impl Evidence {
         trials.extend([
             finer(2.0),
             varied(&|_| {}).observed_by(|moment, simulation| ledger.observe(moment, simulation)),
-            varied(&|plan| plan.world = World::vacuum())
+            varied(&|plan| (plan.world, plan.arena) = (World::vacuum(), None))
                 .observed_by(|moment, simulation| vacuum_ledger.observe(moment, simulation)),
-            varied(&|plan| plan.motors = false),
+            Trial::new(
+                phenotype,
+                TrialPlan { motors: false, ..plan.clone() }.against(phenotype, None),
+            ),
             varied(&|plan| plan.precision = Precision::F64),
         ]);
         trials.extend((0..MOVED_STARTS).map(|start| moved(1.0, start)));

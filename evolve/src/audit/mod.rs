@@ -1,6 +1,7 @@
 //! Is a gait real? The creature is tried again under other conditions, and its books are balanced.
 //! docs/audit.md describes each check for users.
 
+mod bout;
 mod checks;
 mod evidence;
 mod ledger;
@@ -9,7 +10,7 @@ use serde::Serialize;
 use sphyl_genome::Phenotype;
 
 use self::evidence::Evidence;
-use crate::{Config, Control, Measures};
+use crate::{Control, Measures, TrialPlan};
 
 /// What an audit concludes, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -96,8 +97,8 @@ pub struct Audit {
     pub measures: Measures,
 }
 
-/// Audits a creature that was scored under `config`, or gives `None` if `control` stopped the work.
+/// Audits a creature in the trial that scored it, or gives `None` if `control` stopped the work.
 /// The result does not depend on threads or lanes.
-pub fn audit(phenotype: &Phenotype, config: &Config, control: &Control) -> Option<Audit> {
-    Evidence::gather(phenotype, &config.trial_plan(), control).map(checks::weigh)
+pub fn audit(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Option<Audit> {
+    Evidence::gather(phenotype, plan, control).map(checks::weigh)
 }

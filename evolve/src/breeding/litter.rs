@@ -122,6 +122,7 @@ fn has_a_look(phenotype: &Phenotype) -> bool {
 /// A pick, as the search is told of it.
 fn picked((creature, id): (&&Creature, u64)) -> Arc<Individual> {
     Arc::new(Individual {
+        title: None,
         id,
         generation: creature.generation,
         genome: Arc::new(creature.genome.clone()),

@@ -65,6 +65,7 @@ impl Config {
         within("follow.patience", self.follow.patience, 0.1..=86_400.0)?;
         within("follow.racing", self.follow.racing, 0.0..=1.0)?;
         search.find_fault()?;
+        self.compete.find_fault(self)?;
 
         if let Some(mistake) = fitness.formula.mistake() {
             return fault(&["fitness.formula"], format!("`fitness.formula`: {mistake}"));

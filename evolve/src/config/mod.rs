@@ -5,12 +5,16 @@ mod check;
 mod founders;
 mod framsticks;
 mod mechanisms;
+mod sims;
 mod sources;
 
 use serde::{Deserialize, Serialize};
 use sphyl_genome::graph::GraphSettings;
 
-use crate::{FitnessSettings, FollowSettings, Founders, GenomeSettings, SearchSettings, Task};
+use crate::{
+    CompeteSettings, FitnessSettings, FollowSettings, Founders, GenomeSettings, SearchSettings,
+    Task,
+};
 pub(crate) use check::{Fault, fault, within};
 pub(crate) use sources::nearest;
 pub(crate) use sources::unknown_choice;
@@ -47,6 +51,8 @@ pub struct Config {
     pub confirm: ConfirmSettings,
     /// Where followers' lights are.
     pub follow: FollowSettings,
+    /// The arena of the task `compete`, and who meets whom in it.
+    pub compete: CompeteSettings,
     /// How parents are chosen and children made.
     pub search: SearchSettings,
     /// What bodies and brains can be.
@@ -132,6 +138,7 @@ impl Default for Config {
             fitness: FitnessSettings::default(),
             confirm: ConfirmSettings::default(),
             follow: FollowSettings::default(),
+            compete: CompeteSettings::default(),
             search: SearchSettings::default(),
             genome: GenomeSettings::default(),
         }
@@ -163,6 +170,7 @@ type Preset = fn() -> Config;
 pub const PRESETS: &[(&str, Preset)] = &[
     ("default", Config::default),
     ("taylor-massey", Config::taylor_massey),
+    ("sims", Config::sims),
     ("biomorph", Config::biomorph),
     ("swarm", Config::swarm),
     ("golem", Config::golem),

@@ -18,10 +18,10 @@ pub(super) fn save(folder: &Path, config: &Config, progress: &Progress) -> Resul
     let creatures = folder.join(CREATURES);
     fs::create_dir_all(&creatures).map_err(Error::writing(&creatures))?;
     let living: BTreeMap<u64, _> =
-        progress.search().population().iter().map(|one| (one.id, one)).collect();
+        progress.search().population().into_iter().map(|one| (one.id, one)).collect();
     for elite in &archive.elites {
         let path = folder.join(elite.file());
-        let text = Creature::of(living[&elite.id], config).to_json();
+        let text = Creature::of(&living[&elite.id], config).to_json();
         // They are many, and the checkpoint can make them again, so they are not synced.
         if !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
             fs::write(&path, text).map_err(Error::writing(&path))?;

@@ -62,7 +62,7 @@ impl RunFolder {
     /// The settings and the living, as of its last checkpoint.
     pub fn population(&self) -> Result<(Config, Vec<Arc<Individual>>), Error> {
         let Checkpoint { config, progress, .. } = Checkpoint::read(&self.0.join(CHECKPOINT))?;
-        Ok((config, progress.search().population().to_vec()))
+        Ok((config, progress.search().population()))
     }
 
     /// Its map of elites as of its last checkpoint, if its search keeps one.

@@ -71,7 +71,7 @@ impl Writer {
         for Update { row, ancestry, progress } in updates {
             self.lock.check()?;
             // The row comes last: whoever sees it can rely on the other files.
-            if progress.champion.as_ref().is_some_and(|best| best.generation == row.generation) {
+            if progress.champion.as_ref().is_some_and(|best| best.crowned_in() == row.generation) {
                 self.save_champion(&progress)?;
             }
             self.ancestry.append(&ancestry)?;

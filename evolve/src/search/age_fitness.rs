@@ -72,7 +72,7 @@ pub(super) fn fronts(ages: impl Iterator<Item = u32>) -> Vec<usize> {
 }
 
 impl AgeFitness {
-    fn survivors(&self, config: &Config) -> &[Arc<Individual>] {
+    fn elite(&self, config: &Config) -> &[Arc<Individual>] {
         let count = places(config.search.elite, config.population as usize);
         &self.sorted[..count.min(self.sorted.len())]
     }
@@ -90,7 +90,7 @@ impl AgeFitness {
 
 impl Search for AgeFitness {
     fn ask(&self, config: &Config, rng: &mut Rng) -> Vec<Recipe> {
-        let (settings, survivors) = (&config.search.age_fitness, self.survivors(config));
+        let (settings, survivors) = (&config.search.age_fitness, self.elite(config));
         let mut ranked = survivors.to_vec();
         rank(&mut ranked);
         let bars = Ranking::whole(&ranked, config).bars(config);
@@ -109,7 +109,7 @@ impl Search for AgeFitness {
     }
 
     fn tell(&mut self, config: &Config, children: Vec<Arc<Individual>>) {
-        let older = self.survivors(config).iter().map(|one| (one.clone(), self.ages[&one.id] + 1));
+        let older = self.elite(config).iter().map(|one| (one.clone(), self.ages[&one.id] + 1));
         let born = children.iter().map(|child| (child.clone(), self.age_at_birth(child, config)));
         let mut all: Vec<(Arc<Individual>, u32)> = older.chain(born).collect();
         all.sort_by(|(a, age), (b, other)| {
@@ -133,5 +133,13 @@ impl Search for AgeFitness {
 
     fn population(&self) -> &[Arc<Individual>] {
         &self.sorted
+    }
+
+    fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
+        self.elite(config).to_vec()
+    }
+
+    fn keep(&mut self, _: &Config, survivors: Vec<Arc<Individual>>) {
+        self.sorted = survivors;
     }
 }

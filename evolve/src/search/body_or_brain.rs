@@ -35,4 +35,12 @@ impl Search for BodyOrBrain {
     fn population(&self) -> &[Arc<Individual>] {
         self.0.population()
     }
+
+    fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
+        self.0.survivors(config)
+    }
+
+    fn keep(&mut self, config: &Config, survivors: Vec<Arc<Individual>>) {
+        self.0.keep(config, survivors);
+    }
 }

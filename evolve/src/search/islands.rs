@@ -93,4 +93,13 @@ impl Search for Islands {
     fn population(&self) -> &[Arc<Individual>] {
         &self.everyone
     }
+
+    fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
+        self.rankings(config).into_iter().flat_map(|island| island.elite(config)).collect()
+    }
+
+    fn keep(&mut self, config: &Config, survivors: Vec<Arc<Individual>>) {
+        self.headcounts = self.rankings(config).iter().map(|it| it.elite(config).len()).collect();
+        self.everyone = survivors;
+    }
 }

@@ -7,9 +7,11 @@ mod archive;
 mod body_or_brain;
 mod islands;
 mod map_elites;
+mod proportional;
 mod ranking;
 mod recipe;
 mod settings;
+mod species;
 mod steady_state;
 #[cfg(test)]
 mod tests;
@@ -27,6 +29,7 @@ pub use islands::IslandSettings;
 pub use map_elites::MapSettings;
 pub(crate) use recipe::{Parents, Recipe};
 pub use settings::SearchSettings;
+pub(crate) use species::{BySpecies, Species, settings_of_each};
 
 pub(crate) trait Search {
     /// The next generation's children. Asking changes nothing, so a generation can be abandoned.
@@ -38,6 +41,15 @@ pub(crate) trait Search {
 
     /// All who may yet be parents.
     fn population(&self) -> &[Arc<Individual>];
+
+    /// Those who will live beside the next children. Where fitness is relative, they are scored
+    /// again together with them. A search that has none cannot be used there.
+    fn survivors(&self, _config: &Config) -> Vec<Arc<Individual>> {
+        Vec::new()
+    }
+
+    /// Takes back those survivors, in the same order and with new scores, just before `tell`.
+    fn keep(&mut self, _config: &Config, _survivors: Vec<Arc<Individual>>) {}
 
     /// Its map of elites, if it keeps one.
     fn archive(&self, _config: &Config) -> Option<Archive> {
@@ -95,6 +107,8 @@ searches! {
     MapElites(map_elites::MapElites),
     /// Tournaments, with each child mutated in its body or in its brain, but not in both.
     BodyOrBrain(body_or_brain::BodyOrBrain),
+    /// Sims': an elite survives, and has offspring in proportion to its fitness.
+    Proportional(proportional::Proportional),
     /// GOLEM's: from nothing, with parents in proportion to fitness and random replacement.
     SteadyState(steady_state::SteadyState),
 }

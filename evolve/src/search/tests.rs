@@ -16,7 +16,7 @@ static GENOME: LazyLock<Arc<Genome>> = LazyLock::new(|| {
 fn individual(id: u64, fitness: f64) -> Individual {
     let score = Score { fitness, distance: 2.0 * fitness, ..Score::default() };
     let origin = Origin::new(Operator::Random);
-    Individual { id, generation: 0, genome: GENOME.clone(), score, origin }
+    Individual { id, generation: 0, genome: GENOME.clone(), score, origin, title: None }
 }
 
 fn child_of(parent: u64, id: u64, fitness: f64) -> Individual {

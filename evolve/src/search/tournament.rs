@@ -51,4 +51,12 @@ impl Search for Tournament {
     fn population(&self) -> &[Arc<Individual>] {
         &self.ranked
     }
+
+    fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
+        Ranking::whole(&self.ranked, config).elite(config)
+    }
+
+    fn keep(&mut self, _: &Config, survivors: Vec<Arc<Individual>>) {
+        self.ranked = survivors;
+    }
 }

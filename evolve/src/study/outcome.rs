@@ -14,7 +14,7 @@ use crate::run::{BEST, Lock, STATS, files};
 use crate::{Candidate, Config, Control, Error, Judgement, RunFolder, Verdict, audit, judge};
 
 const RESULT: &str = "result.json";
-const MAX_FILE_SIZE: u64 = 16 << 20;
+const MAX_FILE_SIZE: u64 = 64 << 20;
 /// The audited score is taken at a step this many times finer, as the audit's finest is.
 const FINER: f64 = 8.0;
 
@@ -90,9 +90,11 @@ impl Outcome {
         let (Some(seal), Some(last)) = (seal(folder), stats.rows.last()) else {
             return Err(Error::in_file(folder, "has lost its files"));
         };
-        let phenotype = champion.grow().ok();
+        let (phenotype, rivals) = (champion.grow().ok(), champion.rivals());
         let judgement = match &phenotype {
-            Some(phenotype) => trial(Candidate::new(phenotype, &champion.settings, None), control),
+            Some(phenotype) => {
+                trial(Candidate::new(phenotype, &champion.settings, None).against(&rivals), control)
+            }
             None => Some(Judgement::inviable()),
         };
         let Some(judgement) = judgement else { return Ok(None) };
@@ -113,8 +115,9 @@ impl Audited {
         };
         let mut finer: Config = champion.settings.clone();
         finer.physics.dt /= FINER;
-        let audit = audit(phenotype, &champion.settings, control);
-        let fine = trial(Candidate::new(phenotype, &finer, None), control);
+        let audit = audit(phenotype, &champion.trial_plan(phenotype), control);
+        let fine =
+            trial(Candidate::new(phenotype, &finer, None).against(&champion.rivals()), control);
         Ok(audit.zip(fine).map(|(audit, fine)| {
             let kept = if audit.verdict == Verdict::Exploit { 0.0 } else { fine.fitness };
             Self { fitness: champion.fitness.min(kept), verdict: audit.verdict.to_string() }

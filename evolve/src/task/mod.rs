@@ -1,5 +1,6 @@
 //! What creatures are selected for. A new task is a file with [`Rules`], and a name in [`Task`].
 
+mod compete;
 mod follow;
 mod jump;
 mod reach;
@@ -22,6 +23,11 @@ pub(crate) trait Rules {
     /// What the early stops and the audit look at.
     fn progress(&self) -> Progress {
         Progress::Distance
+    }
+
+    /// Whether a score depends on the rivals that it was won against.
+    fn is_relative(&self) -> bool {
+        false
     }
 
     /// Changes what a preset gives, before the user's file and flags are laid over it.
@@ -72,6 +78,8 @@ pub enum Task {
     FollowSwim,
     /// Walk to a light, wherever it is.
     FollowWalk,
+    /// End nearer to a cube than a rival does.
+    Compete,
     /// For swarms: circle their own centre.
     Vortex,
 }
@@ -84,6 +92,7 @@ impl Task {
             Self::Jump => &jump::Jump,
             Self::FollowSwim => &follow::SWIM,
             Self::FollowWalk => &follow::WALK,
+            Self::Compete => &compete::Compete,
             Self::Vortex => &vortex::Vortex,
         }
     }
@@ -91,6 +100,12 @@ impl Task {
     /// Where its trials take place.
     pub fn world(self) -> World {
         self.rules().world()
+    }
+
+    /// Whether a score depends on the rivals that it was won against, so that scores of different
+    /// generations cannot be compared.
+    pub fn is_relative(self) -> bool {
+        self.rules().is_relative()
     }
 
     /// What its early stops and its audit look at.

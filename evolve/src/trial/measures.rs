@@ -162,6 +162,10 @@ measures! {
     light_speed,
     /// How many lights it reached.
     lights_reached: total,
+    /// In a bout, from the nearest point of its surface to the cube's centre, at the end.
+    cube_distance,
+    /// The same for its rival.
+    rival_distance,
     /// How nearly a swarm circles its centre, one way, in the trial's second half: from 0 to 1.
     rotation,
     /// How nearly a swarm's agents head the same way then: from 0 to 1.

@@ -56,6 +56,9 @@ pub enum Progress {
     Distance,
     /// The measure `jump_height`.
     Jump,
+    /// Not metres, but Sims' score of a bout: 1 + (d₂ − d₁) / (d₁ + d₂), of the measures
+    /// `cube_distance` and `rival_distance`.
+    Bout,
 }
 
 impl Progress {
@@ -64,6 +67,11 @@ impl Progress {
         match self {
             Self::Distance => measures.distance,
             Self::Jump => measures.jump_height,
+            Self::Bout => match (measures.cube_distance, measures.rival_distance) {
+                (own, rival) if own + rival > 0.0 => 1.0 + (rival - own) / (own + rival),
+                // A trial that blew up has no distances.
+                _ => 0.0,
+            },
         }
     }
 }
@@ -138,7 +146,7 @@ impl<'a> Meter<'a> {
     /// How far it has come, in metres: what the early stops look at.
     pub(super) fn progress(&self, plan: &TrialPlan, simulation: &impl Simulation) -> f64 {
         match plan.progress {
-            Progress::Distance => self.travelled(plan, simulation).length(),
+            Progress::Distance | Progress::Bout => self.travelled(plan, simulation).length(),
             Progress::Jump => self.footing.as_ref().map_or(0.0, Footing::jump_height),
         }
     }

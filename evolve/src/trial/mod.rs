@@ -1,16 +1,24 @@
 //! One creature's trial: settle, then think and move while being measured.
 
 mod alone;
+mod apart;
+mod arena;
+mod bout;
 mod lanes;
 mod light;
 mod measures;
 mod meter;
 mod plan;
 
+use std::ops::ControlFlow;
+
 use glam::DVec3;
 use sphyl_genome::{BRAIN_RATE, Brain, Phenotype};
 use sphyl_physics::{Next, Simulation};
 
+pub(crate) use apart::run_fairly;
+pub use arena::Arena;
+use bout::Bout;
 pub(crate) use lanes::tree_shape;
 pub use lanes::{Control, Lanes, run_trials};
 pub use light::LightCourse;
@@ -65,6 +73,7 @@ pub struct Trial<'a> {
     steps: u64,
     meter: Meter<'a>,
     pursuit: Option<Pursuit>,
+    bout: Option<Box<Bout>>,
     /// The planned number of scored ticks.
     ticks: u32,
 }
@@ -84,12 +93,14 @@ impl<'a> Trial<'a> {
             steps: 0,
             meter: Meter::new(phenotype, &plan, ticks),
             pursuit: Pursuit::new(&plan, &phenotype.body),
+            bout: plan.arena.as_ref().map(|arena| Box::new(Bout::new(phenotype, arena))),
             ticks,
             plan,
         }
     }
 
-    /// Calls `observer` 60 times a simulated second, from the first pose to the last.
+    /// Calls `observer` 60 times a simulated second, from the first pose to the last. Links
+    /// are numbered as in [`TrialPlan::place`], and the centre of mass is the creature's own.
     pub fn observed_by(self, observer: impl FnMut(Moment, &dyn Simulation) + Send + 'a) -> Self {
         Self { observer: Some(Box::new(observer)), ..self }
     }
@@ -101,50 +112,29 @@ impl<'a> Trial<'a> {
 
     /// Takes the trial as far as it can go without a physics step.
     ///
-    /// `simulation` starts at rest as the body that [`TrialPlan::place`] gives, in the plan's
+    /// `simulation` starts at rest as the body that [`TrialPlan::simulated`] gives, in the plan's
     /// world. Call this, take the steps of the plan's `dt` that it asks for, and call it again.
     ///
     /// The brain ticks at 60 Hz whatever the step: each tick falls on the nearest boundary
     /// between steps. With a step longer than a tick, several ticks fall on one boundary.
     pub fn advance(&mut self, simulation: &mut impl Simulation) -> Next<Record> {
         loop {
-            // Gauges cost more to read, so the speed limit is looked at only once a second.
-            if simulation.diverged() || self.tick % 60 == 59 && self.is_too_fast(simulation) {
-                return Next::Done(self.record(simulation, false));
-            }
-            if self.settling.is_some() {
-                self.settle(simulation);
-            }
-            let pursuit = self.pursuit.as_mut().filter(|_| self.settling.is_none());
-            let light =
-                pursuit.map(|it| it.look(self.tick, &self.plan, simulation.centre_of_mass()));
-            let moment = Moment {
-                light,
-                settling: self.settling.is_some(),
-                tick: self.tick,
-                time: f64::from(self.tick) / BRAIN_RATE,
+            let mut bout = self.bout.take();
+            let seen = match &bout {
+                Some(bout) => self.look(&mut bout.view(simulation)),
+                None => self.look(simulation),
             };
-            if !moment.settling {
-                if self.tick == 0 {
-                    simulation.set_motors(self.plan.motors);
+            match seen {
+                ControlFlow::Break(mut record) => {
+                    if let Some(bout) = bout.filter(|_| record.status == Status::Ok) {
+                        bout.measure(&self.phenotype.body, simulation, &mut record.measures);
+                    }
+                    return Next::Done(record);
                 }
-                self.meter.read(self.tick, &self.plan, simulation);
+                ControlFlow::Continue(moment) if moment.settling => {}
+                ControlFlow::Continue(moment) => self.act(moment, bout.as_deref_mut(), simulation),
             }
-            if let Some(observer) = &mut self.observer {
-                observer(moment, simulation);
-            }
-            if !moment.settling {
-                let is_over =
-                    self.tick == self.ticks || self.pursuit.as_ref().is_some_and(Pursuit::is_over);
-                if is_over || self.is_hopeless(simulation) {
-                    return Next::Done(self.record(simulation, !is_over));
-                }
-                let controls = self.brain.think(simulation, light.as_slice());
-                simulation.set_controls(controls);
-                if let Some(listener) = &mut self.listener {
-                    listener(controls);
-                }
-            }
+            self.bout = bout;
 
             self.tick += 1;
             let due = (f64::from(self.tick) / (BRAIN_RATE * self.plan.dt) + 0.5) as u64;
@@ -152,6 +142,54 @@ impl<'a> Trial<'a> {
             if steps > 0 {
                 return Next::Steps(steps as u32);
             }
+        }
+    }
+
+    /// Measures and shows the present tick, and gives the record if it is the last.
+    fn look(&mut self, simulation: &mut impl Simulation) -> ControlFlow<Record, Moment> {
+        // Gauges cost more to read, so the speed limit is looked at only once a second.
+        if simulation.diverged() || self.tick % 60 == 59 && self.is_too_fast(simulation) {
+            return ControlFlow::Break(self.record(simulation, false));
+        }
+        if self.settling.is_some() {
+            self.settle(simulation);
+        }
+        let pursuit = self.pursuit.as_mut().filter(|_| self.settling.is_none());
+        let light = pursuit.map(|it| it.look(self.tick, &self.plan, simulation.centre_of_mass()));
+        let moment = Moment {
+            light,
+            settling: self.settling.is_some(),
+            tick: self.tick,
+            time: f64::from(self.tick) / BRAIN_RATE,
+        };
+        if !moment.settling {
+            if self.tick == 0 {
+                simulation.set_motors(self.plan.motors);
+            }
+            self.meter.read(self.tick, &self.plan, simulation);
+        }
+        if let Some(observer) = &mut self.observer {
+            observer(moment, simulation);
+        }
+        if !moment.settling {
+            let is_over =
+                self.tick == self.ticks || self.pursuit.as_ref().is_some_and(Pursuit::is_over);
+            if is_over || self.is_hopeless(simulation) {
+                return ControlFlow::Break(self.record(simulation, !is_over));
+            }
+        }
+        ControlFlow::Continue(moment)
+    }
+
+    /// One tick of the brain, and of its rival's.
+    fn act(&mut self, moment: Moment, bout: Option<&mut Bout>, simulation: &mut impl Simulation) {
+        if let Some(bout) = bout {
+            bout.think(&mut self.brain, simulation, self.ticks - self.tick);
+            self.listener.iter_mut().for_each(|listener| listener(&bout.controls()));
+        } else {
+            let controls = self.brain.think(simulation, moment.light.as_slice());
+            simulation.set_controls(controls);
+            self.listener.iter_mut().for_each(|listener| listener(controls));
         }
     }
 

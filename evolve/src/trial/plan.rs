@@ -7,7 +7,7 @@ use rand::RngExt;
 use sphyl_genome::{Rng, stream};
 use sphyl_physics::{Body, ContactModel, JointKind, Model, ModelError, Pose, State, World};
 
-use crate::{Config, Contacts, LightCourse, Measuring, Precision, Progress};
+use crate::{Arena, Config, Contacts, LightCourse, Measuring, Precision, Progress};
 
 /// The gap under a creature when it is set down, in metres.
 const CLEARANCE: f64 = 0.001;
@@ -48,6 +48,8 @@ pub struct TrialPlan {
     pub progress: Progress,
     /// The light that the brain sees as light 0.
     pub light: Option<LightCourse>,
+    /// The cube that is contested, and the rival that [`TrialPlan::against`] brings.
+    pub arena: Option<Arena>,
 }
 
 /// A random heading, a small tilt, and a small bend in every joint.
@@ -109,6 +111,7 @@ impl Config {
             measuring: Measuring::ALL,
             progress: self.task.progress(),
             light: None,
+            arena: None,
         };
         self.task.rules().stage(self, index, &mut plan);
         plan
@@ -116,12 +119,31 @@ impl Config {
 }
 
 impl TrialPlan {
-    /// A creature's body at the start: turned by the nudge, and just above the ground.
+    /// All that moves, at the start: the creature's links, then any rival's, then any cube.
     pub fn place(&self, body: &Body) -> Body {
+        self.scene(body, false)
+    }
+
+    /// The same, in the order that an engine must be given it.
+    pub fn simulated(&self, body: &Body) -> Body {
+        self.scene(body, true)
+    }
+
+    fn scene(&self, body: &Body, by_seat: bool) -> Body {
+        match &self.arena {
+            Some(arena) => arena.fill(body, by_seat, |body| self.stand(body)),
+            None => self.stand(body),
+        }
+    }
+
+    /// A body turned by the nudge, and just above the ground.
+    fn stand(&self, body: &Body) -> Body {
         let mut body = body.clone();
         let mut clearance = CLEARANCE;
         if let Some(nudge) = self.nudge {
             let (heading, mut rng) = nudge.heading();
+            // In an arena it must still face the cube.
+            let heading = if self.arena.is_some() { DQuat::IDENTITY } else { heading };
             shift(&mut body, Pose::new(DVec3::ZERO, heading * nudge.tilt(&mut rng)));
             // Room for the bent joints.
             clearance += nudge.angle.abs() * body_length(&body);
@@ -135,7 +157,7 @@ impl TrialPlan {
 
     /// The placed body, compiled, and its first state.
     pub(crate) fn build(&self, body: &Body) -> Result<(Model, State), ModelError> {
-        let body = self.place(body);
+        let body = self.simulated(body);
         let model = Model::new(&body, &self.world)?;
         let rest = model.rest_state();
         let Some(nudge) = self.nudge else { return Ok((model, rest)) };
@@ -166,7 +188,7 @@ impl TrialPlan {
     }
 }
 
-fn shift(body: &mut Body, by: Pose) {
+pub(super) fn shift(body: &mut Body, by: Pose) {
     for root in body.links.iter_mut().filter(|link| link.parent.is_none()) {
         root.pose = by * root.pose;
     }

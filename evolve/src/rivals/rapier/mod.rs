@@ -167,7 +167,7 @@ impl Rapier {
     ) -> Result<Self, RivalError> {
         let (model, state) = plan.build(&phenotype.body)?;
         let (qpos, qvel) = (model.qpos(&state), model.qvel(&state));
-        Self::in_state(&plan.place(&phenotype.body), &plan.world, joints, plan.dt, &qpos, &qvel)
+        Self::in_state(&plan.simulated(&phenotype.body), &plan.world, joints, plan.dt, &qpos, &qvel)
     }
 
     /// A multibody keeps its own speeds, and damps even its free root unless told not to.

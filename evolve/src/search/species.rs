@@ -1,0 +1,70 @@
+//! Populations that never interbreed, each under a search of its own. Most runs have one.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sphyl_genome::Rng;
+
+use super::{AnySearch, Recipe};
+use crate::{Archive, Config, Individual};
+
+/// Individuals, species by species.
+pub(crate) type BySpecies = Vec<Vec<Arc<Individual>>>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Species(Vec<AnySearch>);
+
+/// The settings that each species lives under: it has its share of the population.
+pub(crate) fn settings_of_each(config: &Config) -> Vec<Config> {
+    let count = if config.task.is_relative() { config.compete.species } else { 1 };
+    let of =
+        |species| Config { population: (config.population + species) / count, ..config.clone() };
+    (0..count).map(of).collect()
+}
+
+impl Species {
+    pub(crate) fn new(config: &Config) -> Self {
+        Self(settings_of_each(config).iter().map(AnySearch::new).collect())
+    }
+
+    /// The next generation's recipes, and which of them are each species'.
+    pub(crate) fn ask(&self, config: &Config, rng: &mut Rng) -> (Vec<Recipe>, Vec<Range<usize>>) {
+        let (mut recipes, mut broods) = (Vec::new(), Vec::new());
+        for (search, config) in self.0.iter().zip(settings_of_each(config)) {
+            let first = recipes.len();
+            recipes.extend(search.get().ask(&config, rng));
+            broods.push(first..recipes.len());
+        }
+        (recipes, broods)
+    }
+
+    /// Those who will live beside the next children.
+    pub(crate) fn survivors(&self, config: &Config) -> BySpecies {
+        let each = self.0.iter().zip(settings_of_each(config));
+        each.map(|(search, config)| search.get().survivors(&config)).collect()
+    }
+
+    /// Takes in the scored children, and the survivors too if they have been scored again.
+    pub(crate) fn tell(&mut self, config: &Config, rescored: Option<BySpecies>, born: BySpecies) {
+        let mut rescored = rescored.into_iter().flatten();
+        for ((search, mut config), born) in
+            self.0.iter_mut().zip(settings_of_each(config)).zip(born)
+        {
+            if let Some(survivors) = rescored.next() {
+                search.get_mut().keep(&config, survivors);
+                // They have survived already: a tie among their new scores must not thin them.
+                config.search.distinct_elite = false;
+            }
+            search.get_mut().tell(&config, born);
+        }
+    }
+
+    pub(crate) fn population(&self) -> Vec<Arc<Individual>> {
+        self.0.iter().flat_map(|search| search.get().population()).cloned().collect()
+    }
+
+    pub(crate) fn archive(&self, config: &Config) -> Option<Archive> {
+        self.0.first()?.get().archive(config)
+    }
+}

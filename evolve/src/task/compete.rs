@@ -1,0 +1,54 @@
+//! Sims' competition: end nearer to the cube than the rival does.
+
+use sphyl_physics::World;
+
+use super::Rules;
+use crate::judge::Confirmation;
+use crate::{Arena, Config, FitnessSettings, Measures, Progress, TrialPlan};
+
+pub(super) struct Compete;
+
+impl Rules for Compete {
+    fn world(&self) -> World {
+        World::land()
+    }
+
+    fn fitness(&self, measures: &Measures, _: &FitnessSettings) -> f64 {
+        self.progress().of(measures)
+    }
+
+    fn progress(&self) -> Progress {
+        Progress::Bout
+    }
+
+    fn is_relative(&self) -> bool {
+        true
+    }
+
+    /// A preset's formula is about travel.
+    fn set_defaults(&self, config: &mut Config) {
+        config.trial.duration = 8.0;
+        config.fitness.formula = Default::default();
+    }
+
+    /// The cube, and the rival.
+    fn lights(&self) -> usize {
+        2
+    }
+
+    /// The sloping planes stand in for settling, and a bout can turn in its last second.
+    fn stage(&self, config: &Config, _: usize, plan: &mut TrialPlan) {
+        (plan.settle, plan.early_stop) = (0.0, None);
+        plan.arena = Some(Arena::unopposed(&config.compete));
+    }
+
+    /// The mean, taken so that equal scores give that very score.
+    fn combine(&self, scores: &[f64]) -> f64 {
+        scores[0] + scores.iter().map(|score| score - scores[0]).sum::<f64>() / scores.len() as f64
+    }
+
+    /// Who holds the cube when time is up is the whole question, so there is no longer bout.
+    fn confirmations(&self, config: &Config) -> Vec<Confirmation> {
+        Confirmation::finer(config).into_iter().collect()
+    }
+}
