@@ -177,6 +177,23 @@ def check_export() -> None:
         check_accelerations(Path("creature.xml"), Path("states.json"))
 
 
+def check_terrain() -> None:
+    """A creature that settled on our bumps must lie just on MuJoCo's height field."""
+    creature = json.loads(sphyl("zoo", "scuttler"))
+    creature["settings"]["world"] = {"roughness": 0.05, "slope": 10}
+    Path("rough.json").write_text(json.dumps(creature))
+    sphyl("export", "rough.json", "-o", "rough.xml")
+    model = mujoco.MjModel.from_xml_path("rough.xml")
+    data = mujoco.MjData(model)
+    mujoco.mj_resetDataKeyframe(model, data, 0)
+    for name, sink, touches in (("5 mm higher", -0.005, False), ("5 mm lower", 0.01, True)):
+        data.qpos[2] -= sink
+        mujoco.mj_forward(model, data)
+        parts = {max(pair) for pair in data.contact.geom if min(pair) == model.geom("ground").id}
+        wrong = 3 - len(parts) if touches else len(parts)
+        expect_under(f"rough ground, parts wrongly on or off it when {name}", wrong, 1)
+
+
 def main() -> None:
     paths = [Path(name).resolve() for name in sys.argv[3:]]
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
@@ -188,6 +205,7 @@ def main() -> None:
                     check_model(path)
             case "export", []:
                 check_export()
+                check_terrain()
             case _:
                 sys.exit(__doc__)
     if failures:

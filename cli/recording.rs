@@ -35,6 +35,9 @@ const GENE_COLOURS: [[u8; 3]; 10] = [
 /// A rival is dark and all of one colour, so that it is never taken for the creature on show.
 const RIVAL_COLOUR: [u8; 3] = [66, 82, 116];
 const CUBE_COLOUR: [u8; 3] = [236, 252, 240];
+/// A light is drawn in this colour, and with this radius in body sizes.
+pub(crate) const LIGHT_COLOUR: [u8; 3] = [255, 168, 0];
+pub(crate) const LIGHT_RADIUS: f64 = 0.08;
 const SCENERY_COLOUR: [u8; 3] = [158, 164, 174];
 
 /// The sRGB colour of the parts that a gene makes.
@@ -87,6 +90,8 @@ pub(crate) struct Frame {
     pub(crate) contacts: Vec<ContactPoint>,
     /// The sRGB colour that the brain gives each link. Empty for a body with no colour genes.
     pub(crate) colours: Vec<Option<[u8; 3]>>,
+    /// Where the light that it follows is.
+    pub(crate) light: Option<DVec3>,
 }
 
 impl Frame {
@@ -96,13 +101,20 @@ impl Frame {
             centre_of_mass: simulation.centre_of_mass(),
             contacts: simulation.contacts(),
             colours: Vec::new(),
+            light: None,
         }
     }
 
     /// A body that could not be simulated.
     fn at_rest(body: &Body) -> Self {
         let links = body.rest_poses();
-        Self { centre_of_mass: links[0].position, links, contacts: Vec::new(), colours: Vec::new() }
+        Self {
+            centre_of_mass: links[0].position,
+            links,
+            contacts: Vec::new(),
+            colours: Vec::new(),
+            light: None,
+        }
     }
 
     /// A solid's sRGB colour at this instant.
@@ -122,6 +134,7 @@ impl Frame {
             centre_of_mass: self.centre_of_mass.lerp(next.centre_of_mass, share),
             contacts: nearer.contacts.clone(),
             colours: nearer.colours.clone(),
+            light: nearer.light,
         }
     }
 }
@@ -153,8 +166,9 @@ impl Recording {
             Trial::new(phenotype, plan.clone()).observed_by(move |moment, simulation| {
                 if !moment.settling {
                     let mut frame = Frame::of(simulation, links);
+                    frame.light = moment.light;
                     if let Some(colours) = &mut colours {
-                        frame.colours = colours.tick(simulation, &[]);
+                        frame.colours = colours.tick(simulation, moment.light.as_slice());
                         frame.colours.resize(links, None);
                     }
                     frames.push(frame);

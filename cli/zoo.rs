@@ -34,6 +34,8 @@ pub(crate) const ZOO: &[Resident] = residents! {
     "scuttler": "rows itself along on four splayed legs",
     "leaper": "throws up two long arms, and flies after them",
     "vaulter": "a biomorph that vaults over its trunk, pushed by two branching legs",
+    "moth": "swims to a light, wherever it is",
+    "hound": "runs to a light, wherever it is",
 };
 
 impl Resident {

@@ -11,6 +11,7 @@ mod eval;
 mod evolve;
 mod export;
 mod fitness;
+mod follow;
 mod founders;
 mod glb;
 mod import;
@@ -32,4 +33,5 @@ mod study_survival;
 #[cfg(unix)]
 mod survival;
 mod web;
+mod worlds;
 mod zoo;

@@ -3,6 +3,8 @@
 //! Each link is a node under its parent's, with a keyframe at every tick. All is in our own axes,
 //! under one node that turns z up into glTF's y up.
 
+mod scenery;
+
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +15,7 @@ use sphyl_physics::glam::Quat;
 use super::Subject;
 use super::mesh::{Mesh, Vertex};
 use crate::output;
-use crate::recording::{FRAME_RATE, LONGEST_RECORDING, Recording, Solid, linear};
+use crate::recording::{FRAME_RATE, LONGEST_RECORDING, Recording, linear};
 
 // The format's own numbers.
 const UNSIGNED_SHORT: u32 = 5123;
@@ -85,7 +87,27 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
         let (name, node) = (format!("solid {}", meshes.len()), nodes.len());
         adopt(&mut nodes[solid.link], node);
         nodes.push(json!({"name": name, "mesh": meshes.len()}));
-        meshes.push(json!({"name": name, "primitives": [data.primitive(solid, material)]}));
+        meshes.push(json!({"name": name, "primitives": [data.primitive(Mesh::of(solid.geometry), solid.pose, material)]}));
+    }
+    let mut add = |name: &str, (primitive, mut material): scenery::Prop, materials: &mut Vec<_>| {
+        let node = nodes.len();
+        adopt(&mut nodes[top], node);
+        nodes.push(json!({"name": name, "mesh": meshes.len()}));
+        meshes.push(json!({"name": name, "primitives": [primitive]}));
+        material["name"] = name.into();
+        materials.push(material);
+        node
+    };
+    if let Some(ground) = scenery::ground(&recording, &mut data, materials.len()) {
+        add("ground", ground, &mut materials);
+    }
+    if let Some((lamp, places)) = scenery::light(&recording, &mut data, materials.len()) {
+        let (node, output) = (add("light", lamp, &mut materials), data.floats(&places, None));
+        nodes[node]["translation"] = json!(places[0]);
+        channels.push(
+            json!({"sampler": samplers.len(), "target": {"node": node, "path": "translation"}}),
+        );
+        samplers.push(json!({"input": times, "output": output, "interpolation": "STEP"}));
     }
     let document = json!({
         "asset": {"version": "2.0", "generator": concat!("sphyl ", env!("CARGO_PKG_VERSION"))},
@@ -183,10 +205,10 @@ impl Data {
         )
     }
 
-    /// A solid's triangles, in its link's frame.
-    fn primitive(&mut self, solid: &Solid, material: usize) -> Value {
-        let Mesh { vertices, triangles } = Mesh::of(solid.geometry);
-        let (shift, turn) = (solid.pose.position.as_vec3(), solid.pose.orientation.as_quat());
+    /// A mesh's triangles, put at `pose`.
+    fn primitive(&mut self, mesh: Mesh, pose: Pose, material: usize) -> Value {
+        let Mesh { vertices, triangles } = mesh;
+        let (shift, turn) = (pose.position.as_vec3(), pose.orientation.as_quat());
         let place = |&(point, normal): &Vertex| {
             ((shift + turn * point).to_array(), (turn * normal).to_array())
         };

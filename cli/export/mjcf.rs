@@ -23,9 +23,10 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
         actuator.name = format!("motor{number}");
     }
 
-    let (mut start, mut commands) = (None, Vec::new());
+    let (mut start, mut commands, mut centres) = (None, Vec::new(), Vec::new());
     let record = Trial::new(phenotype, plan.clone())
         .observed_by(|moment, simulation| {
+            centres.push(simulation.centre_of_mass());
             if !moment.settling && start.is_none() {
                 start = Some(pose_of(&body, simulation));
             }
@@ -44,6 +45,9 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
     let name = creature.name.as_deref().unwrap_or("creature");
     let timestep = 1.0 / (BRAIN_RATE * STEPS_PER_COMMAND);
     let mut scene = Scene::new(name, body, plan.world, timestep);
+    if let Some(ground) = &scene.world.ground {
+        scene.terrain_area = super::area_around(ground, centres.into_iter());
+    }
     scene.keyframes.extend(start.map(|qpos| Keyframe::new("start", qpos, Vec::new())));
     let model = mjcf::write(&scene)?;
     Ok(vec![(out.into(), model.into()), (out.with_extension("controls.csv"), table.into())])

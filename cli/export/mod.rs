@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 
 use sphyl_evolve::Creature;
 use sphyl_genome::Phenotype;
+use sphyl_physics::Ground;
+use sphyl_physics::glam::{DVec2, DVec3};
 
 use crate::failure::bad_input;
 use crate::{against, output, whole_file};
@@ -60,4 +62,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         output::note(format!("wrote {}", path.display()));
     }
     Ok(())
+}
+
+/// The corners of the ground that is exported around a path, in the ground's frame.
+fn area_around(ground: &Ground, path: impl Iterator<Item = DVec3>) -> [DVec2; 2] {
+    /// In metres.
+    const MARGIN: f64 = 5.0;
+    let places = path.map(|centre| (ground.pose.inverse() * centre).truncate());
+    let [low, high] = (places.filter(|place| place.is_finite()))
+        .fold([DVec2::ZERO; 2], |[low, high], place| [low.min(place), high.max(place)]);
+    [low - MARGIN, high + MARGIN]
 }

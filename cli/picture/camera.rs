@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use sphyl_physics::Pose;
 use sphyl_physics::glam::{DMat3, DQuat, DVec3};
 
-use crate::recording::{FRAME_RATE, Frame, Recording};
+use crate::recording::{FRAME_RATE, Frame, LIGHT_RADIUS, Recording};
 
 /// The focal length over the picture's mean side: a view about 30 degrees high.
 const FOCAL_LENGTH: f64 = 1.6;
@@ -26,11 +26,13 @@ pub(crate) struct Viewpoint {
     /// By default, what suits the world.
     pub(crate) elevation: Option<f64>,
     pub(crate) zoom: f64,
+    /// Whether a follower's light is kept in the picture with it.
+    pub(crate) with_light: bool,
 }
 
 impl Default for Viewpoint {
     fn default() -> Self {
-        Self { azimuth: 62.0, elevation: None, zoom: 1.0 }
+        Self { azimuth: 62.0, elevation: None, zoom: 1.0, with_light: true }
     }
 }
 
@@ -72,6 +74,8 @@ impl Camera {
         let stage_from_world = stage(recording, lately, body_size);
         let elevation = if is_weightless(recording) { 48.0 } else { 21.0 };
         let axes = axes(viewpoint.azimuth, viewpoint.elevation.unwrap_or(elevation));
+        let axes =
+            upright(axes, stage_from_world.orientation * -recording.world.gravity, recording);
         let focal_length = FOCAL_LENGTH * ((size[0] * size[1]) as f64).sqrt();
 
         let on_stage = |frame| {
@@ -81,12 +85,14 @@ impl Camera {
         let is_grounded = recording.world.ground.is_some()
             && frames.iter().any(|frame| bounds(on_stage(frame)).0.z.abs() < body_size / 2.0);
         let seen = |frame| {
+            let light = light_of(frame).filter(|_| viewpoint.with_light);
+            let light = light.map(|at| (stage_from_world * at, 2.0 * LIGHT_RADIUS * body_size));
             let drop = |(point, radius): (DVec3, f64)| {
                 (point.with_z((point.z - body_size).max(0.0)), radius)
             };
             let balls =
                 on_stage(frame).chain(on_stage(frame).filter(move |_| is_grounded).map(drop));
-            balls.map(|(point, radius)| (axes.transpose() * point, radius))
+            balls.chain(light).map(|(point, radius)| (axes.transpose() * point, radius))
         };
         let targets =
             targets(&frames.iter().map(|f| bounds(seen(f))).collect::<Vec<_>>(), body_size);
@@ -113,6 +119,19 @@ impl Camera {
         let (before, after) = (self.path[place as usize], self.path[place.ceil() as usize]);
         let distance = before.1 + (after.1 - before.1) * place.fract();
         (before.0.lerp(after.0, place.fract()) - self.axes.z_axis * distance, distance)
+    }
+}
+
+fn light_of(frame: &Frame) -> Option<DVec3> {
+    frame.light
+}
+
+/// Rolls a camera that is level with sloping ground until it is level with the world.
+fn upright(axes: DMat3, up: DVec3, recording: &Recording) -> DMat3 {
+    let slopes = recording.world.ground.as_ref().is_some_and(|ground| !ground.is_level());
+    match axes.z_axis.cross(up).try_normalize().filter(|_| slopes) {
+        Some(right) => DMat3::from_cols(right, right.cross(axes.z_axis), axes.z_axis),
+        None => axes,
     }
 }
 

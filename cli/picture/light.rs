@@ -1,7 +1,7 @@
 //! The colours of each kind of world, and how surfaces take the light.
 
 use sphyl_physics::World;
-use sphyl_physics::glam::Vec3;
+use sphyl_physics::glam::{Vec2, Vec3};
 
 use super::Rgb;
 use crate::recording::linear;
@@ -13,7 +13,7 @@ pub(super) struct Look {
     /// How bright the shafts of light are.
     shafts: f32,
     /// The chequer, in full light.
-    pub(super) squares: [Vec3; 2],
+    squares: [Vec3; 2],
     sun: Vec3,
     /// The light from all above, and from all below.
     ambient: [Vec3; 2],
@@ -76,6 +76,16 @@ impl Look {
         let angle = [0.7 - half_width / height, 1.0 / height].map(|across| across / (down + 1.3));
         let colour = self.backdrop[1].lerp(self.backdrop[0], up * up);
         Backdrop { colour, shafts: self.shafts * up, angle }
+    }
+
+    /// The mean of the chequer over a pixel's footprint, both given in squares: a square wave
+    /// integrates to a triangle wave, and the chequer is the product of two.
+    #[inline]
+    pub(super) fn chequer(&self, centre: Vec2, footprint: Vec2) -> Vec3 {
+        let width = 1.3 * footprint + 1e-4;
+        let integral = |edge: Vec2| (edge / 2.0).map(triangle_wave);
+        let waves = (integral(centre + width / 2.0) - integral(centre - width / 2.0)) / width;
+        self.squares[0].lerp(self.squares[1], 0.5 + 0.5 * waves.x * waves.y)
     }
 
     /// The share of full light that level ground gets, from its shares of the sun and the sky.

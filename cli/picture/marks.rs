@@ -23,7 +23,8 @@ pub(super) fn trail(canvas: &mut Canvas, scene: &Scene<'_>, recording: &Recordin
     let centres = past.iter().rev().take(TRAIL_FRAMES).map(|frame| frame.centre_of_mass);
     let project = |centre: DVec3| {
         let point = scene.place(scene.camera.stage_from_world * centre);
-        let point = scene.floor.as_ref().map_or(point, |floor| point.with_z(-floor.depth));
+        let point =
+            scene.floor.as_ref().map_or(point, |floor| point - Vec3::Z * floor.height_of(point));
         scene.project(point).filter(|&(_, depth)| depth > 0.3 * scene.distance)
     };
     let head = recording.at(time).centre_of_mass;

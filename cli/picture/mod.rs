@@ -3,9 +3,11 @@
 //! A [`Shot`] is a recording with a camera. For each instant it lays the solids out as a `Scene`,
 //! casts a ray through each pixel (and more on edges), then paints the trail and specks on top.
 
+mod beacon;
 mod camera;
 mod canvas;
 mod image;
+mod landscape;
 mod lettering;
 mod light;
 mod marks;
@@ -51,6 +53,7 @@ impl<'a> Shot<'a> {
         if self.recording.world.water.is_some() {
             marks::specks(&mut canvas, &scene);
         }
+        beacon::draw(&mut canvas, &scene, &self.recording.at(time));
         canvas.image()
     }
 
@@ -63,7 +66,12 @@ impl<'a> Shot<'a> {
 /// A PNG of a recording's last instant.
 pub(crate) fn portrait(recording: &Recording, size: [usize; 2]) -> Vec<u8> {
     let end = recording.duration();
-    let mut shot = Shot::new(recording, end..=end, size, Viewpoint::default());
+    let mut shot = Shot::new(
+        recording,
+        end..=end,
+        size,
+        Viewpoint { with_light: false, ..Viewpoint::default() },
+    );
     shot.trail = false;
     shot.draw(end).png()
 }

@@ -3,12 +3,15 @@
 use sphyl_physics::glam::{DVec3, Mat3, Vec2, Vec3};
 
 use super::camera::Camera;
-use super::light::{Backdrop, Look, smoothstep, triangle_wave};
+use super::landscape::Landscape;
+use super::light::{Backdrop, Look, smoothstep};
 use super::solid::{Hit, Solid, WIDEST_PENUMBRA};
 use crate::recording::{Recording, linear};
 
 /// Nothing nearer to the eye than this has a place in the picture.
 const NEAR: f32 = 0.01;
+/// The ground is lost in haze this many times as far away as the body.
+const HAZE: f32 = 2.9;
 
 pub(super) struct Scene<'a> {
     pub(super) camera: &'a Camera,
@@ -44,6 +47,20 @@ pub(super) struct Floor {
     to_squares: Mat3,
     /// Where the eye is, in squares.
     phase: Vec2,
+    /// `None` if it is level.
+    landscape: Option<Landscape>,
+}
+
+impl Floor {
+    /// How far a point is above it.
+    pub(super) fn height_of(&self, point: Vec3) -> f32 {
+        self.landscape.as_ref().map_or(point.z + self.depth, |land| land.height_of(point))
+    }
+
+    /// No bump rises further from its plane.
+    fn highest(&self) -> f32 {
+        self.landscape.as_ref().map_or(0.0, |landscape| landscape.highest)
+    }
 }
 
 /// The corners of a rectangle in the picture, in pixels.
@@ -68,6 +85,8 @@ impl<'a> Scene<'a> {
                 to_squares: Mat3::from_quat(ground_from_stage.orientation.as_quat())
                     * (scale / side) as f32,
                 phase: (ground_from_stage * eye / side % 2.0).truncate().as_vec2(),
+                landscape: (!ground.is_level())
+                    .then(|| Landscape::new(ground, camera.stage_from_world, eye, scale)),
             }
         });
         // The sun is high, on the left, and a little behind the camera.
@@ -137,12 +156,16 @@ impl<'a> Scene<'a> {
 
     /// Where its shadow may fall on the ground.
     pub(super) fn area_shadowed_by(&self, solid: &Solid, floor: &Floor) -> Area {
-        let cast = |point: Vec3| point - self.to_sun * (point.z + floor.depth) / self.to_sun.z;
-        self.area(corners(solid, WIDEST_PENUMBRA).map(cast))
+        let depths = [floor.depth - floor.highest(), floor.depth + floor.highest()];
+        let cast = |at: Vec3| depths.map(|depth| at - self.to_sun * (at.z + depth) / self.to_sun.z);
+        self.area(corners(solid, WIDEST_PENUMBRA).flat_map(cast))
     }
 
     /// Where it may hide the sky from the ground, if it is low enough to.
     pub(super) fn area_sheltered_by(&self, solid: &Solid, floor: &Floor) -> Option<Area> {
+        if floor.highest() > 0.0 {
+            return Some(self.area(corners(solid, solid.shelter_reach())));
+        }
         let lowest = solid.centre.z - (solid.axes.abs() * solid.core).z;
         let (height, limit) =
             ((lowest + floor.depth).max(0.0), solid.radius + solid.shelter_reach());
@@ -158,7 +181,10 @@ impl<'a> Scene<'a> {
     pub(super) fn first_hit(&self, ray: Vec3, solids: &[usize]) -> Option<(usize, Hit)> {
         let hits = solids.iter().filter_map(|&index| Some((index, self.solids[index].hit(ray)?)));
         let first = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))?;
-        let buried = |floor: &Floor| -ray.z * first.1.distance > floor.depth;
+        let buried = |floor: &Floor| match &floor.landscape {
+            Some(landscape) => landscape.hit(ray, first.1.distance).is_some(),
+            None => -ray.z * first.1.distance > floor.depth,
+        };
         (!self.floor.as_ref().is_some_and(buried)).then_some(first)
     }
 
@@ -174,7 +200,7 @@ impl<'a> Scene<'a> {
         let normal = solid.normal(point, hit.face);
         let (sun, mut sky) = self.light_left(point, normal, &self.neighbours[index]);
         if let Some(floor) = &self.floor {
-            let low = 1.0 - smoothstep(0.0, 0.1, point.z + floor.depth);
+            let low = 1.0 - smoothstep(0.0, 0.1, floor.height_of(point));
             sky *= 1.0 - low * 0.3 * (1.0 - normal.z);
         }
         // Light that has bounced reaches even the deepest crease.
@@ -182,30 +208,72 @@ impl<'a> Scene<'a> {
         self.look.on_solid(solid.colour, [ray, normal, self.up, self.to_sun], shares)
     }
 
+    /// 1 near the body, and 0 where the haze hides the ground.
+    fn clearness(&self, depth: f32, floor: &Floor) -> f32 {
+        1.0 - smoothstep(0.95, HAZE, depth / self.distance.max(2.0 * floor.depth))
+    }
+
+    /// The colour of uneven ground at a pixel, and how much of it shows through the haze.
+    fn landscape_at(&self, pixel: Vec2, shade: &Shade) -> Option<(Vec3, f32)> {
+        let floor = self.floor.as_ref()?;
+        let landscape = floor.landscape.as_ref()?;
+        let (ray, length) = self.ray(pixel).normalize_and_length();
+        let furthest = HAZE * self.distance.max(2.0 * floor.depth) * length;
+        let distance = landscape.hit(ray, furthest)?;
+        let (point, depth) = (ray * distance, distance / length);
+        let normal = landscape.normal(point);
+        // Where the rays of the next pixels meet the tangent plane.
+        let reach = |axis: Vec3| {
+            let step = axis * (depth / self.focal_length);
+            let step = step - ray * (step.dot(normal) / ray.dot(normal).min(-0.05));
+            (floor.to_squares * step).truncate().abs()
+        };
+        let square = floor.phase + (floor.to_squares * point).truncate();
+        let colour =
+            self.look.chequer(square, reach(self.axes.x_axis).max(reach(self.axes.y_axis)));
+        // Slopes that face away from the sun are darker, and so are hollows.
+        let (sun, sky) = self.light_left(point, normal, shade);
+        let facing = (normal.dot(self.to_sun) / self.to_sun.z).max(0.0);
+        let open = 0.92 + 0.4 * landscape.bump(point) / landscape.highest.max(1e-9);
+        let light = self.look.on_ground((0.9 * sun * facing * facing, sky * open.min(1.05)));
+        let clear = self.clearness(depth, floor);
+        Some((colour * light, clear * clear))
+    }
+
     /// What lies behind the solids along one row of the picture.
     pub(super) fn row(&self, y: f32) -> Row<'_> {
         let (height, ray) = (2.0 * self.middle.y, self.ray(Vec2::new(0.0, y)));
-        let ground = self.floor.as_ref().filter(|_| ray.z < 0.0).and_then(|floor| {
-            let depth = floor.depth / -ray.z;
-            let clear = 1.0 - smoothstep(0.95, 2.9, depth / self.distance.max(2.0 * floor.depth));
-            let (start, step) = (ray * depth, self.axes.x_axis * (depth / self.focal_length));
-            let in_squares = |offset: Vec3| (floor.to_squares * offset).truncate();
-            let slant = self.axes.y_axis.z / ray.z / self.focal_length;
-            let up = self.axes.y_axis * (depth / self.focal_length);
-            (clear > 0.0).then(|| GroundRow {
-                point: [start, step],
-                square: [floor.phase + in_squares(start), in_squares(step)],
-                to_next_row: [in_squares(up - start * slant), in_squares(-step * slant)],
-                opacity: clear * clear,
-            })
-        });
-        Row { scene: self, backdrop: self.look.backdrop(y / height, self.middle.x, height), ground }
+        let ground = self
+            .floor
+            .as_ref()
+            .filter(|it| it.landscape.is_none() && ray.z < 0.0)
+            .and_then(|floor| {
+                let depth = floor.depth / -ray.z;
+                let clear = self.clearness(depth, floor);
+                let (start, step) = (ray * depth, self.axes.x_axis * (depth / self.focal_length));
+                let in_squares = |offset: Vec3| (floor.to_squares * offset).truncate();
+                let slant = self.axes.y_axis.z / ray.z / self.focal_length;
+                let up = self.axes.y_axis * (depth / self.focal_length);
+                (clear > 0.0).then(|| GroundRow {
+                    point: [start, step],
+                    square: [floor.phase + in_squares(start), in_squares(step)],
+                    to_next_row: [in_squares(up - start * slant), in_squares(-step * slant)],
+                    opacity: clear * clear,
+                })
+            });
+        Row {
+            scene: self,
+            y,
+            backdrop: self.look.backdrop(y / height, self.middle.x, height),
+            ground,
+        }
     }
 }
 
-/// The camera is level, so the ground's depth is the same all along a row.
+/// The camera is level, so level ground's depth is the same all along a row.
 pub(super) struct Row<'a> {
     scene: &'a Scene<'a>,
+    y: f32,
     backdrop: Backdrop,
     ground: Option<GroundRow>,
 }
@@ -224,16 +292,13 @@ impl Row<'_> {
     #[inline]
     pub(super) fn colour(&self, x: f32, shade: &Shade) -> Vec3 {
         let (look, backdrop) = (&self.scene.look, self.backdrop.at(x));
-        let Some(ground) = &self.ground else { return backdrop };
-        // The mean of the chequer over the pixel's footprint: a square wave integrates to a
-        // triangle wave, and the chequer is the product of two.
-        let centre = ground.square[0] + ground.square[1] * x;
+        let Some(ground) = &self.ground else {
+            let uneven = self.scene.landscape_at(Vec2::new(x, self.y), shade);
+            return uneven.map_or(backdrop, |(colour, opacity)| backdrop.lerp(colour, opacity));
+        };
         let footprint =
             ground.square[1].abs().max((ground.to_next_row[0] + ground.to_next_row[1] * x).abs());
-        let width = 1.3 * footprint + 1e-4;
-        let integral = |edge: Vec2| (edge / 2.0).map(triangle_wave);
-        let waves = (integral(centre + width / 2.0) - integral(centre - width / 2.0)) / width;
-        let mut colour = look.squares[0].lerp(look.squares[1], 0.5 + 0.5 * waves.x * waves.y);
+        let mut colour = look.chequer(ground.square[0] + ground.square[1] * x, footprint);
         if !shade.from_sun.is_empty() || !shade.from_sky.is_empty() {
             let point = ground.point[0] + ground.point[1] * x;
             colour *= look.on_ground(self.scene.light_left(point, Vec3::Z, shade));

@@ -83,7 +83,7 @@ impl<'a> Entrant<'a> {
         }
         let change = Override::new("--task", "task", &task.to_string());
         let mut plan = self.creature.settings.with(&[change])?.trial_plan();
-        (plan.world, plan.duration) = (task.world(), duration);
+        (plan.world, plan.friction, plan.duration) = (task.world(), None, duration);
         Ok(plan)
     }
 }

@@ -29,7 +29,7 @@ impl<'a> Broadcast<'a> {
         let lanes = track.lane_starts.iter().zip(1..).map(lane);
         // The track's longer side lies across the picture: racers run to the right, or away.
         let azimuth = if track.is_wide { 180.0 } else { 90.0 };
-        let viewpoint = Viewpoint { azimuth, elevation: Some(42.0), zoom: 1.1 };
+        let viewpoint = Viewpoint { azimuth, elevation: Some(42.0), zoom: 1.1, with_light: false };
         Self {
             // The track is what is framed, and it does not move.
             shot: Shot::new(&track.scene, 0.0..=0.0, view, viewpoint),

@@ -267,7 +267,12 @@ fn views<'a>(
     grid: &Grid,
     args: &Args,
 ) -> Vec<View<'a>> {
-    let viewpoint = Viewpoint { azimuth: args.azimuth, elevation: args.elevation, zoom: args.zoom };
+    let viewpoint = Viewpoint {
+        azimuth: args.azimuth,
+        elevation: args.elevation,
+        zoom: args.zoom,
+        with_light: args.strip.is_none() && args.zoom <= 1.0,
+    };
     let view = |((subject, recording), times): ((&'a Subject<'_>, _), RangeInclusive<f64>)| {
         let mut shot = Shot::new(recording, times.clone(), grid.cell, viewpoint);
         shot.trail = !args.no_trail;

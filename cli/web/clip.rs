@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use sphyl_physics::{ContactPoint, Pose};
 
+use super::surroundings::{Landscape, Light};
 use crate::recording::{FRAME_RATE, Frame, Recording};
 
 /// Forces are drawn against the body's weight on Earth, in water too.
@@ -43,6 +44,8 @@ struct Solid {
 pub(crate) struct Clip {
     rate: f64,
     ground: bool,
+    landscape: Option<Landscape>,
+    lights: Vec<Light>,
     weight: f64,
     unstable: bool,
     solids: Vec<Solid>,
@@ -102,6 +105,8 @@ impl Clip {
         Self {
             rate: FRAME_RATE / stride as f64,
             ground: recording.world.ground.is_some(),
+            landscape: Landscape::of(&recording.world),
+            lights: Light::places(&frames),
             weight: mass * EARTH_GRAVITY,
             unstable: recording.unstable,
             solids: recording.solids.iter().map(solid).collect(),

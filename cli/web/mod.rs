@@ -8,6 +8,7 @@ mod reading;
 mod server;
 mod specimen;
 mod story;
+mod surroundings;
 
 pub(crate) use clip::Clip;
 pub(crate) use page::Page;

@@ -38,6 +38,7 @@ const MODULES: &[(&str, &str)] = modules![
     "story.js",
     "trail.js",
     "study.js",
+    "surroundings.js",
     "view.js",
 ];
 const TEMPLATE: &str = include_str!("assets/page.html");

@@ -47,6 +47,7 @@ mod stats;
 pub mod study;
 mod task;
 mod trial;
+mod world;
 
 pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
 pub use config::{
@@ -74,3 +75,4 @@ pub use trial::{
     Arena, Control, Lanes, LightCourse, Measures, Measuring, Moment, Nudge, Progress, Record,
     Status, Tracer, Trial, TrialPlan, run_trials,
 };
+pub use world::{Friction, WorldSettings};

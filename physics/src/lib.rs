@@ -39,6 +39,7 @@ mod shape;
 mod simulation;
 mod state;
 pub mod swarm;
+mod terrain;
 mod text_file;
 pub mod truss;
 mod world;
@@ -54,6 +55,7 @@ pub use pose::Pose;
 pub use shape::{CollisionFilter, Geometry, Inertia, Shape};
 pub use simulation::{ContactPoint, Faces, Gauges, Simulation};
 pub use state::State;
+pub use terrain::{Lattice, Ripple, Terrain};
 pub use text_file::{TextFileError, TextProblem, read_legacy_text_file, read_text_file};
 pub use world::{ContactModel, Ground, Water, World};
 

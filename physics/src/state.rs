@@ -12,6 +12,7 @@ pub struct State {
     pub(crate) trees: Vec<TreeState>,
     pub(crate) segments: Vec<SegmentState>,
     pub(crate) grips: Vec<Grip>,
+    pub(crate) treads: Vec<TreadState>,
     /// The positions are those of the last kick, this many seconds ago.
     pub(crate) lag: f64,
     pub(crate) motors_on: bool,
@@ -65,6 +66,14 @@ pub(crate) struct FootingState {
     pub impulse: DVec3,
     /// The anchor spring's force, over the contact's damping.
     pub anchor: DVec2,
+}
+
+/// One patch of a solid against rough ground, in the surface's axes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TreadState {
+    pub segment: usize,
+    pub patch: usize,
+    pub footing: FootingState,
 }
 
 /// A contact between two segments that carried force in the last step.

@@ -2,9 +2,14 @@
 
 use glam::DVec3;
 
-use crate::{CollisionFilter, Pose};
+use crate::{CollisionFilter, Pose, Shape, Terrain};
 
-/// An endless plane.
+/// A solid's height over rough ground is looked at this many times in the shortest wavelength...
+const LOOKS_PER_BUMP: f64 = 12.0;
+/// ...but its sides are cut into no more than this many steps.
+const MOST_STEPS: f64 = 24.0;
+
+/// An endless plane, which may be rough.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ground {
@@ -14,17 +19,46 @@ pub struct Ground {
     pub friction: f64,
     /// What it may touch.
     pub filter: CollisionFilter,
+    /// Its bumps, if it has any.
+    pub terrain: Option<Terrain>,
 }
 
 impl Ground {
     /// The plane z = 0.
     pub fn level(friction: f64) -> Self {
-        Self { pose: Pose::IDENTITY, friction, filter: CollisionFilter::DEFAULT }
+        Self { pose: Pose::IDENTITY, friction, filter: CollisionFilter::DEFAULT, terrain: None }
+    }
+
+    /// Whether it has no bumps, and its z axis is the world's.
+    pub fn is_level(&self) -> bool {
+        self.terrain.is_none() && self.pose.orientation.xyz().truncate() == glam::DVec2::ZERO
     }
 
     /// How far a point of the world is above it.
     pub fn height_of(&self, point: DVec3) -> f64 {
-        (self.pose.inverse() * point).z
+        let point = self.pose.inverse() * point;
+        point.z - self.terrain.as_ref().map_or(0.0, |terrain| terrain.height(point.truncate()))
+    }
+
+    /// How far a solid of a link at `link_pose` could sink before it touched; negative if it is in.
+    pub fn gap_under(&self, shape: &Shape, link_pose: Pose) -> f64 {
+        let link_pose = self.pose.inverse() * link_pose;
+        let Some(terrain) = &self.terrain else { return shape.bounds(link_pose).0.z };
+        let (pose, (core, radius)) = (link_pose * shape.pose, shape.geometry.core_and_radius());
+        let [xs, ys, zs] = core.to_array().map(|half| {
+            let steps = (2.0 * half * LOOKS_PER_BUMP / terrain.finest()).ceil().min(MOST_STEPS);
+            let steps = if half > 0.0 { steps.max(1.0) } else { 0.0 };
+            (0..=steps as u32).map(move |i| half * (2.0 * f64::from(i) / steps.max(1.0) - 1.0))
+        });
+        let mut least = f64::INFINITY;
+        for (x, y) in xs.flat_map(|x| ys.clone().map(move |y| (x, y))) {
+            for point in zs.clone().map(|z| pose * DVec3::new(x, y, z)) {
+                let at = point.truncate();
+                let lift = if radius > 0.0 { radius / terrain.normal(at).z } else { 0.0 };
+                least = least.min(point.z - terrain.height(at) - lift);
+            }
+        }
+        least
     }
 }
 
@@ -80,6 +114,11 @@ impl World {
     /// Earth's gravity over level ground that adds no friction of its own to the solids'.
     pub fn land() -> Self {
         Self { gravity: DVec3::NEG_Z * 9.81, ground: Some(Ground::level(0.0)), ..Self::vacuum() }
+    }
+
+    /// The ground's bumps, if there are any.
+    pub fn terrain(&self) -> Option<&Terrain> {
+        self.ground.as_ref()?.terrain.as_ref()
     }
 
     /// Weightless in water.

@@ -1,7 +1,8 @@
 // A camera that follows the body, and that a person can swing round it.
 
-import { add, clamp, direction, scale } from "sphyl/maths.js";
+import { add, clamp, direction, mix, scale } from "sphyl/maths.js";
 import { heading } from "sphyl/scene.js";
+import { groundRise, steadyLight } from "sphyl/surroundings.js";
 
 /** @import { Motion } from "sphyl/motion.js" */
 /**
@@ -50,10 +51,15 @@ export class Camera {
     const [usual, lowest] = motion.clip.ground ? [0.3, 0.02] : [0.5, -1.5];
     const elevation = clamp(usual + this.#tilt, lowest, 1.5);
     this.#tilt = elevation - usual;
-    const back = direction(heading(motion) - 1.05 + this.#swing, elevation);
-    const range = (1.02 * motion.reach) / SPREAD / this.#zoom;
+    const azimuth = heading(motion) - 1.05 + this.#swing;
+    const back = direction(azimuth, Math.min(elevation + groundRise(motion.clip, azimuth), 1.5));
+    // A follower is shown with its light, until the view is zoomed in on it.
+    const light = steadyLight(motion.clip, time);
+    const wide = light ? clamp((2.5 - this.#zoom) / 1.5, 0, 1) : 0;
+    const focus = light ? mix(motion.focus(time), light, 0.4 * wide) : motion.focus(time);
+    const range = ((1.02 + 1.7 * wide) * motion.reach) / SPREAD / this.#zoom;
     const spread = SPREAD / Math.min(aspect, 1);
-    const eye = add(motion.focus(time), scale(back, range));
+    const eye = add(focus, scale(back, range));
     return { eye, back, spread: [spread * aspect, spread] };
   }
 

@@ -196,12 +196,12 @@ export class Renderer {
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.DEPTH_BUFFER_BIT);
-    gl.disable(gl.DEPTH_TEST);
+    gl.depthFunc(gl.ALWAYS);
     gl.bindVertexArray(null);
-    this.#use("backdrop", { ...shared, ...sight, ahead: scale(back, -1), square });
+    this.#use("backdrop", { ...shared, ...sight, ...scene.ground, ahead: scale(back, -1), square });
     gl.drawArrays(gl.TRIANGLES, 0, 3);
 
-    gl.enable(gl.DEPTH_TEST);
+    gl.depthFunc(gl.LESS);
     this.#use("solid", { ...shared, glowing: false });
     this.#drawSolids(scene.solids);
 
@@ -217,6 +217,6 @@ export class Renderer {
     // Forces start under a foot and point into it, so they are drawn through the body.
     gl.disable(gl.DEPTH_TEST);
     this.#use("solid", { ...shared, glowing: true });
-    this.#drawSolids(scene.markers);
+    this.#drawSolids([...scene.lamps, ...scene.markers]);
   }
 }

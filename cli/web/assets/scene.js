@@ -1,6 +1,7 @@
 // What there is to draw at one moment: the body, its trail, specks in the water, and forces.
 
 import { add, direction, length, scale, subtract, turnFromX, unit } from "sphyl/maths.js";
+import { beacon, groundUnder, groundUniforms } from "sphyl/surroundings.js";
 
 /** @import { Contact, Motion, PlacedSolid } from "sphyl/motion.js" */
 /** @typedef {{position: Vec3, size: number, colour: number[]}} Dot Colour is RGBA, from 0 to 1. */
@@ -46,9 +47,10 @@ function trail(motion, time) {
   const { ground } = motion.clip;
   const last = Math.floor(time / TRAIL.interval);
   return Array.from({ length: Math.min(last + 1, TRAIL.dots) }, (_, age) => {
-    const [x, y, z] = motion.centre((last - age) * TRAIL.interval);
+    const centre = motion.centre((last - age) * TRAIL.interval);
+    const track = add(groundUnder(motion.clip, centre), [0, 0, 0.015 * motion.reach]);
     const colour = [...(ground ? [0.2, 0.3, 0.45] : [1, 0.93, 0.7]), 0.8 * (1 - age / TRAIL.dots)];
-    return { position: [x, y, ground ? 0 : z], size: 0.028 * motion.reach, colour };
+    return { position: ground ? track : centre, size: 0.028 * motion.reach, colour };
   });
 }
 
@@ -95,14 +97,17 @@ export function squareSize(motion) {
 export function sceneAt(motion, time, showForces) {
   const { reach, clip } = motion;
   const centre = motion.centre(time);
+  const { lamps, beam } = beacon(motion, time);
   return {
     onLand: clip.ground,
+    ground: groundUniforms(clip),
+    lamps,
     centre,
     reach,
     square: squareSize(motion),
     sun: direction(heading(motion) - 0.1, 0.95),
     solids: motion.solids(time),
-    dots: [...trail(motion, time), ...(clip.ground ? [] : specks(centre, reach))],
+    dots: [...trail(motion, time), ...beam, ...(clip.ground ? [] : specks(centre, reach))],
     markers: showForces ? motion.contactsAt(time).flatMap((contact) => pin(contact, motion)) : [],
   };
 }

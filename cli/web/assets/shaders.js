@@ -82,8 +82,35 @@ void main() {
 }`;
 
 const BACKDROP_FRAGMENT = `${LIGHT}
-uniform float square;
+uniform float square, highest, stride;
+uniform mat4 groundFromWorld, ripples, moreRipples;
 in vec3 sight;
+
+// The slope of the bumps along x and y, and their height.
+vec3 bumps(vec2 at) {
+  vec3 sum = vec3(0.0);
+  for (int i = 0; i < 6; i++) {
+    vec4 ripple = i < 4 ? ripples[i] : moreRipples[i & 3];
+    float angle = dot(ripple.xy, at) + ripple.w;
+    sum += ripple.z * vec3(ripple.xy * cos(angle), sin(angle));
+  }
+  return sum;
+}
+
+// How far a ray goes before it meets the ground, all in the ground's axes.
+float toGround(vec3 from, vec3 way, float limit) {
+  float far = max(from.z - highest, 0.0) / max(-way.z, 1e-4), above = 0.0, near = far;
+  if (highest == 0.0) return far;
+  for (int i = 0; i < 120 && far < limit; i++) {
+    vec3 point = from + far * way;
+    float gap = point.z - bumps(point.xy).z;
+    if (gap < 0.0) return mix(near, far, above / (above - gap));
+    near = far;
+    above = gap;
+    far += max(min(stride, 4.0 * highest) * (0.4 + 0.02 * float(i)), 0.4 * gap);
+  }
+  return 1e3 * limit;
+}
 
 vec2 triangle(vec2 p) { return 2.0 * abs(fract(p / 2.0) - 0.5); }
 
@@ -96,12 +123,24 @@ float chequer(vec2 p) {
 
 void main() {
   vec3 ray = normalize(sight), colour = horizon(ray);
+  gl_FragDepth = 1.0;
   if (onLand) {
-    float range = eye.z / max(-ray.z, 1e-4);
+    vec3 from = (groundFromWorld * vec4(eye, 1.0)).xyz, way = mat3(groundFromWorld) * ray;
+    float haze = 16.0 * reach + 3.0 * from.z, range = toGround(from, way, 2.2 * haze);
     vec3 point = eye + range * ray;
-    vec3 ground = mix(vec3(0.63, 0.57, 0.46), vec3(0.82, 0.76, 0.65), chequer(point.xy / square));
-    ground *= mix(vec3(0.42, 0.46, 0.55), vec3(1.0), sunlight(point));
-    colour = mix(colour, ground, exp(-pow(range / (16.0 * reach + 3.0 * eye.z), 2.0)));
+    vec2 at = (from + range * way).xy;
+    vec3 ground = mix(vec3(0.63, 0.57, 0.46), vec3(0.82, 0.76, 0.65), chequer(at / square));
+    float lit = sunlight(point);
+    if (highest > 0.0) {
+      // Slopes that face away from the sun are darker, and so are hollows.
+      vec3 bump = bumps(at), toSun = mat3(groundFromWorld) * sun;
+      lit *= 0.85 * max(dot(normalize(vec3(-bump.xy, 1.0)), toSun), 0.0) / max(toSun.z, 0.3);
+      ground *= 0.95 + 0.3 * bump.z / highest;
+      vec4 clip = clipFromWorld * vec4(point, 1.0);
+      gl_FragDepth = min(0.5 + 0.5 * clip.z / clip.w, 1.0);
+    }
+    ground *= mix(vec3(0.42, 0.46, 0.55), vec3(1.0), lit);
+    colour = mix(colour, ground, exp(-pow(range / haze, 2.0)));
   }
   // A little noise hides the bands in a slow gradient.
   float noise = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.0671, 0.0058)))) - 0.5;

@@ -12,11 +12,19 @@ interface Packed { scale: number; data: string }
 /** A box of half size `core`, grown by `radius`, and placed in its link's frame. */
 interface Solid { link: number; position: Vec3; orientation: Quat; core: Vec3; radius: number; colour: Colour }
 
+/** Ground that slopes or is rough. A ripple is its wave number along x and y, its amplitude and its phase. */
+interface Landscape { axes: Vec3[]; origin: Vec3; ripples: number[][] }
+
+/** A place of the light, from a frame on. */
+interface Light { frame: number; position: Vec3 }
+
 /** A recorded motion. Positions are from the frame's centre of mass. */
 interface Clip {
   /** Frames a second. */
   rate: number;
   ground: boolean;
+  landscape: Landscape | null;
+  lights: Light[];
   /** In newtons, on Earth. */
   weight: number;
   unstable: boolean;

@@ -63,6 +63,18 @@ impl Rule {
         }
     }
 
+    /// A follower's distance is its approach to the lights.
+    fn for_a_follower(mut self) -> Self {
+        self.finding = self.finding.replace("its distance", "its approach to the light");
+        match self.name {
+            "travel" => self.finding = "comes # nearer to the light under its own settings".into(),
+            // Its first light may well lie ahead of it, and most of the later ones do not.
+            "longer" => (self.limit, self.meaning) = (0.5, "it slows, falls or loses the light"),
+            _ => {}
+        }
+        self
+    }
+
     fn apply(&self, has_gait: bool) -> Check {
         let Self { name, value, unit, bound, limit, .. } = *self;
         let passed = bound.allows(value, limit);
@@ -235,6 +247,7 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
 
     let rules = match evidence.progress {
         Progress::Jump => rules.into_iter().filter_map(Rule::for_a_jump).collect(),
+        Progress::Approach => rules.into_iter().map(Rule::for_a_follower).collect(),
         Progress::Bout => super::bout::rules(rules, &evidence),
         _ => rules,
     };

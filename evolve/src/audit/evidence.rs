@@ -51,6 +51,8 @@ impl Evidence {
         plan: &TrialPlan,
         control: &Control,
     ) -> Option<Self> {
+        let progress = if plan.light.is_some() { Progress::Approach } else { plan.progress };
+        let plan = &TrialPlan { progress, ..plan.clone() };
         let varied = |change: &dyn Fn(&mut TrialPlan)| {
             let mut plan = plan.clone();
             change(&mut plan);
@@ -113,17 +115,18 @@ impl Evidence {
         let blew_up = |record: &Record| record.status != Status::Ok;
         let void = grounds.iter().filter(|(_, trials)| trials.iter().copied().all(blew_up));
         let distance = |record: &Record| plan.progress.of(&record.measures);
-        let stretches = milestones.places.windows(2).skip(1);
+        let gain = |ends: &[(DVec3, f64)]| match progress {
+            Progress::Approach => ends[1].1 - ends[0].1,
+            _ => plan.travel(ends[1].0 - ends[0].0).length(),
+        };
         Some(Self {
-            progress: plan.progress,
+            progress,
             own: own.measures.clone(),
             finer: [half, quarter, eighth].map(distance),
             fine_moved: fine_moved.map(distance).into(),
             double_precision: distance(double_precision),
             longer: distance(longer),
-            best_later_stretch: stretches
-                .map(|ends| plan.travel(ends[1] - ends[0]).length())
-                .fold(0.0, f64::max),
+            best_later_stretch: milestones.places.windows(2).skip(1).map(gain).fold(0.0, f64::max),
             moved: moved.map(distance).into(),
             motors_off: distance(motors_off),
             vacuum: vacuum.measures.distance,
@@ -136,17 +139,17 @@ impl Evidence {
     }
 }
 
-/// Where the centre of mass was, every `interval` seconds of scored time.
+/// Where the centre of mass was, and its approach to the lights so far, every `interval` seconds of scored time.
 struct Milestones {
     interval: f64,
-    places: Vec<DVec3>,
+    places: Vec<(DVec3, f64)>,
 }
 
 impl Milestones {
     fn observe(&mut self, moment: Moment, simulation: &dyn Simulation) {
         let due = (self.places.len() as f64 * self.interval * sphyl_genome::BRAIN_RATE).round();
         if !moment.settling && f64::from(moment.tick) >= due {
-            self.places.push(simulation.centre_of_mass());
+            self.places.push((simulation.centre_of_mass(), moment.light_approach));
         }
     }
 }

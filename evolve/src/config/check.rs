@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
 use super::{Config, FORMAT_VERSION};
-use crate::Error;
+use crate::{Error, GenomeSettings, Task, WorldSettings};
 
 /// The most steps in one trial: some minutes of work for one creature.
 const MAX_STEPS: f64 = 1e8;
@@ -34,6 +34,25 @@ where
     fault(&[key], format!("`{key}` {range}; the nearest valid value is {nearest:?}"))
 }
 
+fn check_world(world: &WorldSettings) -> Result<(), Fault> {
+    within("world.gravity", world.gravity, 0.1..=100.0)?;
+    within("world.friction", world.friction.coefficient().unwrap_or(0.0), 0.0..=10.0)?;
+    within("world.water_density", world.water_density, 0.0..=1e5)?;
+    within("world.slope", world.slope, 0.0..=60.0)?;
+    within("world.bump_length", world.bump_length, 0.3..=1000.0)?;
+    within("world.roughness", world.roughness, 0.0..=80.0)?;
+    within("world.terrain_seed", world.terrain_seed, 0..=i64::MAX as u64)?;
+    let (share, length) = (WorldSettings::STEEPEST_BUMPS, world.bump_length);
+    if world.roughness > share * length * (1.0 + 1e-9) {
+        let cause = format!(
+            "`world.roughness` can be at most {share} of `world.bump_length`, which is {length}; \
+             make the bumps lower or longer"
+        );
+        return fault(&["world.roughness", "world.bump_length"], cause);
+    }
+    Ok(())
+}
+
 impl Config {
     /// Whether every setting is within its limits.
     pub fn check(&self) -> Result<(), Error> {
@@ -50,6 +69,7 @@ impl Config {
         within("generations", self.generations, 1..=10_000_000)?;
         within("evaluations", self.evaluations, 0..=i64::MAX as u64)?;
         within("seed", self.seed, 0..=i64::MAX as u64)?;
+        check_world(&self.world)?;
         within("physics.dt", physics.dt, 1e-6..=0.1)?;
         within("trial.duration", trial.duration, 0.01..=86_400.0)?;
         within("trial.settle", trial.settle, 0.0..=60.0)?;
@@ -76,6 +96,15 @@ impl Config {
         }
         if let Some(cause) = self.misfit() {
             return fault(&["task", "genome.encoding"], cause);
+        }
+        if self.task == Task::Compete && self.world.slope + self.world.roughness > 0.0 {
+            let cause = "`compete` is fair only on level ground, with no slope or roughness";
+            return fault(&["world.slope", "world.roughness", "task"], cause.into());
+        }
+        let is_rigid = !matches!(self.genome, GenomeSettings::Golem(_) | GenomeSettings::Swarm(_));
+        if !is_rigid && self.world != WorldSettings::default() {
+            let cause = "trusses and swarms have worlds of their own, which `world` cannot change";
+            return fault(&["world"], cause.into());
         }
         let steps = trial.duration / physics.dt;
         if steps > MAX_STEPS {

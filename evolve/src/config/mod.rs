@@ -13,7 +13,7 @@ use sphyl_genome::graph::GraphSettings;
 
 use crate::{
     CompeteSettings, FitnessSettings, FollowSettings, Founders, GenomeSettings, SearchSettings,
-    Task,
+    Task, WorldSettings,
 };
 pub(crate) use check::{Fault, fault, within};
 pub(crate) use sources::nearest;
@@ -41,6 +41,8 @@ pub struct Config {
     pub seed: u64,
     /// The earlier creatures that generation 0 is made of, if any.
     pub founders: Founders,
+    /// Gravity, ground and water.
+    pub world: WorldSettings,
     /// How motion is simulated.
     pub physics: PhysicsSettings,
     /// How a creature is tried.
@@ -133,6 +135,7 @@ impl Default for Config {
             evaluations: 0,
             seed: 1,
             founders: Founders::default(),
+            world: WorldSettings::default(),
             physics: PhysicsSettings::default(),
             trial: TrialSettings::default(),
             fitness: FitnessSettings::default(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use sphyl_physics::World;
 
 use super::Rules;
-use crate::{Config, FitnessSettings, LightCourse, Measures, TrialPlan};
+use crate::{Config, FitnessSettings, Formula, LightCourse, Measures, TrialPlan};
 
 /// Where the first lights of the first trials are: the corners of a tetrahedron, which seen from
 /// above are two opposite pairs. No one way of going comes nearer to more than half of them.
@@ -53,7 +53,9 @@ impl Rules for Follow {
         measures.light_speed / libm::pow(measures.body_length, settings.length_exponent)
     }
 
+    /// A preset's formula is about travel.
     fn set_defaults(&self, config: &mut Config) {
+        config.fitness.formula = Formula::default();
         config.genome.see_lights(self.lights());
     }
 

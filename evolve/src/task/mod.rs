@@ -70,7 +70,7 @@ pub(crate) trait Rules {
 pub enum Task {
     /// Travel through water.
     Swim,
-    /// Travel over level ground.
+    /// Travel over land.
     Walk,
     /// Leave the ground.
     Jump,

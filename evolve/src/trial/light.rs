@@ -47,7 +47,7 @@ pub(super) struct Pursuit {
     /// The tick on which the light appeared where it is.
     since: u32,
     gap: f64,
-    approach: f64,
+    pub(super) approach: f64,
     reached: u32,
 }
 
@@ -60,7 +60,7 @@ impl Pursuit {
             rng: stream(course.seed, &[]),
             course,
             body_length: body_length(body),
-            turn: tilt * plan.nudge.map_or(DQuat::IDENTITY, |nudge| nudge.heading().0),
+            turn: tilt * plan.nudge.map_or(DQuat::IDENTITY, |nudge| nudge.heading(plan).0),
             light: DVec3::ZERO,
             since: 0,
             gap: 0.0,
@@ -73,7 +73,7 @@ impl Pursuit {
     pub(super) fn look(&mut self, tick: u32, plan: &TrialPlan, centre: DVec3) -> DVec3 {
         let mut moves = true;
         if tick > 0 {
-            let gap = plan.travel(self.light - centre).length();
+            let gap = plan.along_ground(self.light - centre).length();
             self.approach += std::mem::replace(&mut self.gap, gap) - gap;
             let is_reached = gap <= self.course.reach * self.body_length;
             self.reached += u32::from(is_reached);
@@ -86,7 +86,7 @@ impl Pursuit {
             let [near, far] = self.course.distance;
             let distance = (near + (far - near) * self.rng.random::<f64>()) * self.body_length;
             self.light = centre + self.turn * direction * distance;
-            (self.gap, self.since) = (plan.travel(self.light - centre).length(), tick);
+            (self.gap, self.since) = (plan.along_ground(self.light - centre).length(), tick);
         }
         self.light
     }

@@ -59,6 +59,9 @@ pub enum Progress {
     /// Not metres, but Sims' score of a bout: 1 + (d₂ − d₁) / (d₁ + d₂), of the measures
     /// `cube_distance` and `rival_distance`.
     Bout,
+    /// The measure `light_approach`. Only the audit looks at it: a follower may have to go the
+    /// wrong way while it turns, so its early stops look at distance.
+    Approach,
 }
 
 impl Progress {
@@ -72,6 +75,7 @@ impl Progress {
                 // A trial that blew up has no distances.
                 _ => 0.0,
             },
+            Self::Approach => measures.light_approach,
         }
     }
 }
@@ -146,7 +150,9 @@ impl<'a> Meter<'a> {
     /// How far it has come, in metres: what the early stops look at.
     pub(super) fn progress(&self, plan: &TrialPlan, simulation: &impl Simulation) -> f64 {
         match plan.progress {
-            Progress::Distance | Progress::Bout => self.travelled(plan, simulation).length(),
+            Progress::Distance | Progress::Bout | Progress::Approach => {
+                self.travelled(plan, simulation).length()
+            }
             Progress::Jump => self.footing.as_ref().map_or(0.0, Footing::jump_height),
         }
     }

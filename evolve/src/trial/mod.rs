@@ -48,6 +48,8 @@ pub struct Moment {
     pub time: f64,
     /// Where the light is, if one shines.
     pub light: Option<DVec3>,
+    /// The measure `light_approach` so far.
+    pub light_approach: f64,
 }
 
 type Observer<'a> = Box<dyn FnMut(Moment, &dyn Simulation) + Send + 'a>;
@@ -158,6 +160,7 @@ impl<'a> Trial<'a> {
         let light = pursuit.map(|it| it.look(self.tick, &self.plan, simulation.centre_of_mass()));
         let moment = Moment {
             light,
+            light_approach: self.pursuit.as_ref().map_or(0.0, |pursuit| pursuit.approach),
             settling: self.settling.is_some(),
             tick: self.tick,
             time: f64::from(self.tick) / BRAIN_RATE,
@@ -194,15 +197,17 @@ impl<'a> Trial<'a> {
     }
 
     /// Sims' guard against falling over for distance: limp and frictionless, the creature can only
-    /// sink straight down. Scoring starts from rest, once it sinks no more.
+    /// sink straight down. Scoring starts from rest, once it sinks no more. On slopes and bumps it
+    /// would slide away and never rest, so there it keeps its friction.
     fn settle(&mut self, simulation: &mut impl Simulation) {
         let Some(low) = &mut self.settling else { return };
         if self.tick == 0 {
             simulation.set_motors(false);
-            simulation.set_friction(false);
+            simulation
+                .set_friction(self.plan.world.ground.as_ref().is_some_and(|it| !it.is_level()));
         }
         let centre = simulation.centre_of_mass();
-        let height = (centre - self.plan.travel(centre)).z;
+        let height = (centre - self.plan.along_ground(centre)).z;
         if height < low.height - SETTLED_DROP {
             *low = Low { height, tick: self.tick };
         }

@@ -5,12 +5,14 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3};
 use rand::RngExt;
 use sphyl_genome::{Rng, stream};
-use sphyl_physics::{Body, ContactModel, JointKind, Model, ModelError, Pose, State, World};
+use sphyl_physics::{Body, ContactModel, Ground, JointKind, Model, ModelError, Pose, State, World};
 
 use crate::{Arena, Config, Contacts, LightCourse, Measuring, Precision, Progress};
 
 /// The gap under a creature when it is set down, in metres.
 const CLEARANCE: f64 = 0.001;
+/// What is added to it over bumps, whose tops are only sampled.
+const ROUGH_CLEARANCE: f64 = 0.004;
 
 /// The conditions of one trial. Start from [`Config::trial_plan`], and change what you like.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +20,8 @@ const CLEARANCE: f64 = 0.001;
 pub struct TrialPlan {
     /// If it has ground, the creature settles first and only travel along the ground counts.
     pub world: World,
+    /// Coulomb's coefficient for every part, in place of its own.
+    pub friction: Option<f64>,
     /// The physics step, in seconds.
     pub dt: f64,
     /// The numbers that the step computes with.
@@ -72,9 +76,11 @@ impl Nudge {
     }
 
     /// Its turn about the vertical, and the generator that the tilt is then drawn from.
-    pub(super) fn heading(self) -> (DQuat, Rng) {
+    /// On a slope or in an arena the heading is part of the task, and is left alone.
+    pub(super) fn heading(self, plan: &TrialPlan) -> (DQuat, Rng) {
         let mut rng = stream(self.seed, &[0]);
-        (DQuat::from_rotation_z(TAU * rng.random::<f64>()), rng)
+        let turn = DQuat::from_rotation_z(TAU * rng.random::<f64>());
+        (if plan.uphill().is_some() || plan.arena.is_some() { DQuat::IDENTITY } else { turn }, rng)
     }
 
     fn tilt(self, rng: &mut Rng) -> DQuat {
@@ -90,13 +96,14 @@ impl Config {
 
     /// One of the task's trials. The task has the last word, on the early stop too.
     pub(crate) fn plan_of_trial(&self, index: usize, early_stop: Option<f64>) -> TrialPlan {
-        let mut world = self.task.world();
+        let mut world = self.world.shape(self.task.world());
         world.contact_model = match self.physics.contacts {
             Contacts::Implicit => ContactModel::Implicit,
             Contacts::Explicit => ContactModel::Explicit,
         };
         let mut plan = TrialPlan {
             world,
+            friction: self.world.friction.coefficient(),
             dt: self.physics.dt,
             precision: self.physics.precision,
             duration: self.trial.duration,
@@ -130,10 +137,15 @@ impl TrialPlan {
     }
 
     fn scene(&self, body: &Body, by_seat: bool) -> Body {
-        match &self.arena {
+        let mut body = match &self.arena {
             Some(arena) => arena.fill(body, by_seat, |body| self.stand(body)),
             None => self.stand(body),
+        };
+        if let Some(friction) = self.friction {
+            let shapes = body.links.iter_mut().flat_map(|link| &mut link.shapes);
+            shapes.for_each(|shape| shape.friction = friction);
         }
+        body
     }
 
     /// A body turned by the nudge, and just above the ground.
@@ -141,9 +153,7 @@ impl TrialPlan {
         let mut body = body.clone();
         let mut clearance = CLEARANCE;
         if let Some(nudge) = self.nudge {
-            let (heading, mut rng) = nudge.heading();
-            // In an arena it must still face the cube.
-            let heading = if self.arena.is_some() { DQuat::IDENTITY } else { heading };
+            let (heading, mut rng) = nudge.heading(self);
             shift(&mut body, Pose::new(DVec3::ZERO, heading * nudge.tilt(&mut rng)));
             // Room for the bent joints.
             clearance += nudge.angle.abs() * body_length(&body);
@@ -151,6 +161,10 @@ impl TrialPlan {
         if let Some(ground) = &self.world.ground {
             let lowest = body.rest_bounds().0.z;
             shift(&mut body, ground.pose * Pose::at(DVec3::Z * (clearance - lowest)));
+            if ground.terrain.is_some() {
+                let lift = clearance + ROUGH_CLEARANCE - gap_under(&body, ground);
+                shift(&mut body, Pose::at(ground.pose.orientation * DVec3::Z * lift));
+            }
         }
         body
     }
@@ -181,11 +195,35 @@ impl TrialPlan {
         Ok((model, state))
     }
 
-    /// The part of a displacement that counts as travel.
+    /// The unit vector up a slope, if climbing it is the task. With a light, following is.
+    fn uphill(&self) -> Option<DVec3> {
+        let ground = self.world.ground.as_ref().filter(|_| self.light.is_none())?;
+        let is_tilted = ground.pose.orientation != DQuat::IDENTITY;
+        is_tilted.then(|| self.along_ground(-self.world.gravity).try_normalize())?
+    }
+
+    /// The part of a displacement that counts as travel. Any body can slide or roll down a slope,
+    /// so there only the way up counts.
     pub(crate) fn travel(&self, displacement: DVec3) -> DVec3 {
+        match self.uphill() {
+            Some(uphill) => uphill * displacement.dot(uphill).max(0.0),
+            None => self.along_ground(displacement),
+        }
+    }
+
+    /// All of a displacement if there is no ground.
+    pub(super) fn along_ground(&self, displacement: DVec3) -> DVec3 {
         let up = self.world.ground.as_ref().map(|ground| ground.pose.orientation * DVec3::Z);
         up.map_or(displacement, |up| displacement.reject_from_normalized(up))
     }
+}
+
+/// How far a body at rest could sink before it touched.
+fn gap_under(body: &Body, ground: &Ground) -> f64 {
+    let links = body.links.iter().zip(body.rest_poses());
+    let gaps =
+        links.flat_map(|(link, pose)| link.shapes.iter().map(move |it| ground.gap_under(it, pose)));
+    gaps.reduce(f64::min).unwrap_or(0.0)
 }
 
 pub(super) fn shift(body: &mut Body, by: Pose) {

@@ -22,6 +22,10 @@ impl<R: Real> Kernel<R> {
                     slot.solve.inertia += slot.drag.inertia;
                     slot.solve.impulse += slot.drag.impulse;
                 }
+                if self.any_rough {
+                    slot.solve.inertia += slot.treads.inertia;
+                    slot.solve.impulse += slot.treads.impulse;
+                }
                 end_phase();
                 if index == tree.slots.start {
                     tree.free_root(&mut slot.solve);
@@ -68,6 +72,11 @@ impl<R: Real> Kernel<R> {
                     slot.review_footings(&self.shared, review, lanes, &mut faults);
                 }
             }
+        }
+        if let Some(review) = review.filter(|_| self.any_rough) {
+            let rough = self.review_treads(review, lanes);
+            faults.inexact = faults.inexact | rough.inexact;
+            faults.forbidden = faults.forbidden | rough.forbidden;
         }
         faults
     }

@@ -64,6 +64,9 @@ impl<R: Real> Kernel<R> {
                 if self.any_water {
                     outside += slot.drag.delivered(&slot.solve.change);
                 }
+                if self.any_rough {
+                    outside += slot.treads.impulse;
+                }
                 received += outside.seen_from(slot.frame.anchor);
 
                 let half_way = slot.frame.velocity.plus(slot.solve.change, R::splat(0.5));

@@ -1,13 +1,15 @@
-//! Implicit penalty contact with the plane z = 0, with Coulomb friction.
+//! Implicit penalty contact with the ground, with Coulomb friction. z is along the normal.
 //!
 //! With w the point's velocity after the kick, less the velocity at which its springs would leave
 //! it alone, and C the damping times the step, the impulse is −C w, cut to the friction cone.
 
-use super::slot::Slot;
+use glam::DVec2;
+
 use super::{CONTACT_TIME, Faults, GROUND_STIFFNESS, Review, Shared, Stage};
 use crate::ContactModel;
-use crate::math::{Force, Mask, Mat3, Real, Sym3, Vec3};
+use crate::math::{Mask, Real, Vec3};
 use crate::model::Compiled;
+use crate::state::FootingState;
 
 /// A point is left out of a kick that would have to change its speed by more than this, in m/s,
 /// to bring it to the ground.
@@ -104,8 +106,8 @@ pub(super) struct Sole<R: Real> {
     /// Stands for the mass at a footing whose impulse has not been solved yet.
     guessed_mass: R,
     /// A bit for each footing that is within reach in some lane, and for each that presses.
-    near: u32,
-    pressing: u32,
+    pub near: u32,
+    pub pressing: u32,
 }
 
 /// One point of a solid against the ground.
@@ -123,11 +125,11 @@ pub(super) struct Footing<R: Real> {
     slip: Vec3<R>,
     /// In the present mode, the impulse is `base` − G × the point's change of velocity, with
     /// G = [xx xy 0; xy yy 0; 0 0 zz].
-    base: Vec3<R>,
-    xx: R,
-    xy: R,
-    yy: R,
-    zz: R,
+    pub base: Vec3<R>,
+    pub xx: R,
+    pub xy: R,
+    pub yy: R,
+    pub zz: R,
 }
 
 /// What the last pass, or the last step, says about a footing.
@@ -171,45 +173,6 @@ impl<R: Real> Footing<R> {
         [-(lawful * x), -(lawful * y)]
     }
 
-    /// Adds its part of Jᵀ G J to each block of the segment's inertia. This is
-    /// `SpatialInertia::shift`, written out for the zeros of G.
-    #[inline(always)]
-    pub(super) fn add_linear(&self, m: &mut Sym3<R>, impulse: &mut Force<R>) {
-        (m.xx, m.xy, m.yy, m.zz) = (m.xx + self.xx, m.xy + self.xy, m.yy + self.yy, m.zz + self.zz);
-        *impulse = impulse.plus_at(self.arm, self.base);
-    }
-
-    /// B = r× G
-    #[inline(always)]
-    pub(super) fn add_coupling(&self, b: &mut Mat3<R>) {
-        let &Self { arm: r, xx, xy, yy, zz, .. } = self;
-        b.x = Vec3::new(
-            b.x.x.minus(r.z, xy),
-            b.x.y.plus(r.z, xx),
-            b.x.z.plus(r.x, xy).minus(r.y, xx),
-        );
-        b.y = Vec3::new(
-            b.y.x.minus(r.z, yy),
-            b.y.y.plus(r.z, xy),
-            b.y.z.plus(r.x, yy).minus(r.y, xy),
-        );
-        (b.z.x, b.z.y) = (b.z.x.plus(r.y, zz), b.z.y.minus(r.x, zz));
-    }
-
-    /// A = −r× G r×
-    #[inline(always)]
-    pub(super) fn add_angular(&self, a: &mut Sym3<R>) {
-        let &Self { arm: r, xx, xy, yy, zz, .. } = self;
-        let (xz, yz) = ((r.x * xy).minus(r.y, xx), (r.x * yy).minus(r.y, xy));
-        a.xz = a.xz.minus(r.z, yz);
-        a.yz = a.yz.plus(r.z, xz);
-        a.zz = a.zz.plus(r.x, yz).minus(r.y, xz);
-        let (height, zx) = (r.z * r.z, r.y * zz);
-        a.xx = a.xx.plus(r.y, zx).plus(height, yy);
-        a.xy = a.xy.minus(r.x, zx).minus(height, xy);
-        a.yy = a.yy.plus(r.x * zz, r.x).plus(height, xx);
-    }
-
     /// Sims' way: the law's impulse at the speeds before the kick, whatever the kick does.
     #[inline(always)]
     fn make_explicit(&mut self, lanes: R::Mask, friction: R) {
@@ -224,141 +187,116 @@ impl<R: Real> Footing<R> {
     }
 }
 
-impl<R: Real> Slot<R> {
-    /// `height` is that of the tree's position.
+/// Where a point of a solid stands to the ground.
+pub(super) struct Meeting<R: Real> {
+    /// Those that have the point.
+    pub lanes: R::Mask,
+    pub arm: Vec3<R>,
+    pub depth: R,
+    /// With z along the normal.
+    pub velocity: Vec3<R>,
+}
+
+impl<R: Real> Footing<R> {
+    /// Sets up the law for this kick, and guesses the mode. Returns whether it presses in some lane,
+    /// or `None` if it is out of reach in all.
     #[inline(always)]
-    pub(super) fn prepare_footings(&mut self, shared: &mut Shared<R>, height: R) {
-        let Self { frame, build, sole, bias, wiring, footings, .. } = self;
-        (sole.near, sole.pressing) = (0, 0);
-        if wiring.footings == 0 {
-            return;
+    pub(super) fn prepare(
+        &mut self,
+        Meeting { lanes, arm, depth, velocity }: Meeting<R>,
+        sole: &Sole<R>,
+        shared: &mut Shared<R>,
+    ) -> Option<bool> {
+        shared.max_penetration = depth.only(lanes).max(shared.max_penetration);
+        let (yielding, stiffening) =
+            yielding(depth, shared.recovery_rate, shared.inverse_step, RECOVERY);
+        self.arm = arm;
+        self.slip = velocity - Vec3::new(self.anchor[0], self.anchor[1], yielding);
+
+        let last = self.impulse;
+        let loaded = last.z.gt(R::zero());
+        let near = lanes & shared.running & (loaded | self.slip.z.lt(R::splat(OUT_OF_REACH)));
+        if !near.any() {
+            (self.impulse, self.anchor) = (Vec3::default(), [R::zero(); 2]);
+            return None;
         }
+        self.damping = (sole.damping * R::select(shared.explicit, R::one(), stiffening)).only(near);
         let friction = sole.friction.only(shared.friction_on);
-        let along = frame.axes.x * build.core.x;
-        let mut ends = [along, -along, along, along];
-        if wiring.footings > 2 {
-            // A box can only touch with the lower end of each of its four diagonals.
-            let (y, z) = (frame.axes.y * build.core.y, frame.axes.z * build.core.z);
-            ends = [along + (z + y), (z + y) - along, along + (z - y), (z - y) - along];
-            for end in &mut ends {
-                *end = Vec3::select(sole.uses[3] & end.z.gt(R::zero()), -*end, *end);
-            }
+        let landing = (-self.slip.z * sole.guessed_mass).max(R::zero());
+        let grip = friction * R::select(loaded, last.z, landing);
+        let touching = near & (loaded | self.slip.z.lt(R::zero()));
+        let stuck = R::Mask::default();
+        self.choose_mode(Evidence { change: Vec3::default(), touching, grip, stuck }, near);
+        if shared.any_explicit {
+            self.make_explicit(shared.explicit, friction);
         }
-        let clearance = height + frame.anchor.z - build.radius;
-        let swing_spin = bias.spin * bias.curve_time;
-        for (k, footing) in footings[..wiring.footings].iter_mut().enumerate() {
-            let end = frame.arm + ends[k];
-            let depth = -(clearance + end.z);
-            shared.max_penetration = depth.only(sole.uses[k]).max(shared.max_penetration);
-
-            footing.arm = Vec3 { z: end.z - build.radius, ..end };
-            let (yielding, stiffening) =
-                yielding(depth, shared.recovery_rate, shared.inverse_step, RECOVERY);
-            let [anchor_x, anchor_y] = footing.anchor;
-            let velocity = bias.drift.at(footing.arm).plus_cross(swing_spin, bias.spin.cross(end));
-            footing.slip = velocity - Vec3::new(anchor_x, anchor_y, yielding);
-
-            let last = footing.impulse;
-            let loaded = last.z.gt(R::zero());
-            let near = sole.uses[k]
-                & shared.running
-                & (loaded | footing.slip.z.lt(R::splat(OUT_OF_REACH)));
-            if !near.any() {
-                (footing.impulse, footing.anchor) = (Vec3::default(), [R::zero(); 2]);
-
-                continue;
-            }
-            footing.damping =
-                (sole.damping * R::select(shared.explicit, R::one(), stiffening)).only(near);
-            let landing = (-footing.slip.z * sole.guessed_mass).max(R::zero());
-            let grip = friction * R::select(loaded, last.z, landing);
-            let touching = near & (loaded | footing.slip.z.lt(R::zero()));
-            let evidence =
-                Evidence { change: Vec3::default(), touching, grip, stuck: R::Mask::default() };
-            sole.near |= 1 << k;
-            sole.pressing |= u32::from(evidence.touching.any()) << k;
-            footing.choose_mode(evidence, near);
-            if shared.any_explicit {
-                footing.make_explicit(shared.explicit, friction);
-            }
-        }
+        Some(touching.any())
     }
 
+    /// Records what it gave for the point's `change` of velocity, and finds fault with that. Returns
+    /// whether it would press in some lane in another pass.
     #[inline(always)]
-    pub(super) fn review_footings(
+    pub(super) fn review(
         &mut self,
-        shared: &Shared<R>,
+        change: Vec3<R>,
+        (sole, shared): (&Sole<R>, &Shared<R>),
         Review { stage, choose }: Review,
         lanes: R::Mask,
         faults: &mut Faults<R>,
-    ) {
-        let friction = self.sole.friction.only(shared.friction_on);
+    ) -> bool {
+        let friction = sole.friction.only(shared.friction_on);
         let newton = if stage == Stage::Newton { lanes } else { R::Mask::default() };
-        let mut pressing = 0;
-        for k in super::lanes_of(self.sole.near) {
-            let footing = &mut self.footings[k % 4];
-            let change = self.solve.change.at(footing.arm);
-            let gave = Vec3::new(
-                footing.base.x.minus(footing.xx, change.x).minus(footing.xy, change.y),
-                footing.base.y.minus(footing.xy, change.x).minus(footing.yy, change.y),
-                footing.base.z.minus(footing.zz, change.z),
-            );
-            footing.impulse.update(lanes, gave);
+        let gave = Vec3::new(
+            self.base.x.minus(self.xx, change.x).minus(self.xy, change.y),
+            self.base.y.minus(self.xy, change.x).minus(self.yy, change.y),
+            self.base.z.minus(self.zz, change.z),
+        );
+        self.impulse.update(lanes, gave);
 
-            let slip = footing.slip + change;
-            let was_touching = footing.zz.gt(R::zero());
-            let may_touch =
-                if stage >= Stage::Weaken { was_touching } else { footing.damping.gt(R::zero()) };
-            let touching = may_touch & slip.z.lt(R::zero());
-            let normal = R::select(was_touching, gave.z, -slip.z * self.sole.guessed_mass)
-                .max(R::zero())
-                .only(touching);
-            // Friction that pushed along the slip has overshot a stop.
-            let stuck = (gave.x * slip.x).plus(gave.y, slip.y).gt(R::zero()) & touching & newton;
-            pressing |= u32::from(touching.any()) << k;
-            let mut discarded = *footing;
-            let footing = if choose { footing } else { &mut discarded };
-            let [x, y] = footing
-                .choose_mode(Evidence { change, touching, grip: friction * normal, stuck }, newton);
-            let error = (x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs();
-            let missed = touching & slip.z.lt(shared.missed_speed);
-            faults.inexact = faults.inexact
-                | was_touching & error.gt(self.sole.tolerance)
-                | missed & !was_touching;
-            faults.forbidden =
-                faults.forbidden | (-gave.z).only(!touching).gt(self.sole.tolerance.times(0.25));
-            if shared.any_explicit {
-                footing.make_explicit(shared.explicit, friction);
-            }
+        let slip = self.slip + change;
+        let was_touching = self.zz.gt(R::zero());
+        let may_touch =
+            if stage >= Stage::Weaken { was_touching } else { self.damping.gt(R::zero()) };
+        let touching = may_touch & slip.z.lt(R::zero());
+        let normal = R::select(was_touching, gave.z, -slip.z * sole.guessed_mass)
+            .max(R::zero())
+            .only(touching);
+        // Friction that pushed along the slip has overshot a stop.
+        let stuck = (gave.x * slip.x).plus(gave.y, slip.y).gt(R::zero()) & touching & newton;
+        let mut discarded = *self;
+        let footing = if choose { self } else { &mut discarded };
+        let [x, y] = footing
+            .choose_mode(Evidence { change, touching, grip: friction * normal, stuck }, newton);
+        let error = (x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs();
+        let missed = touching & slip.z.lt(shared.missed_speed);
+        faults.inexact =
+            faults.inexact | was_touching & error.gt(sole.tolerance) | missed & !was_touching;
+        faults.forbidden =
+            faults.forbidden | (-gave.z).only(!touching).gt(sole.tolerance.times(0.25));
+        if shared.any_explicit {
+            footing.make_explicit(shared.explicit, friction);
         }
-        if choose {
-            self.sole.pressing = if shared.any_explicit { self.sole.near } else { pressing };
+        touching.any()
+    }
+
+    #[inline(always)]
+    pub(super) fn move_anchor(&mut self, rate: R) {
+        // Stuck or sliding, the anchor spring takes over the friction from its damper.
+        let (loaded, compliance) =
+            (self.impulse.z.gt(R::zero()), R::one() / self.damping.nonzero());
+        for (anchor, impulse) in self.anchor.iter_mut().zip([self.impulse.x, self.impulse.y]) {
+            *anchor = anchor.plus((-*anchor).plus(impulse, compliance), rate).only(loaded);
         }
     }
 
-    /// The footings that press in some lane.
-    #[inline(always)]
-    pub(super) fn pressing(&self) -> impl Iterator<Item = &Footing<R>> {
-        super::lanes_of(self.sole.pressing).map(|index| &self.footings[index % 4])
+    pub(super) fn set_state(&mut self, lane: usize, state: &FootingState) {
+        self.impulse.set(lane, state.impulse);
+        self.anchor[0].set(lane, state.anchor.x);
+        self.anchor[1].set(lane, state.anchor.y);
     }
 
-    /// Moves the anchors, and returns the ground's whole impulse about the segment's anchor.
-    #[inline(always)]
-    pub(super) fn commit_footings(&mut self, shared: &Shared<R>) -> Force<R> {
-        let mut total = Force::default();
-        let rate = shared.recovery_rate * shared.step;
-        for k in super::lanes_of(self.sole.near) {
-            let footing = &mut self.footings[k % 4];
-            total = total.plus_at(footing.arm, footing.impulse);
-            // Stuck or sliding, the anchor spring takes over the friction from its damper.
-            let (loaded, compliance) =
-                (footing.impulse.z.gt(R::zero()), R::one() / footing.damping.nonzero());
-            for (anchor, impulse) in
-                footing.anchor.iter_mut().zip([footing.impulse.x, footing.impulse.y])
-            {
-                *anchor = anchor.plus((-*anchor).plus(impulse, compliance), rate).only(loaded);
-            }
-        }
-        total
+    pub(super) fn state(&self, lane: usize) -> FootingState {
+        let anchor = DVec2::new(self.anchor[0].get(lane), self.anchor[1].get(lane));
+        FootingState { impulse: self.impulse.get(lane), anchor }
     }
 }

@@ -1,13 +1,14 @@
 //! Puts a model and a state into a lane, and takes the state out again.
 
-use glam::{DMat3, DVec2};
+use glam::DMat3;
 
+use super::rough::patches;
 use super::slot::{Slot, TreeLanes, Wiring};
 use super::{Kernel, Occupant, Pair};
 use crate::collide::MAX_TOUCHES;
 use crate::math::{Mask, Real};
 use crate::model::{Articulation, Compiled, Segment, SolidSpec, Tree};
-use crate::state::{DofState, FootingState, SegmentState, TreeState};
+use crate::state::{DofState, SegmentState, TreeState};
 use crate::{Model, State};
 
 /// The most points at which one body's solids may touch each other in one step.
@@ -34,6 +35,7 @@ impl<R: Real> Kernel<R> {
         self.make_room(compiled);
         self.blank(lane);
         self.shared.set_ground(lane, compiled, step);
+        self.relief.set(lane, compiled.world.terrain());
         let mut slots = Vec::with_capacity(compiled.segments.len());
         for ((lanes, tree), saved) in self.trees.iter_mut().zip(&compiled.trees).zip(&state.trees) {
             lanes.set(lane, Some(tree), saved);
@@ -44,6 +46,9 @@ impl<R: Real> Kernel<R> {
                 slot.set_surroundings(lane, segment, tree, compiled, step);
                 slots.push(lanes.slots.start + offset);
             }
+        }
+        for tread in &state.treads {
+            self.slots[slots[tread.segment]].treads.restore(lane, tread);
         }
         for motor in &compiled.motors {
             let dof = &compiled.segments[motor.segment].dofs[motor.dof];
@@ -145,6 +150,7 @@ impl<R: Real> Kernel<R> {
         }
         self.trees.iter_mut().for_each(|tree| tree.slots.end = tree.slots.start + 1);
         (self.any_water, self.any_spring) = (false, false);
+        self.any_rough = self.slots.iter().any(|slot| !slot.treads.all.is_empty());
         self.shared.any_explicit = self.shared.explicit.any();
 
         for (lane, occupant) in self.occupants.iter_mut().enumerate() {
@@ -210,6 +216,9 @@ impl<R: Real> Kernel<R> {
             trees: trees.iter().map(|tree| tree.state(lane)).collect(),
             segments: occupant.slots.iter().map(|&slot| self.slots[slot].state(lane)).collect(),
             grips: occupant.grips.clone(),
+            treads: (occupant.slots.iter().enumerate())
+                .flat_map(|(segment, &slot)| self.slots[slot].treads.state(lane, segment))
+                .collect(),
             lag: self.shared.lag.get(lane),
             motors_on: self.shared.motors_on.get(lane),
             friction_on: self.shared.friction_on.get(lane),
@@ -220,7 +229,7 @@ impl<R: Real> Kernel<R> {
 impl SolidSpec {
     fn footings(&self) -> usize {
         match self {
-            Self { ground_friction: None, .. } => 0,
+            Self { ground_friction: None, .. } | Self { on_terrain: true, .. } => 0,
             Self { radius: 0.0, .. } => 4,
             Self { core, .. } => 1 + usize::from(core.x > 0.0),
         }
@@ -277,6 +286,7 @@ impl<R: Real> Slot<R> {
         }
         self.sole.friction.set(lane, solid.ground_friction.unwrap_or(0.0));
         self.sole.clear_springs(lane);
+        self.treads.set(lane, &[]);
         self.drag.set(lane, &solid, 0.0, 0.0, step);
         self.set_state(lane, state);
     }
@@ -292,7 +302,11 @@ impl<R: Real> Slot<R> {
         let Some(solid) = &segment.solid else { return };
         let link = &model.segments[model.links[segment.link].segments.clone()];
         let link_mass: f64 = link.iter().map(|segment| segment.mass).sum();
-        let corner_mass = link_mass / (1 + solid.footings()) as f64;
+        let terrain = model.world.terrain().filter(|_| solid.ground_friction.is_some());
+        let patches = terrain.map_or_else(Vec::new, |terrain| patches(solid, terrain));
+        self.treads.set(lane, &patches);
+        // About half of a solid's patches can touch at once.
+        let corner_mass = link_mass / (1 + solid.footings() + patches.len().div_ceil(2)) as f64;
         self.sole.set_springs(lane, model, tree.mass, corner_mass, step);
         if let Some(water) = &model.world.water {
             self.drag.set(lane, solid, link_mass, water.density, step);
@@ -309,9 +323,7 @@ impl<R: Real> Slot<R> {
             dof.change.set(lane, 0.0);
         }
         for (footing, saved) in self.footings.iter_mut().zip(&state.footings) {
-            footing.impulse.set(lane, saved.impulse);
-            footing.anchor[0].set(lane, saved.anchor.x);
-            footing.anchor[1].set(lane, saved.anchor.y);
+            footing.set_state(lane, saved);
         }
     }
 
@@ -324,10 +336,7 @@ impl<R: Real> Slot<R> {
                 command: dof.command.get(lane),
                 motor_impulse: dof.motor_impulse.get(lane),
             }),
-            footings: self.footings.each_ref().map(|footing| FootingState {
-                impulse: footing.impulse.get(lane),
-                anchor: DVec2::new(footing.anchor[0].get(lane), footing.anchor[1].get(lane)),
-            }),
+            footings: self.footings.each_ref().map(|footing| footing.state(lane)),
         }
     }
 }

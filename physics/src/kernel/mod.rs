@@ -14,15 +14,18 @@ mod coupling;
 mod ground;
 mod joints;
 mod kinematics;
+mod level;
 mod load;
 mod parts;
 mod readout;
+mod rough;
 mod slot;
 mod springs;
 mod water;
 
 use self::coupling::Coupling;
 use self::parts::PartContact;
+use self::rough::Relief;
 use self::slot::{Slot, TreeLanes};
 use crate::math::{Mask, Real, Vec3};
 use crate::state::Grip;
@@ -140,6 +143,8 @@ pub(crate) struct Kernel<R: Real> {
     coupling: Coupling<R>,
     any_water: bool,
     any_spring: bool,
+    any_rough: bool,
+    relief: Relief<R>,
 }
 
 /// Compiles a stage as a function of its own, with the lanes' instruction set.
@@ -164,6 +169,8 @@ impl<R: Real> Kernel<R> {
             coupling: Coupling::default(),
             any_water: false,
             any_spring: false,
+            any_rough: false,
+            relief: Relief::default(),
         }
     }
 
@@ -178,6 +185,9 @@ impl<R: Real> Kernel<R> {
         self.find_bias(false);
         self.find_drag(false);
         vectorized!(self.prepare());
+        if self.any_rough {
+            self.prepare_treads();
+        }
         vectorized!(self.find_part_contacts());
         if self.any_spring {
             self.add_springs();
@@ -186,6 +196,9 @@ impl<R: Real> Kernel<R> {
         let mut unsettled = self.shared.running;
         let mut passes = 0;
         loop {
+            if self.any_rough {
+                self.assemble_treads();
+            }
             self.eliminate();
             vectorized!(self.couple(unsettled));
             passes += 1;
@@ -219,6 +232,9 @@ impl<R: Real> Kernel<R> {
             } else if passes == 2 {
                 self.substitute_and_choose(unsettled, stage);
             }
+        }
+        if self.any_rough {
+            self.commit_treads();
         }
         vectorized!(self.commit());
     }

@@ -60,6 +60,11 @@ impl<R: Real> Kernel<R> {
             {
                 visit(segment, None, footing.arm.get(lane), DVec3::Z, footing.impulse.get(lane));
             }
+            for tread in slot.treads.all.iter().filter(|it| it.footing.impulse.z.get(lane) > 0.0) {
+                let (axes, footing) = (tread.axes.get(lane), &tread.footing);
+                let impulse = axes * footing.impulse.get(lane);
+                visit(segment, None, footing.arm.get(lane), axes.z_axis, impulse);
+            }
         }
         for grip in &occupant.grips {
             visit(grip.segments[0], Some(grip.segments[1]), grip.arm, grip.normal, grip.impulse);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::ground::{Footing, Sole};
 use super::joints::DofLanes;
+use super::rough::Treads;
 use super::water::Drag;
 use crate::math::{Force, Ldl, Mat3, Motion, Quat, Real, SpatialInertia, Sym3, Vec3};
 
@@ -136,6 +137,7 @@ pub(super) struct Slot<R: Real> {
     pub footings: [Footing<R>; 4],
     pub sweep: Sweep<R>,
     pub drag: Drag<R>,
+    pub treads: Treads<R>,
 }
 
 /// Sums over a tree's segments, about its position.

@@ -65,7 +65,10 @@ pub(super) fn attach_solids(tree: &mut Tree<'_>) -> Option<Ground> {
             (Form::Plane(pose), link) if geom.filter != CollisionFilter::NONE => {
                 let holders = std::iter::successors(link, |&link| tree.links[link].parent);
                 let pose = holders.fold(*pose, |pose, link| tree.links[link].pose * pose);
-                planes.push((geom.element, Ground { pose, friction, filter: geom.filter }));
+                planes.push((
+                    geom.element,
+                    Ground { pose, friction, filter: geom.filter, terrain: None },
+                ));
             }
             _ => {}
         }

@@ -32,6 +32,8 @@ mod write;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use glam::DVec2;
+
 use crate::{Body, World};
 use defaults::Classes;
 use document::Document;
@@ -57,7 +59,12 @@ pub struct Scene {
     pub keyframes: Vec<Keyframe>,
     /// What the file asks for that is left out or approximated.
     pub warnings: Vec<Remark>,
+    /// The corners of the part of rough ground that is written, in the ground's frame.
+    pub terrain_area: [DVec2; 2],
 }
+
+/// Unless told otherwise, rough ground is written to 10 m around its origin.
+const TERRAIN_AREA: [DVec2; 2] = [DVec2::splat(-10.0), DVec2::splat(10.0)];
 
 impl Scene {
     /// A body in a world, with no keyframes.
@@ -66,7 +73,8 @@ impl Scene {
         let controls =
             ranges.enumerate().map(|(number, range)| Control { number, range }).collect();
         let (keyframes, warnings) = Default::default();
-        Self { name: name.into(), body, world, timestep, controls, keyframes, warnings }
+        let (name, terrain_area) = (name.into(), TERRAIN_AREA);
+        Self { name, body, world, timestep, controls, keyframes, warnings, terrain_area }
     }
 }
 
@@ -157,6 +165,7 @@ fn compile(document: &Document) -> Result<Scene> {
         timestep: settings.timestep,
         controls,
         warnings: document.warnings(),
+        terrain_area: TERRAIN_AREA,
     })
 }
 

@@ -1,5 +1,7 @@
 //! Writes a scene as MJCF that MuJoCo loads, with contacts about as stiff as ours.
 
+mod ground;
+
 use std::collections::HashSet;
 
 use glam::DVec3;
@@ -8,7 +10,6 @@ use super::geom::{STIFF_SOLIMP, STIFF_SOLREF, X_TO_Z};
 use super::{Keyframe, Scene};
 use crate::{
     Actuator, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Link, Pose, Shape, Spring,
-    World,
 };
 
 /// Why a scene cannot be written.
@@ -34,8 +35,11 @@ pub fn write(scene: &Scene) -> Result<String, WriteError> {
     xml.leaf(Tag::new("geom").text("solref", STIFF_SOLREF).text("solimp", STIFF_SOLIMP));
     xml.leaf(Tag::new("joint").text("solreflimit", STIFF_SOLREF).text("solimplimit", STIFF_SOLIMP));
     xml.close();
+    let (field, ground) = ground::tags(scene);
+    xml.section("asset", field.into_iter().collect());
     xml.open(Tag::new("worldbody"));
-    surroundings(&mut xml, &scene.world);
+    xml.leaf(Tag::new("light").text("directional", "true").text("dir", "0.3 0.2 -1"));
+    ground.into_iter().for_each(|ground| xml.leaf(ground));
     links(&mut xml, &scene.body, &names)?;
     xml.close();
     xml.section("contact", exclusions(&scene.body, &names));
@@ -59,15 +63,6 @@ fn option(scene: &Scene) -> Tag {
         .text("impratio", "10")
         .numbers("gravity", scene.world.gravity.to_array())
         .unless_zero("density", scene.world.water.as_ref().map_or(0.0, |water| water.density))
-}
-
-fn surroundings(xml: &mut Xml, world: &World) {
-    xml.leaf(Tag::new("light").text("directional", "true").text("dir", "0.3 0.2 -1"));
-    if let Some(ground) = &world.ground {
-        let plane =
-            Tag::new("geom").text("name", "ground").text("type", "plane").text("size", "0 0 1");
-        xml.leaf(plane.pose(ground.pose).surface(ground.friction, ground.filter));
-    }
 }
 
 fn links(xml: &mut Xml, body: &Body, names: &Names) -> Result<(), WriteError> {

@@ -104,6 +104,11 @@ fn surroundings(world: &World) -> Verdict {
         pose(ground.pose)?;
         require(not_negative(ground.friction), "the ground's friction must be 0 or more")?;
     }
+    for ripple in world.terrain().iter().flat_map(|terrain| terrain.ripples) {
+        let is_usable = usable_vector(ripple.number.extend(ripple.amplitude))
+            && usable_vector(glam::DVec3::splat(ripple.phase));
+        require(is_usable, "the terrain has a value that is not a number up to 1e12")?;
+    }
     let density = world.water.as_ref().map_or(0.0, |water| water.density);
     require(not_negative(density), "the water's density must be 0 or more")
 }

@@ -288,6 +288,7 @@ impl Builder<'_> {
                 friction: shape.friction,
                 moves,
                 ground_friction: ground.map(|ground| ground.friction.max(shape.friction)),
+                on_terrain: self.model.world.terrain().is_some(),
             });
             self.filters[index] = shape.filter;
         }

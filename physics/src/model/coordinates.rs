@@ -204,6 +204,7 @@ impl Model {
         let segments = self.0.segments.len();
         (state.trees.len(), state.segments.len()) == (self.0.trees.len(), segments)
             && state.grips.iter().flat_map(|grip| grip.segments).all(|segment| segment < segments)
+            && state.treads.iter().all(|tread| tread.segment < segments)
     }
 
     /// Each floating tree's position and momentum are still those of its root's anchor.
@@ -221,6 +222,7 @@ impl Model {
             trees: self.0.trees.iter().map(|tree| placed(tree.root)).collect(),
             segments,
             grips: Vec::new(),
+            treads: Vec::new(),
             lag: 0.0,
             motors_on: true,
             friction_on: true,

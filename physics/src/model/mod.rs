@@ -109,6 +109,8 @@ pub(crate) struct SolidSpec {
     pub moves: bool,
     /// The friction coefficient against the ground, if it touches it.
     pub ground_friction: Option<f64>,
+    /// Whether that ground is rough.
+    pub on_terrain: bool,
 }
 
 /// One degree of freedom. Positions count from the rest pose.

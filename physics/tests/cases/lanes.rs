@@ -7,6 +7,7 @@ use sphyl_physics::{
 };
 
 use crate::scenes::{Run, STEP, block, chain, creature, free, gravity_only, limb, wave};
+use crate::terrain::bumpy;
 
 /// Closed loop, so that the sensors are held to the same standard.
 struct Wriggle {
@@ -52,7 +53,7 @@ fn exploding() -> Body {
 fn menagerie() -> Vec<Wriggle> {
     let mut explicit = World::land();
     explicit.contact_model = ContactModel::Explicit;
-    let worlds = [World::land(), World::sea(), World::land(), gravity_only(), explicit];
+    let worlds = [World::land(), World::sea(), bumpy(), gravity_only(), explicit];
     let episode = |seed: u64| {
         let mut body = creature(seed, 2 + (seed as usize * 5) % 9, 1e4);
         match seed % 7 {

@@ -9,4 +9,5 @@ mod lanes;
 mod momentum;
 mod scenes;
 mod springs;
+mod terrain;
 mod water;

@@ -112,6 +112,9 @@ impl Rapier {
             let cause = "it has loop springs, which our adapter does not give to Rapier";
             return Err(RivalError::Unsupported(cause.into()));
         }
+        if surroundings.terrain().is_some() {
+            return Err(RivalError::Unsupported("rough ground is not built in Rapier".into()));
+        }
         let mut skeleton = Skeleton::new(body, joints)?;
         skeleton.place(qpos, qvel);
         let mut motors = Vec::new();

@@ -26,10 +26,9 @@ impl Stance {
         let Some(ground) = &plan.world.ground else {
             return Self { height: centre.z, ..Self::default() };
         };
-        let ground_from_world = ground.pose.inverse();
         let gap = |(index, link): (usize, &Link)| {
-            let pose = ground_from_world * simulation.link_pose(index);
-            link.shapes.iter().map(|shape| shape.bounds(pose).0.z).reduce(f64::min)
+            let pose = simulation.link_pose(index);
+            link.shapes.iter().map(|shape| ground.gap_under(shape, pose)).reduce(f64::min)
         };
         let (mut lowest, mut parts_on_ground) = (f64::INFINITY, 0);
         for gap in body.links.iter().enumerate().filter_map(gap) {
@@ -37,7 +36,7 @@ impl Stance {
             parts_on_ground += u32::from(gap <= TOUCHING);
         }
         let clearance = if lowest.is_finite() && lowest > 0.0 { lowest } else { 0.0 };
-        Self { height: (ground_from_world * centre).z, clearance, parts_on_ground }
+        Self { height: ground.height_of(centre), clearance, parts_on_ground }
     }
 }
 

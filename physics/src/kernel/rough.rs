@@ -1,0 +1,327 @@
+//! Contact with rough ground. The law is that of level ground, in axes that follow the surface.
+//!
+//! A bump can press on any part of a solid, and not only on its corners. So a solid's core is cut
+//! into patches (corners, pieces of edges, pieces of faces) that are small beside the bumps, and
+//! each patch touches at its own deepest point. Lanes on level ground use none of this.
+
+use glam::DVec3;
+
+use super::ground::{Footing, Meeting, Sole};
+use super::slot::Slot;
+use super::{Faults, Kernel, Review, Shared, vectorized};
+use crate::Terrain;
+use crate::math::{Force, Mask, Mat3, Real, SpatialInertia, Sym3, Vec3};
+use crate::model::SolidSpec;
+use crate::state::TreadState;
+
+/// A patch spans at most this share of the shortest wavelength, and so has one deepest point...
+const PATCH_SHARE: f64 = 0.35;
+/// ...unless a capsule, or a side of a box, would then need more pieces than this.
+const MOST_PIECES: [f64; 2] = [16.0, 4.0];
+/// The pieces keep this share of a side's half length clear of its corners, which touch anyway.
+const CORNER_MARGIN: f64 = 0.15;
+/// The search for the deepest point takes the ground to be at least this share of its usual
+/// curvature, so that the point moves smoothly.
+const LEAST_CURVATURE: f64 = 0.1;
+
+/// A patch's middle and half size, in its solid's axes.
+pub(super) fn patches(solid: &SolidSpec, terrain: &Terrain) -> Vec<[DVec3; 2]> {
+    let most = MOST_PIECES[usize::from(solid.radius == 0.0)];
+    let [xs, ys, zs] = solid.core.to_array().map(|half| {
+        if half == 0.0 {
+            return vec![[0.0; 2]];
+        }
+        let inner = half * (1.0 - CORNER_MARGIN);
+        let count = (2.0 * inner / (PATCH_SHARE * terrain.finest())).ceil().clamp(1.0, most);
+        let piece = |i: u32| [inner * (f64::from(2 * i + 1) / count - 1.0), inner / count];
+        [[half, 0.0], [-half, 0.0]].into_iter().chain((0..count as u32).map(piece)).collect()
+    });
+    let mut patches = Vec::new();
+    for x in &xs {
+        for y in &ys {
+            patches.extend(zs.iter().map(|z| [0, 1].map(|i| DVec3::new(x[i], y[i], z[i]))));
+        }
+    }
+    // What has room along all three axes is the inside of a box.
+    patches.retain(|[_, half]| half.min_element() == 0.0);
+    patches
+}
+
+/// One ripple of each lane's terrain, with the products that its derivatives need.
+#[derive(Clone, Copy, Default)]
+struct RippleLanes<R> {
+    /// The wave number and the phase, halved.
+    half_angle: [R; 3],
+    /// a, a k, and a k kᵀ as xx, xy and yy
+    height: R,
+    slope: [R; 2],
+    bend: [R; 3],
+}
+
+/// Each lane's terrain.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Relief<R> {
+    ripples: [RippleLanes<R>; Terrain::RIPPLES],
+    least_curvature: R,
+}
+
+/// The surface on which the centre of a ball lies when it touches the ground, at one place.
+struct Surface<R> {
+    height: R,
+    slope: [R; 2],
+    /// Minus the ground's second derivatives: xx, xy and yy.
+    bend: [R; 3],
+}
+
+impl<R: Real> Relief<R> {
+    pub(super) fn set(&mut self, lane: usize, terrain: Option<&Terrain>) {
+        let mut curvature_squared = 0.0;
+        let ripples = terrain.map(|terrain| terrain.ripples).unwrap_or_default();
+        for (lanes, ripple) in self.ripples.iter_mut().zip(ripples) {
+            let (k, a) = (ripple.number, ripple.amplitude);
+            let set = |numbers: &mut [R], values: &[f64], factor: f64| {
+                numbers.iter_mut().zip(values).for_each(|(it, value)| it.set(lane, value * factor));
+            };
+            set(&mut lanes.half_angle, &[k.x, k.y, ripple.phase], 0.5);
+            lanes.height.set(lane, a);
+            set(&mut lanes.slope, &[k.x, k.y], a);
+            set(&mut lanes.bend, &[k.x * k.x, k.x * k.y, k.y * k.y], a);
+            curvature_squared += a * a * k.length_squared() * k.length_squared() / 2.0;
+        }
+        self.least_curvature.set(lane, (LEAST_CURVATURE * f64::sqrt(curvature_squared)).max(1e-6));
+    }
+
+    /// H = h + r √(1 + |∇h|²). The normal is taken from ∇H and not from ∇h, so that the ground's
+    /// push does no work on a ball that rolls along it.
+    #[inline(always)]
+    fn surface(&self, at: Vec3<R>, radius: R) -> Surface<R> {
+        let [mut h, mut x, mut y, mut xx, mut xy, mut yy] = [R::zero(); 6];
+        for ripple in &self.ripples {
+            let [kx, ky, phase] = ripple.half_angle;
+            let (s, c) = phase.plus(kx, at.x).plus(ky, at.y).sin_cos_up_to_sign();
+            let (sin, cos) = ((s + s) * c, R::one().minus(s + s, s));
+            h = h.plus(ripple.height, sin);
+            (x, y) = (x.plus(ripple.slope[0], cos), y.plus(ripple.slope[1], cos));
+            xx = xx.plus(ripple.bend[0], sin);
+            (xy, yy) = (xy.plus(ripple.bend[1], sin), yy.plus(ripple.bend[2], sin));
+        }
+        let stretch = R::one().plus(x, x).plus(y, y).sqrt();
+        let lever = radius / stretch;
+        Surface {
+            height: h.plus(radius, stretch),
+            slope: [x.minus(lever, (xx * x).plus(xy, y)), y.minus(lever, (xy * x).plus(yy, y))],
+            bend: [xx, xy, yy],
+        }
+    }
+}
+
+impl<R: Real> Surface<R> {
+    /// Moves to the deepest point of a patch, taking the surface for a paraboloid: Newton's steps
+    /// along each of the solid's axes in turn. `offset` is from the patch's middle, in those axes.
+    ///
+    /// Short of that point, the contact would slide to where it is deeper, and so gain energy.
+    #[inline(always)]
+    fn deepen(&mut self, offset: &mut [R; 3], axes: &Mat3<R>, half: Vec3<R>, least_curvature: R) {
+        let ([xx, xy, yy], axes, half) = (self.bend, [axes.x, axes.y, axes.z], half.to_array());
+        for axis in [0, 1, 2, 0, 1, 2] {
+            let (u, half, offset) = (axes[axis], half[axis], &mut offset[axis]);
+            if !half.gt(R::zero()).any() {
+                continue;
+            }
+            let bent = [(xx * u.x).plus(xy, u.y), (xy * u.x).plus(yy, u.y)];
+            let curvature = (bent[0] * u.x).plus(bent[1], u.y);
+            let rise = (self.slope[0] * u.x).plus(self.slope[1], u.y);
+            let moved =
+                (*offset + (rise - u.z) / curvature.max(least_curvature)).clamp(-half, half);
+            let step = moved - std::mem::replace(offset, moved);
+            self.height = self.height.plus(rise.minus(curvature, step.times(0.5)), step);
+            self.slope = [self.slope[0].minus(bent[0], step), self.slope[1].minus(bent[1], step)];
+        }
+    }
+
+    /// The ground's axes, turned the shortest way until z is the normal.
+    #[inline(always)]
+    fn axes(&self) -> Mat3<R> {
+        let [x, y] = self.slope;
+        let up = R::one() / R::one().plus(x, x).plus(y, y).sqrt();
+        let (x, y, share) = (x * up, y * up, R::one() / (R::one() + up));
+        let skew = -(x * y * share);
+        Mat3 {
+            x: Vec3::new(R::one().minus(x * x, share), skew, x),
+            y: Vec3::new(skew, R::one().minus(y * y, share), y),
+            z: Vec3::new(-x, -y, up),
+        }
+    }
+}
+
+/// One patch of a solid against the ground.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tread<R: Real> {
+    uses: R::Mask,
+    middle: Vec3<R>,
+    half_size: Vec3<R>,
+    /// Its arm is in the ground's axes, and all else in `axes`.
+    pub footing: Footing<R>,
+    pub axes: Mat3<R>,
+    /// Whether it is within reach in some lane, and whether it presses in some.
+    near: bool,
+    pressing: bool,
+}
+
+/// All of a segment's treads.
+#[derive(Clone, Default)]
+pub(super) struct Treads<R: Real> {
+    /// Up to the last that some lane uses.
+    pub all: Vec<Tread<R>>,
+    /// What they add to the segment in this pass. After the last, `impulse` is what they gave.
+    pub inertia: SpatialInertia<R>,
+    pub impulse: Force<R>,
+}
+
+impl<R: Real> Treads<R> {
+    pub(super) fn set(&mut self, lane: usize, patches: &[[DVec3; 2]]) {
+        self.all.resize(self.all.len().max(patches.len()), Tread::default());
+        for (index, tread) in self.all.iter_mut().enumerate() {
+            let [middle, half_size] = patches.get(index).copied().unwrap_or_default();
+            tread.uses.set(lane, index < patches.len());
+            tread.middle.set(lane, middle);
+            tread.half_size.set(lane, half_size);
+            tread.footing.set_state(lane, &Default::default());
+        }
+        let last = self.all.iter().rposition(|tread| tread.uses.any());
+        self.all.truncate(last.map_or(0, |last| last + 1));
+    }
+
+    /// Those that remember anything.
+    pub(super) fn state(&self, lane: usize, segment: usize) -> impl Iterator<Item = TreadState> {
+        let used = self.all.iter().enumerate().filter(move |(_, tread)| tread.uses.get(lane));
+        used.map(move |(patch, it)| TreadState { segment, patch, footing: it.footing.state(lane) })
+            .filter(|state| state.footing != Default::default())
+    }
+
+    pub(super) fn restore(&mut self, lane: usize, state: &TreadState) {
+        if let Some(tread) = self.all.get_mut(state.patch).filter(|tread| tread.uses.get(lane)) {
+            tread.footing.set_state(lane, &state.footing);
+        }
+    }
+}
+
+impl<R: Real> Slot<R> {
+    #[inline(always)]
+    fn prepare_treads(&mut self, shared: &mut Shared<R>, relief: &Relief<R>, position: Vec3<R>) {
+        let Self { frame, build, sole, bias, treads, .. } = self;
+        let origin = position + frame.anchor;
+        let swing_spin = bias.spin * bias.curve_time;
+        for tread in &mut treads.all {
+            let middle = frame.arm + frame.axes.apply(tread.middle);
+            let (half, mut offset, mut end) = (tread.half_size, [R::zero(); 3], middle);
+            let mut surface = relief.surface(origin + end, build.radius);
+            if (half.x + half.y + half.z).gt(R::zero()).any() {
+                // The paraboloid is fitted twice: at the middle, and near the deepest point.
+                for refit in [true, false] {
+                    surface.deepen(&mut offset, &frame.axes, half, relief.least_curvature);
+                    end = middle + frame.axes.apply(Vec3::new(offset[0], offset[1], offset[2]));
+                    if refit {
+                        surface = relief.surface(origin + end, build.radius);
+                    }
+                }
+            }
+            tread.axes = surface.axes();
+            let normal = tread.axes.z;
+            let depth = (surface.height - (origin.z + end.z)) * normal.z;
+            let arm = end.minus(normal, build.radius);
+            let velocity = bias.drift.at(arm).plus_cross(swing_spin, bias.spin.cross(end));
+            let velocity = tread.axes.transpose().apply(velocity);
+            let meeting = Meeting { lanes: tread.uses, arm, depth, velocity };
+            let presses = tread.footing.prepare(meeting, sole, shared);
+            (tread.near, tread.pressing) = (presses.is_some(), presses == Some(true));
+        }
+    }
+}
+
+impl<R: Real> Tread<R> {
+    #[inline(always)]
+    fn add_to(&self, inertia: &mut SpatialInertia<R>, impulse: &mut Force<R>) {
+        let (Mat3 { x, y, z }, Footing { arm, base, xx, xy, yy, zz, .. }) =
+            (self.axes, self.footing);
+        let gain = Sym3::outer(z * zz, z)
+            .plus_outer((x * xx).plus(y, xy), x)
+            .plus_outer((x * xy).plus(y, yy), y);
+        let mut own = SpatialInertia { linear: gain, ..SpatialInertia::default() };
+        own.shift(arm);
+        *inertia += own;
+        *impulse = impulse.plus_at(arm, self.axes.apply(base));
+    }
+
+    #[inline(always)]
+    fn review(
+        &mut self,
+        change: Vec3<R>,
+        (sole, shared): (&Sole<R>, &Shared<R>),
+        review: Review,
+        lanes: R::Mask,
+        faults: &mut Faults<R>,
+    ) {
+        let change = self.axes.transpose().apply(change);
+        let presses = self.footing.review(change, (sole, shared), review, lanes, faults);
+        if review.choose {
+            self.pressing = presses;
+        }
+    }
+}
+
+/// Each stage is a function of its own, to stay out of the way of level ground's.
+impl<R: Real> Kernel<R> {
+    #[inline(never)]
+    pub(super) fn prepare_treads(&mut self) {
+        vectorized!(for tree in &self.trees {
+            for slot in &mut self.slots[tree.slots.clone()] {
+                slot.prepare_treads(&mut self.shared, &self.relief, tree.position);
+            }
+        });
+    }
+
+    #[inline(never)]
+    pub(super) fn assemble_treads(&mut self) {
+        vectorized!(for Slot { treads, .. } in &mut self.slots {
+            let (mut inertia, mut impulse) = (SpatialInertia::default(), Force::default());
+            for tread in &treads.all {
+                // An explicit contact has an impulse without pressing in the solve.
+                if tread.pressing || tread.near && self.shared.any_explicit {
+                    tread.add_to(&mut inertia, &mut impulse);
+                }
+            }
+            (treads.inertia, treads.impulse) = (inertia, impulse);
+        });
+    }
+
+    #[inline(never)]
+    pub(super) fn review_treads(&mut self, review: Review, lanes: R::Mask) -> Faults<R> {
+        vectorized!({
+            let mut faults = Faults::default();
+            for Slot { treads, sole, solve, .. } in &mut self.slots {
+                for tread in &mut treads.all {
+                    if tread.near {
+                        let change = solve.change.at(tread.footing.arm);
+                        tread.review(change, (sole, &self.shared), review, lanes, &mut faults);
+                    }
+                }
+            }
+            faults
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn commit_treads(&mut self) {
+        vectorized!(for Slot { treads, .. } in &mut self.slots {
+            let mut total = Force::default();
+            for Tread { footing, axes, near, .. } in &mut treads.all {
+                if *near {
+                    total = total.plus_at(footing.arm, axes.apply(footing.impulse));
+                    footing.move_anchor(self.shared.recovery_rate * self.shared.step);
+                }
+            }
+            treads.impulse = total;
+        });
+    }
+}

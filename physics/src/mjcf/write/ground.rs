@@ -1,0 +1,39 @@
+//! The ground as a plane, or if it is rough, as a height field.
+
+use super::{Scene, Tag};
+use crate::{Lattice, Pose};
+
+/// Samples in the shortest wavelength, and the most in all.
+const PER_BUMP: f64 = 10.0;
+const MOST_SAMPLES: usize = 400_000;
+/// Heights are written as whole numbers up to this, which MuJoCo scales.
+const LEVELS: f64 = 9999.0;
+/// How deep the solid under the lowest hollow is, in metres.
+const BASE: f64 = 1.0;
+
+/// The height field's asset, if there is one, and the ground's geom.
+pub(super) fn tags(scene: &Scene) -> (Option<Tag>, Option<Tag>) {
+    let Some(ground) = &scene.world.ground else { return (None, None) };
+    let geom = Tag::new("geom").text("name", "ground");
+    let place = |geom: Tag, pose| Some(geom.pose(pose).surface(ground.friction, ground.filter));
+    let Some(terrain) = ground.terrain.as_ref().filter(|terrain| terrain.highest() > 0.0) else {
+        return (None, place(geom.text("type", "plane").text("size", "0 0 1"), ground.pose));
+    };
+
+    let [low, high] = scene.terrain_area;
+    let lattice = Lattice::over([low, high], terrain.finest() / PER_BUMP, MOST_SAMPLES);
+    let heights: Vec<f64> = lattice.places().map(|at| terrain.height(at)).collect();
+    let lowest = heights.iter().copied().fold(f64::INFINITY, f64::min);
+    let range = heights.iter().map(|height| height - lowest).fold(1e-9, f64::max);
+    // MJCF lists the rows as in a picture, from the greatest y down.
+    let rows = heights.chunks(lattice.counts[0]).rev();
+    let half = (high - low) / 2.0;
+    let field = Tag::new("hfield")
+        .text("name", "terrain")
+        .numbers("ncol", [lattice.counts[0] as f64])
+        .numbers("nrow", [lattice.counts[1] as f64])
+        .numbers("size", [half.x, half.y, range, BASE])
+        .numbers("elevation", rows.flatten().map(|it| ((it - lowest) / range * LEVELS).round()));
+    let pose = ground.pose * Pose::at(low.midpoint(high).extend(lowest));
+    (Some(field), place(geom.text("type", "hfield").text("hfield", "terrain"), pose))
+}

@@ -1,0 +1,99 @@
+//! The `[world]` settings.
+
+use sphyl_evolve::{Config, Creature, Override, Trial};
+use sphyl_physics::glam::{DVec2, DVec3};
+use sphyl_physics::{Lattice, Terrain};
+
+use crate::sandbox::{Sandbox, repository_file};
+
+fn with(config: &Config, settings: &str) -> Config {
+    let changes = settings.split(' ').map(|change| Override::parse("--set", change).unwrap());
+    config.with(&changes.collect::<Vec<_>>()).unwrap()
+}
+
+/// A zoo creature's `distance` in 2 s, and where its centre of mass was on each scored tick.
+fn trial(name: &str, settings: &str) -> (f64, Vec<DVec3>) {
+    let creature = Creature::open(repository_file(&format!("zoo/{name}.json")).as_ref()).unwrap();
+    let plan = with(&creature.settings, &format!("trial.duration=2 {settings}")).trial_plan();
+    let mut path = Vec::new();
+    let record = Trial::new(&creature.grow().unwrap(), plan)
+        .observed_by(|moment, it| path.extend((!moment.settling).then(|| it.centre_of_mass())))
+        .run();
+    (record.measures.distance, path)
+}
+
+#[test]
+fn nothing_travels_on_perfect_ice_or_in_water_with_no_density() {
+    assert!(trial("scuttler", "world.friction=0").0 < 1e-4);
+    assert_eq!(trial("scuttler", "world.friction=0.8"), trial("scuttler", "world.friction=parts"));
+    assert!(trial("eel", "world.water_density=0").0 < 1e-4);
+    assert!(trial("eel", "world.water_density=1000").0 > 0.5);
+}
+
+#[test]
+fn on_an_icy_slope_a_creature_slides_from_rest_as_galileo_says_and_earns_nothing() {
+    let (distance, path) = trial("scuttler", "world.friction=0 world.slope=30 world.gravity=4");
+    let slid = (path[120] - path[0]).dot(DVec3::new(0.75_f64.sqrt(), 0.0, 0.5));
+    assert!((slid + 0.5 * (4.0 * 0.5) * 2.0 * 2.0).abs() < 0.04, "{slid}");
+    assert_eq!(distance, 0.0);
+}
+
+#[test]
+fn on_a_slope_the_distance_is_the_way_up() {
+    let (sin, cos) = libm::sincos(5_f64.to_radians());
+    let climbs = ["bounder", "hopper", "scuttler"].map(|name| {
+        let (distance, path) = trial(name, "world.slope=5");
+        let climb = (path[120] - path[0]).dot(DVec3::new(cos, 0.0, sin));
+        assert!((distance - climb.max(0.0)).abs() < 1e-9, "{name}");
+        climb
+    });
+    assert!(climbs.iter().any(|&climb| climb > 0.2), "{climbs:?}");
+}
+
+#[test]
+fn terrain_has_the_roughness_asked_for_and_follows_its_seed() {
+    let terrain = |seed: u32| -> Terrain {
+        let settings = format!("task=walk world.roughness=0.05 world.terrain_seed={seed}");
+        with(&Config::default(), &settings).trial_plan().world.terrain().unwrap().clone()
+    };
+    let (first, area) = (terrain(1), [DVec2::splat(-15.0), DVec2::splat(15.0)]);
+    let squares =
+        Lattice::over(area, 0.21, 30_000).places().map(|at| first.height(at) * first.height(at));
+    let squares: Vec<f64> = squares.collect();
+    assert!(((squares.iter().sum::<f64>() / squares.len() as f64).sqrt() - 0.05).abs() < 0.002);
+    assert!(first == terrain(1) && first != terrain(2));
+}
+
+#[test]
+fn a_run_on_a_rough_slope_repeats_and_is_shown_and_exported() {
+    let sandbox = Sandbox::new();
+    let world = "--task walk --set world.roughness=0.04 --set world.slope=8 --set world.friction=1";
+    sandbox.small_run(&format!("{world} --threads 1 --out one"));
+    sandbox.small_run(&format!("{world} --threads 3 --out three"));
+    sandbox.assert_same_files("one", "three");
+    let outcome = &sandbox.run("eval one --json").succeeds().json_lines()[0];
+    assert_eq!(outcome["fitness"], sandbox.json("one/best.json")["fitness"]);
+
+    for out in ["one.xml", "one.glb"] {
+        sandbox.run(&format!("export one -o {out}")).succeeds();
+    }
+    assert!(sandbox.text("one.xml").contains(r#"type="hfield""#));
+    assert!(String::from_utf8_lossy(&sandbox.bytes("one.glb")).contains(r#""name":"ground""#));
+    sandbox.run("render one --size 64x48 -o one.png").succeeds();
+}
+
+#[test]
+fn absurd_worlds_are_refused() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("world.friction=-1", "must be from 0.0 to 10.0"),
+        ("world.friction=ice", "a number or \"parts\""),
+        ("world.gravity=nan", "world.gravity"),
+        ("world.slope=90", "world.slope"),
+        ("world.roughness=0.5", "lower or longer"),
+        ("world.slope=5 --preset golem", "trusses"),
+    ];
+    for (setting, phrase) in cases {
+        sandbox.run(&format!("evolve --print-config --set {setting}")).refuses(&[phrase]);
+    }
+}
