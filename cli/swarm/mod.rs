@@ -45,7 +45,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
 
-    /// At the sides of the square: wrap, torus (wrap, and see through), walls or open [default: wrap]
+    /// At the sides of the square: walls, wrap, torus (wrap, and see through) or open [default: walls]
     #[arg(long, value_name = "RULE", value_parser = edges)]
     edges: Option<Edges>,
 

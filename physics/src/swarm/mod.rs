@@ -99,13 +99,13 @@ impl Species {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Edges {
-    /// It comes in at the opposite side, but cannot see through.
+    /// It bounces. The paper gives no rule, but only this one makes its Whirlpool whirl.
     #[default]
+    Walls,
+    /// It comes in at the opposite side, but cannot see through.
     Wrap,
     /// It comes in at the opposite side, and sees through: there are no edges.
     Torus,
-    /// It bounces.
-    Walls,
     /// It carries on, as in Swarm Chemistry.
     Open,
 }

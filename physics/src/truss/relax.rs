@@ -140,8 +140,10 @@ impl Relaxation {
         let mut moved: f64 = 0.0;
         for (grip, &at) in self.grips.iter_mut().zip(&self.positions) {
             let before = grip.depth(at).max(0.0);
-            grip.normal = ground.pose.orientation * DVec3::Z;
-            grip.level = grip.normal.dot(ground.pose.position) + BALL_RADIUS;
+            let place = (ground.pose.inverse() * at).truncate();
+            let tilt = ground.terrain.as_ref().map_or(DVec3::Z, |terrain| terrain.normal(place));
+            grip.normal = ground.pose.orientation * tilt;
+            grip.level = grip.normal.dot(at) - ground.height_of(at) * tilt.z + BALL_RADIUS;
             moved = moved.max((grip.depth(at).max(0.0) - before).abs());
         }
         moved
