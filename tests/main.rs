@@ -14,6 +14,7 @@ mod fitness;
 mod follow;
 mod founders;
 mod glb;
+mod golem;
 mod import;
 mod inspect;
 mod mjcf;
@@ -32,6 +33,7 @@ mod study;
 mod study_survival;
 #[cfg(unix)]
 mod survival;
+mod swarm;
 mod web;
 mod worlds;
 mod zoo;

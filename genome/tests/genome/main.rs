@@ -4,6 +4,7 @@ mod biomorph;
 mod brain;
 mod colour;
 mod framsticks;
+mod golem;
 mod growth;
 mod mirror;
 mod scope;
