@@ -131,8 +131,12 @@ fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
             "ends {:.2} m from the cube's centre, and its rival {:.2} m",
             measures.cube_distance, measures.rival_distance
         ),
+        _ if task == Task::Vortex => format!(
+            "has a rotation of {:.2} and a polarization of {:.2}",
+            measures.rotation, measures.polarization
+        ),
         _ => format!(
-            "travels {:.1} m in {:.0} s, or {:.2} body lengths a second",
+            "travels {:.2} m in {:.0} s, or {:.2} body lengths a second",
             measures.distance,
             measures.duration,
             measures.speed / measures.body_length

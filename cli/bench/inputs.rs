@@ -64,6 +64,11 @@ fn workload(path: &Path, duration: f64) -> anyhow::Result<Workload> {
     }
     let creature = creatures::open(path)?;
     let phenotype = creature.grow().map_err(|cause| refuse(&format!("cannot grow: {cause}")))?;
+    if !phenotype.is_articulated() {
+        return Err(refuse(
+            &"is a truss or a swarm, and the engines are compared on jointed bodies",
+        ));
+    }
     let mut plan = creature.settings.trial_plan();
     plan.duration = duration;
     Workload::replay(&phenotype, &plan)

@@ -9,6 +9,7 @@ use sphyl_physics::mjcf::{self, Keyframe, Scene};
 use sphyl_physics::{Body, JointKind, Simulation};
 
 use super::Subject;
+use crate::failure::bad_input;
 use crate::output;
 
 /// MuJoCo steps for each motor command. It can blow up on a saturated servo at our own step, and
@@ -17,6 +18,10 @@ const STEPS_PER_COMMAND: f64 = 32.0;
 
 pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
     let Subject { path, creature, phenotype } = subject;
+    if !phenotype.is_articulated() {
+        let cause = "is a truss or a swarm, and MJCF holds only jointed bodies; try .glb or .stl";
+        return Err(bad_input(format!("{}: {cause}", path.display())));
+    }
     let plan = creature.trial_plan(phenotype);
     let mut body = plan.place(&phenotype.body);
     for (number, actuator) in body.actuators.iter_mut().enumerate() {

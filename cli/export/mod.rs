@@ -4,6 +4,7 @@ mod gene_pool;
 mod glb;
 mod mesh;
 mod mjcf;
+mod parts_list;
 mod stl;
 
 use std::path::{Path, PathBuf};

@@ -4,10 +4,15 @@ use sphyl_genome::brain::{Circuit, Source};
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::truss::Truss;
 
-const HEADER: &str = "bar,from,to,length_mm,from_x,from_y,from_z,to_x,to_y,to_z,actuator,range_mm,neuron\n";
+const HEADER: &str =
+    "bar,from,to,length_mm,from_x,from_y,from_z,to_x,to_y,to_z,actuator,range_mm,neuron\n";
 
 /// A row for each bar. `millimetres` gives a point's place in the STL file.
-pub(super) fn csv(truss: &Truss, circuit: &Circuit, millimetres: impl Fn(DVec3) -> DVec3) -> String {
+pub(super) fn csv(
+    truss: &Truss,
+    circuit: &Circuit,
+    millimetres: impl Fn(DVec3) -> DVec3,
+) -> String {
     let mut text = String::from(HEADER);
     for (index, bar) in truss.bars.iter().enumerate() {
         let [from, to] = bar.ends;

@@ -7,11 +7,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use sphyl_genome::{Mechanism, Phenotype};
 use sphyl_physics::glam::{DVec3, Vec3};
 use sphyl_physics::{Body, Geometry, Pose};
 
-use super::Subject;
 use super::mesh::Mesh;
+use super::{Subject, parts_list};
 
 const MILLIMETRES_PER_METRE: f64 = 1000.0;
 /// Vertices of different shells stay this share of the body's size apart: many steps of an f32.
@@ -22,13 +23,26 @@ const THINNEST: f64 = 100.0;
 const HEADER: &str = "Sphyl creature in its rest pose; millimetres, z up";
 
 pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
-    Ok(vec![(out.into(), encode(&triangles(&subject.phenotype.body))?)])
+    let Phenotype { body, brain, mechanism, .. } = &subject.phenotype;
+    let mut files = vec![(out.into(), encode(&triangles(body))?)];
+    if let Mechanism::Truss(truss) = mechanism {
+        let base = base(body);
+        let list =
+            parts_list::csv(truss, brain.circuit(), |at| (at - base) * MILLIMETRES_PER_METRE);
+        files.push((out.with_extension("parts.csv"), list.into()));
+    }
+    Ok(files)
+}
+
+/// The point of the rest pose that becomes the origin.
+fn base(body: &Body) -> DVec3 {
+    let (low, high) = body.rest_bounds();
+    low.midpoint(high).with_z(low.z)
 }
 
 /// Centred over the origin, with the lowest point at z = 0.
 fn triangles(body: &Body) -> Vec<[Vec3; 3]> {
-    let (low, high) = body.rest_bounds();
-    let base = low.midpoint(high).with_z(low.z);
+    let ((low, high), base) = (body.rest_bounds(), base(body));
     let gap = APART * MILLIMETRES_PER_METRE * (high - low).max_element();
     let (mut taken, mut triangles) = (Taken { gap, cells: HashSet::new() }, Vec::new());
     for (link, frame) in body.links.iter().zip(body.rest_poses()) {

@@ -119,6 +119,11 @@ impl Phenotype {
         self.body == other.body && self.mechanism == other.mechanism
     }
 
+    /// Whether its body alone says how it moves, so that any engine could run it.
+    pub fn is_articulated(&self) -> bool {
+        self.mechanism == Mechanism::Articulated
+    }
+
     /// Whether anything could set it in motion. If not, it needs no trial.
     pub fn can_move(&self) -> bool {
         self.brain.drives_an_effector() || matches!(self.mechanism, Mechanism::Swarm(_))

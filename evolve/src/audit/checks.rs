@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::evidence::{Evidence, LONGER};
 use super::{Audit, Bound, Check, Skipped, Verdict};
-use crate::Progress;
+use crate::{Measures, Progress};
 
 /// The share of its distance that a sound gait keeps under a change that should not matter.
 const KEPT: f64 = 0.7;
@@ -253,6 +253,15 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
     };
 
     let has_gait = evidence.progress == Progress::Bout || evidence.travel() >= LEAST_TRAVEL;
+    conclude(&rules, skipped, has_gait, evidence.own)
+}
+
+pub(super) fn conclude(
+    rules: &[Rule],
+    skipped: Vec<Skipped>,
+    has_gait: bool,
+    measures: Measures,
+) -> Audit {
     let checks: Vec<Check> = rules.iter().map(|rule| rule.apply(has_gait)).collect();
     let mut failures: Vec<(&Rule, &Check)> = rules.iter().zip(&checks).collect();
     failures.retain(|(rule, check)| !check.passed && rule.matters(has_gait));
@@ -265,13 +274,12 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
         .map(|(rule, check)| format!("It {}: {}.", check.finding, rule.meaning))
         .collect();
     let verdict = checks.iter().map(|check| check.verdict).max().unwrap_or(Verdict::Sound);
-    Audit { verdict, reasons, checks, skipped, measures: evidence.own }
+    Audit { verdict, reasons, checks, skipped, measures }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Measures;
 
     /// A creature of 1 m that goes 10 m whatever is done to it, after a `change`.
     fn audit_of(change: fn(&mut Evidence)) -> Audit {

@@ -163,6 +163,9 @@ fn in_rapier(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Resu
     /// At a coarser step, Rapier's own error would be blamed on the creature.
     const STEP: f64 = 1.0 / 480.0;
 
+    if !phenotype.is_articulated() {
+        return Err("it moves without momentum, as no body in Rapier can".into());
+    }
     let plan = TrialPlan { dt: STEP, ..plan.clone() };
     // Its multibodies do not keep momentum, and would swim in vacuum.
     let mut rapier = Rapier::for_trial(phenotype, &plan, RapierJoints::Impulse)

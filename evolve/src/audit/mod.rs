@@ -5,9 +5,10 @@ mod bout;
 mod checks;
 mod evidence;
 mod ledger;
+mod swarm;
 
 use serde::Serialize;
-use sphyl_genome::Phenotype;
+use sphyl_genome::{Mechanism, Phenotype};
 
 use self::evidence::Evidence;
 use crate::{Control, Measures, TrialPlan};
@@ -100,5 +101,13 @@ pub struct Audit {
 /// Audits a creature in the trial that scored it, or gives `None` if `control` stopped the work.
 /// The result does not depend on threads or lanes.
 pub fn audit(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Option<Audit> {
-    Evidence::gather(phenotype, plan, control).map(checks::weigh)
+    if let Mechanism::Swarm(_) = phenotype.mechanism {
+        return swarm::audit(phenotype, plan, control);
+    }
+    let mut audit = checks::weigh(Evidence::gather(phenotype, plan, control)?);
+    if let Mechanism::Truss(_) = phenotype.mechanism {
+        // A truss is always relaxed in f64, so that trial only repeats its own.
+        audit.checks.retain(|check| check.name != "f64");
+    }
+    Some(audit)
 }

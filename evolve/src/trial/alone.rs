@@ -11,10 +11,6 @@ use super::{Control, Record, Trial};
 const SWARM_SEED: u64 = 1;
 
 impl Trial<'_> {
-    pub(super) fn needs_a_lane(&self) -> bool {
-        matches!(self.phenotype.mechanism, Mechanism::Articulated)
-    }
-
     /// `None` if it was abandoned.
     pub(super) fn run_alone(self, control: &Control) -> Option<Record> {
         let (phenotype, plan) = (self.phenotype, &self.plan);

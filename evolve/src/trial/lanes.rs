@@ -92,7 +92,7 @@ pub fn run_trials(trials: Vec<Trial<'_>>, control: &Control) -> Option<Vec<Recor
     // A body that the engine refuses keeps this record.
     let mut records = vec![Record::inviable(); trials.len()];
     let (on_lanes, alone): (Vec<_>, Vec<_>) =
-        trials.into_iter().enumerate().partition(|(_, t)| t.needs_a_lane());
+        trials.into_iter().enumerate().partition(|(_, t)| t.phenotype.is_articulated());
     let run_alone = |(index, trial): (usize, Trial<'_>)| Some((index, trial.run_alone(control)?));
     for (index, record) in
         alone.into_par_iter().with_max_len(1).map(run_alone).collect::<Option<Vec<_>>>()?
