@@ -5,7 +5,7 @@ use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use sphyl_evolve::Creature;
+use sphyl_evolve::{Creature, PRESETS};
 use sphyl_genome::Mechanism;
 use sphyl_physics::swarm::Swarm;
 
@@ -76,10 +76,8 @@ fn every_kind_breeds_mates_and_saves_what_other_commands_take() {
 
         served.pick(0, &[3, 1]);
         let children = served.cards(2);
-        assert_eq!(
-            each(&children, "role"),
-            ["parent", "parent", "child", "child", "child", "child"]
-        );
+        assert_eq!(each(&children[..3], "role"), ["parent", "parent", "child"]);
+        assert_eq!(BTreeSet::from_iter(each(&children, "genes")).len(), 6, "{kind}");
         assert_eq!(
             each(&children[..2], "genes"),
             [3, 1].map(|place| each(&founders, "genes")[place])
@@ -260,4 +258,27 @@ fn founders_come_from_a_run_and_wrong_ones_are_refused() {
         sandbox.run(&format!("render {file} -o {picture} --size 64x48")).succeeds();
     }
     assert_ne!(sandbox.bytes("plain.png"), sandbox.bytes("painted.png"));
+}
+
+#[test]
+fn every_preset_breeds_and_saves_with_no_code_of_its_own() {
+    for (preset, make) in PRESETS {
+        let encoding = make().genome.encoding();
+        if encoding == "swarm" || encoding == "biomorph" {
+            continue;
+        }
+        let sandbox = Sandbox::new();
+        let brief = "--set trial.duration=1 --set confirm.enabled=false";
+        let served = breed(&sandbox, &format!("creatures --preset {preset} {brief}"));
+        served.pick(0, &[0]);
+        let session = served.act(json!({ "do": "save", "brood": 1, "place": 5, "name": "" }));
+        let saved = Creature::open(&sandbox.path("out/saved.json")).unwrap();
+        assert_eq!(saved.genome.encoding(), encoding);
+        let scored = &sandbox.run("eval out/saved.json --json").succeeds().json_lines()[0];
+        assert_eq!(scored["fitness"], session["saved"][0]["fitness"], "{preset}");
+
+        served.act(json!({ "do": "edit", "brood": 1, "place": 0, "text": saved.genome_text() }));
+        let cards = served.cards(2);
+        assert_eq!(cards[0]["genes"], cards[5]["genes"], "{preset}");
+    }
 }

@@ -9,16 +9,19 @@ use sphyl_genome::{biomorph, swarm};
 
 use crate::creatures;
 use crate::failure::bad_input;
-use crate::zoo::ZOO;
+use crate::zoo::{Resident, ZOO};
 
-const RANDOM: &str = "random";
 /// A person makes tens of picks, where evolution tries thousands of mutants, so each must do more.
-const FOR_THE_EYE: [(&str, &str); 5] = [
-    ("genome.colour", "true"),
-    ("genome.mutation_size", "0.25"),
-    ("genome.mutations.add_node", "12.0"),
-    ("genome.mutations.add_connection", "6.0"),
-    ("genome.mutations.remove_connection", "4.0"),
+/// There is a group of settings for graphs, and one for biomorphs.
+const FOR_THE_EYE: [&[(&str, &str)]; 2] = [
+    &[
+        ("genome.colour", "true"),
+        ("genome.mutation_size", "0.25"),
+        ("genome.mutations.add_node", "12.0"),
+        ("genome.mutations.add_connection", "6.0"),
+        ("genome.mutations.remove_connection", "4.0"),
+    ],
+    &[("genome.max_branches", "255")],
 ];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -69,7 +72,11 @@ impl Kind {
     /// What its built-in founders are called together, and each one's name.
     fn collection(self) -> (&'static str, Vec<&'static str>) {
         match self {
-            Self::Creatures => ("Zoo", ZOO.iter().map(|resident| resident.name).collect()),
+            Self::Creatures => {
+                let fits =
+                    |it: &&Resident| it.creature().is_ok_and(|it| Self::of(&it.settings) == self);
+                ("Zoo", ZOO.iter().filter(fits).map(|resident| resident.name).collect())
+            }
             Self::Biomorphs => ("Presets", biomorph::PRESETS.iter().map(|it| it.0).collect()),
             Self::Swarms => ("Presets", swarm::presets().map(|it| it.0).collect()),
         }
@@ -78,7 +85,7 @@ impl Kind {
     /// A built-in founder. A preset gets `config`, and a creature of the zoo keeps its own.
     pub(super) fn built_in(self, name: &str, config: &Config) -> Option<Creature> {
         let genome = match self {
-            Self::Creatures => return ZOO.iter().find(|it| it.name == name)?.creature().ok(),
+            Self::Creatures => return Resident::named(name)?.creature().ok(),
             Self::Biomorphs => {
                 Genome::Biomorph(biomorph::PRESETS.iter().find(|it| it.0 == name)?.1)
             }
@@ -119,7 +126,7 @@ impl Kind {
         Ok(match from {
             [] if self == Self::Biomorphs => whole_collection(),
             [] => ("Random".into(), Vec::new()),
-            [word] if is_word(word, RANDOM) => ("Random".into(), Vec::new()),
+            [word] if is_word(word, "random") => ("Random".into(), Vec::new()),
             [word] if is_word(word, "zoo") || is_word(word, "presets") => whole_collection(),
             [run] if run.is_dir() => (creatures::short_name(run), champions(run)?),
             _ if from.len() > BROOD_SIZE => {
@@ -166,8 +173,11 @@ fn champions(run: &Path) -> anyhow::Result<Vec<Creature>> {
     Ok([champion].into_iter().chain(earlier).collect())
 }
 
-/// The settings with those of [`FOR_THE_EYE`] if the encoding has them, then the user's changes.
+/// The settings with the group of [`FOR_THE_EYE`] that fits, if any, and then the user's changes.
 pub(super) fn for_breeding(settings: &Config, changes: &[Override]) -> anyhow::Result<Config> {
-    let usual = FOR_THE_EYE.map(|(key, value)| Override::new("breed", key, value));
-    Ok(settings.with(&usual).unwrap_or_else(|_| settings.clone()).with(changes)?)
+    let bolder = FOR_THE_EYE.iter().find_map(|group| {
+        let usual = group.iter().map(|(key, value)| Override::new("breed", key, value));
+        settings.with(&usual.collect::<Vec<_>>()).ok()
+    });
+    Ok(bolder.as_ref().unwrap_or(settings).with(changes)?)
 }

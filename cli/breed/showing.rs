@@ -33,8 +33,8 @@ pub(super) struct Card {
     speed: f64,
 }
 
-fn plan(creature: &Creature, duration: f64) -> TrialPlan {
-    let mut plan = creature.settings.trial_plan();
+fn plan(creature: &Creature, phenotype: &Phenotype, duration: f64) -> TrialPlan {
+    let mut plan = creature.trial_plan(phenotype);
     plan.duration = duration;
     plan
 }
@@ -54,8 +54,8 @@ pub(super) fn cards(brood: &Brood) -> anyhow::Result<Vec<Card>> {
     let grown: Vec<Phenotype> = grown.collect::<Result<_, _>>()?;
     let has_clip = |phenotype: &Phenotype| !matches!(phenotype.mechanism, Mechanism::Swarm(_));
     let bodies = grown.iter().zip(&brood.members).filter(|(phenotype, _)| has_clip(phenotype));
-    let bodies =
-        bodies.map(|(phenotype, member)| (phenotype, plan(&member.creature, CLIP_DURATION)));
+    let bodies = bodies
+        .map(|(phenotype, member)| (phenotype, plan(&member.creature, phenotype, CLIP_DURATION)));
     let mut recordings = Recording::of_trials(&bodies.collect::<Vec<_>>()).into_iter();
     let recordings: Vec<_> = grown
         .iter()
@@ -85,7 +85,7 @@ pub(super) fn portrait(brood: &Brood) -> anyhow::Result<String> {
     if let Mechanism::Swarm(recipe) = &phenotype.mechanism {
         return Ok(svg_url(&flocks::snapshot(recipe)));
     }
-    let recording = Recording::of_trial(&phenotype, plan(creature, PORTRAIT_TIME));
+    let recording = Recording::of_trial(&phenotype, plan(creature, &phenotype, PORTRAIT_TIME));
     let png = picture::portrait(&recording, PORTRAIT_SIZE);
     Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
 }

@@ -110,7 +110,7 @@ async function present(news) {
   fill(heading, `generation ${news.history[shown].generation}`);
   [undoButton.disabled, redoButton.disabled] = [earlier() < 0, later() < 0];
   raceButton.disabled = !gallery.canRace;
-  raceButton.title = gallery.canRace ? "" : "Put all six in water, or all on land";
+  raceButton.title = gallery.canRace ? "" : "A race needs all six in water, or all on level ground";
   for (const { task, element } of worlds) element.setAttribute("aria-pressed", String(isAllIn(task)));
   showRate();
   court(null);

@@ -64,9 +64,10 @@ export class Gallery {
     if (!held) this.redraw();
   }
 
-  /** Whether all have bodies, in one kind of world. */
+  /** Whether all have bodies, and are all in water or all on level ground. */
   get canRace() {
-    return this.cards.every(({ clip }) => clip && clip.ground === this.cards[0].clip?.ground);
+    const ground = this.cards[0]?.clip?.ground;
+    return this.cards.every(({ clip }) => clip && !clip.landscape && clip.ground === ground);
   }
 
   race() {

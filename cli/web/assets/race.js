@@ -119,7 +119,7 @@ export class Race {
       colour: CHALK,
     };
     const solids = [startLine, ...lanes.flatMap((lane) => lane.solids(time))];
-    const scene = { ...usual, centre, reach, sun: direction(-0.6, 1), solids, dots: [] };
+    const scene = { ...usual, centre, reach, sun: direction(-0.6, 1), solids, dots: [], lamps: [] };
     this.#screen.draw(scene, (aspect) => {
       const view = viewOf(places, centre, 1.2 * this.#reach, aspect);
       lanes.forEach((lane, i) => pin(lane.tag, add(places[i], [-this.#reach, 0, 0]), view));

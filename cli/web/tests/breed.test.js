@@ -112,7 +112,9 @@ test("biomorphs: drawings, a refused edit, an edit, and a race", async (t) =>
 
     await named(page, "Race").click();
     await page.waitForFunction(() => parseFloat(document.querySelector(".race .scale").textContent) > 1);
-    const distances = (await page.locator(".standings span").allTextContents()).map(parseFloat);
+    const distances = await page
+      .locator(".standings")
+      .evaluate((list) => [...list.querySelectorAll("span")].map((it) => parseFloat(it.textContent)));
     assert.equal(distances.length, 6);
     assert.ok(distances[0] > 0);
     assert.deepEqual(distances, distances.toSorted((a, b) => b - a));

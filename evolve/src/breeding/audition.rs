@@ -32,17 +32,20 @@ impl Look {
         let mut seen = vec![(Vec::new(), Vec::new()); phenotypes.len()];
         let trials = phenotypes.iter().zip(&mut seen).map(|(&phenotype, (corners, colours))| {
             let mut paint = phenotype.colours.clone();
-            Trial::new(phenotype, plan.clone()).observed_by(move |moment, simulation| {
-                if moment.settling {
-                    return;
-                }
-                let painted = paint.as_mut().map(|paint| paint.tick(simulation, &[]));
-                if moment.tick > 0 && moment.tick.is_multiple_of(GLIMPSE_TICKS) {
-                    corners.push(corners_of(phenotype, simulation));
-                    let levels = |rgb: [u8; 3]| DVec3::from_array(rgb.map(f64::from)) / 255.0;
-                    colours.extend(painted.into_iter().flatten().flatten().map(levels));
-                }
-            })
+            Trial::new(phenotype, plan.clone().against(phenotype, None)).observed_by(
+                move |moment, simulation| {
+                    if moment.settling {
+                        return;
+                    }
+                    let painted =
+                        paint.as_mut().map(|paint| paint.tick(simulation, moment.light.as_slice()));
+                    if moment.tick > 0 && moment.tick.is_multiple_of(GLIMPSE_TICKS) {
+                        corners.push(corners_of(phenotype, simulation));
+                        let levels = |rgb: [u8; 3]| DVec3::from_array(rgb.map(f64::from)) / 255.0;
+                        colours.extend(painted.into_iter().flatten().flatten().map(levels));
+                    }
+                },
+            )
         });
         let records = run_trials(trials.collect(), &Control::default()).unwrap_or_default();
         let looks = records.into_iter().zip(seen).map(|(record, (corners, colours))| {

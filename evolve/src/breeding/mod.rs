@@ -150,6 +150,8 @@ impl Breeding {
             self.shown().map_or(USUAL_MUTATIONS, |shown| self.broods()[shown].mutations);
         let mut members = Vec::new();
         for (mut creature, index) in founders.into_iter().take(BROOD_SIZE).zip(0..) {
+            // Its children will have met no rival, so it is shown and scored as they are.
+            creature.title = None;
             // No mutation, but a genome gains the kinds of gene that its settings ask for.
             let rng = &mut stream(self.brood_seed(), &[index]);
             AnyEncoding::new(&creature.settings)?.mutate(&mut creature.genome, 0, rng);
@@ -253,7 +255,8 @@ impl Breeding {
         self.record(Entry::Saved(Saved { brood, place, file, fitness: creature.fitness }))
     }
 
-    /// Exactly `count`. If nothing else is viable, the first parent stands in.
+    /// Exactly `count`. If mating gives too few that are viable, mutants of the first parent fill
+    /// the places, and failing those it does itself.
     fn children(
         &self,
         parents: &[&Creature],
@@ -268,6 +271,11 @@ impl Breeding {
             mutations,
         };
         let mut children = if count > 0 { litters.raise(parents, count)? } else { Vec::new() };
+        if let [first, _] = parents
+            && children.len() < count
+        {
+            children.extend(litters.raise(&[first], count - children.len())?);
+        }
         children.resize(count, Member { role: Role::Parent, creature: parents[0].clone() });
         Ok(children)
     }
