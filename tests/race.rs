@@ -33,6 +33,10 @@ fn a_bad_entrant_is_reported_and_the_rest_still_race() {
     let sandbox = Sandbox::new();
     let race = sandbox.run("race nope.json hopper --duration 1 --json").refuses(&["nope.json"]);
     assert_eq!(race.json_lines()[0]["name"], "hopper");
+    let tiny = "--population 2 --generations 1 --set trial.duration=0.1";
+    sandbox.run(&format!("evolve --preset swarm {tiny} --out flock")).succeeds();
+    let race = sandbox.run("race flock hopper --duration 1 --json").refuses(&["flock: a swarm"]);
+    assert_eq!(race.json_lines().len(), 1);
     sandbox.run("race hopper -o a.txt").refuses(&["a.txt", ".png"]);
     sandbox.run(&format!("race {}", "eel ".repeat(17))).refuses(&["at most 16"]);
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use serde::Serialize;
 use sphyl_evolve::{Creature, Override, Status, Task, TrialPlan};
-use sphyl_genome::Phenotype;
+use sphyl_genome::{Mechanism, Phenotype};
 
 use crate::args::{number, size};
 use crate::failure::{Failures, bad_input};
@@ -68,7 +68,15 @@ impl<'a> Entrant<'a> {
     fn open(path: &'a Path) -> anyhow::Result<Self> {
         let creature = creatures::open(path)?;
         let inviable = |why| bad_input(format!("{}: it grows no body: {why}", path.display()));
-        Ok(Self { path, phenotype: creature.grow().map_err(inviable)?, creature })
+        let phenotype = creature.grow().map_err(inviable)?;
+        ensure!(
+            !matches!(phenotype.mechanism, Mechanism::Swarm(_)),
+            bad_input(format!(
+                "{}: a swarm has a space of its own, and cannot race",
+                path.display()
+            ))
+        );
+        Ok(Self { path, creature, phenotype })
     }
 
     fn swims(&self) -> bool {
