@@ -109,12 +109,16 @@ fn summarise(
         true => format!("sphyl evolve --from {folder} --task {}", evolution.config().task),
         false => format!("sphyl resume {folder} --generations {}", 2 * generations),
     };
-    let next = [
+    let mut next = vec![
         (format!("sphyl view {folder}"), "watch the champion of each generation"),
         (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
         (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
         (further, "evolve it further"),
     ];
+    if champion.settings.task.is_relative() {
+        let why = "fitness is relative, so play it against the first champion";
+        next.insert(0, (format!("sphyl eval {folder} --against {folder}@0"), why));
+    }
     let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     output::line("Next:")?;
     next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))

@@ -12,11 +12,11 @@ pub(crate) struct SettingArgs {
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
 
-    /// The settings to start from: default or taylor-massey
+    /// The settings to start from: default, taylor-massey, sims, framsticks, golem, biomorph or swarm
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 
-    /// What to select for: swim, walk, jump, follow-swim or follow-walk [default: swim]
+    /// What to select for: swim, walk, jump, follow-swim, follow-walk or compete [default: swim]
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
 

@@ -269,7 +269,7 @@ fn mistakes_are_refused() {
     let evolve = |flags: &str| sandbox.run(&format!("evolve {SMALL} {flags}"));
     evolve("--set compete.pairing=knockout --set compete.species=2").refuses(&["one species"]);
     evolve("--set compete.start=0.2").refuses(&["compete.start", "on the cube"]);
-    evolve("--set search.method=map-elites").refuses(&["MAP-Elites"]);
+    evolve("--set search.method=map-elites").refuses(&["keeps old scores"]);
     evolve("--set compete.pairing=all --set population=501").refuses(&["at most 500"]);
     evolve("--generations 1 --out run").succeeds();
     sandbox.run("eval run@1").refuses(&["run@1", "from 0 to 0"]);

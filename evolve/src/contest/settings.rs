@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Fault, fault, within};
-use crate::{Config, SearchMethod};
+use crate::Config;
+use crate::search::AnySearch;
 
 /// The most creatures that one may meet. best.json holds each of its champion's rivals.
 pub(crate) const MOST_RIVALS: u32 = 500;
@@ -78,8 +79,8 @@ impl CompeteSettings {
         if !config.task.is_relative() {
             return Ok(());
         }
-        if config.search.method == SearchMethod::MapElites {
-            let cause = "MAP-Elites keeps old scores, and a score against a rival does not keep";
+        if !AnySearch::new(config).get().can_rescore() {
+            let cause = "this `search.method` keeps old scores, and those won against a rival do not keep";
             return fault(&["search.method", "task"], cause.into());
         }
         if config.population < 2 * self.species {

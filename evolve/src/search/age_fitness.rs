@@ -135,6 +135,10 @@ impl Search for AgeFitness {
         &self.sorted
     }
 
+    fn can_rescore(&self) -> bool {
+        true
+    }
+
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
         self.elite(config).to_vec()
     }

@@ -36,6 +36,10 @@ impl Search for BodyOrBrain {
         self.0.population()
     }
 
+    fn can_rescore(&self) -> bool {
+        true
+    }
+
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
         self.0.survivors(config)
     }

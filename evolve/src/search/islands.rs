@@ -94,6 +94,10 @@ impl Search for Islands {
         &self.everyone
     }
 
+    fn can_rescore(&self) -> bool {
+        true
+    }
+
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
         self.rankings(config).into_iter().flat_map(|island| island.elite(config)).collect()
     }

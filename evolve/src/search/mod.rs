@@ -42,8 +42,13 @@ pub(crate) trait Search {
     /// All who may yet be parents.
     fn population(&self) -> &[Arc<Individual>];
 
-    /// Those who will live beside the next children. Where fitness is relative, they are scored
-    /// again together with them. A search that has none cannot be used there.
+    /// Whether it has the next two methods, without which it cannot be used where fitness is
+    /// relative.
+    fn can_rescore(&self) -> bool {
+        false
+    }
+
+    /// Those who will live beside the next children, and are scored again together with them.
     fn survivors(&self, _config: &Config) -> Vec<Arc<Individual>> {
         Vec::new()
     }

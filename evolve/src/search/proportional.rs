@@ -65,6 +65,10 @@ impl Search for Proportional {
         &self.ranked
     }
 
+    fn can_rescore(&self) -> bool {
+        true
+    }
+
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
         let mut elite = Ranking::whole(&self.ranked, config).elite(config);
         elite.retain(|one| one.score.fitness > 0.0);

@@ -52,6 +52,10 @@ impl Search for Tournament {
         &self.ranked
     }
 
+    fn can_rescore(&self) -> bool {
+        true
+    }
+
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {
         Ranking::whole(&self.ranked, config).elite(config)
     }
