@@ -162,8 +162,8 @@ pub(crate) fn tables(comparison: &Comparison) -> [Vec<Vec<String>>; 2] {
 /// What the table of pairs means.
 pub(crate) fn legend(comparison: &Comparison) -> String {
     format!(
-        "p: two-sided Mann-Whitney test. Holm: corrected for {}.\n\
-         effect: the chance that a run of a is above a run of b (Vargha and Delaney's A).",
+        "p is from a two-sided Mann-Whitney test, and Holm's is corrected for {}.\n\
+         The effect is the chance that a run of a is above a run of b (Vargha and Delaney's A).",
         count(comparison.pairs.len(), "test")
     )
 }

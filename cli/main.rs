@@ -70,7 +70,6 @@ enum Command {
     View(view::Args),
     /// Breed creatures, biomorphs or swarms by eye, in a browser
     Breed(breed::Args),
-    /// Write a run's report, as one self-contained web page
     /// Write a run's or a study's report, as one self-contained web page
     Report(report::Args),
     /// Check whether a gait is real, or lives off the simulation

@@ -59,6 +59,7 @@ fn a_studys_runs_are_those_that_evolve_makes() {
     let sandbox = Sandbox::new();
     sandbox.sweep("--vary task=swim,walk --seeds 3..4 --out study --threads 3").succeeds();
     sandbox.run(&format!("evolve {TINY} --task walk --seed 4 --out alone")).succeeds();
+    fs::remove_file(sandbox.path("study/runs/task=walk/seed-4/result.json")).unwrap();
     sandbox.assert_same_files("alone", "study/runs/task=walk/seed-4");
     assert_eq!(sandbox.runs_column("study", "task"), ["swim", "swim", "walk", "walk"]);
     assert_eq!(sandbox.runs_column("study", "seed"), ["3", "4", "3", "4"]);

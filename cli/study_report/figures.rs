@@ -131,7 +131,7 @@ pub(super) fn curves(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
 /// A dot for each run's final value, with each level's median and its interval.
 pub(super) fn spread(title: &str, column: &str, series: &[Series<'_>]) -> anyhow::Result<String> {
     let rows = series.len() as f64;
-    draw(title, (66 + 56 * series.len() as u32).max(200), |area| {
+    draw(title, (66 + 56 * series.len() as u32).max(CHART_HEIGHT + 30), |area| {
         let values = series.iter().flat_map(|one| &one.group.runs).map(|run| run.1);
         let values = span(values);
         let left = values.start;
@@ -150,7 +150,7 @@ pub(super) fn spread(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
             .draw()?;
         for (row, Series { group, colour, .. }) in series.iter().enumerate() {
             let top = rows - row as f64;
-            let (y, [low, high]) = (top - 0.62, group.interval);
+            let (y, [low, high]) = (top - 0.56, group.interval);
             let name = Text::new(name_with_count(group), (left, top - 0.08), FONT);
             chart.draw_series([name])?;
             let band = Rectangle::new([(low, y - 0.2), (high, y + 0.2)], colour.mix(0.18).filled());
