@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Fault, fault, within};
 use crate::Config;
+use crate::config::{Fault, fault, within};
 use crate::search::AnySearch;
 
 /// The most creatures that one may meet. best.json holds each of its champion's rivals.
@@ -80,7 +80,8 @@ impl CompeteSettings {
             return Ok(());
         }
         if !AnySearch::new(config).get().can_rescore() {
-            let cause = "this `search.method` keeps old scores, and those won against a rival do not keep";
+            let cause =
+                "this `search.method` keeps old scores, and those won against a rival do not keep";
             return fault(&["search.method", "task"], cause.into());
         }
         if config.population < 2 * self.species {
