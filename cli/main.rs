@@ -7,10 +7,12 @@ mod bench;
 mod biomorph;
 mod breed;
 mod compare;
+mod completions;
 mod creatures;
 mod dynamics;
 mod eval;
 mod evolve;
+mod examples;
 mod export;
 mod failure;
 mod film;
@@ -44,7 +46,7 @@ mod zoo;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Evolves the bodies and brains of 3D virtual creatures.
 #[derive(Parser)]
@@ -106,6 +108,8 @@ enum Command {
     Biomorph(biomorph::Args),
     /// Race creatures side by side: a table of results, and a picture or film
     Race(race::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -135,9 +139,16 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Swarm(args) => swarm::run(args),
         Command::Biomorph(args) => biomorph::run(args),
         Command::Race(args) => race::run(args),
+        Command::Completions(args) => completions::run(args),
     }
 }
 
+fn command_line() -> clap::Command {
+    examples::add_to(Cli::command())
+}
+
 fn main() -> ExitCode {
-    failure::exit_code(run(Cli::parse_from(biomorph::shield_minus_signs(std::env::args_os()))))
+    let matches =
+        command_line().get_matches_from(biomorph::shield_minus_signs(std::env::args_os()));
+    failure::exit_code(run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())))
 }

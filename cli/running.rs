@@ -126,27 +126,7 @@ fn summarise(
 
 fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
     let Audit { verdict, reasons, checks, skipped, measures, .. } = audit;
-    let feat = match task.progress() {
-        sphyl_evolve::Progress::Jump => format!(
-            "jumps {:.2} m, and stays up to {:.2} s in the air",
-            measures.jump_height, measures.air_time
-        ),
-        sphyl_evolve::Progress::Bout => format!(
-            "ends {:.2} m from the cube's centre, and its rival {:.2} m",
-            measures.cube_distance, measures.rival_distance
-        ),
-        _ if task == Task::Vortex => format!(
-            "has a rotation of {:.2} and a polarization of {:.2}",
-            measures.rotation, measures.polarization
-        ),
-        _ => format!(
-            "travels {:.2} m in {:.0} s, or {:.2} body lengths a second",
-            measures.distance,
-            measures.duration,
-            measures.speed / measures.body_length
-        ),
-    };
-    output::line(format!("             {feat}"))?;
+    output::line(format!("             {}", task.feat(measures)))?;
     let (passed, made) = (checks.iter().filter(|check| check.passed).count(), checks.len());
     let left_out: String =
         skipped.iter().map(|check| format!("; {} skipped", check.name)).collect();

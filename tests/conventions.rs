@@ -1,6 +1,6 @@
 //! What holds for every command.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Finished, Sandbox};
 
 #[test]
 fn the_version_is_the_packages() {
@@ -19,4 +19,42 @@ fn a_model_given_for_a_creature_and_the_reverse_are_named() {
     sandbox.write("robot.xml", "<mujoco/>");
     sandbox.run("eval robot.xml").refuses(&["robot.xml", "an MJCF model", "`sim`"]);
     sandbox.run("sim eel").refuses(&["eel", "not an MJCF model", "`eval`"]);
+}
+
+#[test]
+fn each_shell_gets_completions_for_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish", "PowerShell"] {
+        let script = Sandbox::new().run(&format!("completions {shell}")).succeeds().stdout;
+        assert!(script.contains("biomorph") && script.contains("joint-depth"), "{shell}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write("robot.xml", include_str!("models/cart-pole.xml"));
+    let small = "--population 4 --generations 2 --set trial.duration=0.2";
+    let commands = [
+        "--help",
+        "completions bash",
+        "zoo eel",
+        "inspect eel --dot brain",
+        "eval eel --duration 0.2 --json",
+        "random -n 1000000",
+        "sim robot.xml",
+        "swarm school --steps 1",
+        "biomorph",
+        &format!("evolve {small} --out run"),
+        &format!("sweep {small} --vary task=swim,walk --seeds 1..2 --out study"),
+        "status study",
+        "compare study",
+    ];
+    for arguments in commands {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = sandbox.command(&Vec::from_iter(arguments.split(' ')));
+        let finished = Finished::from(command.stdout(writer).output().unwrap()).succeeds();
+        assert!(!finished.stderr.contains("error"), "{arguments}: {}", finished.stderr);
+    }
+    assert_eq!(sandbox.column("run", "generation"), [0.0, 1.0]);
 }

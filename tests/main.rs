@@ -7,6 +7,8 @@ mod breed;
 mod compete;
 mod config;
 mod conventions;
+#[cfg(unix)]
+mod documented;
 mod eval;
 mod evolve;
 mod export;

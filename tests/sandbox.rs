@@ -39,9 +39,10 @@ impl Sandbox {
         String::from_utf8(self.bytes(name)).unwrap()
     }
 
-    /// `sphyl` with these arguments, not yet started.
+    /// `sphyl` with these arguments, not yet started. `SPHYL_UNDER_TEST` may name another build.
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sphyl"));
+        let program = std::env::var_os("SPHYL_UNDER_TEST");
+        let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_sphyl").into()));
         command.args(arguments).current_dir(self.0.path()).env_remove("SLURM_CPUS_PER_TASK");
         command
     }

@@ -1,24 +1,32 @@
 //! The creatures that are built into the binary.
 
+use serde_json::Value;
+
 use crate::sandbox::{Sandbox, repository_file};
 
-#[test]
-fn every_creature_scores_exactly_its_recorded_fitness_and_is_sound() {
+/// Each creature's listing, with what a command says of it.
+fn on_all(command: &str) -> impl Iterator<Item = (Value, Value)> + use<> {
     let sandbox = Sandbox::new();
     let listings = sandbox.run("zoo --json").succeeds().json_lines();
     assert_eq!(listings.len(), std::fs::read_dir(repository_file("zoo")).unwrap().count());
     let names: Vec<&str> = listings.iter().map(|one| one["name"].as_str().unwrap()).collect();
-    let on_all = |command: &str| {
-        let run = sandbox.run(&format!("{command} {} --json", names.join(" "))).succeeds();
-        assert_eq!((run.json_lines().len(), run.stderr.as_str()), (names.len(), ""));
-        run.json_lines()
-    };
-    for (listing, outcome) in listings.iter().zip(on_all("eval")) {
+    let run = sandbox.run(&format!("{command} {} --json", names.join(" "))).succeeds();
+    assert_eq!((run.json_lines().len(), run.stderr.as_str()), (names.len(), ""));
+    listings.into_iter().zip(run.json_lines())
+}
+
+#[test]
+fn every_creature_scores_exactly_its_recorded_fitness() {
+    for (listing, outcome) in on_all("eval") {
         for field in ["name", "task", "parts", "fitness"] {
             assert_eq!(outcome[field], listing[field], "{}", listing["name"]);
         }
     }
-    for audit in on_all("audit") {
+}
+
+#[test]
+fn every_creature_is_sound() {
+    for (_, audit) in on_all("audit") {
         assert_eq!(audit["verdict"], "sound", "{}: {}", audit["file"], audit["reasons"]);
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sphyl_genome::{Encoding, GenomeError, Inviable, Phenotype, Rng, Scope};
 
-use crate::{Config, Error};
+use crate::{Config, Error, Task};
 
 macro_rules! encodings {
     ($($(#[$doc:meta])* $name:ident($module:ident, $encoding:ident, $settings:ident),)*) => {
@@ -59,7 +59,6 @@ macro_rules! encodings {
             }
         }
 
-        #[allow(unreachable_patterns)]
         impl Encoding for AnyEncoding {
             type Genome = Genome;
 
@@ -154,8 +153,17 @@ impl AnyEncoding {
 }
 
 impl GenomeSettings {
+    /// The one task of an encoding whose creatures have a physics of their own, and why. The
+    /// settings of `[world]` do not reach such creatures.
+    pub(crate) fn only_task(&self) -> Option<(Task, &'static str)> {
+        match self {
+            Self::Swarm(_) => Some((Task::Vortex, "a swarm has no body")),
+            Self::Golem(_) => Some((Task::Walk, "a truss has no momentum and no senses")),
+            _ => None,
+        }
+    }
+
     /// Lets brains see at least this many lights, if the encoding has light sensors.
-    #[allow(irrefutable_let_patterns)]
     pub(crate) fn see_lights(&mut self, lights: usize) {
         if let Self::Graph(settings) = self {
             settings.lights = settings.lights.max(lights);
@@ -180,4 +188,6 @@ encodings! {
     Golem(golem, GolemEncoding, GolemSettings),
     /// Framsticks' stick creatures.
     Framsticks(framsticks, FramsticksEncoding, FramsticksSettings),
+    /// A program's own, from [`sphyl_genome::custom::register`].
+    Custom(custom, CustomEncoding, CustomSettings),
 }

@@ -76,15 +76,18 @@ impl Judgement {
 }
 
 /// A trial that can only lower a fitness.
-pub(crate) struct Confirmation {
-    pub(crate) plan: TrialPlan,
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Confirmation {
+    /// Its conditions.
+    pub plan: TrialPlan,
     /// Whether its score is held against the first trial's, or against all the trials' together.
-    pub(crate) repeats_first: bool,
+    pub repeats_first: bool,
 }
 
 impl Confirmation {
     /// At a finer step and from a moved start, if the settings ask for it.
-    pub(crate) fn finer(config: &Config) -> Option<Self> {
+    pub fn finer(config: &Config) -> Option<Self> {
         let (plan, times) = (config.trial_plan(), config.confirm.finer);
         let dt = plan.dt / f64::from(times);
         let plan = TrialPlan { dt, nudge: Some(Nudge::slight(0xF19E)), ..plan };
@@ -92,7 +95,7 @@ impl Confirmation {
     }
 
     /// For longer, if the settings ask for it.
-    pub(crate) fn longer(config: &Config) -> Option<Self> {
+    pub fn longer(config: &Config) -> Option<Self> {
         let (plan, times) = (config.trial_plan(), config.confirm.longer);
         let plan =
             TrialPlan { duration: plan.duration * f64::from(times), stretches: times, ..plan };

@@ -62,7 +62,7 @@ pub use evolution::Evolution;
 pub use fitness::{FitnessSettings, Formula};
 pub use founders::{Founders, OpenCreature};
 pub use individual::{Individual, Operator, Origin, Parent, Score, Title};
-pub use judge::{Bars, Candidate, Judgement, judge};
+pub use judge::{Bars, Candidate, Confirmation, Judgement, judge};
 pub use lineage::Ancestry;
 pub use run::{Run, RunFolder};
 pub use search::{
@@ -70,7 +70,7 @@ pub use search::{
     SearchSettings,
 };
 pub use stats::{StatsRow, StatsTable, Totals};
-pub use task::{FollowSettings, ReachTest, Task, Try};
+pub use task::{CustomTask, FollowSettings, ReachTest, Rules, Task, Try};
 pub use trial::{
     Arena, Control, Lanes, LightCourse, Measures, Measuring, Moment, Nudge, Progress, Record,
     Status, Tracer, Trial, TrialPlan, run_trials,

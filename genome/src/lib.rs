@@ -1,7 +1,8 @@
 //! Genomes of virtual creatures, their variation, and their growth into bodies and brains.
 //!
 //! An [`Encoding`] draws random genomes, varies them, and grows each into a [`Phenotype`].
-//! [`graph`] is Sims' nested directed graph.
+//! [`graph`] is Sims' nested directed graph; [`biomorph`], [`framsticks`], [`golem`] and [`swarm`]
+//! are the others, and [`custom`] takes a program's own.
 //!
 //! ```
 //! use sphyl_genome::{Encoding, graph::GraphEncoding, stream};
@@ -20,6 +21,7 @@
 pub mod biomorph;
 pub mod brain;
 mod colours;
+pub mod custom;
 mod encoding;
 pub mod framsticks;
 pub mod golem;
@@ -30,4 +32,5 @@ pub mod swarm;
 pub use brain::{BRAIN_RATE, Brain};
 pub use colours::Colours;
 pub use encoding::{Encoding, GenomeError, Inviable, Mechanism, Phenotype, Scope};
+pub use rand;
 pub use random::{Rng, normal, stream};

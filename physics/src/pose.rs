@@ -29,6 +29,7 @@ impl Pose {
     }
 
     /// The parent's pose in this frame.
+    #[inline]
     pub fn inverse(self) -> Self {
         let orientation = self.orientation.conjugate();
         Self::new(-(orientation * self.position), orientation)
@@ -37,6 +38,7 @@ impl Pose {
 
 impl Mul for Pose {
     type Output = Self;
+    #[inline]
     fn mul(self, child: Self) -> Self {
         Self::new(self * child.position, self.orientation * child.orientation)
     }
@@ -44,6 +46,7 @@ impl Mul for Pose {
 
 impl Mul<DVec3> for Pose {
     type Output = DVec3;
+    #[inline]
     fn mul(self, point: DVec3) -> DVec3 {
         self.position + self.orientation * point
     }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
 use super::{Config, FORMAT_VERSION};
-use crate::{Error, GenomeSettings, Task, WorldSettings};
+use crate::{Error, WorldSettings};
 
 /// The most steps in one trial: some minutes of work for one creature.
 const MAX_STEPS: f64 = 1e8;
@@ -59,6 +59,22 @@ impl Config {
         self.find_fault().map_err(|fault| Error::at("settings", fault.cause))
     }
 
+    /// Whether the task, the encoding and the world suit each other.
+    fn find_misfit(&self) -> Result<(), Fault> {
+        if let Some((only, reason)) = self.genome.only_task() {
+            if self.task != only {
+                let cause = format!("{reason}, so its `task` is `{only}`, not `{}`", self.task);
+                return fault(&["task", "genome.encoding"], cause);
+            } else if self.world != WorldSettings::default() {
+                let cause =
+                    "trusses and swarms have worlds of their own, which `world` cannot change";
+                return fault(&["world"], cause.into());
+            }
+        }
+        let keys = ["task", "genome.encoding", "world.slope", "world.roughness"];
+        self.task.rules().objection(self).map_or(Ok(()), |cause| fault(&keys, cause))
+    }
+
     pub(super) fn find_fault(&self) -> Result<(), Fault> {
         let Self { physics, trial, fitness, confirm, search, .. } = self;
         if self.version != FORMAT_VERSION {
@@ -94,18 +110,7 @@ impl Config {
             let cause = "`fitness.heading` must be a direction, such as [1, 0, 0]";
             return fault(&["fitness.heading"], cause.into());
         }
-        if let Some(cause) = self.misfit() {
-            return fault(&["task", "genome.encoding"], cause);
-        }
-        if self.task == Task::Compete && self.world.slope + self.world.roughness > 0.0 {
-            let cause = "`compete` is fair only on level ground, with no slope or roughness";
-            return fault(&["world.slope", "world.roughness", "task"], cause.into());
-        }
-        let is_rigid = !matches!(self.genome, GenomeSettings::Golem(_) | GenomeSettings::Swarm(_));
-        if !is_rigid && self.world != WorldSettings::default() {
-            let cause = "trusses and swarms have worlds of their own, which `world` cannot change";
-            return fault(&["world"], cause.into());
-        }
+        self.find_misfit()?;
         let steps = trial.duration / physics.dt;
         if steps > MAX_STEPS {
             let cause = format!(

@@ -1,4 +1,4 @@
-//! The presets for swarms and trusses, and the tasks that each can be set.
+//! The presets for swarms and trusses.
 
 use crate::{
     Config, ConfirmSettings, FitnessSettings, GenomeSettings, PhysicsSettings, SearchMethod,
@@ -47,26 +47,6 @@ impl Config {
             },
             genome: GenomeSettings::Golem(Default::default()),
             ..Self::default()
-        }
-    }
-
-    /// Why this encoding's creatures could never score in this task, if they could not.
-    pub(super) fn misfit(&self) -> Option<String> {
-        let task = self.task;
-        match (&self.genome, task) {
-            (GenomeSettings::Swarm(_), Task::Vortex) | (GenomeSettings::Golem(_), Task::Walk) => {
-                None
-            }
-            (GenomeSettings::Swarm(_), _) => {
-                Some(format!("a swarm's `task` is `vortex`, not `{task}`"))
-            }
-            (_, Task::Vortex) => {
-                Some("the task `vortex` is for swarms: use `--preset swarm`".into())
-            }
-            (GenomeSettings::Golem(_), _) => Some(format!(
-                "a truss has no momentum and no senses, so its `task` is `walk`, not `{task}`"
-            )),
-            _ => None,
         }
     }
 }

@@ -1,102 +1,84 @@
-//! What creatures are selected for. A new task is a file with [`Rules`], and a name in [`Task`].
+//! What creatures are selected for. A new task is a file with [`Rules`], and a line in the list below.
 
 mod compete;
 mod follow;
 mod jump;
 mod reach;
+mod registry;
+mod rules;
 mod travel;
 mod vortex;
 
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sphyl_physics::World;
 
-use crate::judge::Confirmation;
-use crate::{Config, FitnessSettings, Measures, Progress, Record, Status, TrialPlan};
+use crate::{FitnessSettings, Measures, Progress, Record, Status};
 pub use follow::FollowSettings;
 pub use reach::{ReachTest, Try};
+pub use registry::CustomTask;
+pub use rules::Rules;
 
-/// A task sets up a world, and turns what was measured there into a score.
-pub(crate) trait Rules {
-    fn world(&self) -> World;
-    fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64;
+macro_rules! tasks {
+    ($($(#[$doc:meta])* $variant:ident($name:literal, $rules:expr),)*) => {
+        /// What creatures are selected for. In files it is its name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Task {
+            $($(#[$doc])* $variant,)*
+            /// A program's own, from [`Task::register`].
+            Custom(CustomTask),
+        }
 
-    /// What the early stops and the audit look at.
-    fn progress(&self) -> Progress {
-        Progress::Distance
-    }
+        impl Task {
+            /// The names of the built-in tasks.
+            pub const NAMES: &[&str] = &[$($name),*];
 
-    /// Whether a score depends on the rivals that it was won against.
-    fn is_relative(&self) -> bool {
-        false
-    }
+            /// The built-in or registered task of this name.
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => CustomTask::named(name).map(Self::Custom),
+                }
+            }
 
-    /// Changes what a preset gives, before the user's file and flags are laid over it.
-    fn set_defaults(&self, _config: &mut Config) {}
+            /// Its name, as the setting `task` spells it.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                    Self::Custom(task) => task.name,
+                }
+            }
 
-    /// How many lights brains must be able to see.
-    fn lights(&self) -> usize {
-        0
-    }
-
-    /// How many trials a creature gets, before any confirmation.
-    fn trials(&self, _config: &Config) -> usize {
-        1
-    }
-
-    /// Makes trial number `index` out of the plan that the settings give.
-    fn stage(&self, _config: &Config, _index: usize, _plan: &mut TrialPlan) {}
-
-    /// One score out of those of the trials. Equal scores must give that score.
-    fn combine(&self, scores: &[f64]) -> f64 {
-        scores.iter().copied().fold(f64::INFINITY, f64::min)
-    }
-
-    /// A creature gets its next trial only if those so far combine to this share of
-    /// [`Bars::fitness`](crate::Bars::fitness). Those that it misses score 0.
-    fn racing_share(&self, _config: &Config) -> f64 {
-        0.0
-    }
-
-    /// The further trials of a creature that would join the best.
-    fn confirmations(&self, config: &Config) -> Vec<Confirmation> {
-        [Confirmation::finer(config), Confirmation::longer(config)].into_iter().flatten().collect()
-    }
+            pub(crate) fn rules(self) -> &'static dyn Rules {
+                match self {
+                    $(Self::$variant => &$rules,)*
+                    Self::Custom(task) => task.rules,
+                }
+            }
+        }
+    };
 }
 
-/// What creatures are selected for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Task {
+tasks! {
     /// Travel through water.
-    Swim,
+    Swim("swim", travel::SWIM),
     /// Travel over land.
-    Walk,
+    Walk("walk", travel::WALK),
     /// Leave the ground.
-    Jump,
+    Jump("jump", jump::Jump),
     /// Swim to a light, wherever it is.
-    FollowSwim,
+    FollowSwim("follow-swim", follow::SWIM),
     /// Walk to a light, wherever it is.
-    FollowWalk,
+    FollowWalk("follow-walk", follow::WALK),
     /// End nearer to a cube than a rival does.
-    Compete,
+    Compete("compete", compete::Compete),
     /// For swarms: circle their own centre.
-    Vortex,
+    Vortex("vortex", vortex::Vortex),
 }
 
 impl Task {
-    pub(crate) fn rules(self) -> &'static dyn Rules {
-        match self {
-            Self::Swim => &travel::SWIM,
-            Self::Walk => &travel::WALK,
-            Self::Jump => &jump::Jump,
-            Self::FollowSwim => &follow::SWIM,
-            Self::FollowWalk => &follow::WALK,
-            Self::Compete => &compete::Compete,
-            Self::Vortex => &vortex::Vortex,
-        }
-    }
-
     /// Where its trials take place.
     pub fn world(self) -> World {
         self.rules().world()
@@ -123,10 +105,28 @@ impl Task {
             0.0
         }
     }
+
+    /// What a creature with these measures did, such as "jumps 0.92 m".
+    pub fn feat(self, measures: &Measures) -> String {
+        self.rules().feat(measures)
+    }
 }
 
-impl std::fmt::Display for Task {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Serialize for Task {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Task {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Self::named(&name).ok_or_else(|| de::Error::unknown_variant(&name, Self::NAMES))
     }
 }

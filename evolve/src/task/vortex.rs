@@ -20,6 +20,16 @@ impl Rules for Vortex {
         measures.rotation * (measures.parts / FULL_SWARM).min(1.0)
     }
 
+    fn feat(&self, measures: &Measures) -> String {
+        let Measures { rotation, polarization, .. } = measures;
+        format!("has a rotation of {rotation:.2} and a polarization of {polarization:.2}")
+    }
+
+    fn objection(&self, config: &Config) -> Option<String> {
+        let is_swarm = matches!(config.genome, GenomeSettings::Swarm(_));
+        (!is_swarm).then(|| "the task `vortex` is for swarms: use `--preset swarm`".into())
+    }
+
     fn set_defaults(&self, config: &mut Config) {
         if !matches!(config.genome, GenomeSettings::Swarm(_)) {
             *config = Config::swarm();

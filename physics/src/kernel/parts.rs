@@ -68,6 +68,10 @@ impl<R: Real> Kernel<R> {
             let pair = self.pairs[index];
             let (a, b) = (&self.slots[pair.later], &self.slots[pair.earlier]);
             let offset = b.sweep.centre - a.sweep.centre;
+            let apart = a.sweep.radius + b.sweep.radius;
+            if offset.length_squared().lt(apart * apart).bits() & pair.lanes == 0 {
+                continue;
+            }
 
             // The distance between the two cores' x axes, as in `collide::capsules`.
             let (u, v) = (a.frame.axes.x, b.frame.axes.x);
@@ -101,6 +105,9 @@ impl<R: Real> Kernel<R> {
                     sweep.velocity = bias.drift.at(frame.arm);
                     let turning = (bias.spin.length_squared() * build.core.length_squared()).sqrt();
                     sweep.swing = (turning + R::splat(OUT_OF_REACH / 2.0)) * step;
+                    let travel = sweep.swing.plus(sweep.velocity.length_squared().sqrt(), step);
+                    // The extra covers rounding, so that no pair that is near is passed over.
+                    sweep.radius = (build.core.x + build.bounding_radius + travel).times(1.01);
                 }
             }
         }

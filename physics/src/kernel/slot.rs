@@ -115,6 +115,8 @@ pub(super) struct Sweep<R: Real> {
     pub velocity: Vec3<R>,
     /// How far its turning, and a kick, can carry its surface.
     pub swing: R,
+    /// Of a ball about its centre that holds it until then.
+    pub radius: R,
 }
 
 #[derive(Clone, Default)]

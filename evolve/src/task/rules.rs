@@ -1,0 +1,74 @@
+//! The seam behind which every task stands.
+
+use sphyl_physics::World;
+
+use crate::{Config, Confirmation, FitnessSettings, Measures, Progress, TrialPlan};
+
+/// A task sets up a world, and turns what was measured there into a score.
+/// [`Task::register`](crate::Task::register) gives it a name that a [`Config`] can hold.
+pub trait Rules: Sync {
+    /// Where its trials take place, before the settings of `[world]` are applied.
+    fn world(&self) -> World;
+
+    /// The score of one trial, which formulas know as `score`. Anything under 0 counts as 0.
+    fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64;
+
+    /// Which of the costlier measures [`Rules::fitness`] reads. Evolution takes no others.
+    fn measures(&self) -> &[&'static str] {
+        Measures::NAMES
+    }
+
+    /// What a champion did, as the rest of a sentence that begins with "it".
+    fn feat(&self, measures: &Measures) -> String {
+        let Measures { distance, duration, speed, body_length, .. } = measures;
+        let pace = speed / body_length;
+        format!("travels {distance:.2} m in {duration:.0} s, or {pace:.2} body lengths a second")
+    }
+
+    /// Why it cannot be set under these settings, if it cannot.
+    fn objection(&self, _config: &Config) -> Option<String> {
+        None
+    }
+
+    /// What the early stops and the audit look at.
+    fn progress(&self) -> Progress {
+        Progress::Distance
+    }
+
+    /// Whether a score depends on the rivals that it was won against.
+    fn is_relative(&self) -> bool {
+        false
+    }
+
+    /// Changes what a preset gives, before the user's file and flags are laid over it.
+    fn set_defaults(&self, _config: &mut Config) {}
+
+    /// How many lights brains must be able to see.
+    fn lights(&self) -> usize {
+        0
+    }
+
+    /// How many trials a creature gets, before any confirmation.
+    fn trials(&self, _config: &Config) -> usize {
+        1
+    }
+
+    /// Makes trial number `index` out of the plan that the settings give.
+    fn stage(&self, _config: &Config, _index: usize, _plan: &mut TrialPlan) {}
+
+    /// One score out of those of the trials. Equal scores must give that score.
+    fn combine(&self, scores: &[f64]) -> f64 {
+        scores.iter().copied().fold(f64::INFINITY, f64::min)
+    }
+
+    /// A creature gets its next trial only if those so far combine to this share of
+    /// [`Bars::fitness`](crate::Bars::fitness). Those that it misses score 0.
+    fn racing_share(&self, _config: &Config) -> f64 {
+        0.0
+    }
+
+    /// The further trials of a creature that would join the best.
+    fn confirmations(&self, config: &Config) -> Vec<Confirmation> {
+        [Confirmation::finer(config), Confirmation::longer(config)].into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! Runs the commands in the docs and in the help texts: each page from top to bottom, in an empty
+//! folder, through documented/sphyl, which makes them small.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use crate::sandbox::{Finished, Sandbox, repository_file};
+
+/// Commands that build, install or test the project are run by `.ci/run` itself.
+const BUILDING: &[&str] = &["cargo ", "pip install", "npm ci", "node --test", ".ci/run"];
+/// These need more than Rust.
+const OTHER_PROGRAMS: &[&str] = &["python", "| dot ", ".mp4"];
+
+/// Files that the docs take the reader to have.
+const READERS_FILES: [(&str, &str); 3] = [
+    ("robot.xml", include_str!("models/cart-pole.xml")),
+    ("states.json", r#"{"states": [{"qpos": [0, 0.1], "qvel": [0, 0], "qfrc": [0, 0]}]}"#),
+    ("walking.gen", "org:\nname:Worm\ngenotype:X[Sin]X[|,-1:1]X\n"),
+];
+
+fn mentions(line: &str, words: &[&str]) -> bool {
+    let command = line.split(" # ").next().unwrap_or_default();
+    words.iter().any(|word| command.contains(word))
+}
+
+fn run_in_an_empty_folder(source: &str, lines: &[String]) {
+    let sandbox = Sandbox::new();
+    READERS_FILES.iter().for_each(|(name, text)| sandbox.write(name, text));
+    for folder in ["examples", "benches"] {
+        symlink(repository_file(folder), sandbox.path(folder)).unwrap();
+    }
+    // `set -e` overlooks a failure before `&&`.
+    let script: String = lines.iter().map(|line| format!("{{ {line}\n}} || exit\n")).collect();
+    let path =
+        format!("{}:{}", repository_file("tests/documented"), std::env::var("PATH").unwrap());
+    let mut shell = Command::new("bash");
+    shell.args(["-x", "-o", "pipefail", "-c", &script]).current_dir(sandbox.path(""));
+    shell.env("PATH", path).env("REAL_SPHYL", env!("CARGO_BIN_EXE_sphyl"));
+    let Finished { code, stderr, .. } = shell.output().unwrap().into();
+    assert_eq!(code, Some(0), "{source}:\n{stderr}");
+}
+
+/// Each page, with the commands in its `sh` blocks.
+fn pages() -> Vec<(String, Vec<String>)> {
+    let docs = fs::read_dir(repository_file("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = docs.filter(|path| path.extension().is_some_and(|end| end == "md"));
+    let page = |path: std::path::PathBuf| {
+        let text = fs::read_to_string(&path).unwrap().replace("\\\n", " ");
+        let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        let lines = blocks.flat_map(str::lines).filter(|line| !line.is_empty());
+        let lines = lines.map(|line| line.replace("cargo run --release --", "sphyl"));
+        (path.display().to_string(), lines.filter(|line| !mentions(line, BUILDING)).collect())
+    };
+    docs.chain([repository_file("README.md").into()]).map(page).collect()
+}
+
+#[test]
+fn the_commands_in_the_docs_run() {
+    let mut count = 0;
+    for (page, mut lines) in pages() {
+        let needs_more = lines.iter().position(|line| mentions(line, OTHER_PROGRAMS));
+        lines.truncate(needs_more.unwrap_or(lines.len()));
+        run_in_an_empty_folder(&page, &lines);
+        count += lines.len();
+    }
+    assert!(count > 80, "only {count} commands were found");
+}
+
+#[test]
+#[ignore = "needs Python, Graphviz and ffmpeg; `.ci/run docs` runs it"]
+fn so_do_those_that_need_other_programs() {
+    for (page, lines) in pages() {
+        if lines.iter().any(|line| mentions(line, OTHER_PROGRAMS)) {
+            run_in_an_empty_folder(&page, &lines);
+        }
+    }
+}
+
+#[test]
+fn every_help_has_examples_that_run() {
+    let help = |command: &str| Sandbox::new().run(&format!("{command} --help")).succeeds().stdout;
+    let overview = help("");
+    let listing = overview.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
+    let names = listing.lines().filter(|line| !line.starts_with("   "));
+    let names = names.filter_map(|line| line.split_whitespace().next());
+    for name in names.filter(|&name| name != "help").chain([""]) {
+        let text = help(name);
+        assert_eq!(text.matches("Examples:").count(), 1, "{name}");
+        let examples = text.split("Examples:\n").nth(1).unwrap().lines().map(String::from);
+        run_in_an_empty_folder(&format!("sphyl {name} --help"), &Vec::from_iter(examples));
+    }
+}
+
+#[test]
+fn every_link_in_the_docs_leads_somewhere() {
+    let anchor = |heading: &str| {
+        let kept = |&letter: &char| letter.is_alphanumeric() || " -_".contains(letter);
+        let words: String = heading.trim_start_matches('#').trim().chars().filter(kept).collect();
+        words.to_lowercase().replace(' ', "-")
+    };
+    for (page, _) in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, section) = link.split_once('#').unwrap_or((link, ""));
+            let page = std::path::Path::new(&page);
+            let target = if file.is_empty() { page.into() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            if !section.is_empty() {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|it| anchor(it) == section), "{}: {link}", page.display());
+            }
+        }
+    }
+}
