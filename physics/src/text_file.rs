@@ -25,7 +25,7 @@ pub enum TextProblem {
     #[error("is larger than the limit of {} MiB", *.0 as f64 / f64::from(1 << 20))]
     TooLarge(u64),
     /// It is not Unicode text.
-    #[error("line {line}: is not UTF-8 or UTF-16 text")]
+    #[error("line {line}: is not UTF-8 or UTF-16 text; save it as UTF-8")]
     NotText {
         /// Where the first bad byte is, counted from 1.
         line: usize,
@@ -61,11 +61,13 @@ fn read_with(
     decode: fn(&[u8]) -> Result<String, TextProblem>,
 ) -> Result<String, TextFileError> {
     let read = || {
-        // The length is checked by reading, because a pipe or a device states none.
+        let file = File::open(path).map_err(TextProblem::Io)?;
+        if file.metadata().is_ok_and(|stated| stated.is_file() && stated.len() > limit) {
+            return Err(TextProblem::TooLarge(limit));
+        }
+        // A pipe or a device states no length.
         let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(limit.saturating_add(1)).read_to_end(&mut bytes))
-            .map_err(TextProblem::Io)?;
+        file.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(TextProblem::Io)?;
         if bytes.len() as u64 > limit {
             return Err(TextProblem::TooLarge(limit));
         }
@@ -86,7 +88,11 @@ fn decode(bytes: &[u8]) -> Result<String, TextProblem> {
             Err(error) => return Err(not_text_after(&rest[..error.valid_up_to()])),
         },
     };
-    Ok(text.replace("\r\n", "\n"))
+    Ok(match (text.contains('\r'), text.contains('\n')) {
+        (false, _) => text,
+        (true, true) => text.replace("\r\n", "\n"),
+        (true, false) => text.replace('\r', "\n"),
+    })
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, TextProblem> {
@@ -108,7 +114,8 @@ mod tests {
 
     #[test]
     fn every_encoding_gives_the_same_text() {
-        for text in ["a = \"é🐟\"\r\nb\n", "\u{FEFF}a = \"é🐟\"\r\nb\n"] {
+        for text in ["a = \"é🐟\"\rb\r", "a = \"é🐟\"\r\nb\n", "\u{FEFF}a = \"é🐟\"\r\nb\n"]
+        {
             let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
             let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
             for bytes in [text.as_bytes(), &little, &big] {

@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use super::genes::{Colour, Connection, Genome, Input, Neuron, Node, Signal, Source};
+use super::skeleton::unroll;
 use crate::GenomeError;
 use crate::encoding::within;
 
@@ -30,6 +31,18 @@ pub(super) fn validate(genome: &Genome) -> Checked {
     within("tempo", genome.tempo, FREQUENCY)?;
     each("nodes", &genome.nodes, |node| check_node(node, nodes))?;
     check_neurons("central", &genome.central, Some(nodes))
+}
+
+impl Genome {
+    /// Fails if it is malformed, or would grow more parts than any settings allow.
+    pub fn check_size(&self) -> Result<(), GenomeError> {
+        validate(self)?;
+        if unroll(self, MAX_PARTS).len() <= MAX_PARTS {
+            return Ok(());
+        }
+        let problem = format!("would grow too many parts: more than the limit of {MAX_PARTS}");
+        Err(GenomeError::new("nodes", problem))
+    }
 }
 
 fn each<T>(name: &str, items: &[T], mut check: impl FnMut(&T) -> Checked) -> Checked {

@@ -81,7 +81,7 @@ impl Reader {
     }
 
     fn read_numbers(&mut self, line: &str) -> Result<(), GenomeError> {
-        let is_mark = |c: char| c.is_whitespace() || ",;()[]{}*×".contains(c);
+        let is_mark = |c: char| c.is_whitespace() || ",;\"()[]{}*×".contains(c);
         for piece in line.split_inclusive(is_mark) {
             let word = piece.trim_end_matches(is_mark);
             if !word.is_empty() {

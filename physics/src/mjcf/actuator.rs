@@ -102,11 +102,11 @@ impl ActuatorSpec {
             }
             ("gainprm", "general") => drop(attribute.fill(&mut self.gain)?),
             ("biasprm", "general") => drop(attribute.fill(&mut self.bias)?),
-            ("gaintype", "general") => self.fixed_gain = attribute.value == "fixed",
+            ("gaintype", "general") => self.fixed_gain = attribute.is("fixed"),
             ("biastype", "general") => {
                 self.biased = attribute.choice(&[("none", false), ("affine", true)]).ok();
             }
-            ("dyntype", "general") => self.has_dynamics = attribute.value != "none",
+            ("dyntype", "general") => self.has_dynamics = !attribute.is("none"),
             ("delay", _) | ("timeconst", "position") => attribute.unsupported_unless_zero()?,
             // Read elsewhere, or of no effect without something that gives its own warning.
             (

@@ -102,11 +102,18 @@ impl Attribute<'_> {
     }
 
     pub(super) fn integer(self) -> Result<i64> {
-        self.value.trim().parse().map_err(|_| self.error("expected a whole number"))
+        let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() <= f64::from(u32::MAX);
+        let whole = self.number().ok().filter(is_whole).map(|number| number as i64);
+        whole.ok_or_else(|| self.error("expected a whole number of at most 32 bits"))
+    }
+
+    /// Whether its value is this keyword, in any letter case.
+    pub(super) fn is(self, keyword: &str) -> bool {
+        self.value.trim().eq_ignore_ascii_case(keyword)
     }
 
     pub(super) fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
-        let chosen = choices.iter().find(|(word, _)| *word == self.value);
+        let chosen = choices.iter().find(|(word, _)| self.is(word));
         chosen.map(|&(_, value)| value).ok_or_else(|| {
             let words: Vec<_> = choices.iter().map(|&(word, _)| word).collect();
             self.error(&format!("expected one of {}", words.join(", ")))

@@ -1,5 +1,7 @@
 //! What touches what, and with how much friction.
 
+use std::collections::HashSet;
+
 use super::Result;
 use super::document::Element;
 use super::geom::{Form, Geom};
@@ -9,10 +11,22 @@ use crate::{CollisionFilter, Ground, Link, Pose, Shape};
 
 /// Reads the `contact` section.
 pub(super) fn excluded_pairs(root: Element<'_>, tree: &Tree<'_>) -> Result<Vec<[usize; 2]>> {
+    let planes = tree.geoms.iter().filter(|geom| matches!(geom.form, Form::Plane(_)));
+    let plane_holders: HashSet<Option<usize>> = planes.map(|geom| geom.link).collect();
+    // The world's solids will be the last link.
+    let world = tree.geoms.iter().any(is_world_solid).then_some(tree.links.len());
     let mut pairs = Vec::new();
     for element in root.items_of("contact") {
         match element.tag() {
-            "exclude" => pairs.extend(excluded_pair(element, tree)?),
+            "exclude" => {
+                let [a, b] = excluded_bodies(element, tree)?;
+                if plane_holders.contains(&a) || plane_holders.contains(&b) {
+                    element
+                        .warn("<exclude> does not apply to a plane; use contype and conaffinity");
+                }
+                let pair = a.or(world).zip(b.or(world)).map(<[usize; 2]>::from);
+                pairs.extend(pair.filter(|[a, b]| a != b));
+            }
             "pair" => element.warn(
                 "<contact> <pair> is left out: only contype and conaffinity decide what collides",
             ),
@@ -22,7 +36,8 @@ pub(super) fn excluded_pairs(root: Element<'_>, tree: &Tree<'_>) -> Result<Vec<[
     Ok(pairs)
 }
 
-fn excluded_pair(element: Element<'_>, tree: &Tree<'_>) -> Result<Option<[usize; 2]>> {
+/// The world is `None`.
+fn excluded_bodies(element: Element<'_>, tree: &Tree<'_>) -> Result<[Option<usize>; 2]> {
     let known = ["name", "body1", "body2"];
     element
         .attributes()
@@ -32,15 +47,7 @@ fn excluded_pair(element: Element<'_>, tree: &Tree<'_>) -> Result<Option<[usize;
         let name = element.required(key)?;
         tree.bodies.get(name.value).copied().ok_or_else(|| name.error("there is no such body"))
     };
-    let pair = [body("body1")?, body("body2")?];
-    let holds_plane =
-        |geom: &Geom<'_>| matches!(geom.form, Form::Plane(_)) && pair.contains(&geom.link);
-    if tree.geoms.iter().any(holds_plane) {
-        element.warn("<exclude> does not apply to a plane; use contype and conaffinity");
-    }
-    // The world's solids will be the last link.
-    let world = tree.geoms.iter().any(is_world_solid).then_some(tree.links.len());
-    Ok(pair[0].or(world).zip(pair[1].or(world)).map(<[usize; 2]>::from).filter(|[a, b]| a != b))
+    Ok([body("body1")?, body("body2")?])
 }
 
 fn is_world_solid(geom: &Geom<'_>) -> bool {

@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 
 use super::attribute::Attribute;
 use super::{Remark, Result};
-use crate::read_text_file;
+use crate::read_legacy_text_file;
 
 const MAX_BYTES: usize = 16 << 20;
+const MAX_TAGS: usize = 250_000;
 const MAX_NESTING: usize = 2048;
 const MAX_INCLUDE_NESTING: usize = 32;
 const MAX_NAMESPACES: usize = 64;
 const MAX_ATTRIBUTES: usize = 128;
+const MAX_WARNINGS: usize = 100;
 
 struct Node {
     tag: Range<usize>,
@@ -31,7 +33,8 @@ pub(super) struct Document {
     /// The files' real paths, to tell when one comes twice.
     included: Vec<PathBuf>,
     bytes: usize,
-    /// Every tag, attribute name and value, end to end.
+    tags: usize,
+    /// Every tag, attribute name and value, end to end. Tags and names are in lower case.
     words: String,
     nodes: Vec<Node>,
     attributes: Vec<[Range<usize>; 2]>,
@@ -63,7 +66,11 @@ impl Document {
             let message = if count > 1 { format!("{message} ({count} times)") } else { message };
             Element { document: self, index }.error(message)
         };
-        warnings.into_iter().map(place).collect()
+        let more = (warnings.len() > MAX_WARNINGS).then(|| {
+            let message = format!("{} more warnings are not shown", warnings.len() - MAX_WARNINGS);
+            remark(&self.files[0], None, message)
+        });
+        warnings.into_iter().take(MAX_WARNINGS).map(place).chain(more).collect()
     }
 
     /// Adds a file's elements. The top element of an included file stands for `host`.
@@ -79,6 +86,10 @@ impl Document {
             return Err(remark(path, None, format!("the model is over {} MiB", MAX_BYTES >> 20)));
         }
         let text = without_comments(text);
+        self.tags += text.matches('<').count();
+        if self.tags > MAX_TAGS {
+            return Err(remark(path, None, format!("the model has over {MAX_TAGS} tags")));
+        }
         // MJCF has no use for them, and the parser's time grows as the square of their number.
         if text.matches("xmlns").nth(MAX_NAMESPACES).is_some() {
             return Err(remark(path, None, format!("it has over {MAX_NAMESPACES} XML namespaces")));
@@ -98,8 +109,10 @@ impl Document {
             let parent = element.parent_element().and_then(|up| index_of[up.id().get_usize()]);
             index_of[element.id().get_usize()] = match (parent, element.tag_name().name()) {
                 (None, _) if host.is_some() => host,
-                (Some(parent), "include") => {
-                    let name = element.attribute("file");
+                (Some(parent), tag) if tag.eq_ignore_ascii_case("include") => {
+                    let name =
+                        element.attributes().find(|it| it.name().eq_ignore_ascii_case("file"));
+                    let name = name.map(|it| it.value());
                     let (path, text) = self.open_included(name, path, level).map_err(fail)?;
                     self.add_file(&path, &text, Some(parent), level + 1)?;
                     Some(parent)
@@ -117,11 +130,11 @@ impl Document {
         from: &Path,
         level: usize,
     ) -> std::result::Result<(PathBuf, String), String> {
-        let name = name.ok_or("<include> needs a file")?;
+        let name = name.ok_or("<include> needs a file")?.replace('\\', "/");
         if level >= MAX_INCLUDE_NESTING {
             return Err(format!("includes are nested more than {MAX_INCLUDE_NESTING} deep"));
         }
-        let beside = |file: &Path| file.parent().unwrap_or(file).join(name);
+        let beside = |file: &Path| file.parent().unwrap_or(file).join(&name);
         let path = Some(beside(&self.files[0])).filter(|path| path.exists());
         let path = path.unwrap_or_else(|| beside(from));
         let cannot = |cause: String| format!("cannot include {}: {cause}", path.display());
@@ -156,16 +169,27 @@ impl Document {
         }
         let first = self.attributes.len();
         for attribute in element.attributes() {
-            let pair = [self.keep(attribute.name()), self.keep(attribute.value())];
+            let pair = [self.keep_name(attribute.name()), self.keep(attribute.value())];
+            let name = &self.words[pair[0].clone()];
+            if self.attributes[first..].iter().any(|[other, _]| self.words[other.clone()] == *name)
+            {
+                return Err(format!("the attribute {name} is given twice"));
+            }
             self.attributes.push(pair);
         }
-        let tag = self.keep(element.tag_name().name());
+        let tag = self.keep_name(element.tag_name().name());
         let (index, attributes) = (self.nodes.len(), first..self.attributes.len());
         self.nodes.push(Node { tag, file, line, depth, attributes, children: Vec::new() });
         if let Some(parent) = parent {
             self.nodes[parent].children.push(index);
         }
         Ok(index)
+    }
+
+    fn keep_name(&mut self, name: &str) -> Range<usize> {
+        let kept = self.keep(name);
+        self.words[kept.clone()].make_ascii_lowercase();
+        kept
     }
 
     fn keep(&mut self, word: &str) -> Range<usize> {
@@ -175,7 +199,7 @@ impl Document {
 }
 
 fn read_text(path: &Path) -> std::result::Result<String, String> {
-    read_text_file(path, MAX_BYTES as u64).map_err(|error| error.problem.to_string())
+    read_legacy_text_file(path, MAX_BYTES as u64).map_err(|error| error.problem.to_string())
 }
 
 fn remark(file: &Path, line: Option<u32>, message: String) -> Remark {

@@ -147,7 +147,10 @@ impl GeomSpec {
             "contype" => self.filter.kind = attribute.integer()? as u32,
             "conaffinity" => self.filter.meets = attribute.integer()? as u32,
             "condim" => {
-                let dimensions = attribute.choice(&[("1", 1), ("3", 3), ("4", 4), ("6", 6)])?;
+                let dimensions = attribute.integer()?;
+                if ![1, 3, 4, 6].contains(&dimensions) {
+                    return Err(attribute.error("expected one of 1, 3, 4, 6"));
+                }
                 self.frictionless = dimensions == 1;
                 if dimensions > 3 {
                     attribute
@@ -162,7 +165,7 @@ impl GeomSpec {
             "margin" | "gap" | "priority" | "adhesion" | "surfacevel" => {
                 attribute.unsupported_unless_zero()?
             }
-            "fluidshape" if attribute.value == "none" => {}
+            "fluidshape" if attribute.is("none") => {}
             "fluidshape" | "fluidcoef" => attribute.unsupported(),
             "name" | "class" | "rgba" | "material" | "castshadow" | "user" | "hfield"
             | "fitscale" => {}

@@ -110,7 +110,7 @@ impl Settings {
             "settotalmass" => {
                 self.total_mass = Some(attribute.number()?).filter(|&mass| mass > 0.0)
             }
-            "coordinate" if attribute.value != "local" => {
+            "coordinate" if !attribute.is("local") => {
                 return Err(attribute.error("only local coordinates are supported, as in MuJoCo"));
             }
             "alignfree" if attribute.boolean()? => attribute.warn(UNALIGNED),
@@ -140,7 +140,7 @@ impl Settings {
                 }
             }
             "viscosity" | "wind" => attribute.unsupported_unless_zero()?,
-            "fricmix" if attribute.value == "max" => {}
+            "fricmix" if attribute.is("max") => {}
             "fricmix" | "actuatorgroupdisable" | "collision" => attribute.unsupported(),
             // How MuJoCo solves the motion, and not what the motion is. The `o_` values act only
             // under the `override` flag, and only sensors feel the magnetic field.

@@ -176,10 +176,20 @@ fn what_would_change_the_motion_is_named_with_its_line() {
 }
 
 #[test]
+fn a_flood_of_warnings_is_cut_short() {
+    let strangers: String = (0..150).map(|number| format!("<a{number}/>")).collect();
+    let warnings = model(&format!("{ARM}{strangers}")).warnings;
+    assert_eq!((warnings.len(), &*warnings[100].message), (101, "50 more warnings are not shown"));
+}
+
+#[test]
 fn bad_models_are_refused_with_their_line() {
     for (contents, named) in [
         (r#"<geom size="nan"/>"#, "finite"),
         (r#"<geom size="-1"/>"#, "positive"),
+        (r#"<geom size="1" Size="2"/>"#, "twice"),
+        (r#"<geom size="1" contype="1.5"/>"#, "whole"),
+        (r#"<geom size="1" condim="2"/>"#, "1, 3, 4, 6"),
         (r#"<geom size="1,2"/>"#, "spaces"),
         (r#"<geom type="box" size="1"/>"#, "positive"),
         (r#"<geom size="1" pos="1 2"/>"#, "too few"),
