@@ -7,6 +7,8 @@ use sphyl_evolve::{Control, Lanes, parse_number};
 use crate::failure::bad_input;
 
 const MAX_THREADS: usize = 4096;
+/// Twice the address space that glibc reserves for a thread's heap, so that half is left for work.
+const ADDRESS_SPACE_PER_THREAD: usize = 128 << 20;
 /// The sides that a picture, or a cell of one, may have, in pixels.
 pub(crate) const SIDES: RangeInclusive<usize> = 16..=4096;
 
@@ -15,13 +17,15 @@ pub(crate) const SIDES: RangeInclusive<usize> = 16..=4096;
 pub(crate) struct LaneArgs {
     /// Creatures that a thread steps at once: all that fit, or 4 (slow); never changes a result
     #[arg(long, value_name = "WIDTH", value_parser = ["widest", "narrow"], default_value = "widest")]
+    #[arg(ignore_case = true)]
     lanes: String,
 }
 
 impl LaneArgs {
     pub(crate) fn control(&self) -> Control {
         let mut control = Control::default();
-        control.lanes = if self.lanes == "narrow" { Lanes::Narrow } else { Lanes::Widest };
+        let is_narrow = self.lanes.eq_ignore_ascii_case("narrow");
+        control.lanes = if is_narrow { Lanes::Narrow } else { Lanes::Widest };
         control
     }
 }
@@ -73,13 +77,32 @@ pub(crate) fn default_threads() -> anyhow::Result<usize> {
     match std::env::var("SLURM_CPUS_PER_TASK") {
         Ok(text) if !text.is_empty() => threads(&text)
             .map_err(|cause| bad_input(format!("SLURM_CPUS_PER_TASK={text}: {cause}"))),
-        _ => Ok(std::thread::available_parallelism().map_or(1, usize::from)),
+        _ => {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+            Ok(threads_that_fit(&limits).map_or(cores, |most| most.min(cores)))
+        }
     }
+}
+
+/// The most threads that `ulimit -v` leaves room for, given Linux's table of limits.
+fn threads_that_fit(limits: &str) -> Option<usize> {
+    let row = limits.lines().find_map(|line| line.strip_prefix("Max address space"))?;
+    let bytes: usize = row.split_whitespace().next()?.parse().ok()?;
+    Some((bytes / ADDRESS_SPACE_PER_THREAD).max(1))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cap_on_address_space_caps_the_threads() {
+        let under = |soft: &str| {
+            threads_that_fit(&format!("Max processes  9  9\nMax address space  {soft}  unlimited"))
+        };
+        assert_eq!(["4096000000", "1000", "unlimited"].map(under), [Some(30), Some(1), None]);
+    }
 
     #[test]
     fn a_step_is_a_number_or_a_fraction() {

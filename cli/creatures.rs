@@ -2,8 +2,8 @@
 
 use std::path::{Path, is_separator};
 
-use sphyl_evolve::{Creature, RunFolder};
-use sphyl_physics::PHYSICS_VERSION;
+use sphyl_evolve::{AnyEncoding, Creature, RunFolder};
+use sphyl_genome::Encoding;
 
 use crate::failure::bad_input;
 use crate::zoo::{self, Resident};
@@ -13,12 +13,8 @@ use crate::{biomorph, output};
 /// creature or the biomorph of that name.
 pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
     let creature = find(argument)?;
-    if creature.physics_version != PHYSICS_VERSION {
-        output::warn(format!(
-            "{}: was scored by physics version {}, and this is {PHYSICS_VERSION}; it may move differently",
-            argument.display(),
-            creature.physics_version
-        ));
+    if let Some(warning) = creature.physics_warning() {
+        output::warn(format!("{}: {warning}", argument.display()));
     }
     Ok(creature)
 }
@@ -46,6 +42,8 @@ fn past_champion(argument: &Path, run: &Path, generation: &str) -> anyhow::Resul
     let reaches = ancestry.champions().last().is_some_and(|it| it.crowned_in() >= generation);
     let champion = ancestry.champion_at(generation).filter(|_| reaches);
     let champion = champion.ok_or_else(|| refuse("ancestry.bin ends before that".into()))?;
+    let valid = AnyEncoding::new(&latest.settings)?.validate(&champion.genome);
+    valid.map_err(|error| refuse(format!("ancestry.bin is damaged: {error}")))?;
     let mut creature = Creature::of(champion, &latest.settings);
     creature.physics_version = latest.physics_version;
     Ok(creature)
@@ -56,7 +54,7 @@ fn find(argument: &Path) -> anyhow::Result<Creature> {
         return past_champion(argument, run, generation);
     }
     let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("xml") => Some("an MJCF model, which `sim`, `render` and `bench` take"),
+        Some("xml" | "mjcf") => Some("an MJCF model, which `sim`, `render` and `bench` take"),
         Some("gen") => Some("a Framsticks gene pool; `sphyl import` makes creatures of it"),
         Some("toml" | "csv" | "bin") => Some("no creature; give a run's folder, or its best.json"),
         _ => None,
@@ -71,7 +69,7 @@ fn find(argument: &Path) -> anyhow::Result<Creature> {
     let Some(word) = argument.to_str().filter(could_be_a_name) else {
         return Ok(Creature::open(argument)?);
     };
-    let built_in = Resident::named(word).map(Resident::creature);
+    let built_in = Resident::named(&word.to_lowercase()).map(Resident::creature);
     match built_in.or_else(|| biomorph::preset(word)) {
         Some(creature) => creature,
         None => Creature::open(argument)

@@ -18,8 +18,8 @@ pub(crate) struct ModelFile {
 impl ModelFile {
     /// With `vacuum`, its gravity, ground and fluid are removed. Prints nothing.
     pub(crate) fn load(path: &Path, vacuum: bool) -> anyhow::Result<Self> {
-        let in_zoo = !path.exists() && path.to_str().and_then(Resident::named).is_some();
-        if in_zoo || path.extension().is_some_and(|extension| extension == "json") {
+        let name = path.to_string_lossy().to_lowercase();
+        if name.ends_with(".json") || (Resident::named(&name).is_some() && !path.exists()) {
             let advice = "`eval` runs a creature, and `export -o X.xml` makes a model of one";
             return Err(bad_input(format!("{}: is not an MJCF model; {advice}", path.display())));
         }

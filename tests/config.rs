@@ -38,6 +38,16 @@ fn a_flag_takes_padded_numbers_and_lists_whose_quotes_the_shell_ate() {
 }
 
 #[test]
+fn a_fraction_overrules_a_whole_number_and_may_be_in_a_list() {
+    let print = |flags: &str| Sandbox::new().run(&format!("evolve --print-config {flags}"));
+    let fractions = "--set trial.duration=2 --set trial.duration=1/2 --set genome.length=[1/4,1]";
+    assert_eq!(
+        print(fractions).succeeds().stdout,
+        print("--set trial.duration=0.5 --set genome.length=[0.25,1.0]").succeeds().stdout
+    );
+}
+
+#[test]
 fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
     let sandbox = Sandbox::new();
     let cases = [
@@ -64,9 +74,10 @@ fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
         ("genome.density = 0", "line 2", "nearest valid value is 1.0"),
         ("genome.length = [0.2, 0.3, 0.4]", "line 2", "must be a range, [least, greatest]"),
         ("trial.duration = 1e300", "line 2", "not 1e300;"),
-        ("seed = '3'", "line 2", "without quotes"),
+        ("seed = 3.5", "line 2", "a whole number"),
+        ("seed = 1\nSeed = 2", "line 3", "`seed` is set twice"),
         ("threads = 4", "line 2", "use `--threads`"),
-        ("version = 2", "line 2", "version 1"),
+        ("new_key = 1\nversion = 2", "line 3", "reads version 1; it needs a newer sphyl"),
         ("seed = 1\nseed = 2", "line 3", "duplicate"),
         ("seed = ", "line 2", ""),
         (&format!("a = {}", "[".repeat(100_000)), "line 2", ""),

@@ -65,7 +65,7 @@ fn bad_files_are_named_and_the_rest_still_run() {
         (sandbox.text("a.json")[..900].to_owned(), "EOF"),
         ("[".repeat(100_000), "not a creature file"),
         ("{}".into(), "not a creature file"),
-        (changed("/version", json!(99)), "format version 99"),
+        (changed("/version", json!(99)), "version 99, and this sphyl reads version 1; it needs"),
         (changed("/fitness", json!("high")), "line 1 column"),
         (changed("/settings/physics/dt", json!(0)), "`physics.dt` must be from"),
         (changed("/genome/graph/nodes", json!([])), "nodes"),
@@ -78,6 +78,16 @@ fn bad_files_are_named_and_the_rest_still_run() {
     }
     sandbox.write("folder/notes.txt", "");
     sandbox.run("eval nowhere folder").refuses(&["nowhere: cannot be read", "not a run folder"]);
+}
+
+#[test]
+fn a_creature_of_older_physics_opens_with_a_warning() {
+    let (sandbox, mut creature) = with_creature();
+    creature["physics_version"] = json!(0);
+    sandbox.write("old.json", creature.to_string());
+    let warning = ["old.json: was scored by physics version 0", "its score may differ"];
+    let outcome = sandbox.run("eval old.json --json").exits(0, &warning).json_lines().remove(0);
+    assert_eq!(outcome["fitness"], eval(&sandbox, "a.json")["fitness"]);
 }
 
 #[test]

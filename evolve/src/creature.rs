@@ -1,5 +1,7 @@
 //! A creature file, such as a run's best.json: complete in itself.
 
+mod spelling;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,6 +11,7 @@ use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 
 use crate::contest::MOST_RIVALS;
 use crate::encoding::AnyEncoding;
+use crate::run::version::{other_format, other_physics};
 use crate::{Bars, Config, Error, Genome, Individual, RunFolder, Task, Title, TrialPlan};
 
 const FORMAT: &str = "sphyl-creature";
@@ -85,27 +88,38 @@ impl Creature {
         }
     }
 
-    /// Reads a creature file, or a run folder's champion.
+    /// Reads a creature file, or a run folder's champion. Unlike [`Creature::from_json`], which
+    /// must take any mutant, it refuses a genome that is too large to grow under any settings.
     pub fn open(path: &Path) -> Result<Self, Error> {
         if path.is_dir() {
             return RunFolder::open(path)?.champion();
         }
-        Self::from_json(&read_text_file(path, MAX_FILE_SIZE)?, path)
+        let creature = Self::from_json(&read_text_file(path, MAX_FILE_SIZE)?, path)?;
+        // Only a graph can describe a body that is far larger than itself.
+        if let Genome::Graph(genome) = &creature.genome {
+            genome
+                .check_size()
+                .map_err(|error| Error::in_file(path, format!("genome: {error}")))?;
+        }
+        Ok(creature)
     }
 
     /// Reads and checks a creature file's text. Messages will speak of `path`.
     pub fn from_json(text: &str, path: &Path) -> Result<Self, Error> {
-        Self::parse(text).map_err(|cause| Error::in_file(path, cause))
+        let parsed = Self::parse(text).or_else(|_| Self::parse(&spelling::tidy(text)));
+        parsed.map_err(|cause| Error::in_file(path, cause))
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        let header: Header = serde_json::from_str(text)
-            .map_err(|error| format!("is not a creature file: {error}"))?;
+        let header: Header = serde_json::from_str(text).map_err(|error| {
+            let hint = if error.is_eof() { "; is it cut short?" } else { "" };
+            format!("is not a creature file: {error}{hint}")
+        })?;
         if header.format.as_deref() != Some(FORMAT) {
             return Err(format!("is not a creature file: it lacks \"format\": \"{FORMAT}\""));
         }
         if let Some(version) = header.version.filter(|&version| version != FORMAT_VERSION) {
-            return Err(format!("has format version {version}; this sphyl reads {FORMAT_VERSION}"));
+            return Err(other_format(version.into(), FORMAT_VERSION));
         }
         let creature: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
         creature.check().map(|()| creature)
@@ -128,6 +142,11 @@ impl Creature {
             encoding.grow(rival).map_err(|reason| refuse(format!("grows no body: {reason}")))?;
         }
         Ok(())
+    }
+
+    /// The rest of a sentence that warns of it, if another version of the physics scored it.
+    pub fn physics_warning(&self) -> Option<String> {
+        other_physics(self.physics_version).map(|cause| format!("{cause}; its score may differ"))
     }
 
     /// The text of its file.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::run::version::other_format;
 use crate::{Individual, binary};
 
 /// The magic number and the format's version.
@@ -87,7 +88,7 @@ impl Lineage {
             let mut next = parent_id(individual);
             while let Some(ancestor) = next.and_then(|id| unclaimed.remove(&id)) {
                 next = parent_id(&ancestor);
-                if now - ancestor.generation < LONGEST_WAIT {
+                if now.saturating_sub(ancestor.generation) < LONGEST_WAIT {
                     self.waiting.insert(ancestor.id, ancestor);
                 } else {
                     self.logged.insert(ancestor.id);
@@ -116,7 +117,8 @@ impl Ancestry {
             return Err("is not an ancestry file".into());
         }
         if header != *LOG_HEADER {
-            return Err("was written in another version of the format".into());
+            let version = |[.., a, b, c, d]: [u8; 12]| u32::from_le_bytes([a, b, c, d]);
+            return Err(other_format(version(header).into(), version(*LOG_HEADER)));
         }
         let mut ancestry = Self::default();
         loop {

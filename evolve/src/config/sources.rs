@@ -1,5 +1,6 @@
 //! Lays a preset, a file and flags over each other, and traces each mistake to its line or flag.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -7,10 +8,13 @@ use sphyl_physics::read_text_file;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 use toml::{Table, Value};
 
-use super::{Config, PRESETS, founders};
+use super::{Config, FORMAT_VERSION, PRESETS, founders};
+use crate::run::version::other_format;
 use crate::{Error, GenomeSettings, OpenCreature, Task};
 
 const MAX_FILE_SIZE: u64 = 1 << 20;
+/// Below this, a whole number that is written with a point has lost no digit.
+const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 /// This setting decides which others its table has.
 const ENCODING: &str = "genome.encoding";
 
@@ -33,6 +37,33 @@ fn typed_value(text: &str) -> Value {
     parsed.or_else(padded).or_else(list).unwrap_or_else(|| text.into())
 }
 
+/// Changes a value, or each item of a list.
+fn each_item(value: &Value, change: fn(&Value) -> Value) -> Value {
+    match value {
+        Value::Array(items) => Value::Array(items.iter().map(change).collect()),
+        single => change(single),
+    }
+}
+
+fn lower_case(value: &Value) -> Value {
+    value.as_str().map_or_else(|| value.clone(), |word| Value::String(word.to_lowercase()))
+}
+
+/// A number or a truth value without its quotes, and `10` for `10.0`, which suits settings for
+/// whole and for real numbers alike.
+fn plain_value(value: &Value) -> Value {
+    let unquoted = value.as_str().and_then(|text| match typed_value(text) {
+        exact @ (Value::Integer(_) | Value::Boolean(_)) => Some(exact),
+        _ => parse_number(text).map(Value::Float),
+    });
+    match unquoted.unwrap_or_else(|| value.clone()) {
+        Value::Float(number) if number.fract() == 0.0 && number.abs() < LARGEST_EXACT => {
+            Value::Integer(number as i64)
+        }
+        other => other,
+    }
+}
+
 /// A value for one setting, and where it came from.
 #[derive(Clone, Debug)]
 pub struct Override {
@@ -44,7 +75,13 @@ pub struct Override {
 impl Override {
     /// `value` is TOML, in which a word needs no quotes. Messages will speak of `place`.
     pub fn new(place: impl Into<String>, key: &str, value: &str) -> Self {
-        Self { place: place.into(), key: key.trim().into(), value: typed_value(value) }
+        Self::of(place.into(), key.trim().into(), typed_value(value))
+    }
+
+    /// Letter case counts only in the founders, which are paths.
+    fn of(place: String, key: String, value: Value) -> Self {
+        let value = if key == founders::KEY { value } else { each_item(&value, lower_case) };
+        Self { place, key, value }
     }
 
     /// Reads the `KEY=VALUE` that follows `flag` on a command line.
@@ -85,8 +122,8 @@ impl Override {
                 self.error(format!("`{key}` is a section, of settings like `{key}.{first}`"))
             );
         }
-        let number = self.value.as_str().filter(|_| slot.is_float()).and_then(parse_number);
-        *slot = number.map_or_else(|| self.value.clone(), Value::Float);
+        let is_text = slot.is_str() || self.key == founders::KEY;
+        *slot = if is_text { self.value.clone() } else { each_item(&self.value, plain_value) };
         Ok(())
     }
 
@@ -101,12 +138,9 @@ impl Override {
         }
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
         let wanted = match expected {
-            "u8" | "u16" | "u32" | "u64" | "usize" => match value {
+            "u8" | "u16" | "u32" | "u64" | "usize" => match plain_value(value) {
                 Value::Integer(1..) => "a far smaller number",
-                Value::String(text) if is_digits(text) && text.parse::<i64>().is_err() => {
-                    "less than 2^63"
-                }
-                Value::String(text) if is_digits(text) => "written without quotes",
+                _ if value.as_str().is_some_and(is_digits) => "less than 2^63",
                 _ => "a whole number, 0 or more",
             },
             "an array of length 2" | "fewer elements in array" | "2 elements in sequence" => {
@@ -272,7 +306,8 @@ fn overrides_in(text: &str, path: &Path) -> Result<Vec<Override>, Error> {
     let mut tables = vec![(String::new(), DeTable::parse(text).map_err(located)?.into_inner())];
     while let Some((prefix, table)) = tables.pop() {
         for (name, value) in table {
-            let (key, offset) = (format!("{prefix}{}", name.get_ref()), name.span().start);
+            let key = format!("{prefix}{}", name.get_ref().to_lowercase());
+            let offset = name.span().start;
             let is_section =
                 prefix == "genome." || find(&mut known, &key).is_some_and(|value| value.is_table());
             match value.get_ref() {
@@ -280,13 +315,32 @@ fn overrides_in(text: &str, path: &Path) -> Result<Vec<Override>, Error> {
                 _ => {
                     let value = Value::deserialize(ValueDeserializer::from(value));
                     let value = value.map_err(located)?;
-                    found.push((offset, Override { place: place(offset), key, value }));
+                    found.push((offset, Override::of(place(offset), key, value)));
                 }
             }
         }
     }
     found.sort_by_key(|&(offset, _)| offset);
-    Ok(found.into_iter().map(|(_, change)| change).collect())
+    let overrides: Vec<Override> = found.into_iter().map(|(_, change)| change).collect();
+    check_file(&overrides).map(|()| overrides)
+}
+
+/// Refuses another version before any of its keys is called a mistake, and keys that differ only
+/// in letter case.
+fn check_file(overrides: &[Override]) -> Result<(), Error> {
+    let mut keys = BTreeSet::new();
+    for change in overrides {
+        if change.key == "version"
+            && let Some(found) = change.value.as_integer()
+            && found != i64::from(FORMAT_VERSION)
+        {
+            return Err(change.error(other_format(found, FORMAT_VERSION)));
+        }
+        if !keys.insert(&change.key) {
+            return Err(change.error(format!("`{}` is set twice", change.key)));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn to_table(config: &Config) -> Table {

@@ -6,14 +6,17 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Take, Write};
 use std::path::{Path, PathBuf};
 
+use sphyl_genome::Encoding;
 use sphyl_physics::PHYSICS_VERSION;
 
 use super::files;
+use super::version::other_format;
 use crate::evolution::Progress;
-use crate::{Config, Error, binary};
+use crate::{AnyEncoding, Config, Error, binary};
 
 const MAGIC: &[u8; 8] = b"SPHYLCKP";
 const FORMAT_VERSION: u32 = 1;
+const SECTIONS: usize = 4;
 const CHECKSUM_SIZE: u64 = 4;
 
 /// Passes bytes on, and keeps their CRC-32.
@@ -63,7 +66,7 @@ pub(super) fn write(
     })
 }
 
-/// A checkpoint whose checksum holds.
+/// A checkpoint whose checksum holds, and whose state is safe to go on from.
 pub(super) struct Checkpoint {
     pub(super) physics_version: u32,
     pub(super) config: Config,
@@ -102,6 +105,40 @@ fn checksum_holds(file: &mut File) -> io::Result<bool> {
     Ok(sum.1.finalize() == u32::from_le_bytes(array(file)?))
 }
 
+/// Whether the sections that start here end at the checksum. If so, the file is left where it was.
+fn sections_fill(file: &mut File) -> io::Result<bool> {
+    let (start, end) = (file.stream_position()?, file.metadata()?.len() - CHECKSUM_SIZE);
+    let mut next = start;
+    for _ in 0..SECTIONS {
+        let contents = next.saturating_add(size_of::<u64>() as u64);
+        if contents > end {
+            return Ok(false);
+        }
+        file.seek(SeekFrom::Start(next))?;
+        next = contents.saturating_add(u64::from_le_bytes(array(file)?));
+    }
+    file.seek(SeekFrom::Start(start))?;
+    Ok(next == end)
+}
+
+/// Refuses a state that no run could have come to. The search and the operators trust theirs.
+fn check_state(config: &Config, progress: &Progress) -> Result<(), String> {
+    if progress.generations > config.generations {
+        return Err("its state does not fit its settings".into());
+    }
+    let encoding = AnyEncoding::new(config).map_err(|error| error.to_string())?;
+    let living = progress.search().population();
+    for one in living.iter().chain(&progress.champion) {
+        if one.generation >= progress.generations || !one.score.fitness.is_finite() {
+            return Err(format!("individual {} has an impossible age or score", one.id));
+        }
+        encoding
+            .validate(&one.genome)
+            .map_err(|error| format!("individual {}: {error}", one.id))?;
+    }
+    Ok(())
+}
+
 impl Checkpoint {
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         let damaged = |how: &str| {
@@ -122,14 +159,18 @@ impl Checkpoint {
         let mut number = || array(&mut file).map(u32::from_le_bytes).map_err(&unreadable);
         let (version, physics_version) = (number()?, number()?);
         if version != FORMAT_VERSION {
-            let cause = format!("has format version {version}; this sphyl reads {FORMAT_VERSION}");
-            return Err(Error::in_file(path, cause));
+            return Err(Error::in_file(path, other_format(version.into(), FORMAT_VERSION)));
+        }
+        if !sections_fill(&mut file).map_err(&unreadable)? {
+            return Err(damaged("the lengths of its sections are wrong"));
         }
         let config = section(&mut file).and_then(io::read_to_string).map_err(&unreadable)?;
         let config = Config::from_toml(&config, path)?;
         let mut state = Vec::new();
         section(&mut file).and_then(|mut s| s.read_to_end(&mut state)).map_err(&unreadable)?;
-        let progress = binary::decode(&state).ok_or_else(|| damaged("its state is malformed"))?;
+        let progress: Progress =
+            binary::decode(&state).ok_or_else(|| damaged("its state is malformed"))?;
+        check_state(&config, &progress).map_err(|how| damaged(&how))?;
         Ok(Self { physics_version, config, progress, logs: Logs { path: path.to_owned(), file } })
     }
 }

@@ -8,14 +8,13 @@ mod checkpoint;
 pub(crate) mod files;
 mod folder;
 mod lock;
+pub(crate) mod version;
 mod writer;
 
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-
-use sphyl_physics::PHYSICS_VERSION;
 
 use crate::evolution::Progress;
 use crate::founders::is_founders_file;
@@ -125,9 +124,10 @@ impl Run {
         }
 
         let mut checkpoint = Checkpoint::read(&path)?;
-        if checkpoint.physics_version != PHYSICS_VERSION {
-            let versions = format!("{}, and this is {PHYSICS_VERSION}", checkpoint.physics_version);
-            return Err(Error::in_file(&path, format!("was scored by physics version {versions}")));
+        if let Some(cause) = version::other_physics(checkpoint.physics_version) {
+            let remedy =
+                format!("`sphyl evolve --from {}` starts a new run from it", folder.display());
+            return Err(Error::in_file(&path, format!("{cause}; {remedy}")));
         }
         let saved_goal = checkpoint.config.generations;
         checkpoint.config = settings_to_resume(folder, &checkpoint, generations)?;
