@@ -23,6 +23,9 @@ const CORNER_MARGIN: f64 = 0.15;
 /// The search for the deepest point takes the ground to be at least this share of its usual
 /// curvature, so that the point moves smoothly.
 const LEAST_CURVATURE: f64 = 0.1;
+/// How far that search may go on each of its fits, as shares of the patch's half size. A paraboloid
+/// holds only near where it was fitted: a long last stride would find bumps that are not there.
+const STRIDES: [f64; 2] = [0.75, 0.4];
 
 /// A patch's middle and half size, in its solid's axes.
 pub(super) fn patches(solid: &SolidSpec, terrain: &Terrain) -> Vec<[DVec3; 2]> {
@@ -117,12 +120,21 @@ impl<R: Real> Relief<R> {
 
 impl<R: Real> Surface<R> {
     /// Moves to the deepest point of a patch, taking the surface for a paraboloid: Newton's steps
-    /// along each of the solid's axes in turn. `offset` is from the patch's middle, in those axes.
+    /// along each of the solid's axes in turn. `offset` is from the patch's middle, in those axes,
+    /// and changes by at most `stride` × `half`.
     ///
     /// Short of that point, the contact would slide to where it is deeper, and so gain energy.
     #[inline(always)]
-    fn deepen(&mut self, offset: &mut [R; 3], axes: &Mat3<R>, half: Vec3<R>, least_curvature: R) {
+    fn deepen(
+        &mut self,
+        offset: &mut [R; 3],
+        axes: &Mat3<R>,
+        half: Vec3<R>,
+        stride: f64,
+        least_curvature: R,
+    ) {
         let ([xx, xy, yy], axes, half) = (self.bend, [axes.x, axes.y, axes.z], half.to_array());
+        let start = *offset;
         for axis in [0, 1, 2, 0, 1, 2] {
             let (u, half, offset) = (axes[axis], half[axis], &mut offset[axis]);
             if !half.gt(R::zero()).any() {
@@ -131,8 +143,9 @@ impl<R: Real> Surface<R> {
             let bent = [(xx * u.x).plus(xy, u.y), (xy * u.x).plus(yy, u.y)];
             let curvature = (bent[0] * u.x).plus(bent[1], u.y);
             let rise = (self.slope[0] * u.x).plus(self.slope[1], u.y);
-            let moved =
-                (*offset + (rise - u.z) / curvature.max(least_curvature)).clamp(-half, half);
+            let (from, reach) = (start[axis], half.times(stride));
+            let (low, high) = ((from - reach).max(-half), (from + reach).min(half));
+            let moved = (*offset + (rise - u.z) / curvature.max(least_curvature)).clamp(low, high);
             let step = moved - std::mem::replace(offset, moved);
             self.height = self.height.plus(rise.minus(curvature, step.times(0.5)), step);
             self.slope = [self.slope[0].minus(bent[0], step), self.slope[1].minus(bent[1], step)];
@@ -218,8 +231,8 @@ impl<R: Real> Slot<R> {
             let mut surface = relief.surface(origin + end, build.radius);
             if (half.x + half.y + half.z).gt(R::zero()).any() {
                 // The paraboloid is fitted twice: at the middle, and near the deepest point.
-                for refit in [true, false] {
-                    surface.deepen(&mut offset, &frame.axes, half, relief.least_curvature);
+                for (stride, refit) in [(STRIDES[0], true), (STRIDES[1], false)] {
+                    surface.deepen(&mut offset, &frame.axes, half, stride, relief.least_curvature);
                     end = middle + frame.axes.apply(Vec3::new(offset[0], offset[1], offset[2]));
                     if refit {
                         surface = relief.surface(origin + end, build.radius);

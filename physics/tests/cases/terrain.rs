@@ -95,6 +95,18 @@ fn a_crest_holds_up_the_middle_of_a_capsule_an_edge_and_a_face() {
     }
 }
 
+/// Under this face the ground is a saddle, which a paraboloid fits only nearby.
+#[test]
+fn a_box_just_over_a_saddle_touches_nothing() {
+    let (world, slab) = (bumpy(), block(0.5, 0.3, 0.1));
+    let turn = DQuat::from_scaled_axis(DVec3::new(0.2262, 0.6214, 2.9539));
+    let pose = Pose::new(DVec3::new(1.6263, -1.5539, -0.1381), turn);
+    assert!((0.0015..0.005).contains(&world.ground.as_ref().unwrap().gap_under(&slab, pose)));
+    let mut run = Run::new(&Body::new(vec![free(pose, slab)], Vec::new()), &world);
+    run.wait(STEP);
+    assert!(run.lane().contacts().is_empty());
+}
+
 #[test]
 fn nothing_gains_energy_from_bumps() {
     let rod = Shape::new(Geometry::Capsule { radius: 0.08, half_length: 0.2 }, Pose::IDENTITY);
