@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use sphyl_evolve::{Creature, Operator, RunFolder};
+use sphyl_evolve::{Config, Creature, Operator, RunFolder};
 
 use crate::runs::SMALL_RUN;
 use crate::sandbox::Sandbox;
@@ -59,6 +59,26 @@ fn one_founder_is_there_once_as_it_is_among_its_mutants() {
 }
 
 #[test]
+fn founders_bring_the_preset_of_their_encoding() {
+    let sandbox = Sandbox::new();
+    let size = "--population 6 --generations 1 --set trial.duration=0.2";
+    sandbox.run("swarm school --steps 1 -o swarm.json").succeeds();
+    let trusses = "--preset golem --set search.method=tournament";
+    sandbox.run(&format!("evolve {trusses} {size} --out trusses")).succeeds();
+    let sources = [
+        ("swarm.json", Config::swarm()),
+        ("trusses", Config::golem()),
+        ("walker", Config::biomorph()),
+    ];
+    for (source, preset) in sources {
+        sandbox.run(&format!("evolve --from {source} {size} --out run --force")).succeeds();
+        let (config, _) = RunFolder::open(&sandbox.path("run")).unwrap().population().unwrap();
+        assert_eq!((config.task, config.fitness), (preset.task, preset.fitness), "{source}");
+        assert_eq!((config.physics, config.search), (preset.physics, preset.search), "{source}");
+    }
+}
+
+#[test]
 fn a_study_keeps_its_founders() {
     let sandbox = Sandbox::new();
     sandbox.write("first.json", sandbox.run("zoo eel").succeeds().stdout);
@@ -83,7 +103,7 @@ fn founders_that_do_not_fit_are_refused() {
         ("eel --preset biomorph", "is of the graph encoding, but the run's is biomorph"),
         ("eel walker", "walker: is of the biomorph encoding"),
         ("eel small", "small: has `genome.max_parts` = 7"),
-        ("eel --set genome.max_parts=2", "too many parts"),
+        ("eel --set genome.max_parts=5", "too many parts"),
         ("eel eel eel --population 2", "raise `population`"),
     ];
     for (arguments, cause) in cases {

@@ -1,10 +1,11 @@
-//! Reads the founders that the settings name, and takes the `[genome]` table from them.
+//! Reads the founders that the settings name, and takes the preset and `[genome]` table from them.
 
 use std::path::{Path, PathBuf};
 
+use super::PRESETS;
 use super::sources::{ConfigSources, Override, resolve_over};
 use crate::founders::Stock;
-use crate::{Config, Error, Founders};
+use crate::{Config, Error, Founders, GenomeSettings};
 
 pub(super) const KEY: &str = "founders";
 
@@ -14,6 +15,13 @@ pub(super) fn path_from(file: &Path, word: &str) -> PathBuf {
     let beside = file.parent().unwrap_or(Path::new("")).join(word);
     let is_bare = !word.contains(|letter| letter == '.' || std::path::is_separator(letter));
     if is_bare && !beside.exists() { word.into() } else { beside }
+}
+
+/// The first preset of this encoding, around these settings: a swarm or a truss fits no other.
+pub(super) fn preset_for(genome: GenomeSettings) -> Config {
+    let mut presets = PRESETS.iter().map(|(_, preset)| preset());
+    let preset = presets.find(|preset| preset.genome.encoding() == genome.encoding());
+    Config { genome, ..preset.unwrap_or_default() }
 }
 
 impl ConfigSources {
@@ -28,7 +36,7 @@ impl ConfigSources {
         for name in names {
             let stock = Stock::open(Path::new(name), self.open_creature)?;
             let unfit = |cause| Error::at(KEY, format!("{name}: {cause}"));
-            let own = Config { genome: stock.settings.clone(), ..Config::default() };
+            let own = preset_for(stock.settings.clone());
             own.check().map_err(|error| unfit(error.to_string()))?;
             let own = resolve_over(overrides, Some(own.genome))?;
             let config = agreed.get_or_insert_with(|| own.clone());
