@@ -6,7 +6,15 @@ use sphyl_evolve::{Config, Control, Creature, Evolution, Override, RunFolder};
 
 use crate::sandbox::Sandbox;
 
-const METHODS: [&str; 5] = ["tournament", "islands", "age-fitness", "map-elites", "body-or-brain"];
+const METHODS: [&str; 7] = [
+    "tournament",
+    "islands",
+    "age-fitness",
+    "map-elites",
+    "body-or-brain",
+    "proportional",
+    "steady-state",
+];
 
 fn small(settings: &str) -> Config {
     let all = format!("trial.duration=2 confirm.finer=2 confirm.longer=2 {settings}");
@@ -37,8 +45,10 @@ fn each_search_repeats_and_resumes_exactly_and_confirms_its_champions() {
 #[test]
 fn each_search_stops_at_exactly_its_evaluations_in_any_encoding() {
     for method in METHODS {
-        for encoding in ["graph", "biomorph", "golem"] {
-            let settings = format!("search.method={method} genome.encoding={encoding}");
+        for (encoding, task) in
+            [("graph", "swim"), ("biomorph", "walk"), ("framsticks", "walk"), ("golem", "walk")]
+        {
+            let settings = format!("search.method={method} genome.encoding={encoding} task={task}");
             let size = "population=6 evaluations=11 trial.duration=0.2";
             let mut evolution = Evolution::new(small(&format!("{settings} {size}"))).unwrap();
             while !evolution.is_finished() {

@@ -19,9 +19,11 @@ fn individual(id: u64, fitness: f64) -> Individual {
     Individual { id, generation: 0, genome: GENOME.clone(), score, origin, title: None }
 }
 
+/// With the body of its parent.
 fn child_of(parent: u64, id: u64, fitness: f64) -> Individual {
     let mut child = individual(id, fitness);
     child.origin.parent = Some(Parent { id: parent, fitness: 0.0, genome: None });
+    (child.origin.new_shape, child.origin.new_plan) = (false, false);
     child
 }
 
@@ -113,7 +115,8 @@ fn a_new_body_outlives_a_fitter_old_one() {
         children[3].origin.new_plan = true;
         search.get_mut().tell(&config, children.map(Arc::new).into());
         assert_eq!(ids(&search)[..2], [9, second]);
-        let recipes = search.get().ask(&config, &mut stream(2, &[]));
+        let ask = |seed: u64| search.get().ask(&config, &mut stream(seed, &[]));
+        let recipes: Vec<Recipe> = (0..4).flat_map(ask).collect();
         let parents = recipes.iter().map(|recipe| recipe.parents.both()[0].map(|one| one.id));
         assert_eq!(BTreeSet::from_iter(parents), [None, Some(9), Some(second)].into());
     }
