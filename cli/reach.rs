@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use sphyl_evolve::{Control, Creature, Override, ReachTest, Task, Try};
+use sphyl_evolve::study::statistics::{quantile, sorted};
+use sphyl_evolve::{Control, Override, ReachTest, Task, Try};
 
 use crate::creatures;
 use crate::failure::{Failures, bad_input};
@@ -54,20 +55,23 @@ struct Outcome<'a> {
 impl<'a> Outcome<'a> {
     fn of(
         path: &Path,
-        creature: &Creature,
+        overrides: &[Override],
         test: &'a ReachTest,
         control: &Control,
     ) -> anyhow::Result<Self> {
-        let (file, task) = (path.display().to_string(), creature.settings.task);
+        let (file, mut creature) = (path.display().to_string(), creatures::open(path)?);
+        let settings = creature.settings.with(overrides);
+        creature.settings = settings.map_err(|error| bad_input(format!("{file}: {error}")))?;
+        let task = creature.settings.task;
         if creature.settings.trial_plan().light.is_none() {
             let advice = "add --task follow-swim or --task follow-walk";
             return Err(bad_input(format!("{file}: its task, {task}, has no light; {advice}")));
         }
         let phenotype = creature.grow().map_err(|why| bad_input(format!("{file}: {why}")))?;
         let lights = test.run(&phenotype, &creature.settings, control).unwrap_or_default();
-        let mut times: Vec<f64> = lights.iter().filter_map(|one| one.time).collect();
-        times.sort_by(f64::total_cmp);
-        let (reached, median_time) = (times.len(), times.get(times.len() / 2).copied());
+        let times = sorted(lights.iter().filter_map(|one| one.time).collect());
+        let reached = times.len();
+        let median_time = (reached > 0).then(|| quantile(&times, 0.5));
         let share = reached as f64 / f64::from(test.tries);
         Ok(Self { file, task, test, reached, share, median_time, lights })
     }
@@ -83,9 +87,7 @@ pub(crate) fn run(
     let mut failures = Failures::default();
     let mut table = Table::new(&["creature", "task", "tries", "reached", "%", "median time s"]);
     for path in paths {
-        let Some(mut creature) = failures.keep(creatures::open(path)) else { continue };
-        creature.settings = creature.settings.with(overrides)?;
-        let Some(it) = failures.keep(Outcome::of(path, &creature, test, control)) else { continue };
+        let Some(it) = failures.keep(Outcome::of(path, overrides, test, control)) else { continue };
         if json {
             output::json_line(&it)?;
             continue;

@@ -11,6 +11,12 @@ use crate::whole_file::Draft;
 
 /// Rows are written once there are this many bytes of them.
 const BUFFER_SIZE: usize = 1 << 16;
+/// The tables that a trace must not replace, each with a file that shows whose it is.
+const KEPT_TABLES: [(&str, &str, &str); 3] = [
+    ("stats.csv", "config.toml", "a run"),
+    ("archive.csv", "config.toml", "a run"),
+    ("runs.csv", "study.json", "a study"),
+];
 
 pub(crate) struct TraceFile {
     draft: Draft,
@@ -26,11 +32,11 @@ impl TraceFile {
                 path.display()
             )));
         }
-        if path.ends_with("stats.csv") && path.with_file_name("checkpoint.bin").exists() {
-            return Err(bad_input(format!(
-                "--trace {}: that file belongs to a run",
-                path.display()
-            )));
+        for (table, sign, owner) in KEPT_TABLES {
+            if path.ends_with(table) && path.with_file_name(sign).exists() {
+                let cause = format!("that file belongs to {owner}");
+                return Err(bad_input(format!("--trace {}: {cause}", path.display())));
+            }
         }
         let mut draft = Draft::of(path)?;
         draft.append(format!("creature,{}\n", Tracer::COLUMNS.join(",")).as_bytes())?;

@@ -79,6 +79,17 @@ fn a_trace_ends_on_the_measures() {
 }
 
 #[test]
+fn a_trace_replaces_no_table_of_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox.small_run("--set generations=1 --set search.method=map-elites --out run");
+    let before = sandbox.files("run");
+    for table in ["stats", "archive"] {
+        sandbox.run(&format!("eval run --trace run/{table}.csv")).refuses(&["belongs to a run"]);
+    }
+    assert!(before == sandbox.files("run"));
+}
+
+#[test]
 fn a_flag_that_does_not_suit_one_creature_spares_the_others() {
     let run = Sandbox::new().run("eval walker eel --set genome.max_neurons=8 --duration 1 --json");
     let outcomes = run.refuses(&["walker: --set genome.max_neurons"]).json_lines();

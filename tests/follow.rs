@@ -33,6 +33,16 @@ fn followers_reach_new_lights_all_around_and_a_blind_swimmer_does_not() {
 }
 
 #[test]
+fn the_reach_test_goes_on_after_a_creature_that_a_flag_does_not_suit() {
+    let run =
+        Sandbox::new().run("eval walker moth --reach --tries 2 --set genome.reflexes=1 --json");
+    let tests = run.refuses(&["walker: --set genome.reflexes"]).json_lines();
+    let [first, second] = [0_usize, 1].map(|i| tests[0]["lights"][i]["time"].as_f64().unwrap());
+    assert!(tests.len() == 1 && tests[0]["file"] == "moth");
+    assert!((tests[0]["median_time"].as_f64().unwrap() - first.midpoint(second)).abs() < 1e-9);
+}
+
+#[test]
 fn the_light_moves_on_when_reached_and_the_approach_is_what_the_path_shows() {
     let creature = Creature::open(repository_file("zoo/moth.json").as_ref()).unwrap();
     let (mut plan, mut seen) = (creature.settings.trial_plan(), Vec::new());
