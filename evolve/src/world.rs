@@ -37,6 +37,7 @@ pub struct WorldSettings {
 /// Coulomb's coefficient.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", try_from = "Written")]
+#[non_exhaustive]
 pub enum Friction {
     /// Whatever the creature's own parts have.
     Parts,
@@ -70,7 +71,7 @@ impl TryFrom<Written> for Friction {
 
 impl Friction {
     /// The coefficient, if it is not left to the parts.
-    pub fn coefficient(self) -> Option<f64> {
+    pub(crate) fn coefficient(self) -> Option<f64> {
         match self {
             Self::Parts => None,
             Self::Everywhere(coefficient) => Some(coefficient),

@@ -52,6 +52,7 @@ impl Terrain {
 
 /// Evenly spaced places on the ground's plane, at which a terrain is sampled for other programs.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Lattice {
     /// The corners with the least and the greatest x and y.
     pub area: [DVec2; 2],

@@ -74,7 +74,7 @@ impl Formula {
     }
 
     /// Whether it is just the task's own score.
-    pub fn is_score(&self) -> bool {
+    pub(crate) fn is_score(&self) -> bool {
         matches!(self.term.as_deref(), Ok(Term::Score))
     }
 

@@ -8,6 +8,7 @@ mod footing;
 mod swirl;
 mod symmetry;
 mod trace;
+mod trend;
 
 use glam::DVec3;
 use sphyl_genome::{BRAIN_RATE, Phenotype};
@@ -17,7 +18,7 @@ use self::course::Course;
 use self::footing::Footing;
 use self::swirl::Swirl;
 pub use self::trace::Tracer;
-use super::measures::Trend;
+use self::trend::Trend;
 use super::{Measures, TrialPlan, body_length};
 
 /// About how many points of the path are kept, however long the trial.

@@ -58,6 +58,7 @@ pub struct TrialPlan {
 
 /// A random heading, a small tilt, and a small bend in every joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Nudge {
     /// Chooses among the possible nudges.
     pub seed: u64,
