@@ -118,8 +118,17 @@ fn the_zoos_jumper_flies_as_a_thrown_body_does() {
 }
 
 #[test]
-fn the_symmetry_example_is_a_valid_config() {
-    let path = repository_file("examples/symmetry.toml");
-    let run = Sandbox::new().run_args(&["evolve", "--config", &path, "--print-config"]).succeeds();
-    assert!(run.stdout.contains("* symmetry"));
+fn the_symmetry_study_runs_as_its_config_says() {
+    let sandbox = Sandbox::new();
+    let config = std::fs::read_to_string(repository_file("examples/symmetry.toml")).unwrap();
+    sandbox.write("symmetry.toml", &config);
+    let formulas = config.split("--vary '").nth(1).unwrap().split('\'').next().unwrap();
+    let sweep = "sweep --config symmetry.toml --seeds 1 --out study --population 4 \
+        --generations 1 --set trial.duration=0.5 --vary";
+    let arguments: Vec<&str> = sweep.split_whitespace().chain([formulas]).collect();
+    sandbox.run_args(&arguments).succeeds();
+    let table = sandbox.text("study/runs.csv");
+    let columns: Vec<&str> = table.lines().next().unwrap().split(',').collect();
+    let read = ["fitness.formula", "symmetry", "path_efficiency", "energy_efficiency", "distance"];
+    assert!(table.lines().count() == 4 && read.iter().all(|name| columns.contains(name)));
 }
