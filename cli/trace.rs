@@ -13,8 +13,8 @@ use crate::whole_file::Draft;
 const BUFFER_SIZE: usize = 1 << 16;
 /// The tables that a trace must not replace, each with a file that shows whose it is.
 const KEPT_TABLES: [(&str, &str, &str); 3] = [
-    ("stats.csv", "config.toml", "a run"),
-    ("archive.csv", "config.toml", "a run"),
+    ("stats.csv", "checkpoint.bin", "a run"),
+    ("archive.csv", "checkpoint.bin", "a run"),
     ("runs.csv", "study.json", "a study"),
 ];
 
