@@ -72,3 +72,19 @@ fn the_job_script_does_the_local_sweep_from_any_path() {
     sandbox.assert_same_study(odd, "local");
     assert!(!sandbox.path("oops").exists());
 }
+
+#[test]
+fn a_busy_table_holds_up_neither_a_stopped_sweep_nor_status() {
+    let sandbox = Sandbox::new();
+    let sweep = format!("sweep {TINY} --set generations=1000000 --seeds 1 --threads 1 --out s");
+    let running = Running::start(&sandbox, &sweep);
+    wait_until(|| rows(&sandbox, "s/runs/all/seed-1") >= 1);
+    sandbox.write("s/.lock", "another machine\n");
+    running.signal("TERM").exits(1, &["interrupted"]);
+    assert_eq!(sandbox.status("s"), [0, 0, 0, 1]);
+    assert!(!sandbox.path("s/runs.csv").exists());
+
+    sandbox.write("s/.lock", "");
+    sandbox.run("status s").succeeds();
+    assert!(sandbox.path("s/runs.csv").exists());
+}

@@ -181,7 +181,7 @@ fn submit(script: &str, options: &[String]) -> anyhow::Result<Option<u64>> {
 pub(super) fn run(study: &Study, slots: &[Slot], sweep: &Sweep, args: &Args) -> anyhow::Result<()> {
     let (logs, folder) = (study.folder().join(LOGS), typed(study.folder()));
     study.check_physics()?;
-    Study::update_table(study.folder())?;
+    study.update_table()?;
     let runs = &sweep.pending(study, slots);
     if runs.is_empty() {
         output::note(format!("Every run in {folder} is done, so there is nothing to submit"));

@@ -58,11 +58,13 @@ fn holder(file: &File, attempt: Result<(), TryLockError>) -> Holder {
     }
 }
 
+/// A network file system shows it to other machines only once it is synced.
 fn sign(mut file: &File) -> io::Result<()> {
     let signature = format!("{}\n", *MACHINE);
     file.rewind()?;
     file.write_all(signature.as_bytes())?;
-    file.set_len(signature.len() as u64)
+    file.set_len(signature.len() as u64)?;
+    file.sync_data()
 }
 
 impl Lock {
@@ -89,7 +91,7 @@ impl Lock {
         let (sender, released) = mpsc::channel();
         let beating = thread::Builder::new().spawn(move || {
             while released.recv_timeout(HEARTBEAT) == Err(RecvTimeoutError::Timeout) {
-                let _ = sign(&signed).and_then(|()| signed.sync_data());
+                let _ = sign(&signed);
             }
         });
         let heartbeat = Some((sender, beating.map_err(Error::writing(&path))?));

@@ -1,7 +1,6 @@
 //! The state of every run of a study, and runs.csv.
 
 use std::fs;
-use std::path::Path;
 
 use rayon::prelude::*;
 
@@ -40,11 +39,24 @@ impl Study {
         Results { study: self, runs }
     }
 
-    /// Writes runs.csv for the study as it now is on disk, whoever has added to it.
-    pub fn update_table(folder: &Path) -> Result<(), Error> {
-        // Looking and writing go together, or an older look could be written last.
-        let _lock = Lock::wait_for(folder)?;
-        files::replace_text(&folder.join(TABLE), &Self::open(folder)?.results().csv())
+    /// Writes runs.csv for the study as it now is on disk, whoever has added to it. It waits its
+    /// turn, and leaves the work to other processes if they keep the table for minutes.
+    pub fn update_table(&self) -> Result<(), Error> {
+        self.write_table(Lock::wait_for(&self.folder))
+    }
+
+    /// The same, but it does not wait. On a cluster, a thousand tasks may be in the queue.
+    pub(super) fn update_table_if_free(&self) -> Result<(), Error> {
+        self.write_table(Lock::take(&self.folder))
+    }
+
+    /// Looking and writing go together, or an older look could be written last.
+    fn write_table(&self, lock: Result<Lock, Error>) -> Result<(), Error> {
+        let _lock = match lock {
+            Err(Error::Locked(_)) => return Ok(()),
+            lock => lock?,
+        };
+        files::replace_text(&self.folder.join(TABLE), &Self::open(&self.folder)?.results().csv())
     }
 }
 
@@ -58,7 +70,7 @@ impl Results<'_> {
     }
 
     /// The columns of numbers that any finished run has, in order.
-    pub fn columns(&self) -> Vec<&str> {
+    pub(super) fn columns(&self) -> Vec<&str> {
         let mut columns = vec!["best"];
         for (name, _) in self.done().flat_map(|(_, outcome)| &outcome.columns) {
             if !columns.contains(&name.as_str()) && !self.study.keys().contains(name) {
@@ -69,7 +81,7 @@ impl Results<'_> {
     }
 
     /// The text of runs.csv: a row for each finished run.
-    pub fn csv(&self) -> String {
+    fn csv(&self) -> String {
         let (study, columns) = (self.study, self.columns());
         let has_audits = self.done().any(|(_, outcome)| outcome.audit.is_some());
         let audit_columns = if has_audits { &[AUDITED, "verdict"][..] } else { &[] };
@@ -98,7 +110,7 @@ impl Results<'_> {
         let folder = self.study.folder();
         let is_at_work = self.runs.iter().any(|(_, state)| *state == State::Running);
         let is_current = || fs::read_to_string(folder.join(TABLE)).is_ok_and(|t| t == self.csv());
-        if is_at_work || is_current() { Ok(()) } else { Study::update_table(folder) }
+        if is_at_work || is_current() { Ok(()) } else { self.study.update_table_if_free() }
     }
 
     /// How many finished runs have no audit yet.

@@ -93,7 +93,7 @@ impl Sweep {
                     && !queue().is_empty()
                 {
                     // If it fails now it will fail again at the end, and be reported then.
-                    let _ = Study::update_table(study.folder());
+                    let _ = study.update_table_if_free();
                     *due = now + TABLE_INTERVAL.max(now.elapsed() * REST_PER_TABLE);
                 }
             }
@@ -104,7 +104,8 @@ impl Sweep {
             }
             work();
         });
-        Study::update_table(study.folder())
+        // A task that has been warned of its time limit has only seconds in which to requeue itself.
+        if self.control.stopped() { study.update_table_if_free() } else { study.update_table() }
     }
 
     /// `None` if the work was stopped.
