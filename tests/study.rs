@@ -213,6 +213,18 @@ fn a_dry_run_forecasts_and_makes_nothing() {
 }
 
 #[test]
+fn a_forecast_counts_a_runs_archive() {
+    let sandbox = Sandbox::new();
+    let design = "--set search.method=map-elites --seeds 1 --out s";
+    let forecast = sandbox.sweep(&format!("{design} --audit --dry-run")).succeeds().stdout;
+    let size = forecast.rsplit("about ").next().unwrap().strip_suffix(" kB\n").unwrap();
+    let foreseen = 1e3 * size.parse::<f64>().unwrap();
+    sandbox.sweep(design).succeeds();
+    let taken = tree(&sandbox.path("s/runs")).values().map(Vec::len).sum::<usize>() as f64;
+    assert!((taken..2.0 * taken).contains(&foreseen), "{foreseen} bytes for {taken}");
+}
+
+#[test]
 fn a_study_of_format_version_1_opens() {
     let sandbox = Sandbox::new();
     for (name, bytes) in tree(Path::new(&repository_file("tests/fixtures/study-v1"))) {

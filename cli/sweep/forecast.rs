@@ -36,7 +36,7 @@ pub(super) fn run(study: &Study, slots: &[Slot], sweep: &Sweep) -> anyhow::Resul
     output::note("Sampling the first generations; the study's folder is not touched");
     // A sweep gives each run about one thread, and idle ones would spin on the CPU's clock.
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let forecast = alone.install(|| study.forecast(&pending, sweep.control.lanes))?;
+    let forecast = alone.install(|| study.forecast(&pending, sweep))?;
     let threads = rayon::current_num_threads();
     output::line(format!("  CPU time     about {}", time(forecast.seconds)))?;
     output::line(format!("  longest run  about {} on one core", time(forecast.longest)))?;

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering;
 
 use cpu_time::ProcessTime;
 
-use super::{Slot, Study};
+use super::{Audited, Outcome, Slot, Study, Sweep};
 use crate::run::{ANCESTRY, CHECKPOINT, STATS};
-use crate::{Config, Control, Error, Lanes, Run};
+use crate::{Config, Control, Error, Run};
 
 /// Further conditions are taken to cost what these do, for each step that they ask for.
 const MOST_SAMPLES: usize = 12;
@@ -19,8 +19,8 @@ const LEAST_GENERATIONS: u32 = 3;
 /// A sample is scaled down to these, and its cost scaled up again.
 const MOST_CREATURES: u32 = 300;
 const MOST_STEPS: f64 = 5000.0;
-/// Files take whole blocks: about this much more for each run.
-const SLACK: f64 = 16e3;
+/// Files take whole blocks, of about this many bytes.
+const BLOCK: u64 = 4096;
 
 /// What some runs will cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -70,7 +70,14 @@ fn size_of_file(path: &Path) -> f64 {
     fs::metadata(path).map_or(0.0, |file| file.len() as f64)
 }
 
-fn sample(config: &Config, budget: f64, lanes: Lanes) -> Result<Cost, Error> {
+/// Of a file, or of a folder and all that it holds.
+fn size_on_disk(path: &Path) -> f64 {
+    let own = fs::metadata(path).map_or(0, |file| file.len().next_multiple_of(BLOCK));
+    let entries = fs::read_dir(path).into_iter().flatten().flatten();
+    own as f64 + entries.map(|entry| size_on_disk(&entry.path())).sum::<f64>()
+}
+
+fn sample(config: &Config, budget: f64, sweep: &Sweep) -> Result<Cost, Error> {
     let mut small = config.clone();
     small.population = config.population.min(MOST_CREATURES);
     small.trial.duration = config.trial.duration.min(MOST_STEPS * config.physics.dt);
@@ -78,13 +85,15 @@ fn sample(config: &Config, budget: f64, lanes: Lanes) -> Result<Cost, Error> {
         small = config.clone();
     }
     let crowd = f64::from(config.population) / f64::from(small.population);
-    let scale = crowd * config.trial.duration / small.trial.duration;
+    let stretch = config.trial.duration / small.trial.duration;
+    small.evaluations = (config.evaluations as f64 / crowd).ceil().min(1e18) as u64;
 
-    let name = format!("sphyl-sample-{}", std::process::id());
-    let run = Run::create_under(&std::env::temp_dir().join(&name), small)?;
-    let _scratch = Scratch(std::env::temp_dir().join(name));
-    let (folder, control) = (run.folder().to_owned(), Control { lanes, ..Control::default() });
     let started = ProcessTime::now();
+    let name = format!("sphyl-sample-{}", std::process::id());
+    let scratch = Scratch(std::env::temp_dir().join(name));
+    let run = Run::create_under(&scratch.0, small)?;
+    let folder = run.folder().to_owned();
+    let control = Control { lanes: sweep.control.lanes, ..Control::default() };
     // The time and the evaluations at the end of each generation.
     let mut marks = Vec::new();
     run.evolve(&control, |row| {
@@ -94,6 +103,13 @@ fn sample(config: &Config, budget: f64, lanes: Lanes) -> Result<Cost, Error> {
             control.stop.store(true, Ordering::Relaxed);
         }
     })?;
+    if let Some(outcome) = Outcome::measure(&folder, &sweep.control)? {
+        outcome.write(&folder)?;
+    }
+    if sweep.audit {
+        Audited::of(&folder, &sweep.control)?;
+    }
+    let ended = started.elapsed().as_secs_f64();
 
     // The first generations are unlike the rest, so the pace is that of the later half.
     let (done, half) = (marks.len() as f64, marks.len().div_ceil(2));
@@ -101,19 +117,17 @@ fn sample(config: &Config, budget: f64, lanes: Lanes) -> Result<Cost, Error> {
     let pace = (last.0 - middle.0) / (done - half as f64).max(1.0);
     let to_come = done / share_done(config, done, last.1) - done;
     let logs = size_of_file(&folder.join(STATS)) + size_of_file(&folder.join(ANCESTRY));
-    let files = fs::read_dir(&folder).map_err(Error::reading(&folder))?.flatten();
-    let sampled: f64 = files.map(|file| size_of_file(&file.path())).sum();
     let living = size_of_file(&folder.join(CHECKPOINT)) - logs;
     Ok(Cost {
-        seconds: scale * (last.0 + pace * to_come),
+        seconds: stretch * (crowd * (last.0 + pace * to_come) + ended - last.0),
         // The checkpoint holds the logs a second time.
-        bytes: sampled + (crowd - 1.0) * living + 2.0 * logs * to_come / done + SLACK,
+        bytes: size_on_disk(&folder) + (crowd - 1.0) * living + 2.0 * logs * to_come / done,
     })
 }
 
 impl Study {
     /// What is left of these runs. It works in the system's temporary folder, not in the study's.
-    pub fn forecast(&self, slots: &[Slot], lanes: Lanes) -> Result<Forecast, Error> {
+    pub fn forecast(&self, slots: &[Slot], sweep: &Sweep) -> Result<Forecast, Error> {
         let firsts: BTreeMap<usize, Slot> =
             slots.iter().rev().map(|&slot| (slot.condition, slot)).collect();
         let firsts: Vec<Slot> = firsts.into_values().collect();
@@ -122,7 +136,7 @@ impl Study {
         let mut typical = Cost { seconds: 0.0, bytes: 0.0 };
         for slot in (0..count).map(|k| firsts[k * firsts.len() / count]) {
             let config = self.config(slot)?;
-            let cost = sample(&config, BUDGET / count as f64, lanes)?;
+            let cost = sample(&config, BUDGET / count as f64, sweep)?;
             typical.seconds += cost.seconds / steps_asked(&config) / count as f64;
             typical.bytes += cost.bytes / count as f64;
             costs.insert(slot.condition, cost);
