@@ -6,8 +6,6 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use sphyl_evolve::study::{CurvePoint, Group};
 
-use crate::compare::figure;
-
 const WIDTH: u32 = 640;
 const CHART_HEIGHT: u32 = 380;
 const ROW_HEIGHT: u32 = 22;
@@ -44,17 +42,33 @@ fn label(text: &str) -> String {
     short.replace(is_forbidden, "\u{FFFD}") + if short.len() < text.len() { "…" } else { "" }
 }
 
-/// Holds 0 and all the values, and is never empty.
+/// An axis with room for all the values. It is never empty, nor too short for its ticks to differ.
 fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let (low, high) = values
+        .map(|value| value.clamp(-1e100, 1e100))
+        .fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+    let margin = 0.05 * (high - low).max(0.02 * high.abs());
+    if low > high || margin < 1e-100 { 0.0..1.0 } else { low - margin..high + margin }
+}
+
+/// The same, with 0 on it: at its end, unless the values are on both sides.
+fn span_from_zero(values: impl Iterator<Item = f64>) -> Range<f64> {
     let (low, high) = values.fold((0.0_f64, 0.0_f64), |(low, high), x| (low.min(x), high.max(x)));
     let (low, high) = (low.max(-1e100), high.min(1e100));
     if high - low < 1e-100 { 0.0..1.0 } else { 1.05 * low..1.05 * high }
 }
 
-fn tick(value: &f64) -> String {
-    let text = figure(*value);
-    let has_spare_zeros = text.contains('.') && !text.contains('e');
-    if has_spare_zeros { text.trim_end_matches('0').trim_end_matches('.').into() } else { text }
+/// Writes the numbers along an axis, without their rounding errors.
+fn ticks(axis: &Range<f64>) -> impl Fn(&f64) -> String + use<> {
+    let noise = 1e-9 * (axis.end - axis.start);
+    move |value: &f64| {
+        let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(*value);
+        match rounded.abs() {
+            size if size < noise => "0".into(),
+            size if (1e-4..1e12).contains(&size) => rounded.to_string(),
+            _ => format!("{rounded:e}"),
+        }
+    }
 }
 
 /// A white page with the title, and the area under that.
@@ -94,18 +108,20 @@ pub(super) fn curves(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
             legend.draw_text(name, &FONT.into(), (x + 28, y - 6))?;
         }
         let points = || series.iter().flat_map(|one| &one.curve);
-        let spent = span(points().map(|point| point.evaluations));
+        let spent = span_from_zero(points().map(|point| point.evaluations));
+        let values = span_from_zero(points().flat_map(|point| point.quartiles));
+        let (x_ticks, y_ticks) = (ticks(&spent), ticks(&values));
         let mut chart = ChartBuilder::on(&area)
             .margin(10)
             .margin_right(28)
             .x_label_area_size(46)
             .y_label_area_size(68)
-            .build_cartesian_2d(spent, span(points().flat_map(|point| point.quartiles)))?;
+            .build_cartesian_2d(spent, values)?;
         (chart.configure_mesh().x_desc("evaluations").y_desc(label(column)))
             .x_labels(7)
             .y_labels(8)
-            .x_label_formatter(&tick)
-            .y_label_formatter(&tick)
+            .x_label_formatter(&x_ticks)
+            .y_label_formatter(&y_ticks)
             .label_style(FONT)
             .max_light_lines(0)
             .bold_line_style(GRID)
@@ -134,7 +150,7 @@ pub(super) fn spread(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
     draw(title, (66 + 56 * series.len() as u32).max(CHART_HEIGHT + 30), |area| {
         let values = series.iter().flat_map(|one| &one.group.runs).map(|run| run.1);
         let values = span(values);
-        let left = values.start;
+        let (left, x_ticks) = (values.start, ticks(&values));
         let mut chart = ChartBuilder::on(area)
             .margin(10)
             .margin_left(24)
@@ -143,7 +159,7 @@ pub(super) fn spread(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
             .build_cartesian_2d(values, 0.0..rows)?;
         (chart.configure_mesh().disable_y_mesh().x_desc(label(column)))
             .x_labels(7)
-            .x_label_formatter(&tick)
+            .x_label_formatter(&x_ticks)
             .label_style(FONT)
             .max_light_lines(0)
             .bold_line_style(GRID)
@@ -166,4 +182,20 @@ pub(super) fn spread(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
         }
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn close_values_fill_their_axis_and_its_ticks_are_round() {
+        let axis = span([0.97, 0.99].into_iter());
+        assert!((0.96..0.97).contains(&axis.start) && (0.99..1.0).contains(&axis.end));
+        assert!(span([7.0].into_iter()).contains(&7.0));
+        assert_eq!(span([0.0].into_iter()), 0.0..1.0);
+        let numbers = [0.1 + 0.2 - 0.3, 0.1 + 0.2, 0.9825, -2000.0, 2e-5];
+        let written: Vec<String> = numbers.iter().map(ticks(&(-1.0..1.0))).collect();
+        assert_eq!(written, ["0", "0.3", "0.9825", "-2000", "2e-5"]);
+    }
 }
