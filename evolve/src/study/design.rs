@@ -1,6 +1,7 @@
 //! What a sweep is asked to run, and how that joins the study that is already there.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -192,9 +193,18 @@ pub(super) fn difference(was: &Config, is: &Config) -> Option<String> {
     Some(format!("`{key}` is {is}, but the study was made with {was}"))
 }
 
+fn refuse_a_change(folder: &Path, was: &Config, is: &Config) -> Result<(), Error> {
+    let remedy = "Give the same settings to extend it, or choose another folder";
+    // Equal settings are the rule, and far quicker to compare than to list.
+    match (was != is).then(|| difference(was, is)).flatten() {
+        Some(change) => Err(Error::in_file(folder, format!("{change}. {remedy}"))),
+        None => Ok(()),
+    }
+}
+
 impl Design {
     /// Whether it names no setting and no condition. Added to a study, it stands for all of that.
-    pub fn is_bare(&self) -> bool {
+    fn is_bare(&self) -> bool {
         let ConfigSources { preset, file, overrides, .. } = &self.base;
         preset.is_none() && file.is_none() && overrides.is_empty() && self.factors.is_empty()
     }
@@ -278,19 +288,10 @@ impl Design {
             .map_err(|cause| Error::at("--vary and --seeds", cause))?;
 
         let (folder, keys) = (study.folder.clone(), study.keys().to_vec());
-        let refuse_a_change = |was: &Config, is: &Config| match (was != is)
-            .then(|| difference(was, is))
-        {
-            Some(Some(change)) => Err(Error::in_file(
-                &folder,
-                format!("{change}. Give the same settings to extend it, or choose another folder"),
-            )),
-            _ => Ok(()),
-        };
         let conditions = &mut study.manifest.conditions;
         let (mut places, mut spellings) = (BTreeMap::new(), BTreeMap::new());
         for (place, old) in conditions.iter().enumerate() {
-            refuse_a_change(&old.settings, &self.resolve(&keys, &old.levels)?)?;
+            refuse_a_change(&folder, &old.settings, &self.resolve(&keys, &old.levels)?)?;
             let meanings = meanings(&keys, &old.levels, &old.settings);
             spellings.extend(meanings.iter().cloned().enumerate().zip(old.levels.iter().cloned()));
             places.insert(meanings, place);
@@ -311,7 +312,7 @@ impl Design {
                 .map(spell)
                 .collect();
             if levels != typed {
-                refuse_a_change(&self.resolve(&keys, &levels)?, &settings)?;
+                refuse_a_change(&folder, &self.resolve(&keys, &levels)?, &settings)?;
             }
             let condition = *places.entry(meanings).or_insert(conditions.len());
             if !chosen.insert(condition) {
