@@ -86,7 +86,7 @@ fn sample(config: &Config, budget: f64, sweep: &Sweep) -> Result<Cost, Error> {
     }
     let crowd = f64::from(config.population) / f64::from(small.population);
     let stretch = config.trial.duration / small.trial.duration;
-    small.evaluations = (config.evaluations as f64 / crowd).ceil().min(1e18) as u64;
+    small.evaluations = config.evaluations.min((config.evaluations as f64 / crowd).ceil() as u64);
 
     let started = ProcessTime::now();
     let name = format!("sphyl-sample-{}", std::process::id());
