@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,8 @@ def holm(p: list[float]) -> list[float]:
     return [min(1, max((len(p) - k) * q for k, q in enumerate(ranked) if q <= x)) for x in p]
 
 
-def check_interval(sample: list[float], interval: list[float]) -> None:
+@cache
+def check_interval(sample: tuple[float, ...], interval: tuple[float, ...]) -> None:
     """Two bootstraps differ by chance, so each end must lie near its share of SciPy's."""
     medians = stats.bootstrap(
         (sample,), np.median, method="percentile", n_resamples=20_000, rng=1
@@ -47,7 +49,7 @@ def check(sphyl: str, study: Path) -> None:
         design = ["--vary", "task=swim,walk", "--condition", f"{name}:{setting}", "--seeds", seeds]
         command = [sphyl, "sweep", *TINY.split(), *design, "--out", str(study)]
         subprocess.run(command, check=True, capture_output=True)
-    runs = pd.read_csv(study / "runs.csv", float_precision="round_trip")
+    runs = pd.read_csv(study / "runs.csv")
     assert list(runs["condition"].unique()) == list(CONDITIONS)
     assert len(runs) == 78 and not runs.isna().any(axis=None)
 
@@ -67,7 +69,8 @@ def check(sphyl: str, study: Path) -> None:
             wins = [(x > y) + (x == y) / 2 for x in a for y in b]
             assert np.isclose(pair["effect"], np.mean(wins)), pair
             assert np.allclose([pair["median_a"], pair["median_b"]], [np.median(a), np.median(b)])
-            check_interval(b, pair["interval_b"])
+            check_interval(tuple(a), tuple(pair["interval_a"]))
+            check_interval(tuple(b), tuple(pair["interval_b"]))
             methods["exact" if pair["exact"] else "ties" if has_ties else "asymptotic"] += 1
         assert np.allclose([pair["p_holm"] for pair in pairs], holm([pair["p"] for pair in pairs]))
     assert len(methods) == 3, methods

@@ -39,9 +39,9 @@ def search(client: Client, args: argparse.Namespace) -> Json:
     parents: list[Json] = []
     for generation in range(args.generations):
         batches = [children[at : at + BATCH] for at in range(0, len(children), BATCH)]
-        scores = client.gather(client.map(score, batches, program=args.sphyl, pure=False))
-        for batch, fitnesses in zip(batches, scores, strict=True):
-            parents += [one | {"fitness": it} for one, it in zip(batch, fitnesses, strict=True)]
+        futures = client.map(score, batches, program=args.sphyl, pure=False)
+        scores = [fitness for future in futures for fitness in future.result()]
+        parents += [one | {"fitness": it} for one, it in zip(children, scores, strict=True)]
         parents.sort(key=lambda creature: -creature["fitness"])
         del parents[max(1, args.population // 4) :]
         print(f"generation {generation}: best {parents[0]['fitness']:.4f}", flush=True)
@@ -69,7 +69,8 @@ def main() -> None:
 
     local = {"n_workers": args.workers, "threads_per_worker": 1}
     local |= {"host": "127.0.0.1", "dashboard_address": None}
-    with Client(args.scheduler) if args.scheduler else Client(**local) as client:
+    cluster = {"address": args.scheduler} if args.scheduler else local
+    with Client(**cluster) as client:  # type: ignore[no-untyped-call, unused-ignore]
         args.out.write_text(json.dumps(search(client, args)) + "\n")
 
 
