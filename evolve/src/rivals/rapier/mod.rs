@@ -1,6 +1,7 @@
 //! The same bodies, motors and water in Rapier. docs/benchmarks.md lists where its model differs.
 
 mod axis;
+mod ceiling;
 mod convert;
 mod coupling;
 mod guard;
@@ -16,8 +17,9 @@ use std::time::{Duration, Instant};
 
 use rapier3d::prelude::{FrictionModel, IntegrationParameters, PhysicsWorld, RigidBodyBuilder};
 use sphyl_genome::Phenotype;
-use sphyl_physics::{Body, Gauges, Model, Next, OpenLoop, World};
+use sphyl_physics::{Body, Gauges, Model, Next, OpenLoop, Simulation, World};
 
+use self::ceiling::Ceiling;
 use self::convert::{pose, vector};
 use self::joints::Tie;
 use self::parts::{FIXED, Skeleton};
@@ -67,7 +69,8 @@ impl RapierJoints {
 /// One body running in Rapier, behind the interface that our own engine has.
 ///
 /// It has diverged if Rapier panics or sets a body aside, if its parts fly apart at 200 m/s, or if
-/// a joint opens by more than the body's length.
+/// a joint opens by more than the body's length. In a trial, it has also diverged if it gains far
+/// more energy than its motors gave.
 pub struct Rapier {
     world: PhysicsWorld,
     skeleton: Skeleton,
@@ -82,6 +85,8 @@ pub struct Rapier {
     gauges: Gauges,
     max_joint_gap: f64,
     stepping_time: Duration,
+    /// Benchmarks have none: they report the energy gained.
+    ceiling: Option<Ceiling>,
     diverged: bool,
 }
 
@@ -156,6 +161,7 @@ impl Rapier {
             gauges: Gauges::default(),
             max_joint_gap: 0.0,
             stepping_time: Duration::ZERO,
+            ceiling: None,
             diverged: false,
         };
         rapier.start_multibodies();
@@ -170,7 +176,10 @@ impl Rapier {
     ) -> Result<Self, RivalError> {
         let (model, state) = plan.build(&phenotype.body)?;
         let (qpos, qvel) = (model.qpos(&state), model.qvel(&state));
-        Self::in_state(&plan.simulated(&phenotype.body), &plan.world, joints, plan.dt, &qpos, &qvel)
+        let body = plan.simulated(&phenotype.body);
+        let mut rapier = Self::in_state(&body, &plan.world, joints, plan.dt, &qpos, &qvel)?;
+        rapier.ceiling = Some(Ceiling::new(body.mass(), rapier.body_length));
+        Ok(rapier)
     }
 
     /// A multibody keeps its own speeds, and damps even its free root unless told not to.
@@ -204,6 +213,10 @@ impl Rapier {
         self.stepping_time += started.elapsed();
         self.gauges.steps += 1;
         self.diverged = !(survived && self.world.quarantine().is_empty() && self.observe());
+        if let Some(mut ceiling) = self.ceiling {
+            self.diverged |= !ceiling.admits(self.energy(), self.gauges.motor_effort);
+            self.ceiling = Some(ceiling);
+        }
     }
 
     /// Follows a schedule of controls to its end.

@@ -5,6 +5,7 @@ use sphyl_physics::mjcf::{self, Scene};
 use sphyl_physics::{Backend, Batch, Model, OpenLoop, Simulation, Water};
 
 use super::{Rapier, RapierJoints, guard};
+use crate::{Config, Creature, Genome, Status, TrialPlan};
 
 const BOTH: [RapierJoints; 2] = [RapierJoints::Impulse, RapierJoints::Multibody];
 const WEIGHTLESS: &str = r#"<option gravity="0 0 0"/>"#;
@@ -255,4 +256,18 @@ fn a_blow_up_is_reported_and_not_masked() {
     }
     assert!(!guard::survives(|| panic!("as Rapier may")));
     assert!(guard::survives(|| ()));
+}
+
+#[test]
+fn a_trial_in_which_the_solver_makes_energy_has_blown_up() {
+    // Impulse joints throw the second body over while it settles, with its motors off.
+    for (genes, status) in [
+        ("table", Status::Ok),
+        ("-6 6 -1 8 -4 3 -5 0 5 gait=pulse amplitude=8 frequency=1.25 lag=-150", Status::Unstable),
+    ] {
+        let creature = Creature::new(Genome::Biomorph(genes.parse().unwrap()), Config::biomorph());
+        let plan = TrialPlan { dt: 1.0 / 480.0, duration: 1.0, ..creature.settings.trial_plan() };
+        let record = RapierJoints::Impulse.trial(&creature.grow().unwrap(), &plan).unwrap();
+        assert_eq!(record.status, status, "{genes}");
+    }
 }
