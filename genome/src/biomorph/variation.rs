@@ -5,8 +5,8 @@ use std::array::from_fn;
 use super::genes::{AMPLITUDE, DEPTH, FREQUENCY, GRADIENT, LAG, SEGMENTS, SPACING, TRUNK, VECTOR};
 use super::tree::body_levels;
 use super::{BiomorphEncoding, BiomorphSettings, Gait, Genome};
-use crate::Rng;
 use crate::random::Draw;
+use crate::{Encoding, Rng};
 
 /// The steps of the amplitude in rad/s, the frequency in hertz and the lag in degrees.
 const AMPLITUDE_STEP: f64 = 0.5;
@@ -56,7 +56,10 @@ pub(super) fn random(settings: &BiomorphSettings, rng: &mut Rng) -> Genome {
 pub(super) fn mutate_once(genome: &mut Genome, encoding: &BiomorphEncoding, rng: &mut Rng) {
     let settings = &encoding.settings;
     let mutant = if genome.walker || rng.chance(settings.gait_mutations) {
-        (0..DRAWS).map(|_| step_gait(*genome, encoding, rng)).find(|mutant| mutant != genome)
+        // Two gaits can be the same on few joints, and a capped swing ignores the amplitude.
+        let (parent, grown) = (*genome, encoding.grow(genome).ok());
+        let shows = |it: &Genome| *it != parent && encoding.grow(it).ok() != grown;
+        (0..DRAWS).map(|_| step_gait(parent, encoding, rng)).find(shows)
     } else {
         // A body that came from outside may be over the limit, and must still be able to vary.
         let (most, drawing) =
@@ -84,7 +87,7 @@ fn step_shape(mut genome: Genome, rng: &mut Rng) -> Genome {
     genome
 }
 
-/// The genome as it was, if the step would change nothing that moves.
+/// One gene of the gait or the joints, by one step, if there is room for it.
 fn step_gait(mut genome: Genome, encoding: &BiomorphEncoding, rng: &mut Rng) -> Genome {
     let sign = rng.sign();
     let step = |gene: f64, size: f64, [low, high]: [f64; 2]| (gene + sign * size).clamp(low, high);
