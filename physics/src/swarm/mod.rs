@@ -99,7 +99,8 @@ impl Species {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Edges {
-    /// It bounces. The paper gives no rule, but only this one makes its Whirlpool whirl.
+    /// It stops at the wall, and turns back. The paper gives no rule, but only this one makes its
+    /// Whirlpool whirl and its Diamond a diamond.
     #[default]
     Walls,
     /// It comes in at the opposite side, but cannot see through.
@@ -139,8 +140,8 @@ impl Space {
             _ if (0.0..side).contains(&place) => (place, speed),
             // A tiny negative number rounds up to `side` itself.
             Edges::Wrap | Edges::Torus => (place.rem_euclid(side) % side, speed),
-            Edges::Walls if place < 0.0 => ((-place).min(side), -speed),
-            Edges::Walls => ((2.0 * side - place).max(0.0), -speed),
+            // Mirroring the overshoot would keep agents from piling up in the corners.
+            Edges::Walls => (place.clamp(0.0, side), -speed),
         }
     }
 }

@@ -100,3 +100,14 @@ fn a_mill_rotates_and_a_flock_is_polarized_even_astride_an_edge() {
     let flock = ring.order();
     assert!((flock.polarization - 1.0).abs() < 1e-6 && flock.rotation.abs() < 1e-5, "{flock:?}");
 }
+
+#[test]
+fn the_papers_diamond_is_what_the_corners_cannot_see() {
+    let mut diamond = swarm([500.0, 300.0, 5.55, 34.7, 0.0, 0.84, 54.5, 0.13, 0.0], Edges::Walls);
+    (0..400).for_each(|_| diamond.step());
+    let from_corner = diamond.positions.iter().map(|&at| at.min(600.0 - at));
+    let off_the_walls = from_corner.filter(|offset| offset.min_element() > 20.0);
+    let (inside, outside): (Vec<Vec2>, Vec<Vec2>) =
+        off_the_walls.partition(|offset| offset.length() > 250.0);
+    assert!(inside.len() > 50 && outside.len() < 25, "{} and {}", inside.len(), outside.len());
+}
