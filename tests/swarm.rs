@@ -74,7 +74,7 @@ fn mistakes_are_refused() {
 #[test]
 fn evolution_finds_a_vortex_that_other_commands_open() {
     let sandbox = Sandbox::new();
-    let settings = "--population 24 --generations 8 --set genome.agents=[100,100]";
+    let settings = "--population 24 --generations 16 --set genome.agents=[100,100]";
     sandbox.run(&format!("evolve --task vortex {settings} --out run")).succeeds();
     let recorded: Value = serde_json::from_str(&sandbox.text("run/best.json")).unwrap();
     let again = sandbox.run("eval run --json").succeeds().json_lines().remove(0);
