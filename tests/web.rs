@@ -159,6 +159,14 @@ fn the_viewer_answers_only_its_own_host_and_origin() {
 }
 
 #[test]
+fn the_viewer_shows_a_large_swarm_to_the_end_of_its_trial() {
+    let sandbox = Sandbox::new();
+    sandbox.run("swarm school --steps 0 -o school.json").succeeds();
+    let clip = Served::start(&sandbox, "view school.json").value("/creature")["clip"].take();
+    assert_eq!((items(&clip["centres"]).len(), clip["rate"].as_f64()), (301, Some(30.0)));
+}
+
+#[test]
 fn the_viewer_serves_no_file() {
     let sandbox = with_run();
     sandbox.write("beside.txt", "not part of the run");

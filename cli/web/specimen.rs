@@ -12,6 +12,8 @@ use crate::recording::{Recording, link_colours};
 const LONGEST_CLIP: f64 = 30.0;
 /// Poses and contacts: about a megabyte.
 const CLIP_BUDGET: usize = 50_000;
+/// A swarm or a large body may exceed the budget, to keep this many frames: 10 s at half the rate.
+const LEAST_FRAMES: usize = 301;
 
 #[derive(Serialize)]
 pub(crate) struct Specimen {
@@ -34,6 +36,7 @@ impl Specimen {
         let mut plan = creature.trial_plan(phenotype);
         let measures = Trial::new(phenotype, plan.clone()).run().measures;
         plan.duration = plan.duration.min(LONGEST_CLIP);
+        let budget = CLIP_BUDGET.max(LEAST_FRAMES * phenotype.body.links.len());
         let genome = GenomeGraph::new(&creature.genome, phenotype);
         Self {
             name: creature.name.clone(),
@@ -41,7 +44,7 @@ impl Specimen {
             fitness: creature.fitness,
             task: creature.settings.task,
             colours: link_colours(phenotype),
-            clip: Clip::new(&Recording::of_trial(phenotype, plan), measures.mass, CLIP_BUDGET),
+            clip: Clip::new(&Recording::of_trial(phenotype, plan), measures.mass, budget),
             measures,
             genome_text: genome.is_none().then(|| creature.genome_text()),
             genome,

@@ -51,12 +51,12 @@ export class Footfall {
   }
 
   /**
-   * There is nothing to show where there is no ground.
+   * There is nothing to show if no part ever stands on the ground.
    * @param {Motion} motion
    */
   show(motion) {
     this.#motion = motion;
-    this.element.hidden = !motion.clip.ground;
+    this.element.hidden = spells(motion).length === 0;
     this.#draw();
   }
 

@@ -67,6 +67,15 @@ export function notices(messages) {
  * @param {Specimen} specimen
  */
 export function facts({ fitness, generation, task, measures, colours }) {
+  const score = fact("Fitness", number(fitness), `born in generation ${number(generation)}`);
+  if (task === "vortex") {
+    return [
+      score,
+      fact("Rotation", number(measures.rotation), "1 if all circle the centre"),
+      fact("Polarization", number(measures.polarization), "1 if all head the same way"),
+      fact("Swarm", counted(colours.length, "agent"), `for ${number(measures.duration)} s`),
+    ];
+  }
   const { speed, distance, duration, body_length, mass, jump_height, air_time } = measures;
   const lengthsPerSecond = speed / (body_length || 1);
   const size = `${number(body_length)} m at rest, ${number(mass)} kg`;
@@ -79,12 +88,11 @@ export function facts({ fitness, generation, task, measures, colours }) {
     compete: ["From the cube", `${number(cube_distance)} m`, `rival: ${number(rival_distance)} m`],
   };
   const rows = [
-    ["Fitness", number(fitness), `born in generation ${number(generation)}`],
     feats[task] ?? travel,
     ["Distance", `${number(distance)} m`, `in ${number(duration)} s`],
     ["Body", counted(colours.length, "part"), size],
   ];
-  return rows.map(([name, value, detail]) => fact(name, value, detail));
+  return [score, ...rows.map(([name, value, detail]) => fact(name, value, detail))];
 }
 
 /**

@@ -133,6 +133,16 @@ test("the viewer plays a creature as soon as it opens", async (t) =>
     assert.ok(bodyPixels(await pixels(page)) > 10);
   }));
 
+test("the viewer gives a swarm's rotation, and no footfall", async (t) => {
+  sphyl("swarm", "circles", "--steps", "0", "-o", "circles.json");
+  await visit(await view(t, "circles.json"), {}, async (page) => {
+    await page.getByText("100 agents").waitFor();
+    const names = await page.locator(".facts dt").allTextContents();
+    assert.deepEqual(names, ["Fitness", "Rotation", "Polarization", "Swarm"]);
+    assert.ok(await page.getByText("Footfall").isHidden());
+  });
+});
+
 test("the viewer follows a run, and goes back through its generations", async (t) =>
   visit(await view(t, RUN_NAME), {}, async (page) => {
     await assertNamed(page, RUN_NAME);
