@@ -44,7 +44,7 @@ pub(super) struct Reel {
 struct Strip {
     /// For each frame and agent, x and y in 65,536ths of the square: little-endian, in base64.
     places: String,
-    /// At the last frame.
+    /// At the last frame, and without its sign, as `swarm` and `eval` give it.
     rotation: f64,
     polarization: f64,
 }
@@ -93,7 +93,7 @@ impl Strip {
         }
         let order = swarm.order();
         let places = BASE64_STANDARD.encode(bytes);
-        Self { places, rotation: order.rotation, polarization: order.polarization }
+        Self { places, rotation: order.rotation.abs(), polarization: order.polarization }
     }
 }
 

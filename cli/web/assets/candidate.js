@@ -27,8 +27,8 @@ const ROLES = {
 function parameters(genes) {
   return [...genes.matchAll(/^([\w ]+) = (.+)$/gm)].flatMap(([, name, value]) => {
     const items = value.split(", ");
-    const nameOf = (/** @type {number} */ i) => `${name.replace(/s$/, "")} ${i + 1}`;
-    return items.map((item, i) => /** @type {[string, string]} */ ([items[1] ? nameOf(i) : name, item]));
+    const stem = name === "genes" ? "g" : name.replace(/s$/, " ");
+    return items.map((item, i) => /** @type {[string, string]} */ ([items[1] ? stem + (i + 1) : name, item]));
   });
 }
 
