@@ -6,10 +6,13 @@ use super::relax::Relaxation;
 use super::{BALL_RADIUS, Truss, bar_pose};
 use crate::{Body, ContactPoint, Faces, Gauges, Pose, Simulation, World};
 
-/// Every vertex starts about this far out of place, in metres, so that none balances on a knife edge.
+/// So that nothing balances on a knife edge, each vertex starts about this many metres out of place...
 const IMPERFECTION: f64 = 1e-5;
-/// A step in which no vertex moved this far, in metres, is a good guess at the next.
-const SMOOTH_STEP: f64 = 0.02;
+/// ...and the whole truss leans by this much for each metre of height.
+const LEAN: DVec3 = DVec3::new(8e-4, 5e-4, 0.0);
+/// A step in which no vertex moved this many times as far as a piston can is a good guess at the
+/// next. A longer one was a fall, and to repeat it would give the truss momentum.
+const SMOOTH_LEVERAGE: f64 = 5.0;
 
 /// A [`Truss`] as a [`Simulation`], with the links of [`Truss::body`].
 #[derive(Clone, Debug)]
@@ -30,21 +33,24 @@ pub struct Crawl {
 }
 
 impl Crawl {
-    /// `body` is [`Truss::body`], moved to where the truss should start. Water has no effect, as
-    /// drag vanishes with speed.
+    /// `body` is [`Truss::body`], moved to where the truss should start. The ground is taken to be a
+    /// plane, without its bumps. Water has no effect, as drag vanishes with speed.
     pub fn new(truss: &Truss, body: &Body, world: &World, dt: f64) -> Self {
         let masses = truss.masses(body);
         let wobble = |vertex: usize| {
             let sine = |rate: f64| libm::sin(rate * (vertex + 1) as f64);
             IMPERFECTION * DVec3::new(sine(2.4), sine(3.9), sine(5.1))
         };
-        let place = |vertex: usize| body.links[vertex].pose.position + wobble(vertex);
+        let place = |vertex: usize| {
+            let at = body.links[vertex].pose.position;
+            at + LEAN * at.z + wobble(vertex)
+        };
         let positions: Vec<DVec3> = (0..truss.vertices.len()).map(place).collect();
         let own_friction = body.links.first().map_or(0.0, |ball| ball.shapes[0].friction);
         let friction =
             world.ground.as_ref().map_or(0.0, |ground| ground.friction.max(own_friction));
         let mut relaxation = Relaxation::new(&positions, &truss.bars, masses, world);
-        relaxation.friction = friction;
+        relaxation.set_friction(friction);
         let still = vec![0.0; truss.pistons.len()];
         Self {
             truss: truss.clone(),
@@ -66,21 +72,19 @@ impl Crawl {
     /// rest, or if a bar breaks.
     pub fn step(&mut self) {
         self.gauges.steps += 1;
-        let forces: Vec<f64> = self.piston_forces().collect();
-        let is_steady = self.move_pistons();
+        let is_steady = self.aim_pistons();
         if self.diverged || self.at_rest && self.strokes.iter().all(|&stroke| stroke == 0.0) {
             return;
         }
+        let forces: Vec<f64> = self.piston_forces().collect();
         let relaxation = &mut self.relaxation;
+        for (piston, extension) in self.truss.pistons.iter().zip(&self.extensions) {
+            relaxation.bars[piston.bar].length = self.truss.bars[piston.bar].length + extension;
+        }
         let before = relaxation.positions.clone();
-        if is_steady && self.at_rest && self.moves.iter().all(|step| step.length() < SMOOTH_STEP) {
-            for (vertex, grip) in relaxation.grips.iter_mut().enumerate() {
-                let (from, step) = (before[vertex], self.moves[vertex]);
-                if grip.limit == 0.0 {
-                    grip.follow(from, step, from + step);
-                }
-                relaxation.positions[vertex] += step;
-            }
+        let smooth = SMOOTH_LEVERAGE * self.truss.piston_speed * self.dt;
+        if is_steady && self.at_rest && self.moves.iter().all(|step| step.length() < smooth) {
+            relaxation.positions.iter_mut().zip(&self.moves).for_each(|(at, step)| *at += *step);
         }
         self.at_rest = relaxation.relax();
         self.diverged = !self.at_rest || relaxation.is_broken();
@@ -104,8 +108,8 @@ impl Crawl {
         self.truss.pistons.iter().map(|piston| -self.relaxation.tension(piston.bar))
     }
 
-    /// Returns whether each moved as it did in the step before.
-    fn move_pistons(&mut self) -> bool {
+    /// Finds their strokes and extensions. Returns whether each stroke is as in the step before.
+    fn aim_pistons(&mut self) -> bool {
         let reach = if self.motors { self.truss.piston_speed * self.dt } else { 0.0 };
         let mut is_steady = true;
         for (index, piston) in self.truss.pistons.iter().enumerate() {
@@ -114,8 +118,6 @@ impl Crawl {
             is_steady &= (stroke - self.strokes[index]).abs() < 1e-7;
             self.strokes[index] = stroke;
             self.extensions[index] += stroke;
-            let length = self.truss.bars[piston.bar].length + self.extensions[index];
-            self.relaxation.bars[piston.bar].length = length;
         }
         is_steady
     }
@@ -147,12 +149,7 @@ impl Simulation for Crawl {
     }
 
     fn set_friction(&mut self, on: bool) {
-        let Relaxation { friction, grips, positions, .. } = &mut self.relaxation;
-        *friction = if on { self.friction } else { 0.0 };
-        grips
-            .iter_mut()
-            .zip(positions)
-            .for_each(|(grip, at)| grip.limit = *friction * grip.load(*at));
+        self.relaxation.set_friction(if on { self.friction } else { 0.0 });
         self.at_rest = false;
     }
 

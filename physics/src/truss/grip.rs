@@ -5,34 +5,38 @@
 
 use glam::{DMat3, DVec3};
 
+use super::BALL_RADIUS;
 use super::matrix::outer;
+use crate::Ground;
 
 /// Of the ground, both into it and along it, in N/m.
 pub(super) const STIFFNESS: f64 = 50_000.0;
+/// On the way to rest, a ball keeps its anchor unless it rises this many metres. A lesser hop is
+/// the solver's own, and must not let the ball slip for free.
+const LEAST_HOP: f64 = 5e-4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Grip {
     /// The ball touches where `normal · position` is less than `level`.
     pub(super) normal: DVec3,
-    pub(super) level: f64,
+    level: f64,
     /// μN, as last estimated.
-    pub(super) limit: f64,
-    anchor: DVec3,
+    limit: f64,
+    /// `None` in the air.
+    anchor: Option<DVec3>,
     /// The expected friction, as a share of −`limit`. Keeping it apart from the slip lets Newton's
     /// method cross between stick and slip in a few steps (Chan, Golub & Mulet 1999).
     dual: DVec3,
+    /// How far `limit` was last found to be out, and the share of that by which it moved.
+    correction: (f64, f64),
 }
 
 impl Grip {
-    /// Far above any ground.
-    pub(super) fn new(at: DVec3) -> Self {
-        Self {
-            normal: DVec3::Z,
-            level: f64::NEG_INFINITY,
-            limit: 0.0,
-            anchor: at,
-            dual: DVec3::ZERO,
-        }
+    /// In the air, above the ground's plane if there is one.
+    pub(super) fn new(ground: Option<&Ground>) -> Self {
+        let normal = ground.map_or(DVec3::Z, |ground| ground.pose.orientation * DVec3::Z);
+        let level = ground.map_or(f64::MIN, |it| normal.dot(it.pose.position) + BALL_RADIUS);
+        Self { normal, level, limit: 0.0, anchor: None, dual: DVec3::ZERO, correction: (0.0, 1.0) }
     }
 
     /// Negative in the air.
@@ -41,13 +45,14 @@ impl Grip {
     }
 
     /// N
-    pub(super) fn load(&self, at: DVec3) -> f64 {
+    fn load(&self, at: DVec3) -> f64 {
         STIFFNESS * self.depth(at).max(0.0)
     }
 
     /// The way from the anchor along the ground, and how far the spring can stretch.
     fn slip(&self, at: DVec3) -> (DVec3, f64) {
-        ((at - self.anchor).reject_from_normalized(self.normal), self.limit / STIFFNESS)
+        let way = self.anchor.map(|anchor| (at - anchor).reject_from_normalized(self.normal));
+        (way.unwrap_or_default(), self.limit * (1.0 / STIFFNESS))
     }
 
     pub(super) fn energy(&self, at: DVec3) -> f64 {
@@ -63,6 +68,9 @@ impl Grip {
 
     /// The force's rate of change, negated. It is never indefinite.
     pub(super) fn stiffness(&self, at: DVec3) -> DMat3 {
+        if self.anchor.is_none() {
+            return DMat3::ZERO;
+        }
         let (across, (slip, reach)) = (outer(self.normal, self.normal), self.slip(at));
         let pressing = if self.depth(at) > 0.0 { across * STIFFNESS } else { DMat3::ZERO };
         let (along, distance) = (DMat3::IDENTITY - across, slip.length());
@@ -76,13 +84,34 @@ impl Grip {
         }
     }
 
-    /// Notes that the ball was asked to move by `step` from `from`, and has come to `to`.
-    pub(super) fn follow(&mut self, from: DVec3, step: DVec3, to: DVec3) {
+    /// How far its friction is from what Coulomb's law gives for its present load, in newtons.
+    pub(super) fn error(&self, at: DVec3, friction: f64) -> f64 {
+        let pull = STIFFNESS * self.slip(at).0.length();
+        (pull.min(self.limit) - pull.min(friction * self.load(at))).abs()
+    }
+
+    /// Moves the limit toward μN. Shorter moves calm a ball that would lift and land by turns.
+    pub(super) fn correct(&mut self, at: DVec3, friction: f64) {
+        let (miss, (last, share)) = (friction * self.load(at) - self.limit, self.correction);
+        let share = if miss * last < 0.0 { 0.5 * share } else { (1.5 * share).min(1.0) };
+        self.limit += share * miss;
+        self.correction = (miss, share);
+    }
+
+    /// Notes that the ball has come to `at`. If it has landed, it holds there with a force of up
+    /// to `hold` until its load is known.
+    pub(super) fn arrive(&mut self, at: DVec3, hold: f64) {
+        let depth = self.depth(at);
+        if self.anchor.is_none() && depth > 0.0 {
+            (self.anchor, self.limit, self.dual) = (Some(at), hold, DVec3::ZERO);
+        } else if depth < -LEAST_HOP {
+            (self.anchor, self.limit) = (None, 0.0);
+        }
+    }
+
+    /// Notes that the ball was asked to move by `step` from `from`.
+    pub(super) fn expect(&mut self, from: DVec3, step: DVec3) {
         if self.limit == 0.0 {
-            // It will stick where it lands.
-            if self.depth(from) <= 0.0 {
-                self.anchor = to;
-            }
             return;
         }
         let ((slip, reach), step) = (self.slip(from), step.reject_from_normalized(self.normal));
@@ -92,9 +121,10 @@ impl Grip {
             ((slip + step - self.dual * outward) / distance.max(reach)).clamp_length_max(1.0);
     }
 
-    /// Drags the anchor after a ball that has slipped. That is where friction's work is lost.
-    pub(super) fn settle(&mut self, at: DVec3) {
+    /// At rest, drags the anchor after a ball that has slipped. That is where friction's work is lost.
+    pub(super) fn settle(&mut self, at: DVec3, friction: f64) {
         let (slip, reach) = self.slip(at);
-        self.anchor = at - slip.clamp_length_max(reach);
+        self.anchor = (self.depth(at) > 0.0).then(|| at - slip.clamp_length_max(reach));
+        (self.limit, self.correction) = (friction * self.load(at), (0.0, 1.0));
     }
 }

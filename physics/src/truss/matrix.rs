@@ -1,12 +1,15 @@
-//! A symmetric matrix of 3 × 3 blocks, and its Cholesky factor.
+//! A sparse symmetric matrix of 3 × 3 blocks, a row for each vertex, and its Cholesky factor.
 
 use glam::{DMat3, DVec3};
 
-/// The blocks on and above the diagonal, row by row. `None` is a block of zeros.
+use super::Bar;
+
 #[derive(Clone, Debug)]
 pub(super) struct Matrix {
-    size: usize,
-    blocks: Vec<Option<DMat3>>,
+    /// The vertices in the order of their elimination, each with its later neighbours in that order.
+    rows: Vec<(usize, Vec<usize>)>,
+    /// Row by row. Only the diagonal, and the blocks that `rows` lists, are ever read.
+    blocks: Vec<DMat3>,
 }
 
 /// a bᵀ
@@ -27,57 +30,80 @@ fn inverse_root(a: DMat3) -> Option<DMat3> {
 }
 
 impl Matrix {
-    pub(super) fn new(size: usize) -> Self {
-        Self { size, blocks: vec![None; size * size] }
+    /// The vertex with the fewest neighbours goes first, which keeps the factor sparse.
+    pub(super) fn new(size: usize, bars: &[Bar]) -> Self {
+        let mut joined = vec![false; size * size];
+        for &Bar { ends: [a, b], .. } in bars {
+            (joined[a * size + b], joined[b * size + a]) = (true, true);
+        }
+        let mut order: Vec<usize> = (0..size).collect();
+        for next in 0..size {
+            let left = &mut order[next..];
+            let degree =
+                |a: usize| left.iter().filter(|&&b| a != b && joined[a * size + b]).count();
+            let first = (0..left.len()).min_by_key(|&place| degree(left[place])).unwrap_or(0);
+            left.swap(0, first);
+            for (a, b) in left[1..].iter().flat_map(|&a| left[1..].iter().map(move |&b| (a, b))) {
+                joined[a * size + b] |= joined[left[0] * size + a] && joined[left[0] * size + b];
+            }
+        }
+        let row = |(place, &a): (usize, &usize)| {
+            (a, order[place + 1..].iter().copied().filter(|b| joined[a * size + b]).collect())
+        };
+        Self {
+            rows: order.iter().enumerate().map(row).collect(),
+            blocks: vec![DMat3::ZERO; size * size],
+        }
     }
 
-    pub(super) fn clear(&mut self) {
-        self.blocks.fill(None);
+    /// Leaves only these blocks, on the diagonal.
+    pub(super) fn reset(&mut self, diagonal: impl Fn(usize) -> DMat3) {
+        let size = self.rows.len();
+        for (a, later) in &self.rows {
+            self.blocks[a * size + a] = diagonal(*a);
+            later.iter().for_each(|b| self.blocks[a * size + b] = DMat3::ZERO);
+        }
     }
 
-    /// Adds a symmetric block at (a, b), and so at (b, a).
-    #[inline]
-    pub(super) fn add(&mut self, a: usize, b: usize, block: DMat3) {
-        *self.blocks[a.min(b) * self.size + a.max(b)].get_or_insert(DMat3::ZERO) += block;
+    /// Adds the stiffness of one of the bars, which must be symmetric.
+    pub(super) fn join(&mut self, [a, b]: [usize; 2], block: DMat3) {
+        let size = self.rows.len();
+        self.blocks[a * size + a] += block;
+        self.blocks[b * size + b] += block;
+        self.blocks[a * size + b] -= block;
+        self.blocks[b * size + a] -= block;
     }
 
     /// Leaves the U of A = Uᵀ U, but with U⁻ᵀ on the diagonal. False if A is not positive definite.
     pub(super) fn factor(&mut self) -> bool {
-        let size = self.size;
-        for i in 0..size {
-            let (row, below) = self.blocks[i * size..].split_at_mut(size);
-            let Some(root) = row[i].and_then(inverse_root) else { return false };
-            row[i] = Some(root);
-            row[i + 1..].iter_mut().flatten().for_each(|block| *block = root * *block);
-            for (j, other) in (i + 1..).zip(below.chunks_exact_mut(size)) {
-                let Some(left) = row[j].as_ref().map(DMat3::transpose) else { continue };
-                for (to, from) in other[j..].iter_mut().zip(&row[j..]) {
-                    if let Some(from) = from {
-                        *to.get_or_insert(DMat3::ZERO) -= left * *from;
-                    }
+        let (size, blocks) = (self.rows.len(), &mut self.blocks[..]);
+        for (a, later) in &self.rows {
+            let row = a * size;
+            let Some(root) = inverse_root(blocks[row + a]) else { return false };
+            blocks[row + a] = root;
+            later.iter().for_each(|b| blocks[row + b] = root * blocks[row + b]);
+            for (place, b) in later.iter().enumerate() {
+                let left = blocks[row + b].transpose();
+                for c in &later[place..] {
+                    let product = left * blocks[row + c];
+                    blocks[b * size + c] -= product;
                 }
             }
         }
         true
     }
 
-    /// Replaces b with the x of A x = b, once A has been factored.
-    pub(super) fn solve(&self, b: &mut [DVec3]) {
-        let rows = || self.blocks.chunks_exact(self.size).enumerate();
-        for (i, row) in rows() {
-            let known = row[i].map_or(b[i], |root| root * b[i]);
-            b[i] = known;
-            for (rest, block) in b[i + 1..].iter_mut().zip(&row[i + 1..]) {
-                if let Some(block) = block {
-                    *rest -= block.mul_transpose_vec3(known);
-                }
-            }
+    /// Replaces y with the x of A x = y, once A has been factored.
+    pub(super) fn solve(&self, y: &mut [DVec3]) {
+        let block = |a: usize, b: usize| &self.blocks[a * self.rows.len() + b];
+        for &(a, ref later) in &self.rows {
+            let known = block(a, a).mul_vec3(y[a]);
+            y[a] = known;
+            later.iter().for_each(|&b| y[b] -= block(a, b).transpose_mul_vec3(known));
         }
-        for (i, row) in rows().rev() {
-            let known = b[i + 1..].iter().zip(&row[i + 1..]);
-            let rest =
-                b[i] - known.filter_map(|(x, block)| Some(*block.as_ref()? * *x)).sum::<DVec3>();
-            b[i] = row[i].map_or(rest, |root| root.mul_transpose_vec3(rest));
+        for &(a, ref later) in self.rows.iter().rev() {
+            let rest = later.iter().fold(y[a], |rest, &b| rest - block(a, b).mul_vec3(y[b]));
+            y[a] = block(a, a).transpose_mul_vec3(rest);
         }
     }
 }

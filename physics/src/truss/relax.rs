@@ -1,28 +1,33 @@
 //! Finds the nearest minimum of E = Σ ½ k δ² − Σ m g·x + the ground's springs and friction.
 //!
 //! GOLEM steps down the gradient. Bars are a million times stiffer than a swinging limb, so that
-//! takes thousands of steps; we take Newton's, damped by μ M (Levenberg and Marquardt). As the
+//! takes thousands of steps; we take Newton's, damped by λ M (Levenberg and Marquardt). As the
 //! damping is in proportion to mass, only outside forces ever move the centre of mass.
 
 use glam::{DMat3, DVec3};
 
 use super::grip::{self, Grip};
 use super::matrix::{Matrix, outer};
-use super::{BALL_RADIUS, Bar, STRENGTH};
-use crate::{Ground, World};
+use super::{Bar, STRENGTH};
+use crate::World;
 
 /// A truss that is not at rest after this many of Newton's steps is judged unstable.
 const MAX_STEPS: u32 = 1000;
-/// At rest, no vertex would gain speed faster than this, in m/s².
+/// One that takes this many is collapsing. What has slipped by then has slipped for good, or
+/// friction would pull it back up.
+const SLIDE_STEPS: u32 = 48;
+/// At rest, no vertex would gain speed faster than this, in m/s²...
 const TOLERANCE: f64 = 0.005;
-/// The least and the first damping, in 1/s². Under gravity, a free vertex falls g/μ in one step.
-const DAMPING: [f64; 2] = [0.1, 100.0];
+/// ...and no ball's friction breaks Coulomb's law by more than this share of the truss's weight.
+const FRICTION_TOLERANCE: f64 = 0.002;
+/// A ball that lands is first taken to bear this share of that weight.
+const LANDING_LOAD: f64 = 0.25;
+/// The least damping, in 1/s². Under gravity, a free vertex falls g/λ in one step.
+const LEAST_DAMPING: f64 = 0.1;
+/// The damping at first, and the least once the truss has begun to topple or buckle.
+const FALLING_DAMPING: f64 = 100.0;
 /// No vertex moves farther in one step, in metres.
 const LONGEST_STEP: f64 = 0.05;
-/// Friction's limits are set anew until none is out by more than this share of the truss's weight...
-const LOAD_TOLERANCE: f64 = 0.002;
-/// ...or this many times.
-const MAX_ROUNDS: u32 = 24;
 
 #[derive(Clone, Debug)]
 pub(super) struct Relaxation {
@@ -31,25 +36,25 @@ pub(super) struct Relaxation {
     pub(super) masses: Vec<f64>,
     pub(super) grips: Vec<Grip>,
     /// Coulomb's coefficient.
-    pub(super) friction: f64,
+    friction: f64,
     gravity: DVec3,
-    ground: Option<Ground>,
+    weight: f64,
     /// Each bar's expected tension. Half-way to a minimum, the true one says little about buckling.
     tensions: Vec<f64>,
     damping: f64,
-    steps_left: u32,
     matrix: Matrix,
+    /// Each bar's direction and length, and the net force on each vertex, at `positions`.
+    spans: Vec<(DVec3, f64)>,
+    forces: Vec<DVec3>,
     step: Vec<DVec3>,
     /// What keeps the bars' lengths as they turn through `step`.
     bend: Vec<DVec3>,
     trial: Vec<DVec3>,
 }
 
-/// From a bar's first end to its second, as a direction and a length.
-fn span(bar: &Bar, positions: &[DVec3]) -> (DVec3, f64) {
-    let offset = positions[bar.ends[1]] - positions[bar.ends[0]];
-    let length = offset.length().max(1e-9);
-    (offset / length, length)
+/// A bar's second end less its first.
+fn across(bar: &Bar, vectors: &[DVec3]) -> DVec3 {
+    vectors[bar.ends[1]] - vectors[bar.ends[0]]
 }
 
 fn pull(bar: &Bar, force: DVec3, forces: &mut [DVec3]) {
@@ -58,29 +63,37 @@ fn pull(bar: &Bar, force: DVec3, forces: &mut [DVec3]) {
 }
 
 impl Relaxation {
+    /// With no friction.
     pub(super) fn new(positions: &[DVec3], bars: &[Bar], masses: Vec<f64>, world: &World) -> Self {
         Self {
             positions: positions.to_vec(),
             bars: bars.to_vec(),
+            weight: world.gravity.length() * masses.iter().sum::<f64>(),
             masses,
-            grips: positions.iter().map(|&at| Grip::new(at)).collect(),
+            grips: vec![Grip::new(world.ground.as_ref()); positions.len()],
             friction: 0.0,
             gravity: world.gravity,
-            ground: world.ground.clone(),
             tensions: vec![0.0; bars.len()],
-            damping: DAMPING[1],
-            steps_left: 0,
-            matrix: Matrix::new(positions.len()),
+            damping: FALLING_DAMPING,
+            matrix: Matrix::new(positions.len(), bars),
+            spans: vec![(DVec3::X, 1.0); bars.len()],
+            forces: positions.to_vec(),
             step: positions.to_vec(),
             bend: positions.to_vec(),
             trial: positions.to_vec(),
         }
     }
 
+    /// Sets Coulomb's coefficient.
+    pub(super) fn set_friction(&mut self, friction: f64) {
+        self.friction = friction;
+        self.settle();
+    }
+
     /// Positive if the bar is stretched, in newtons.
     pub(super) fn tension(&self, bar: usize) -> f64 {
         let bar = &self.bars[bar];
-        bar.stiffness * (span(bar, &self.positions).1 - bar.length)
+        bar.stiffness * (across(bar, &self.positions).length() - bar.length)
     }
 
     pub(super) fn is_broken(&self) -> bool {
@@ -90,7 +103,7 @@ impl Relaxation {
     /// Elastic plus gravitational.
     pub(super) fn stored_energy(&self, positions: &[DVec3]) -> f64 {
         let strain = |bar: &Bar| {
-            let stretch = span(bar, positions).1 - bar.length;
+            let stretch = across(bar, positions).length() - bar.length;
             0.5 * bar.stiffness * stretch * stretch
         };
         let fall =
@@ -103,116 +116,105 @@ impl Relaxation {
         self.stored_energy(positions) + of_ground.sum::<f64>()
     }
 
-    /// Comes to rest. Friction depends on the loads that it helps to decide, so the two take turns.
-    /// False if no rest was found.
+    /// Comes to rest. False if no rest was found.
+    ///
+    /// Friction depends on the loads that it helps to decide. So its limits are held while the
+    /// truss moves, and corrected whenever they are further out than its balance.
     pub(super) fn relax(&mut self) -> bool {
-        let weight = self.gravity.length() * self.masses.iter().sum::<f64>();
-        self.steps_left = MAX_STEPS;
-        self.find_ground();
-        for round in 0..MAX_ROUNDS {
-            if !self.minimise() {
-                return false;
-            }
-            let mut error = self.find_ground() * grip::STIFFNESS;
-            let limit = |grip: &Grip, at| self.friction * grip.load(at);
-            for (grip, &at) in self.grips.iter().zip(&self.positions) {
-                error = error.max((limit(grip, at) - grip.limit).abs());
-            }
-            let is_done = error <= LOAD_TOLERANCE * weight;
-            // Half steps calm a ball that would otherwise lift and land by turns.
-            let share = if is_done || round < 2 { 1.0 } else { 0.5 };
+        for step in 1..=MAX_STEPS {
             for (grip, &at) in self.grips.iter_mut().zip(&self.positions) {
-                if is_done || round + 1 == MAX_ROUNDS {
-                    grip.settle(at);
+                grip.arrive(at, LANDING_LOAD * self.weight * self.friction);
+            }
+            if step % SLIDE_STEPS == 0 {
+                self.settle();
+            }
+            self.find_forces();
+            let balls = self.grips.iter().zip(&self.positions);
+            let error = balls.map(|(grip, &at)| grip.error(at, self.friction)).fold(0.0, f64::max);
+            let mut vertices = self.forces.iter().zip(&self.masses);
+            let is_balanced = vertices.all(|(force, mass)| force.length() <= TOLERANCE * mass);
+            if error > FRICTION_TOLERANCE * self.weight {
+                if is_balanced || self.forces.iter().all(|force| force.length() <= error) {
+                    self.correct_friction();
                 }
-                grip.limit += share * (limit(grip, at) - grip.limit);
+            } else if is_balanced {
+                self.settle();
+                return true;
             }
-            if is_done {
-                break;
+            while !self.find_step() {
+                self.damping = (4.0 * self.damping).max(FALLING_DAMPING);
+                if self.damping.is_infinite() {
+                    return false;
+                }
             }
+            let factor = if self.descend() { 0.25 } else { 4.0 };
+            self.damping = (self.damping * factor).max(LEAST_DAMPING);
         }
-        true
+        false
     }
 
-    /// Takes the plane beneath each ball. Returns how far that moved the ground under any that touch.
-    fn find_ground(&mut self) -> f64 {
-        let Some(ground) = &self.ground else { return 0.0 };
-        let mut moved: f64 = 0.0;
+    fn settle(&mut self) {
         for (grip, &at) in self.grips.iter_mut().zip(&self.positions) {
-            let before = grip.depth(at).max(0.0);
-            let place = (ground.pose.inverse() * at).truncate();
-            let tilt = ground.terrain.as_ref().map_or(DVec3::Z, |terrain| terrain.normal(place));
-            grip.normal = ground.pose.orientation * tilt;
-            grip.level = grip.normal.dot(at) - ground.height_of(at) * tilt.z + BALL_RADIUS;
-            moved = moved.max((grip.depth(at).max(0.0) - before).abs());
+            grip.settle(at, self.friction);
         }
-        moved
     }
 
-    fn minimise(&mut self) -> bool {
-        let mut energy = self.energy(&self.positions);
-        while !self.is_balanced() {
-            if self.steps_left == 0 || !energy.is_finite() {
-                return false;
-            }
-            self.steps_left -= 1;
-            let lower = self.find_step().then(|| self.descend(energy)).flatten();
-            let factor = if lower.is_some_and(|(_, at_once)| at_once) { 0.25 } else { 4.0 };
-            self.damping = (self.damping * factor).max(DAMPING[0]);
-            energy = lower.map_or(energy, |(energy, _)| energy);
+    fn correct_friction(&mut self) {
+        for ((grip, &at), force) in self.grips.iter_mut().zip(&self.positions).zip(&mut self.forces)
+        {
+            *force -= grip.force(at);
+            grip.correct(at, self.friction);
+            *force += grip.force(at);
         }
-        true
     }
 
-    /// Leaves the net force on each vertex in `step`.
-    fn is_balanced(&mut self) -> bool {
-        let forces = &mut self.step;
-        for (vertex, force) in forces.iter_mut().enumerate() {
+    fn find_forces(&mut self) {
+        for (vertex, force) in self.forces.iter_mut().enumerate() {
             *force = self.masses[vertex] * self.gravity
                 + self.grips[vertex].force(self.positions[vertex]);
         }
-        for bar in &self.bars {
-            let (axis, length) = span(bar, &self.positions);
-            pull(bar, bar.stiffness * (length - bar.length) * axis, forces);
+        for (bar, span) in self.bars.iter().zip(&mut self.spans) {
+            let offset = across(bar, &self.positions);
+            let length = offset.length().max(1e-9);
+            *span = (offset * length.recip(), length);
+            pull(bar, bar.stiffness * (length - bar.length) * span.0, &mut self.forces);
         }
-        forces.iter().zip(&self.masses).all(|(force, mass)| force.length() <= TOLERANCE * mass)
     }
 
-    /// Turns the forces in `step` into Newton's step. False if the truss is too unstable for one.
+    /// Finds Newton's step. False if the truss is too unstable for one at this damping.
     fn find_step(&mut self) -> bool {
-        let Self { matrix, positions, step, bend, .. } = self;
-        matrix.clear();
-        for (vertex, grip) in self.grips.iter().enumerate() {
+        let Self { matrix, step, bend, .. } = self;
+        matrix.reset(|vertex| {
             let damping = DMat3::IDENTITY * (self.damping * self.masses[vertex]);
-            matrix.add(vertex, vertex, damping + grip.stiffness(positions[vertex]));
-        }
-        for (bar, tension) in self.bars.iter().zip(&self.tensions) {
+            damping + self.grips[vertex].stiffness(self.positions[vertex])
+        });
+        for ((bar, tension), &(axis, length)) in
+            self.bars.iter().zip(&self.tensions).zip(&self.spans)
+        {
             // K = k n nᵀ + (T / l) (1 − n nᵀ)
-            let ((axis, length), [a, b]) = (span(bar, positions), bar.ends);
             let sideways = tension / length;
-            let block = outer(axis, axis) * (bar.stiffness - sideways) + DMat3::IDENTITY * sideways;
-            matrix.add(a, a, block);
-            matrix.add(b, b, block);
-            matrix.add(a, b, -block);
+            let along = outer(axis, axis * (bar.stiffness - sideways));
+            matrix.join(bar.ends, along + DMat3::from_diagonal(DVec3::splat(sideways)));
         }
         if !matrix.factor() {
             return false;
         }
+        step.copy_from_slice(&self.forces);
         matrix.solve(step);
 
         bend.fill(DVec3::ZERO);
-        for bar in &self.bars {
+        for (bar, &(axis, length)) in self.bars.iter().zip(&self.spans) {
             // A sideways move d lengthens a bar by d² / 2l, which the linear step does not foresee.
-            let (axis, length) = span(bar, positions);
-            let sideways = (step[bar.ends[1]] - step[bar.ends[0]]).reject_from_normalized(axis);
+            let sideways = across(bar, step).reject_from_normalized(axis);
             pull(bar, bar.stiffness * sideways.length_squared() / (2.0 * length) * axis, bend);
         }
         matrix.solve(bend);
         true
     }
 
-    /// Goes along x + α step + α² bend to a lower energy. Returns that, and whether the first α did.
-    fn descend(&mut self, energy: f64) -> Option<(f64, bool)> {
+    /// Goes along x + α step + α² bend to a lower energy. Returns whether the first α did.
+    fn descend(&mut self) -> bool {
+        let energy = self.energy(&self.positions);
         let mut share: f64 = 1.0;
         for (vertex, grip) in self.grips.iter().enumerate() {
             // Stop where the first ball to land has sunk as far as its own weight would take it.
@@ -228,25 +230,24 @@ impl Relaxation {
                 *trial = self.positions[vertex]
                     + share * (self.step[vertex] + share * self.bend[vertex]);
             }
-            let lower = self.energy(&self.trial);
-            if lower <= energy + 1e-14 * (1.0 + energy.abs()) {
+            if self.energy(&self.trial) <= energy + 1e-14 * (1.0 + energy.abs()) {
                 self.accept(share);
-                return Some((lower, attempt == 0));
+                return attempt == 0;
             }
             share *= 0.4;
         }
-        None
+        false
     }
 
     fn accept(&mut self, share: f64) {
-        for (bar, tension) in self.bars.iter().zip(&mut self.tensions) {
-            let (axis, length) = span(bar, &self.positions);
-            let stretch =
-                length - bar.length + axis.dot(self.step[bar.ends[1]] - self.step[bar.ends[0]]);
+        for ((bar, tension), (axis, length)) in
+            self.bars.iter().zip(&mut self.tensions).zip(&self.spans)
+        {
+            let stretch = length - bar.length + axis.dot(across(bar, &self.step));
             *tension += share * (bar.stiffness * stretch - *tension);
         }
         for (vertex, grip) in self.grips.iter_mut().enumerate() {
-            grip.follow(self.positions[vertex], self.step[vertex], self.trial[vertex]);
+            grip.expect(self.positions[vertex], self.step[vertex]);
         }
         std::mem::swap(&mut self.positions, &mut self.trial);
     }

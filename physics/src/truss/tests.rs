@@ -2,7 +2,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::{Ground, Simulation};
+use crate::Simulation;
 
 /// Unstrained, with z measured from where a ball rests on the ground.
 fn truss(vertices: &[[f64; 3]], bars: &[[usize; 2]], pistons: &[usize], stiffness: f64) -> Truss {
@@ -70,7 +70,8 @@ fn it_holds_on_a_slope_until_the_angle_of_friction() {
     let truss = truss(&pyramid(0.3, 0.1), &TETRAHEDRON, &[], 50_000.0);
     for (slope, slides) in [(0.78, false), (0.82, true)] {
         let gravity = 9.81 * DVec3::new(slope, 0.0, -1.0).normalize();
-        let world = World { gravity, ground: Some(Ground::level(0.8)), ..World::vacuum() };
+        let mut world = World::land();
+        world.gravity = gravity;
         let mut crawl = Crawl::new(&truss, &truss.body(), &world, 0.1);
         (0..5).for_each(|_| crawl.step());
         let rested = crawl.centre_of_mass();
@@ -94,6 +95,63 @@ fn an_inchworm_gains_one_stroke_in_each_cycle() {
     run(&mut crawl, &[0.0, 0.0], 1);
     let (first, second) = (cycle(&mut crawl), cycle(&mut crawl));
     assert!(((second - first).x / 0.001 - 1.0).abs() < 0.05, "{}", second - first);
+}
+
+#[test]
+fn a_bar_does_not_balance_on_its_end() {
+    let pole = truss(&[[0.0; 3], [0.0, 0.0, 0.3]], &[[0, 1]], &[], 50_000.0);
+    let mut crawl = Crawl::new(&pole, &pole.body(), &World::land(), 0.1);
+    run(&mut crawl, &[], 1);
+    assert!(crawl.centre_of_mass().z < BALL_RADIUS);
+}
+
+/// How far the centre of mass goes under Newton's laws, in small explicit steps, if each set of
+/// controls lasts `seconds`. It shares no code with the relaxation.
+fn travel_with_momentum(truss: &Truss, gait: &[[f32; 2]], seconds: f64) -> DVec3 {
+    let (dt, ground, masses) = (2.5e-4, 50_000.0, truss.masses(&truss.body()));
+    let (mut positions, mut bars) = (truss.vertices.clone(), truss.bars.clone());
+    let (mut anchors, mut speeds) = (positions.clone(), vec![DVec3::ZERO; masses.len()]);
+    for controls in gait.iter().flat_map(|it| std::iter::repeat_n(it, (seconds / dt) as usize)) {
+        for (piston, &control) in truss.pistons.iter().zip(controls) {
+            let wanted = truss.bars[piston.bar].length + piston.range * f64::from(control);
+            let (length, reach) = (&mut bars[piston.bar].length, piston.range * dt / seconds);
+            *length += (wanted - *length).clamp(-reach, reach);
+        }
+        for &Bar { ends: [a, b], length, stiffness } in &bars {
+            let (axis, span) = (positions[b] - positions[a]).normalize_and_length();
+            let impulse = stiffness * (span - length) * dt * axis;
+            speeds[a] += impulse / masses[a];
+            speeds[b] -= impulse / masses[b];
+        }
+        for (vertex, at) in positions.iter_mut().enumerate() {
+            let load = ground * (BALL_RADIUS - at.z).max(0.0);
+            let stretch = (*at - anchors[vertex]).with_z(0.0).clamp_length_max(0.8 * load / ground);
+            anchors[vertex] = *at - stretch;
+            let force = load * DVec3::Z - ground * stretch;
+            let damping = 30.0 * speeds[vertex];
+            speeds[vertex] += (force / masses[vertex] - 9.81 * DVec3::Z - damping) * dt;
+            *at += speeds[vertex] * dt;
+        }
+    }
+    let moves = positions.iter().zip(&truss.vertices).map(|(to, from)| *to - *from);
+    let moment: DVec3 = moves.zip(&masses).map(|(way, mass)| way * *mass).sum();
+    moment.with_z(0.0) / masses.iter().sum::<f64>()
+}
+
+#[test]
+fn a_crawler_goes_where_it_would_with_momentum_and_slow_pistons() {
+    let mut crawler = truss(&pyramid(0.1, 0.08), &TETRAHEDRON, &[3, 4], 50_000.0);
+    crawler.pistons.iter_mut().for_each(|piston| piston.range = 0.02);
+    let gait = [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [0.0, 0.0]].repeat(2);
+    let expected = travel_with_momentum(&crawler, &gait, 4.0);
+    assert!(expected.length() > 0.003, "{expected}");
+    for steps in [10, 40] {
+        let mut crawl = Crawl::new(&crawler, &crawler.body(), &World::land(), 1.0 / steps as f64);
+        let start = crawl.centre_of_mass();
+        gait.iter().for_each(|controls| run(&mut crawl, controls, steps));
+        let travel = (crawl.centre_of_mass() - start).with_z(0.0);
+        assert!(travel.distance(expected) < 0.1 * expected.length(), "{travel} for {expected}");
+    }
 }
 
 #[test]
