@@ -22,7 +22,7 @@ use relax::Relaxation;
 /// Of the ball at each vertex, in metres. Only the balls touch the ground.
 pub const BALL_RADIUS: f64 = 0.012;
 /// In metres.
-pub const BAR_RADIUS: f64 = 0.005;
+const BAR_RADIUS: f64 = 0.005;
 /// Of the sleeve that a piston slides in, in metres.
 const SLEEVE_RADIUS: f64 = 0.009;
 /// The share of a piston's bar that its sleeve covers.

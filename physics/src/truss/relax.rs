@@ -125,7 +125,7 @@ impl Relaxation {
             for (grip, &at) in self.grips.iter_mut().zip(&self.positions) {
                 grip.arrive(at, LANDING_LOAD * self.weight * self.friction);
             }
-            if step % SLIDE_STEPS == 0 {
+            if step.is_multiple_of(SLIDE_STEPS) {
                 self.settle();
             }
             self.find_forces();
