@@ -62,7 +62,9 @@ fn a_bare_genotype_imports_and_nothing_is_replaced_without_force() {
     );
     let rows = sandbox.run("import creature.txt XX -o out --force --json").succeeds().json_lines();
     assert_eq!([&rows[0]["parts"], &rows[1]["parts"]], [3, 2]);
-    sandbox.run("import X.gen -o out").refuses(&["X.gen: cannot be read"]);
+    for absent in ["X.gen", "pool(1).GEN", "old[2]/pool"] {
+        sandbox.run(&format!("import {absent} -o out")).refuses(&[absent, "cannot be read"]);
+    }
 }
 
 #[test]

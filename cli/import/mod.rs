@@ -104,7 +104,9 @@ impl Settings {
         let text = record.genotype().map_err(|cause| refusal(&cause))?;
         let (genome, warnings) =
             framsticks::Genome::parse(text).map_err(|cause| refusal(&cause))?;
-        warnings.iter().for_each(|warning| output::warn(format!("{place}: {warning}")));
+        for warning in record.warning().into_iter().chain(warnings.iter().map(String::as_str)) {
+            output::warn(format!("{place}: {warning}"));
+        }
         let genome = Genome::Framsticks(genome);
 
         let exported = record.get(PROVENANCE_KEY).and_then(|it| it.strip_prefix(PROVENANCE_MARK));
@@ -128,12 +130,17 @@ impl Settings {
     }
 }
 
+/// Whether an argument that names no file is a genotype, and not a mistyped path.
+fn is_genotype(word: &str) -> bool {
+    // In f1, dots and slashes stand only between brackets.
+    let is_path = word.split(['[', ']']).step_by(2).any(|text| text.contains(['.', '/', '\\']));
+    word.starts_with("//") || word.starts_with("/*") || word.contains(['X', '(', '[']) && !is_path
+}
+
 /// What messages call an argument, the name of a record that has none, and its text.
 fn open(argument: &Path) -> anyhow::Result<(String, String, String)> {
     let word = argument.to_string_lossy();
-    let is_f1 = word.contains('X') && !word.contains(['/', '\\']) && !word.contains('.');
-    let is_genotype = is_f1 || word.contains(['(', '[']) && !word.ends_with(".gen");
-    if !argument.exists() && (is_genotype || word.starts_with("//") || word.starts_with("/*")) {
+    if !argument.exists() && is_genotype(&word) {
         return Ok(("the argument".into(), "creature".into(), word.into()));
     }
     let text = read_legacy_text_file(argument, MAX_FILE_SIZE).map_err(bad_input)?;

@@ -103,7 +103,7 @@ pub struct FramsticksEncoding {
 }
 
 impl FramsticksEncoding {
-    /// Fails as [`FramsticksSettings::check`] does.
+    /// Fails if a setting is out of its range.
     pub fn new(settings: FramsticksSettings) -> Result<Self, GenomeError> {
         settings.check()?;
         Ok(Self { settings })

@@ -63,7 +63,7 @@ impl Default for FramsticksSettings {
 
 impl FramsticksSettings {
     /// Names the first setting that is out of its range.
-    pub fn check(&self) -> Result<(), GenomeError> {
+    pub(super) fn check(&self) -> Result<(), GenomeError> {
         within("stick_radius", self.stick_radius, [0.005, 1.0])?;
         within("stick_mass", self.stick_mass, [0.01, 1e4])?;
         within("max_friction", self.max_friction, [0.0, 4.0])?;

@@ -235,3 +235,24 @@ fn a_record_survives_any_text_and_a_damaged_one_spares_the_next() {
     assert_eq!((records.len(), records[1].line()), (2, 5));
     assert_eq!((records[1].get("name"), records[1].genotype()), (Some(awkward), Ok("//0\np:")));
 }
+
+#[test]
+fn no_genotype_is_lost_from_a_pool_that_was_joined_or_edited() {
+    let (a, b) = ("name:a\ngenotype:XX\n", "name:b\ngenotype:XXX\n");
+    let pools = [
+        format!("{a}\n{b}"),
+        format!("org:\n{a}{b}"),
+        format!("org:\n{a}\nog:\n{b}"),
+        format!("org:\n{a}\n\u{FEFF}org:\n{b}\u{1A}"),
+        format!("org:\n{a}info:~\nnever closed\n\norg:\n{b}info:about ~5 m\n"),
+        format!("GenePool:\nname:pool\n\norg:\n{a}\nPopulation:\nname:all\n\norg:\n{b}"),
+        format!("org:\n{a}\norg:\n{b}").replace('\n', "\n\n"),
+    ];
+    for text in pools {
+        let records: Vec<Record> = pool::read(&text).collect();
+        let found: Vec<_> = records.iter().map(|it| (it.get("name"), it.genotype())).collect();
+        assert_eq!(found, [(Some("a"), Ok("XX")), (Some("b"), Ok("XXX"))], "{text}");
+    }
+    let warns = |text: &str| pool::read(text).any(|record| record.warning().is_some());
+    assert!(warns("XX\nX(X,X)\n") && !warns("X(X,\n# a leg\nX)\n"));
+}
