@@ -63,6 +63,13 @@ fn the_print_comes_with_its_bars_and_actuators() {
 }
 
 #[test]
+fn inspect_gives_a_pistons_travel_as_a_length() {
+    let tables = Sandbox::new().run("inspect golem").succeeds().stdout;
+    assert!(tables.contains(" slide") && tables.contains(" mm "), "{tables}");
+    assert!(!tables.contains(" deg ") && !tables.contains("vertices"), "{tables}");
+}
+
+#[test]
 fn what_a_truss_cannot_do_is_refused() {
     let (sandbox, mut robot) = (Sandbox::new(), crawler());
     sandbox.run("evolve --preset golem --task swim").refuses(&["--task", "no momentum"]);

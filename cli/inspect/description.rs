@@ -56,7 +56,8 @@ pub(super) struct Part {
 pub(super) struct Joint {
     pub(super) part: usize,
     pub(super) axis: &'static str,
-    /// Either way, in radians.
+    pub(super) slides: bool,
+    /// Either way, in radians; or how far it slides, in metres.
     pub(super) limit: Option<f64>,
     pub(super) motor: &'static str,
     pub(super) max_torque: Option<f64>,
@@ -144,7 +145,13 @@ fn part((link, &gene): (&Link, &usize)) -> Part {
     let (core, radius) = geometry.map(Geometry::core_and_radius).unwrap_or_default();
     let kinds = |joints: &[sphyl_physics::Joint]| joints.iter().map(|j| j.kind).collect::<Vec<_>>();
     let fits = |kind: &JointType| kinds(&kind.joints([1.0; 3])) == kinds(&link.joints);
-    let other = if link.parent.is_none() { "free" } else { "other" };
+    let other = match kinds(&link.joints)[..] {
+        [JointKind::Free] => "free",
+        [JointKind::Slide(_)] => "slide",
+        [JointKind::Hinge(_)] => "hinge",
+        [JointKind::Hinge(_), JointKind::Hinge(_)] => "two-hinges",
+        _ => "other",
+    };
     Part {
         parent: link.parent,
         gene,
@@ -160,25 +167,27 @@ fn part((link, &gene): (&Link, &usize)) -> Part {
     }
 }
 
-/// The axis and the stop of one of a link's degrees of freedom.
-fn freedom(link: &Link, dof: usize) -> (&'static str, Option<f64>) {
+/// The axis of one of a link's degrees of freedom, whether it slides, and its stop.
+fn freedom(link: &Link, dof: usize) -> (&'static str, bool, Option<f64>) {
     let mut all = link.joints.iter().flat_map(|joint| {
         (0..joint.kind.degrees_of_freedom()).map(move |nth| {
             let axis = match joint.kind {
                 JointKind::Hinge(axis) | JointKind::Slide(axis) => axis.abs().max_position(),
                 JointKind::Ball | JointKind::Free => nth % 3,
             };
-            (AXES[axis], joint.range.map(|range| range[1]))
+            let slides = matches!(joint.kind, JointKind::Slide(_));
+            (AXES[axis], slides, joint.range.map(|range| range[1]))
         })
     });
-    all.nth(dof).unwrap_or(("?", None))
+    all.nth(dof).unwrap_or(("?", false, None))
 }
 
 fn joint(body: &Body, motor: &Actuator, command: Input) -> Joint {
-    let (axis, limit) = freedom(&body.links[motor.link], motor.dof);
+    let (axis, slides, limit) = freedom(&body.links[motor.link], motor.dof);
     Joint {
         part: motor.link,
         axis,
+        slides,
         limit,
         motor: if motor.drive == Drive::Torque { "torque" } else { "servo" },
         max_torque: motor.force_range.map(|range| range[1] * motor.gear.abs()),

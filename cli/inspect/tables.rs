@@ -39,7 +39,9 @@ pub(super) fn all(title: &str, it: &Description) -> String {
     };
     let tables =
         [parts(it), joints(it), sensors(it), neurons(it)].map(|table| table.lines().join("\n"));
-    let genome = it.genome.iter().flat_map(|text| text.lines()).map(printable);
+    // A genome with no notation of its own is pages of JSON, which the tables say better.
+    let notation = it.genome.iter().filter(|text| !text.starts_with('{'));
+    let genome = notation.flat_map(|text| text.lines()).map(printable);
     let genome = genome.collect::<Vec<_>>().join("\n");
     let sections = [heading, genome].into_iter().chain(tables).filter(|text| !text.is_empty());
     sections.collect::<Vec<_>>().join("\n\n")
@@ -64,13 +66,16 @@ fn parts(it: &Description) -> Table {
 
 fn joints(it: &Description) -> Table {
     let mut table =
-        Table::new(&["joint", "part", "axis", "limit (deg)", "motor", "torque (N m)", "command"]);
+        Table::new(&["joint", "part", "axis", "limit", "motor", "torque (N m)", "command"]);
     for (index, joint) in it.joints.iter().enumerate() {
         table.row([
             format!("j{index}"),
             joint.part.to_string(),
             joint.axis.into(),
-            or_dash(joint.limit.map(|limit| format!("{:.0}", limit.to_degrees()))),
+            or_dash(joint.limit.map(|limit| match joint.slides {
+                true => format!("{:.0} mm", 1000.0 * limit),
+                false => format!("{:.0} deg", limit.to_degrees()),
+            })),
             joint.motor.into(),
             or_dash(joint.max_torque.map(|torque| format!("{torque:.1}"))),
             match joint.command.source {
