@@ -49,7 +49,8 @@ fn past_champion(argument: &Path, run: &Path, generation: &str) -> anyhow::Resul
     Ok(creature)
 }
 
-fn find(argument: &Path) -> anyhow::Result<Creature> {
+/// As [`open`], for a caller that shows [`Creature::physics_warning`] itself.
+pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
     if let Some((run, generation)) = split_generation(argument) {
         return past_champion(argument, run, generation);
     }
@@ -69,7 +70,7 @@ fn find(argument: &Path) -> anyhow::Result<Creature> {
     let Some(word) = argument.to_str().filter(could_be_a_name) else {
         return Ok(Creature::open(argument)?);
     };
-    let built_in = Resident::named(&word.to_lowercase()).map(Resident::creature);
+    let built_in = Resident::named(word).map(Resident::creature);
     match built_in.or_else(|| biomorph::preset(word)) {
         Some(creature) => creature,
         None => Creature::open(argument)

@@ -35,7 +35,7 @@ pub(crate) struct Args {
     duration: f64,
 
     /// What sets the controls
-    #[arg(long, value_enum, default_value_t = Drive::None)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Drive::None)]
     drive: Drive,
 
     /// Start from this keyframe instead of the rest pose
@@ -47,11 +47,11 @@ pub(crate) struct Args {
     vacuum: bool,
 
     /// The arithmetic
-    #[arg(long, value_enum, default_value_t = Precision::F32)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Precision::F32)]
     precision: Precision,
 
     /// The physics engine; the others are there to compare with
-    #[arg(long, value_enum, default_value_t = Engine::Sphyl)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Engine::Sphyl)]
     engine: Engine,
 
     /// Print one JSON object per model

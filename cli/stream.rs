@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
 use serde_json::json;
@@ -48,7 +48,12 @@ impl Line {
     }
 
     pub(crate) fn creature(&self) -> anyhow::Result<Creature> {
-        Ok(Creature::from_json(self.text()?, Path::new(&self.place()))?)
+        static WARNED: Once = Once::new();
+        let creature = Creature::from_json(self.text()?, Path::new(&self.place()))?;
+        if let Some(warning) = creature.physics_warning() {
+            WARNED.call_once(|| output::warn(format!("standard input: a creature {warning}")));
+        }
+        Ok(creature)
     }
 
     /// Answers it with an error, `times` over, so that the replies keep in step with the input.

@@ -31,7 +31,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if folder.is_none() && reading.grow_champion().is_none() {
         return Err(bad_input(format!("{}: {}", path.display(), reading.notices.join("; "))));
     }
-    let data = serde_json::json!({ "title": reading.title, "is_run": folder.is_some() });
+    for notice in &reading.notices {
+        output::warn(format!("{}: {notice}", path.display()));
+    }
+    let data = serde_json::json!({ "title": reading.title, "is_run": folder.is_some(), "notices": reading.notices });
     let page = Page { title: &reading.title, entry: "view.js", served: true }.html(&data)?;
     let subject = Subject { folder, latest: Mutex::new((Vec::new(), Arc::new(reading))) };
 

@@ -40,7 +40,7 @@ pub(crate) const ZOO: &[Resident] = residents! {
 
 impl Resident {
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        ZOO.iter().find(|resident| resident.name == name)
+        ZOO.iter().find(|resident| resident.name.eq_ignore_ascii_case(name))
     }
 
     pub(crate) fn creature(&self) -> anyhow::Result<Creature> {

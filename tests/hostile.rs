@@ -182,6 +182,14 @@ fn a_forged_checkpoint_is_refused_and_nothing_is_changed() {
     refuse("lengths of its sections", &|it| it.header.push(0));
     refuse("impossible age", &|it| it.state[0] = 0);
     refuse("does not fit its settings", &|it| it.state[0] = 200);
+    // The count of births follows the count of generations.
+    refuse("does not fit its settings", &|it| {
+        drop(it.state.splice(1..2, *b"\xFD\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"));
+    });
+    refuse("does not fit its settings", &|it| {
+        let text = String::from_utf8_lossy(&it.config).replace("\"tournament\"", "\"islands\"");
+        it.config = text.into_bytes();
+    });
     refuse("damaged (individual", &|it| it.state[stick] = b'Y');
     // A genotype of 4 GB.
     refuse("malformed", &|it| drop(it.state.splice(length.clone(), *b"\xFC\0\0\0\xFF")));

@@ -141,6 +141,9 @@ fn names_and_endings_on_the_command_line_may_have_capitals() {
     );
     sandbox.run("render Eel --size 32x32 -o A.PNG").succeeds();
     assert!(sandbox.bytes("A.PNG").starts_with(b"\x89PNG"));
+    sandbox.run("export Hopper -o A.XML").succeeds();
+    sandbox.run("sim A.XML --drive Sine --precision F64 --duration 0.01").succeeds();
+    sandbox.run("zoo EEL").succeeds();
     sandbox.write("A.JSON", "{}");
     sandbox.run("sim A.JSON").refuses(&["not an MJCF model"]);
 }

@@ -83,3 +83,16 @@ fn genomes_are_seeded_and_children_are_creatures_again() {
     assert_eq!(sandbox.pipe("[1]\n", "mutate - -n 3").refuses(&["line 1"]).json_lines().len(), 3);
     assert_eq!(sandbox.run("mutate eel nothing -n 2").refuses(&["nothing"]).json_lines().len(), 2);
 }
+
+#[test]
+fn older_physics_is_warned_of_once_in_a_stream_and_in_a_report() {
+    let sandbox = Sandbox::new();
+    let creatures = sandbox.run(&format!("{RANDOM} -n 3")).succeeds().stdout;
+    let ours = format!("\"physics_version\":{}", sphyl_physics::PHYSICS_VERSION);
+    let old = creatures.replace(&ours, "\"physics_version\":0");
+    sandbox.write("old.json", old.lines().next().unwrap());
+    for run in [sandbox.pipe(&old, "eval -"), sandbox.run("report old.json -o a.html")] {
+        assert_eq!(run.succeeds().stderr.matches("its score may differ").count(), 1);
+    }
+    assert!(sandbox.text("a.html").contains("its score may differ"));
+}

@@ -26,7 +26,7 @@ const USUAL_PORT: u16 = 7496;
     stopped. Other --from, --preset, --task or --set flags begin a new line, and keep the history.")]
 pub(crate) struct Args {
     /// What to breed
-    #[arg(value_enum, default_value = "creatures")]
+    #[arg(value_enum, ignore_case = true, default_value = "creatures")]
     kind: Kind,
 
     /// The port on 127.0.0.1; 0 picks a free one [default: 7496, or a free one if that is taken]

@@ -26,6 +26,7 @@ pub(crate) struct Args {
     #[arg(
         long,
         value_enum,
+        ignore_case = true,
         value_name = "GRAPH",
         conflicts_with = "json",
         visible_alias = "graphviz"

@@ -41,7 +41,7 @@ pub(crate) struct Args {
     duration: f64,
 
     /// On level ground or in water [default: swim if all are swimmers, else walk]
-    #[arg(long, value_name = "NAME", value_parser = ["walk", "swim"])]
+    #[arg(long, value_name = "NAME", value_parser = ["walk", "swim"], ignore_case = true)]
     task: Option<String>,
 
     /// The view of the track, in pixels; the table goes below it [default: 640x360 for a GIF, else
@@ -188,8 +188,10 @@ fn start(entrants: &[Entrant<'_>], duration: f64, args: &Args) -> anyhow::Result
         duration <= longest,
         bad_input(format!("--duration: {links} links can race for at most {longest:.0} s"))
     );
-    let swim =
-        args.task.as_ref().map_or(entrants.iter().all(Entrant::swims), |task| task == "swim");
+    let swim = args
+        .task
+        .as_ref()
+        .map_or(entrants.iter().all(Entrant::swims), |task| task.eq_ignore_ascii_case("swim"));
     let task = if swim { Task::Swim } else { Task::Walk };
     let mut trials = Vec::new();
     for entrant in entrants {

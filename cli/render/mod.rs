@@ -96,7 +96,7 @@ pub(crate) struct Args {
     dt: Option<f64>,
 
     /// What sets a model's controls
-    #[arg(long, value_enum, default_value_t = Drive::None, help_heading = "Models")]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Drive::None, help_heading = "Models")]
     drive: Drive,
 
     /// Start from this keyframe instead of the rest pose

@@ -6,7 +6,6 @@ use std::path::{MAIN_SEPARATOR, Path};
 use serde::Serialize;
 use sphyl_evolve::{Ancestry, Archive, Config, Creature, RunFolder, StatsTable, Task};
 use sphyl_genome::Phenotype;
-use sphyl_physics::PHYSICS_VERSION;
 
 use crate::creatures;
 use crate::failure::bad_input;
@@ -50,9 +49,11 @@ impl Reading {
     /// A run folder, or anything else that stands for a creature. Fails if nothing can be read.
     pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
         if !path.is_dir() {
-            let creature = creatures::open(path)?;
+            let creature = creatures::find(path)?;
             let title = creature.name.clone().unwrap_or_else(|| creatures::short_name(path));
-            return Ok(Self { title, champion: Some(creature), ..Self::default() });
+            let warning = creature.physics_warning().map(|warning| format!("it {warning}"));
+            let notices = warning.into_iter().collect();
+            return Ok(Self { title, notices, champion: Some(creature), ..Self::default() });
         }
         let reading = Self::of_run(&RunFolder::open(path)?);
         if reading.settings().is_none() && reading.stats.rows.is_empty() {
@@ -82,14 +83,8 @@ impl Reading {
                 .notices
                 .push("ancestry.bin: is cut short; the ancestry ends before the champion".into());
         }
-        if let Some(version) = reading.champion.as_ref().map(|champion| champion.physics_version)
-            && version != PHYSICS_VERSION
-        {
-            reading.notices.push(format!(
-                "best.json: was scored by physics version {version}, and this is \
-                 {PHYSICS_VERSION}; it may move differently"
-            ));
-        }
+        let warning = reading.champion.as_ref().and_then(Creature::physics_warning);
+        reading.notices.extend(warning.map(|warning| format!("best.json: {warning}")));
         reading.champion = reading.champion_at(u32::MAX);
         reading
     }

@@ -42,6 +42,14 @@ impl Progress {
         }
     }
 
+    /// Whether a run under `config` could have come to these counts and this search.
+    pub(crate) fn fits(&self, config: &Config) -> bool {
+        let mut counts = self.totals.counts().chain([self.births]);
+        counts.all(|count| i64::try_from(count).is_ok())
+            && self.generations <= config.generations
+            && self.species.fits(config)
+    }
+
     pub(crate) fn search(&self) -> &Species {
         &self.species
     }

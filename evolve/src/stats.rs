@@ -35,6 +35,13 @@ impl Totals {
         std::iter::once(Self::UNDRIVEN).chain(Inviable::ALL.map(Inviable::name))
     }
 
+    pub(crate) fn counts(&self) -> impl Iterator<Item = u64> {
+        let Self { evaluations, steps, unstable, stopped_early, confirmations, reused, rejected } =
+            self;
+        let counts = [evaluations, steps, unstable, stopped_early, confirmations, reused];
+        counts.into_iter().chain(rejected.values()).copied()
+    }
+
     pub(crate) fn reject(&mut self, reason: &str) {
         *self.rejected.entry(reason.into()).or_default() += 1;
     }

@@ -12,8 +12,8 @@ import { ask } from "sphyl/server.js";
 const POLL_MILLISECONDS = 1000;
 const SERVER_GONE = "sphyl view has stopped. This page carries on when it is back.";
 
-/** @type {{title: string, is_run: boolean}} */
-const { title, is_run } = pageData();
+/** @type {{title: string, is_run: boolean, notices: string[]}} */
+const { title, is_run, notices: firstNotices } = pageData();
 
 const player = new Player();
 const footfall = new Footfall(player);
@@ -47,7 +47,7 @@ let shown = "";
 let elite = null;
 let loading = false;
 /** @type {{run: string[], creature: string[]}} */
-const problems = { run: [], creature: [] };
+const problems = { run: firstNotices, creature: [] };
 
 function showProblems() {
   const all = [...new Set([...problems.run, ...problems.creature])];

@@ -269,14 +269,14 @@ impl Config {
     }
 }
 
-/// `inherited` is the `[genome]` table to start from, unless a preset is named.
+/// `inherited` is the `[genome]` table to start from, with its preset, unless a preset is named.
 pub(super) fn resolve_over(
     overrides: &[Override],
     inherited: Option<GenomeSettings>,
 ) -> Result<Config, Error> {
     let (presets, changes): (Vec<_>, Vec<_>) =
         overrides.iter().cloned().partition(|change| change.key == "preset");
-    let mut base = Config { genome: inherited.unwrap_or_default(), ..Config::default() };
+    let mut base = inherited.map_or_else(Config::default, founders::preset_for);
     for choice in presets {
         let name = choice.value.as_str().map_or_else(|| choice.value.to_string(), Into::into);
         let Some((_, preset)) = PRESETS.iter().find(|preset| preset.0 == name) else {

@@ -123,7 +123,7 @@ fn sections_fill(file: &mut File) -> io::Result<bool> {
 
 /// Refuses a state that no run could have come to. The search and the operators trust theirs.
 fn check_state(config: &Config, progress: &Progress) -> Result<(), String> {
-    if progress.generations > config.generations {
+    if !progress.fits(config) {
         return Err("its state does not fit its settings".into());
     }
     let encoding = AnyEncoding::new(config).map_err(|error| error.to_string())?;

@@ -131,6 +131,11 @@ impl Search for AgeFitness {
         self.ages = all.iter().map(|(individual, age)| (individual.id, *age)).collect();
     }
 
+    fn fits(&self, config: &Config) -> bool {
+        self.sorted.iter().all(|one| self.ages.contains_key(&one.id))
+            && self.ages.values().all(|&age| age <= config.generations)
+    }
+
     fn population(&self) -> &[Arc<Individual>] {
         &self.sorted
     }

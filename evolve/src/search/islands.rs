@@ -90,6 +90,11 @@ impl Search for Islands {
         self.everyone = islands.concat();
     }
 
+    fn fits(&self, config: &Config) -> bool {
+        let counted = self.headcounts.iter().fold(0_usize, |sum, &count| sum.saturating_add(count));
+        counted == self.everyone.len() && self.generations <= config.generations
+    }
+
     fn population(&self) -> &[Arc<Individual>] {
         &self.everyone
     }

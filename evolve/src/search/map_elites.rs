@@ -117,6 +117,11 @@ impl Search for MapElites {
         elites.retain(|one| taken.insert([0, 1].map(|i| axes[i].cell(one.score.place[i]))));
     }
 
+    fn fits(&self, _: &Config) -> bool {
+        let mut places = self.elites.iter().flat_map(|one| one.score.place);
+        places.all(f64::is_finite) && self.axes.iter().all(|axis| axis.first <= axis.last)
+    }
+
     fn population(&self) -> &[Arc<Individual>] {
         &self.elites
     }

@@ -42,6 +42,11 @@ pub(crate) trait Search {
     /// All who may yet be parents.
     fn population(&self) -> &[Arc<Individual>];
 
+    /// Whether a state that was read from a file holds all that the other methods rely on.
+    fn fits(&self, _config: &Config) -> bool {
+        true
+    }
+
     /// Whether it has the next two methods, without which it cannot be used where fitness is
     /// relative.
     fn can_rescore(&self) -> bool {

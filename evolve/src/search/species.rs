@@ -1,5 +1,6 @@
 //! Populations that never interbreed, each under a search of its own. Most runs have one.
 
+use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -26,6 +27,16 @@ pub(crate) fn settings_of_each(config: &Config) -> Vec<Config> {
 impl Species {
     pub(crate) fn new(config: &Config) -> Self {
         Self(settings_of_each(config).iter().map(AnySearch::new).collect())
+    }
+
+    /// Whether these are the searches that `config` chooses, in states that they could reach.
+    pub(crate) fn fits(&self, config: &Config) -> bool {
+        let each = settings_of_each(config);
+        let fits = |(search, config): (&AnySearch, &Config)| {
+            discriminant(search) == discriminant(&AnySearch::new(config))
+                && search.get().fits(config)
+        };
+        self.0.len() == each.len() && self.0.iter().zip(&each).all(fits)
     }
 
     /// The next generation's recipes, and which of them are each species'.

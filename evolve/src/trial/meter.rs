@@ -96,7 +96,7 @@ pub(super) struct Meter<'a> {
 }
 
 impl<'a> Meter<'a> {
-    pub(super) fn new(phenotype: &'a Phenotype, _plan: &TrialPlan, ticks: u32) -> Self {
+    pub(super) fn new(phenotype: &'a Phenotype, ticks: u32) -> Self {
         let (course, footing) = (None, None);
         Self {
             phenotype,

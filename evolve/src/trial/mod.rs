@@ -93,7 +93,7 @@ impl<'a> Trial<'a> {
             settling: settles.then_some(Low { height: f64::INFINITY, tick: 0 }),
             tick: 0,
             steps: 0,
-            meter: Meter::new(phenotype, &plan, ticks),
+            meter: Meter::new(phenotype, ticks),
             pursuit: Pursuit::new(&plan, &phenotype.body),
             bout: plan.arena.as_ref().map(|arena| Box::new(Bout::new(phenotype, arena))),
             ticks,

@@ -82,7 +82,9 @@ impl Body {
     /// Whether the solids of two links may touch, as far as the tree, [`Body::self_collision`] and
     /// [`Body::excluded_pairs`] decide it.
     pub fn colliding_links(&self, a: usize, b: usize) -> bool {
+        let listed = |pair: &[usize; 2]| *pair == [a, b] || *pair == [b, a];
         self.may_touch(&self.kinship(a), &self.kinship(b))
+            && !self.excluded_pairs.iter().any(listed)
     }
 
     /// The deepest overlap, in metres, of two solids that collide, in the rest pose.
@@ -107,26 +109,28 @@ impl Body {
     pub(crate) fn colliding_pairs(&self) -> Vec<[usize; 2]> {
         let kin: Vec<Kinship> = (0..self.links.len()).map(|link| self.kinship(link)).collect();
         let pairs = (0..kin.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
-        pairs.filter(|&[a, b]| self.may_touch(&kin[a], &kin[b])).collect()
+        let excluded: std::collections::BTreeSet<[usize; 2]> =
+            self.excluded_pairs.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
+        pairs
+            .filter(|&[a, b]| self.may_touch(&kin[a], &kin[b]) && !excluded.contains(&[a, b]))
+            .collect()
     }
 
     fn may_touch(&self, a: &Kinship, b: &Kinship) -> bool {
         let hangs_from = |child: &Kinship, parent: &Kinship| {
             parent.rigid_group.is_some() && child.parent_group == parent.rigid_group
         };
-        let listed = |pair: &[usize; 2]| *pair == [a.link, b.link] || *pair == [b.link, a.link];
         a.rigid_group != b.rigid_group
             && !hangs_from(a, b)
             && !hangs_from(b, a)
             && (self.self_collision || a.root != b.root)
-            && !self.excluded_pairs.iter().any(listed)
     }
 
     fn kinship(&self, link: usize) -> Kinship {
         let rigid_group = self.rigid_group(Some(link));
         let parent_group = self.rigid_group(rigid_group.and_then(|group| self.parent_of(group)));
         let root = self.lineage(Some(link)).last().unwrap_or(link);
-        Kinship { link, root, rigid_group, parent_group }
+        Kinship { root, rigid_group, parent_group }
     }
 
     /// The first jointed link at or above `link`; `None` for what is welded to the world.
@@ -145,7 +149,6 @@ impl Body {
 }
 
 struct Kinship {
-    link: usize,
     root: usize,
     rigid_group: Option<usize>,
     parent_group: Option<usize>,

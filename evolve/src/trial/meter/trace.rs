@@ -36,7 +36,7 @@ impl<'a> Tracer<'a> {
     pub fn new(phenotype: &'a Phenotype, plan: &TrialPlan) -> Self {
         let plan = TrialPlan { measuring: Measuring::ALL, ..plan.clone() };
         // No column depends on the planned number of ticks.
-        Self { meter: Meter::new(phenotype, &plan, u32::MAX), plan }
+        Self { meter: Meter::new(phenotype, u32::MAX), plan }
     }
 
     /// The row for this moment, unless the creature is still settling.
