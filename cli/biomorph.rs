@@ -3,10 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use sphyl_evolve::{
-    Candidate, Config, Control, Creature, Genome, GenomeSettings, Judgement, Override, judge,
-};
+use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Judgement, Override};
 use sphyl_genome::Encoding;
 use sphyl_genome::biomorph::{self, BiomorphEncoding, PRESETS};
 
@@ -15,10 +12,7 @@ use crate::output::{self, Table};
 use crate::whole_file;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  sphyl biomorph table -o table.json\n  \
-    sphyl biomorph -2,-4,-4,3,3,0,-3,-3,7 -o tree.svg\n  \
-    sphyl biomorph 2 1 0 1 -1 -1 0 0 2 6 3 --gait wiggle --joint-depth 2 -o snake.json\n\n\
-    With no arguments, it lists the presets.")]
+#[command(after_help = "With no arguments, it lists the presets.")]
 pub(crate) struct Args {
     /// A preset's name; or g1 to g8 (-9 to 9) and the depth (1 to 8), then optionally segments,
     /// spacing and two gradients
@@ -117,11 +111,8 @@ fn score(
     settings: Config,
 ) -> anyhow::Result<(Creature, Judgement)> {
     let mut creature = Creature::new(Genome::Biomorph(genome), settings);
-    let phenotype = creature.grow()?;
-    let candidate = Candidate::new(&phenotype, &creature.settings, Some(creature.bars));
-    let judgement = judge(&[candidate], &Control::default()).and_then(|mut all| all.pop());
-    let judgement = judgement.context("the trial was stopped")?;
-    (creature.name, creature.fitness) = (Some(name), judgement.fitness);
+    creature.name = Some(name);
+    let judgement = creature.score()?;
     Ok((creature, judgement))
 }
 

@@ -9,7 +9,7 @@ use sphyl_evolve::study::{AUDITED, Comparison, Group, Pair, Question, Results, S
 
 use crate::failure::bad_input;
 use crate::output::{self, Table, printable};
-use crate::sweep::count;
+use crate::output::{count, figure};
 
 /// The flags that say what to compare, here and in a study's report.
 #[derive(clap::Args, Default, PartialEq)]
@@ -122,15 +122,6 @@ impl<'a> Line<'a> {
             interval_a: a.interval,
             interval_b: b.interval,
         }
-    }
-}
-
-/// To three significant figures, or to the unit if it is larger.
-pub(crate) fn figure(value: f64) -> String {
-    match libm::log10(value.abs()).floor() {
-        _ if value == 0.0 => "0".into(),
-        power if (-4.0..15.0).contains(&power) => format!("{value:.*}", (2.0 - power) as usize),
-        _ => format!("{value:.2e}"),
     }
 }
 

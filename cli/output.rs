@@ -39,6 +39,20 @@ pub(crate) fn printable(text: &str) -> String {
     text.replace('\t', " ").replace(char::is_control, "\u{FFFD}")
 }
 
+/// Such as "1 run" or "3 runs".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// To three significant figures, or to the unit if it is larger.
+pub(crate) fn figure(value: f64) -> String {
+    match libm::log10(value.abs()).floor() {
+        _ if value == 0.0 => "0".into(),
+        power if (-4.0..15.0).contains(&power) => format!("{value:.*}", (2.0 - power) as usize),
+        _ => format!("{value:.2e}"),
+    }
+}
+
 /// Results for a person to read. Columns of numbers are aligned to the right.
 pub(crate) struct Table {
     rows: Vec<Vec<String>>,

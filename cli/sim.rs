@@ -212,9 +212,8 @@ fn find_keyframe<'a>(scene: &'a Scene, name: &str) -> Result<&'a Keyframe, Strin
 fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     order.sort_by_cached_key(|&index| {
-        let links = &jobs[index].file.scene.body.links;
-        let parents: Vec<_> = links.iter().map(|link| link.parent).collect();
-        (Reverse((links.len(), jobs[index].schedule.steps())), parents)
+        let body = &jobs[index].file.scene.body;
+        (Reverse((body.links.len(), jobs[index].schedule.steps())), body.tree_shape())
     });
     let queue = Mutex::new(order.into_iter());
     let next_episode = || {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::json;
 use sphyl_evolve::study::{Results, Slot, State, Study};
 
+use crate::output::count;
 use crate::output::{self, Table, printable};
-use crate::sweep::count;
 
 const STATES: [&str; 4] = ["done", "running", "failed", "left"];
 /// The most runs that are listed by name, of each of those running and those failed.

@@ -133,7 +133,7 @@ fn the_docs_list_every_measure_and_column() {
     sandbox.small_run("--set generations=1 --out run");
     let (stats, docs) = (sandbox.text("run/stats.csv"), manual());
     let columns = stats.lines().next().unwrap().split(',');
-    for name in columns.chain(Measures::default().named().map(|(name, _)| name)) {
+    for name in columns.chain(Measures::NAMES.iter().copied()) {
         assert!(docs.contains(&format!("`{name}`")), "{name}");
     }
 }

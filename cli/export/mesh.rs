@@ -21,9 +21,7 @@ impl Mesh {
         let (core, radius) = geometry.core_and_radius();
         let (vertices, quads) = match geometry {
             Geometry::Box { .. } => cuboid(core.as_vec3()),
-            Geometry::Sphere { .. } | Geometry::Capsule { .. } => {
-                capsule(core.as_vec3(), radius as f32)
-            }
+            _ => capsule(core.as_vec3(), radius as f32),
         };
         // Quads at a tip, and around a sphere's equator, have sides of no length.
         let has_area = |corners: &[u16; 3]| {

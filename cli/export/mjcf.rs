@@ -76,7 +76,7 @@ fn pose_of(body: &Body, simulation: &dyn Simulation) -> Vec<f64> {
                     let rotation = DVec3::from_array([0, 1, 2].map(position));
                     qpos.extend(scalar_first(DQuat::from_scaled_axis(rotation)));
                 }
-                JointKind::Hinge(_) | JointKind::Slide(_) => qpos.push(position(0)),
+                _ => qpos.push(position(0)),
             }
             dof += joint.kind.degrees_of_freedom();
         }

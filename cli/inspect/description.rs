@@ -96,9 +96,9 @@ impl Description {
         let sensors = circuit.sensors();
         let input = |input: &brain::Input| Input {
             source: match input.source {
-                Source::Constant => None,
                 Source::Neuron(index) => Some(format!("n{index}")),
                 Source::Sensor(it) => Some(format!("s{}", sensors.partition_point(|s| *s < it))),
+                _ => None,
             },
             weight: input.weight,
         };
@@ -106,8 +106,8 @@ impl Description {
             part: neuron.link,
             function: neuron.rule.name(),
             parameters: match neuron.rule {
-                Rule::Function(_) => None,
                 Rule::Response(response) => Some(response.parameters().into_iter().collect()),
+                _ => None,
             },
             inputs: neuron.inputs.iter().map(input).collect(),
             phase: neuron.rule.is_oscillator().then_some(neuron.initial_state),
@@ -159,6 +159,7 @@ fn part((link, &gene): (&Link, &usize)) -> Part {
             Some(Geometry::Sphere { .. }) => "sphere",
             Some(Geometry::Capsule { .. }) => "capsule",
             Some(Geometry::Box { .. }) => "box",
+            Some(_) => "solid",
             None => "none",
         },
         size: (2.0 * (core + radius)).to_array(),
@@ -173,7 +174,7 @@ fn freedom(link: &Link, dof: usize) -> (&'static str, bool, Option<f64>) {
         (0..joint.kind.degrees_of_freedom()).map(move |nth| {
             let axis = match joint.kind {
                 JointKind::Hinge(axis) | JointKind::Slide(axis) => axis.abs().max_position(),
-                JointKind::Ball | JointKind::Free => nth % 3,
+                _ => nth % 3,
             };
             let slides = matches!(joint.kind, JointKind::Slide(_));
             (AXES[axis], slides, joint.range.map(|range| range[1]))

@@ -5,6 +5,7 @@ use sphyl_genome::graph::Reflection;
 
 use super::description::{Description, Input, spelling};
 use crate::failure::bad_input;
+use crate::output::count;
 use crate::output::printable;
 use crate::recording::gene_colour;
 
@@ -36,10 +37,6 @@ fn digraph(name: &str, title: String, statements: Vec<String>) -> String {
     ];
     let lines: Vec<_> = common.into_iter().chain(statements).collect();
     format!("digraph {name} {{\n  {}\n}}", lines.join("\n  "))
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub(super) fn genome(title: &str, creature: &Creature) -> anyhow::Result<String> {

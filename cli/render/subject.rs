@@ -22,6 +22,7 @@ pub(super) struct Subject<'a> {
     kind: Kind,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a picture has few")]
 enum Kind {
     Creature(Phenotype, TrialPlan),
     Model(ModelFile),

@@ -10,7 +10,7 @@ use serde::Serialize;
 use sphyl_evolve::study::{Comparison, Group, Study};
 
 use crate::compare::{QuestionArgs, legend, tables};
-use crate::sweep::count;
+use crate::output::count;
 use crate::web::Page;
 use crate::{creatures, output, whole_file};
 use figures::{COLOURS, Series};

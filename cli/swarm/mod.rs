@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use serde::Serialize;
 use serde::de::value::{Error as NameError, StrDeserializer};
-use sphyl_evolve::{Candidate, Control, Creature, GenomeSettings, judge};
+use sphyl_evolve::{Creature, GenomeSettings};
 use sphyl_genome::Mechanism;
 use sphyl_physics::swarm::{Edges, Recipe, STEP_RATE, Swarm};
 
@@ -27,10 +27,6 @@ const MAX_FILMED: u64 = 30_000_000;
 const MAX_SIDE: usize = 1800;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  sphyl swarm whirlpool -o whirlpool.gif
-  sphyl swarm '(200, 30, 3, 5, 0.06, 0.5, 10, 0.45, 0.05)' --json
-  sphyl swarm recipe.txt --edges open --steps 1000 -o recipe.png")]
 pub(crate) struct Args {
     /// A preset; the numbers N R Vn Vm c1 c2 c3 c4 c5; a Swarm Chemistry recipe, `N * (...)`;
     /// a file with any of those; or a bred or evolved swarm
@@ -156,10 +152,7 @@ fn write(out: &Path, swarm: &mut Swarm, creature: Creature, args: &Args) -> anyh
 }
 
 fn scored(mut creature: Creature) -> anyhow::Result<Creature> {
-    let phenotype = creature.grow()?;
-    let candidate = Candidate::new(&phenotype, &creature.settings, Some(creature.bars));
-    let judgements = judge(&[candidate], &Control::default()).unwrap_or_default();
-    creature.fitness = judgements.first().map_or(0.0, |judgement| judgement.fitness);
+    creature.score()?;
     Ok(creature)
 }
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use sphyl_evolve::study::{Slot, Study, Sweep};
 
-use super::count;
-use crate::compare::figure;
 use crate::output;
+use crate::output::count;
+use crate::output::figure;
 use crate::progress::clock;
 
 fn time(seconds: f64) -> String {

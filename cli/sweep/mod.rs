@@ -14,6 +14,7 @@ use sphyl_evolve::study::{Design, Factor, Slot, Study, Sweep, parse_seeds};
 
 use crate::args::LaneArgs;
 use crate::output;
+use crate::output::count;
 use crate::progress::clock;
 use crate::running::{stop_on_signals, typed};
 use crate::settings::SettingArgs;
@@ -94,11 +95,6 @@ fn warn_of_twins(study: &Study) {
             return output::warn(format!("({a}) and ({b}) have the same settings"));
         }
     }
-}
-
-/// Such as `1 run` or `2 runs`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {

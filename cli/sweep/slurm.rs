@@ -9,9 +9,9 @@ use anyhow::{Context, ensure};
 use sphyl_evolve::Lanes;
 use sphyl_evolve::study::{Slot, Study, Sweep};
 
-use super::count;
 use crate::failure::bad_input;
 use crate::output;
+use crate::output::count;
 use crate::running::typed;
 
 /// Slurm's own default for `MaxArraySize`.

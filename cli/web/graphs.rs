@@ -84,11 +84,11 @@ pub(super) fn brain_units(phenotype: &Phenotype) -> Vec<Unit> {
     let sensors = circuit.sensors();
     let wire = |input: &Input| {
         let from = match input.source {
-            Source::Constant => None,
             Source::Neuron(neuron) => Some(neuron),
             Source::Sensor(sensor) => {
                 sensors.binary_search(&sensor).ok().map(|place| circuit.neurons.len() + place)
             }
+            _ => None,
         };
         Wire { from, weight: input.weight }
     };

@@ -75,16 +75,10 @@ fn brain(phases: &[f32; JOINTS]) -> Brain {
         neuron.initial_state = phase;
         neuron
     };
-    let effector = |neuron| Effector {
-        input: Input { source: Source::Neuron(neuron), weight: 1.0 },
-        gain: 0.6,
-    };
-    Brain::new(Circuit {
-        neurons: phases.iter().map(oscillator).collect(),
-        effectors: (0..JOINTS).map(effector).collect(),
-        max_frequency: 1.0,
-        motor_cutoff: None,
-    })
+    let effector =
+        |neuron| Effector::new(Input { source: Source::Neuron(neuron), weight: 1.0 }, 0.6);
+    let neurons = phases.iter().map(oscillator).collect();
+    Brain::new(Circuit::new(neurons, (0..JOINTS).map(effector).collect(), 1.0))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

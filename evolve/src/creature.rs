@@ -12,7 +12,10 @@ use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 use crate::contest::MOST_RIVALS;
 use crate::encoding::AnyEncoding;
 use crate::run::version::{other_format, other_physics};
-use crate::{Bars, Config, Error, Genome, Individual, RunFolder, Task, Title, TrialPlan};
+use crate::{
+    Bars, Candidate, Config, Control, Error, Genome, Individual, Judgement, RunFolder, Task, Title,
+    TrialPlan, judge,
+};
 
 const FORMAT: &str = "sphyl-creature";
 const FORMAT_VERSION: u32 = 1;
@@ -197,6 +200,17 @@ impl Creature {
     /// Its whole first trial, against its first rival if it has one. `phenotype` is what it grew.
     pub fn trial_plan(&self, phenotype: &Phenotype) -> TrialPlan {
         self.settings.trial_plan().against(phenotype, self.each_rival().next().as_ref())
+    }
+
+    /// Tries it as its run would have, and records the fitness.
+    pub fn score(&mut self) -> Result<Judgement, Inviable> {
+        let (phenotype, rivals) = (self.grow()?, self.rivals());
+        let candidate =
+            Candidate::new(&phenotype, &self.settings, Some(self.bars)).against(&rivals);
+        let judgements = judge(&[candidate], &Control::default());
+        let judgement = judgements.and_then(|mut all| all.pop()).expect("nothing can stop it");
+        (self.fitness, self.physics_version) = (judgement.fitness, PHYSICS_VERSION);
+        Ok(judgement)
     }
 
     /// Its body and brain.

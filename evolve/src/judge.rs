@@ -15,6 +15,7 @@ use crate::{Config, Control, Measuring, Nudge, Record, Status, Trial, TrialPlan}
 /// What a newcomer is held to, given the generation before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Bars {
     /// The distance that decides the second early stop: that of the least fit of the elite.
     pub distance: f64,

@@ -3,6 +3,7 @@
 //! Data flows one way: a [`Genome`] grows a body and a brain, a [`Trial`] of them leaves a
 //! [`Record`], the [`Task`] turns that into a fitness, and the search chooses parents by it.
 //! [`Evolution`] is that loop in memory, [`Run`] keeps it in a folder, and [`RunFolder`] reads one.
+//! The examples `add_a_task` and `add_an_encoding` plug a program's own into it.
 //!
 //! ```
 //! use sphyl_evolve::{Config, Control, Evolution, Trial};
@@ -24,9 +25,7 @@
 //! ```
 
 mod audit;
-pub mod benchmark;
 mod binary;
-pub mod breeding;
 mod config;
 mod confirmation;
 mod contest;
@@ -40,19 +39,16 @@ mod individual;
 mod judge;
 mod lineage;
 mod nursery;
-pub mod rivals;
 mod run;
 mod search;
 mod stats;
-pub mod study;
 mod task;
 mod trial;
 mod world;
 
 pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
 pub use config::{
-    Config, ConfigSources, ConfirmSettings, Contacts, Override, PRESETS, PhysicsSettings,
-    Precision, TrialSettings, parse_number,
+    Config, ConfirmSettings, Contacts, Override, PRESETS, PhysicsSettings, Precision, TrialSettings,
 };
 pub use contest::{CompeteSettings, Pairing};
 pub use creature::Creature;
@@ -60,7 +56,7 @@ pub use encoding::{AnyEncoding, Genome, GenomeSettings};
 pub use error::Error;
 pub use evolution::Evolution;
 pub use fitness::{FitnessSettings, Formula};
-pub use founders::{Founders, OpenCreature};
+pub use founders::Founders;
 pub use individual::{Individual, Operator, Origin, Parent, Score, Title};
 pub use judge::{Bars, Candidate, Confirmation, Judgement, judge};
 pub use lineage::Ancestry;
@@ -70,9 +66,26 @@ pub use search::{
     SearchSettings,
 };
 pub use stats::{StatsRow, StatsTable, Totals};
-pub use task::{CustomTask, FollowSettings, ReachTest, Rules, Task, Try};
+pub use task::{CustomTask, FollowSettings, Rules, Task};
 pub use trial::{
     Arena, Control, Lanes, LightCourse, Measures, Measuring, Moment, Nudge, Progress, Record,
-    Status, Tracer, Trial, TrialPlan, run_trials,
+    Status, Trial, TrialPlan, run_trials,
 };
 pub use world::{Friction, WorldSettings};
+
+// For the `sphyl` command and the crates beside this one. They may change in any release.
+#[doc(hidden)]
+pub mod benchmark;
+#[doc(hidden)]
+pub mod breeding;
+#[doc(hidden)]
+pub mod rivals;
+#[doc(hidden)]
+pub mod study;
+#[doc(hidden)]
+pub use {
+    config::{ConfigSources, parse_number},
+    founders::OpenCreature,
+    task::{ReachTest, Try},
+    trial::Tracer,
+};

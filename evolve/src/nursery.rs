@@ -9,7 +9,6 @@ use crate::confirmation::judge_from_the_top;
 use crate::encoding::AnyEncoding;
 use crate::search::{BySpecies, Parents, Recipe};
 use crate::stats::Totals;
-use crate::trial::tree_shape;
 use crate::{
     Bars, Candidate, Config, Control, Genome, Individual, Judgement, Operator, Origin, Parent,
     Score, Status, binary,
@@ -61,7 +60,7 @@ enum Fate {
 
 /// Its [`Score::body_plan`].
 pub(crate) fn body_plan(phenotype: &Phenotype) -> u32 {
-    crc32fast::hash(&binary::encode(&tree_shape(&phenotype.body)))
+    crc32fast::hash(&binary::encode(&phenotype.body.tree_shape()))
 }
 
 /// The child of a recipe, not yet scored. Each has its own random stream, so that no result

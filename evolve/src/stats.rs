@@ -32,7 +32,7 @@ impl Totals {
     pub(crate) const UNDRIVEN: &str = "no_driven_effector";
 
     fn reasons() -> impl Iterator<Item = &'static str> {
-        std::iter::once(Self::UNDRIVEN).chain(Inviable::ALL.map(Inviable::name))
+        std::iter::once(Self::UNDRIVEN).chain(Inviable::ALL.iter().map(|reason| reason.name()))
     }
 
     pub(crate) fn counts(&self) -> impl Iterator<Item = u64> {

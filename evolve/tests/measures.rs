@@ -21,7 +21,7 @@ fn body_of(solids: &[(Geometry, Pose)]) -> Phenotype {
         Link::new(None, pose, Vec::new(), vec![Shape::new(geometry, Pose::IDENTITY)])
     };
     let (neurons, effectors) = (Vec::new(), Vec::new());
-    let brain = Brain::new(Circuit { neurons, effectors, max_frequency: 1.0, motor_cutoff: None });
+    let brain = Brain::new(Circuit::new(neurons, effectors, 1.0));
     let body = Body::new(solids.iter().map(link).collect(), Vec::new());
     Phenotype::new(body, brain, vec![0; solids.len()])
 }
@@ -235,7 +235,7 @@ fn a_steady_gait_measures_the_same_in_each_stretch_of_a_long_trial() {
     let steady = |time| side_by_side(DVec3::new(0.6 * time, 0.8 * time, RADIUS));
     let long = plan(Task::Walk, |plan| (plan.duration, plan.stretches) = (50.0, 5));
     let short = measure(plan(Task::Walk, |_| ()), steady);
-    assert_near(&measure(long, steady), &short.named(), 1e-9);
+    assert_near(&measure(long, steady), &Vec::from_iter(short.named()), 1e-9);
 }
 
 #[test]

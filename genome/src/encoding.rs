@@ -13,6 +13,7 @@ const DRAWS_WITHIN_SCOPE: usize = 32;
 
 /// The half of a creature that mutations are confined to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scope {
     /// Each mutation changes the body. A new part brings its own neurons.
     Body,
@@ -108,8 +109,10 @@ pub enum Mechanism {
     /// The joints and masses of the body itself.
     Articulated,
     /// The links are the balls and bars of a truss, which moves quasi-statically.
+    #[doc(hidden)]
     Truss(Truss),
     /// The links are the agents of a swarm.
+    #[doc(hidden)]
     Swarm(Recipe),
 }
 
@@ -159,7 +162,7 @@ pub enum Inviable {
 
 impl Inviable {
     /// Every reason.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: &[Self] = &[
         Self::TooManyParts,
         Self::TooFewParts,
         Self::TooManyNeurons,
@@ -182,6 +185,7 @@ impl Inviable {
 /// A fault in a genome, or in an encoding's settings.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[error("{place}: {problem}")]
+#[non_exhaustive]
 pub struct GenomeError {
     /// The field, such as `nodes[2].size` or `max_parts`.
     pub place: String,

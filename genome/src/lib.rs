@@ -2,7 +2,8 @@
 //!
 //! An [`Encoding`] draws random genomes, varies them, and grows each into a [`Phenotype`].
 //! [`graph`] is Sims' nested directed graph; [`biomorph`], [`framsticks`], [`golem`] and [`swarm`]
-//! are the others, and [`custom`] takes a program's own.
+//! are the others, and [`custom`] takes a program's own. Genes are read and edited as JSON, or through
+//! [`Encoding::write_text`]; their Rust fields are hidden, and may change.
 //!
 //! ```
 //! use sphyl_genome::{Encoding, graph::GraphEncoding, stream};

@@ -38,6 +38,7 @@ pub(crate) trait Engine: Send {
     fn touched_faces(&self, lane: usize, link: usize) -> Faces;
     fn link_pose(&self, lane: usize, link: usize) -> Pose;
     fn centre_of_mass(&self, lane: usize) -> DVec3;
+    fn centre_of_tree(&self, lane: usize, link: usize) -> Option<DVec3>;
     fn contacts(&self, lane: usize) -> Vec<ContactPoint>;
     fn gauges(&self, lane: usize) -> Gauges;
 }
@@ -232,6 +233,10 @@ impl Simulation for Lane<'_> {
 
     fn centre_of_mass(&self) -> DVec3 {
         self.engine.centre_of_mass(self.index) + 0.0
+    }
+
+    fn centre_of_tree(&self, link: usize) -> Option<DVec3> {
+        self.engine.centre_of_tree(self.index, link).map(|centre| centre + 0.0)
     }
 
     fn energy(&self) -> f64 {

@@ -42,6 +42,7 @@ impl Link {
 
 /// How an actuator turns its control into force.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Drive {
     /// force = control, as Sims' effectors.
     Torque,
@@ -150,5 +151,12 @@ impl Body {
     /// In kg.
     pub fn mass(&self) -> f64 {
         self.links.iter().map(Link::mass).sum()
+    }
+
+    /// Each link's parent and degrees of freedom. A [`Batch`](crate::Batch) is fastest when its
+    /// bodies agree in this, so sort by it.
+    pub fn tree_shape(&self) -> Vec<(Option<usize>, usize)> {
+        let freedom = |link: &Link| link.joints.iter().map(|it| it.kind.degrees_of_freedom()).sum();
+        self.links.iter().map(|link| (link.parent, freedom(link))).collect()
     }
 }

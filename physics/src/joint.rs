@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// The motion that a joint allows. Coordinates are MuJoCo's.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum JointKind {
     /// Any motion; only as the single joint of a link without a parent. `qpos` is the link's
     /// position and quaternion (w x y z); `qvel` is its origin's velocity in the world's axes,

@@ -38,27 +38,34 @@ mod pose;
 mod shape;
 mod simulation;
 mod state;
-pub mod swarm;
 mod terrain;
 mod text_file;
-pub mod truss;
 mod world;
 
 pub use batch::{Backend, Batch, Episode, Lane, Next};
 pub use body::{Actuator, Body, Drive, Link, Spring};
 pub use glam;
 pub use joint::{Joint, JointKind, JointType};
-
 pub use model::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, Model, ModelError, Totals};
-pub use open_loop::{OpenLoop, OpenLoopEpisode, OpenLoopOutcome};
 pub use pose::Pose;
 pub use shape::{CollisionFilter, Geometry, Inertia, Shape};
 pub use simulation::{ContactPoint, Faces, Gauges, Simulation};
 pub use state::State;
-pub use terrain::{Lattice, Ripple, Terrain};
-pub use text_file::{TextFileError, TextProblem, read_legacy_text_file, read_text_file};
+pub use terrain::Terrain;
 pub use world::{ContactModel, Ground, Water, World};
 
 /// Rises whenever a change to the step alters any motion, so that a stored score can say which
 /// physics gave it.
 pub const PHYSICS_VERSION: u32 = 1;
+
+// For the `sphyl` command and the crates beside this one. They may change in any release.
+#[doc(hidden)]
+pub mod swarm;
+#[doc(hidden)]
+pub mod truss;
+#[doc(hidden)]
+pub use {
+    open_loop::{OpenLoop, OpenLoopEpisode, OpenLoopOutcome},
+    terrain::{Lattice, Ripple},
+    text_file::{TextFileError, TextProblem, read_legacy_text_file, read_text_file},
+};

@@ -8,6 +8,7 @@ use crate::Pose;
 
 /// A solid, centred on its frame's origin. Sizes are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Geometry {
     /// A ball.
     Sphere {

@@ -29,6 +29,7 @@ impl Faces {
 
 /// A contact that carried force in the last step.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ContactPoint {
     /// The link that feels `force`.
     pub link: usize,
@@ -38,6 +39,13 @@ pub struct ContactPoint {
     pub position: DVec3,
     /// Normal force plus friction, in newtons.
     pub force: DVec3,
+}
+
+impl ContactPoint {
+    /// A contact at which `link` feels `force`.
+    pub fn new(link: usize, other: Option<usize>, position: DVec3, force: DVec3) -> Self {
+        Self { link, other, position, force }
+    }
 }
 
 /// Running totals and peaks since a simulation began.
@@ -96,6 +104,11 @@ pub trait Simulation {
     /// The centre of mass of all that can move.
     fn centre_of_mass(&self) -> DVec3;
 
+    /// The centre of mass of the free tree that holds a link, if the engine keeps it.
+    fn centre_of_tree(&self, _link: usize) -> Option<DVec3> {
+        None
+    }
+
     /// Kinetic plus gravitational energy, in joules.
     fn energy(&self) -> f64;
 
@@ -109,6 +122,7 @@ pub trait Simulation {
     fn diverged(&self) -> bool;
 
     /// How orderly its links are, if they are a swarm's agents.
+    #[doc(hidden)]
     fn order(&self) -> Option<Order> {
         None
     }

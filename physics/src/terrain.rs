@@ -19,6 +19,7 @@ pub struct Ripple {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Terrain {
     /// Those that are not needed have no amplitude.
+    #[doc(hidden)]
     pub ripples: [Ripple; Self::RIPPLES],
 }
 

@@ -12,7 +12,6 @@ use sphyl_physics::{
 
 use super::{Mujoco, Workload};
 use crate::rivals::{NO_RAPIER, RivalError};
-use crate::trial::tree_shape;
 
 /// An engine, with its settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -180,7 +179,7 @@ impl Engine {
             .map(|(_, one)| (one.model.clone(), one.model.totals(&one.start)))
             .collect();
         episodes.sort_by_cached_key(|(_, one)| {
-            (Reverse(one.workload.links()), tree_shape(&one.workload.body))
+            (Reverse(one.workload.links()), one.workload.body.tree_shape())
         });
 
         let mut ends = vec![(None, Gauges::default()); runs];

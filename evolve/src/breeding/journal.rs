@@ -124,8 +124,8 @@ impl Header {
             ));
         }
         if value["version"] != FORMAT_VERSION {
-            let version = &value["version"];
-            return Err(format!("has format version {version}; this sphyl reads {FORMAT_VERSION}"));
+            let version = value["version"].as_i64().ok_or("has no format version")?;
+            return Err(crate::run::version::other_format(version, FORMAT_VERSION));
         }
         match serde_json::from_value::<Self>(value) {
             Ok(header) if header.kind == kind => Ok(header),

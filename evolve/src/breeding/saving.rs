@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::run::files::replace_text;
-use crate::{Candidate, Control, Creature, Error, judge};
+use crate::{Creature, Error};
 
 /// Of a file's name, in characters.
 const LONGEST_STEM: usize = 40;
@@ -14,12 +14,8 @@ pub(super) fn scored(candidate: &Creature, name: &str) -> Result<Creature, Error
     creature.generation = candidate.generation;
     creature.name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
     creature.check().map_err(|cause| Error::at("the creature", cause))?;
-    if let Ok(phenotype) = &creature.grow()
-        && phenotype.can_move()
-    {
-        let candidate = Candidate::new(phenotype, &creature.settings, Some(creature.bars));
-        let judgements = judge(&[candidate], &Control::default()).unwrap_or_default();
-        creature.fitness = judgements.first().map_or(0.0, |judgement| judgement.fitness);
+    if creature.grow().is_ok_and(|phenotype| phenotype.can_move()) {
+        creature.score().map_err(|reason| Error::at("the creature", reason))?;
     }
     Ok(creature)
 }

@@ -77,6 +77,7 @@ pub struct PhysicsSettings {
 /// The numbers that a step computes with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Precision {
     /// Many creatures at once, on SIMD lanes.
     F32,

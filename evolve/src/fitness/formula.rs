@@ -134,7 +134,8 @@ impl Term {
             }
             _ => {
                 let variants = VARIANTS.iter().map(|variant| variant.0);
-                let known: Vec<&str> = variants.chain(Measures::NAMES).chain([SCORE]).collect();
+                let known: Vec<&str> =
+                    variants.chain(Measures::NAMES.iter().copied()).chain([SCORE]).collect();
                 let meant = nearest(name, &known);
                 Err(mistake(
                     tree,

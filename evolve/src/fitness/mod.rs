@@ -36,6 +36,7 @@ impl Config {
     pub(crate) fn measuring(&self) -> Measuring {
         let mut names = self.fitness.formula.measures();
         names.extend(self.search.measures().into_iter().flatten());
+        names.extend(self.task.rules().measures());
         Measuring::only(&names)
     }
 

@@ -9,6 +9,7 @@ use sphyl_physics::read_text_file;
 
 use super::checkpoint::Checkpoint;
 use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, STATS, archive, holds};
+use crate::study::Study;
 use crate::{Ancestry, Archive, Config, Creature, Error, Individual, StatsTable};
 
 /// Enough for the most generations that a run may have.
@@ -27,7 +28,9 @@ impl RunFolder {
         if !fs::metadata(path).map_err(Error::reading(path))?.is_dir() {
             return Err(Error::in_file(path, "is a file, not a run folder"));
         }
-        if !FILES.iter().any(|name| holds(path, name)) {
+        if Study::is_in(path) {
+            return Err(Error::in_file(path, "is a study; name one of the runs under its runs/"));
+        } else if !FILES.iter().any(|name| holds(path, name)) {
             return Err(Error::in_file(path, format!("is not a run folder: it has no {CONFIG}")));
         }
         Ok(Self(path.to_owned()))

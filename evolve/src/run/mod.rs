@@ -18,6 +18,7 @@ use std::sync::mpsc;
 
 use crate::evolution::Progress;
 use crate::founders::is_founders_file;
+use crate::study::Study;
 use crate::{Config, Control, Error, Evolution, Override, StatsRow, lineage};
 use checkpoint::Checkpoint;
 pub use folder::RunFolder;
@@ -70,6 +71,9 @@ impl Run {
         };
         config.check()?;
         config.founders.check_are_read()?;
+        if Study::is_in(folder) {
+            return Err(Error::in_file(folder, "is a study; a run needs a folder of its own"));
+        }
         refuse_a_run()?;
         make_folder(folder)?;
         let lock = Lock::take(folder)?;

@@ -39,7 +39,7 @@ pub struct SearchSettings {
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self { distinct_elite: true, ..Self::taylor_massey() }
+        Self { method: SearchMethod::AgeFitness, distinct_elite: true, ..Self::taylor_massey() }
     }
 }
 
@@ -89,10 +89,10 @@ impl SearchSettings {
 
     fn find_fault_in_map(&self) -> Result<(), Fault> {
         let MapSettings { x, y, x_range, y_range, .. } = &self.map;
-        let measures = Measures::default().named().map(|(name, _)| name);
+        let measures = Measures::NAMES;
         for (key, name, range) in [("search.map.x", x, x_range), ("search.map.y", y, y_range)] {
             if !measures.contains(&name.as_str()) {
-                return fault(&[key], format!("`{key}` {}", unknown_choice(name, &measures)));
+                return fault(&[key], format!("`{key}` {}", unknown_choice(name, measures)));
             }
             let key = format!("{key}_range");
             range.iter().try_for_each(|&end| within(&key, end, -1e12..=1e12))?;

@@ -76,7 +76,7 @@ impl Manifest {
             return Err(format!("is not a study: it lacks \"format\": \"{FORMAT}\""));
         }
         if version != FORMAT_VERSION {
-            return Err(format!("has format version {version}; this sphyl reads {FORMAT_VERSION}"));
+            return Err(crate::run::version::other_format(version.into(), FORMAT_VERSION));
         }
         let manifest: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
         manifest.check().map(|()| manifest)

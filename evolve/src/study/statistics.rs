@@ -8,7 +8,7 @@ const RESAMPLES: usize = 9999;
 const EXACT_UP_TO: usize = 8;
 
 /// The numbers in rising order.
-pub(super) fn sorted(mut values: Vec<f64>) -> Vec<f64> {
+pub fn sorted(mut values: Vec<f64>) -> Vec<f64> {
     values.sort_by(f64::total_cmp);
     values
 }

@@ -17,6 +17,22 @@ impl Rules for Compete {
         self.progress().of(measures)
     }
 
+    fn measures(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn feat(&self, Measures { cube_distance, rival_distance, .. }: &Measures) -> String {
+        format!(
+            "ends {cube_distance:.2} m from the cube's centre, and its rival {rival_distance:.2} m"
+        )
+    }
+
+    fn objection(&self, config: &Config) -> Option<String> {
+        let is_level = config.world.slope == 0.0 && config.world.roughness == 0.0;
+        (!is_level)
+            .then(|| "`compete` is fair only on level ground, with no slope or roughness".into())
+    }
+
     fn progress(&self) -> Progress {
         Progress::Bout
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use sphyl_physics::World;
 
 use super::Rules;
-use crate::{Config, FitnessSettings, Formula, LightCourse, Measures, TrialPlan};
+use crate::{Config, FitnessSettings, Formula, GenomeSettings, LightCourse, Measures, TrialPlan};
 
 /// Where the first lights of the first trials are: the corners of a tetrahedron, which seen from
 /// above are two opposite pairs. No one way of going comes nearer to more than half of them.
@@ -51,6 +51,22 @@ impl Rules for Follow {
 
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64 {
         measures.light_speed / libm::pow(measures.body_length, settings.length_exponent)
+    }
+
+    fn measures(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn feat(&self, measures: &Measures) -> String {
+        let Measures { light_approach, duration, lights_reached, .. } = measures;
+        format!(
+            "nears its lights by {light_approach:.2} m in {duration:.0} s, and reaches {lights_reached}"
+        )
+    }
+
+    fn objection(&self, config: &Config) -> Option<String> {
+        let is_blind = matches!(config.genome, GenomeSettings::Biomorph(_));
+        is_blind.then(|| "a biomorph has no senses, so it cannot follow a light".into())
     }
 
     /// A preset's formula is about travel.

@@ -19,6 +19,14 @@ impl Rules for Jump {
         measures.jump_height
     }
 
+    fn measures(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn feat(&self, Measures { jump_height, air_time, .. }: &Measures) -> String {
+        format!("jumps {jump_height:.2} m, and stays up to {air_time:.2} s in the air")
+    }
+
     /// A preset's formula is about travel.
     fn set_defaults(&self, config: &mut Config) {
         config.fitness.formula = Formula::default();

@@ -14,7 +14,7 @@ pub trait Rules: Sync {
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64;
 
     /// Which of the costlier measures [`Rules::fitness`] reads. Evolution takes no others.
-    fn measures(&self) -> &[&'static str] {
+    fn measures(&self) -> &'static [&'static str] {
         Measures::NAMES
     }
 

@@ -19,4 +19,8 @@ impl Rules for Travel {
         let size = libm::pow(measures.body_length, settings.length_exponent);
         measures.sustained_speed / size
     }
+
+    fn measures(&self) -> &'static [&'static str] {
+        &[]
+    }
 }

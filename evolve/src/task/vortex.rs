@@ -20,6 +20,10 @@ impl Rules for Vortex {
         measures.rotation * (measures.parts / FULL_SWARM).min(1.0)
     }
 
+    fn measures(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     fn feat(&self, measures: &Measures) -> String {
         let Measures { rotation, polarization, .. } = measures;
         format!("has a rotation of {rotation:.2} and a polarization of {polarization:.2}")

@@ -49,7 +49,9 @@ impl Side {
 
     fn centre_of_mass(&self, simulation: &impl Simulation) -> DVec3 {
         let links = self.links.clone().zip(&self.masses);
-        links.map(|(link, &(share, centre))| simulation.link_pose(link) * centre * share).sum()
+        let parts =
+            links.map(|(link, &(share, centre))| simulation.link_pose(link) * centre * share);
+        simulation.centre_of_tree(self.links.start).unwrap_or_else(|| parts.sum())
     }
 
     fn feel_the_cube(&mut self, simulation: &impl Simulation, cube: usize, all: &[ContactPoint]) {
@@ -231,10 +233,8 @@ impl<S: Simulation> Simulation for View<'_, S> {
     }
 
     fn contacts(&self) -> Vec<ContactPoint> {
-        let renumbered = |contact: ContactPoint| ContactPoint {
-            link: self.seen(contact.link),
-            other: contact.other.map(|other| self.seen(other)),
-            ..contact
+        let renumbered = |ContactPoint { link, other, position, force, .. }| {
+            ContactPoint::new(self.seen(link), other.map(|it| self.seen(it)), position, force)
         };
         self.simulation.contacts().into_iter().map(renumbered).collect()
     }

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use sphyl_physics::{Backend, Batch, Body, Episode, Lane, Model, Next, State};
+use sphyl_physics::{Backend, Batch, Episode, Lane, Model, Next, State};
 
 use super::{Record, Trial};
 use crate::Precision;
 
 /// How many creatures a thread steps at once. It never changes a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Lanes {
     /// As many as the processor can.
     #[default]
@@ -44,14 +45,6 @@ impl Control {
             (Precision::F32, Lanes::Narrow) => Backend::Narrow,
         }
     }
-}
-
-/// Each link's parent and freedom: what lanes must share to do the same work.
-pub(crate) fn tree_shape(body: &Body) -> Vec<(Option<usize>, usize)> {
-    let freedom = |link: &sphyl_physics::Link| {
-        link.joints.iter().map(|joint| joint.kind.degrees_of_freedom()).sum()
-    };
-    body.links.iter().map(|link| (link.parent, freedom(link))).collect()
 }
 
 struct OnLane<'a> {
@@ -121,7 +114,7 @@ fn share_out<'a>(
     // the end, when lanes and threads fall idle.
     trials.sort_by_cached_key(|(_, trial)| {
         let body = &trial.phenotype.body;
-        (Reverse(body.links.len()), tree_shape(body))
+        (Reverse(body.links.len()), body.tree_shape())
     });
     let workers =
         rayon::current_num_threads().min(trials.len().div_ceil(Batch::new(backend).lanes()));

@@ -58,10 +58,10 @@ macro_rules! measures {
 
         impl Measures {
             /// Every measure's name.
-            pub const NAMES: [&'static str; COUNT] = [$(stringify!($name)),*];
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
 
             /// Every measure, in the order of the names.
-            pub fn values(&self) -> [f64; COUNT] {
+            pub(crate) fn values(&self) -> [f64; COUNT] {
                 [$(self.$name),*]
             }
 
@@ -173,14 +173,13 @@ measures! {
 
 impl Measures {
     /// Each measure with its name.
-    pub fn named(&self) -> [(&'static str, f64); COUNT] {
-        let values = self.values();
-        std::array::from_fn(|index| (Self::NAMES[index], values[index]))
+    pub fn named(&self) -> impl Iterator<Item = (&'static str, f64)> + use<> {
+        Self::NAMES.iter().copied().zip(self.values())
     }
 
     /// The measure of that name.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.named().into_iter().find(|measure| measure.0 == name).map(|measure| measure.1)
+        self.named().find(|measure| measure.0 == name).map(|measure| measure.1)
     }
 }
 

@@ -19,7 +19,6 @@ use sphyl_physics::{Next, Simulation};
 pub(crate) use apart::run_fairly;
 pub use arena::Arena;
 use bout::Bout;
-pub(crate) use lanes::tree_shape;
 pub use lanes::{Control, Lanes, run_trials};
 pub use light::LightCourse;
 use light::Pursuit;

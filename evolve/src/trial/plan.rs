@@ -189,7 +189,7 @@ impl TrialPlan {
                     coordinates.copy_from_slice(&[w, x, y, z]);
                 }
                 JointKind::Hinge(_) => coordinates[0] += nudge.draw(rng),
-                JointKind::Free | JointKind::Slide(_) => {}
+                _ => {}
             }
         }
         let state = model.state(&qpos, &model.qvel(&rest))?;

@@ -25,26 +25,37 @@ pub(super) const TRUNK: usize = 3;
 pub struct Genome {
     /// g1 to g8, from −9 to 9. g1, g2 and g3 are how far the inner, middle and outer branches
     /// reach sideways, and g5, g6 and g7 how far they rise. g4 is the trunk, and g8 the tail.
+    #[doc(hidden)]
     pub vectors: [i32; 8],
     /// g9: the levels of branching, from 1 to 8.
+    #[doc(hidden)]
     pub depth: i32,
     /// How many trees stand one above another, from 1 to 8.
+    #[doc(hidden)]
     pub segments: i32,
     /// The height from one segment to the next, from 2 to 12.
+    #[doc(hidden)]
     pub spacing: i32,
     /// How the inner and the outer branches grow from segment to segment, from −9 to 9.
+    #[doc(hidden)]
     pub gradients: [i32; 2],
     /// How many levels have joints, from 1 to 8. Deeper branches are carried rigidly.
+    #[doc(hidden)]
     pub joint_depth: i32,
     /// The pattern in which the joints swing.
+    #[doc(hidden)]
     pub gait: Gait,
     /// The greatest speed of a joint, from 0.5 to 8 rad/s.
+    #[doc(hidden)]
     pub amplitude: f64,
     /// From 0.5 to 5 Hz.
+    #[doc(hidden)]
     pub frequency: f64,
     /// How far each level swings behind the one before, from −180 to 180 degrees.
+    #[doc(hidden)]
     pub lag: f64,
     /// Whether it is the four-legged test walker, which has only an amplitude and a frequency.
+    #[doc(hidden)]
     pub walker: bool,
 }
 

@@ -66,6 +66,7 @@ impl Sensor {
 
 /// Where a signal comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Source {
     /// Always 1, so that the weight is the value.
     Constant,
@@ -96,6 +97,7 @@ impl Input {
 
 /// What a neuron computes.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Rule {
     /// A function of up to three inputs, each in a role of its own. A missing one is 0.
     Function(Function),
@@ -123,6 +125,7 @@ impl Rule {
 
 /// One neuron of a grown brain.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Neuron {
     /// The link that it belongs to, or `None` if it is central.
     pub link: Option<usize>,
@@ -154,6 +157,7 @@ impl Neuron {
 
 /// What sets one actuator's control: its input, clamped to ±1, smoothed, times its gain.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Effector {
     /// The command.
     pub input: Input,
@@ -161,8 +165,16 @@ pub struct Effector {
     pub gain: f32,
 }
 
+impl Effector {
+    /// Sets the control to `gain` at a full command.
+    pub fn new(input: Input, gain: f32) -> Self {
+        Self { input, gain }
+    }
+}
+
 /// A brain's wiring.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Circuit {
     /// In any order: each reads what the others gave at the last tick.
     pub neurons: Vec<Neuron>,
@@ -176,6 +188,11 @@ pub struct Circuit {
 }
 
 impl Circuit {
+    /// Its commands pass unfiltered.
+    pub fn new(neurons: Vec<Neuron>, effectors: Vec<Effector>, max_frequency: f32) -> Self {
+        Self { neurons, effectors, max_frequency, motor_cutoff: None }
+    }
+
     /// The sensors that are read, each once, in order.
     pub fn sensors(&self) -> Vec<Sensor> {
         let of_neurons = self.neurons.iter().flat_map(|neuron| &neuron.inputs);

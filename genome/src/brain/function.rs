@@ -16,6 +16,7 @@ pub(super) const TICK: f32 = (1.0 / BRAIN_RATE) as f32;
 /// `a`, `b` and `c` are the weighted inputs, `s` is the neuron's state, and `h` is one tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Function {
     /// a + b + c
     Sum,
@@ -67,6 +68,7 @@ pub enum Function {
 
 impl Function {
     /// All 23, with the two oscillators last.
+    #[doc(hidden)]
     pub const ALL: [Self; 23] = [
         Self::Sum,
         Self::Product,

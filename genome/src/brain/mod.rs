@@ -12,7 +12,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::DVec3;
-use sphyl_physics::Simulation;
+use sphyl_physics::{Pose, Simulation};
 
 pub use circuit::{Circuit, Effector, Input, Neuron, Rule, Sensor, Source};
 pub use feeler::Feeler;
@@ -109,8 +109,7 @@ impl Brain {
 
     /// A brain with no neurons and no effectors.
     pub fn empty() -> Self {
-        let (neurons, effectors) = (Vec::new(), Vec::new());
-        Self::new(Circuit { neurons, effectors, max_frequency: 0.0, motor_cutoff: None })
+        Self::new(Circuit::new(Vec::new(), Vec::new(), 0.0))
     }
 
     /// The same brain, updating only on the first of every so many ticks.
@@ -131,8 +130,8 @@ impl Brain {
     /// One tick: reads the sensors, updates every neuron, and returns the controls, in the order
     /// of the body's actuators. `lights` are positions in the world.
     pub fn think(&mut self, sim: &(impl Simulation + ?Sized), lights: &[DVec3]) -> &[f32] {
-        // Sensors are sorted, so a link's three views of one light share one look.
-        let mut look = (None, DVec3::ZERO);
+        // Sensors are sorted, so a link's views of lights share one pose, and of one light one look.
+        let (mut eye, mut look) = ((None, Pose::IDENTITY), (None, DVec3::ZERO));
         let places = self.waves.len() * BLOCK + self.cells.len() + self.summers.len()..;
         let readings = self.signals[places.clone()].iter_mut().zip(&mut self.next_signals[places]);
         for (&sensor, (now, next)) in self.sensors.iter().zip(readings) {
@@ -141,8 +140,11 @@ impl Brain {
                 Sensor::Contact { link, face } if sim.touched_faces(link).contains(face) => 1.0,
                 Sensor::Contact { .. } => -1.0,
                 Sensor::Light { link, light, axis } => {
+                    if eye.0 != Some(link) {
+                        eye = (Some(link), sim.link_pose(link).inverse());
+                    }
                     if look.0 != Some((link, light)) {
-                        let seen = lights.get(light).map(|&at| sim.link_pose(link).inverse() * at);
+                        let seen = lights.get(light).map(|&at| eye.1 * at);
                         look = (Some((link, light)), seen.unwrap_or_default().normalize_or_zero());
                     }
                     look.1.to_array().get(axis).map_or(0.0, |&component| component as f32)

@@ -10,6 +10,7 @@ mod f0;
 mod f1;
 mod mutate;
 mod nerves;
+#[doc(hidden)]
 pub mod pool;
 mod settings;
 mod strand;

@@ -17,12 +17,16 @@ const FARTHEST: f64 = 1000.0;
 #[serde(deny_unknown_fields)]
 pub struct Genome {
     /// The ball joints, in metres.
+    #[doc(hidden)]
     pub vertices: Vec<DVec3>,
     /// What joins them. No two join the same pair.
+    #[doc(hidden)]
     pub bars: Vec<Bar>,
     /// The network.
+    #[doc(hidden)]
     pub neurons: Vec<Neuron>,
     /// At most one to a bar.
+    #[doc(hidden)]
     pub actuators: Vec<Actuator>,
 }
 

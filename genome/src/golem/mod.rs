@@ -6,7 +6,9 @@ mod settings;
 
 use sphyl_physics::truss::{Piston, Truss};
 
-pub use genes::{Actuator, Genome, Neuron};
+pub use genes::Genome;
+#[doc(hidden)]
+pub use genes::{Actuator, Neuron};
 pub use settings::{GolemSettings, MutationChances};
 
 use crate::brain::{self, Circuit, Effector, Input, Response, Source};

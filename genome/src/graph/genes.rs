@@ -11,12 +11,16 @@ use crate::brain::Function;
 #[serde(deny_unknown_fields)]
 pub struct Genome {
     /// Growth starts from the first.
+    #[doc(hidden)]
     pub nodes: Vec<Node>,
     /// The neurons that belong to no part, and grow only once.
+    #[doc(hidden)]
     pub central: Vec<Neuron>,
     /// The value of [`Source::Tempo`], in hertz.
+    #[doc(hidden)]
     pub tempo: f64,
     /// What growth holds symmetric.
+    #[doc(hidden)]
     pub symmetry: Symmetry,
 }
 

@@ -20,9 +20,10 @@ mod validate;
 
 use sphyl_physics::Body;
 
+pub use genes::Genome;
+#[doc(hidden)]
 pub use genes::{
-    Colour, ColourEffector, Connection, Genome, Input, Neuron, Node, Reflection, Signal, Source,
-    Symmetry,
+    Colour, ColourEffector, Connection, Input, Neuron, Node, Reflection, Signal, Source, Symmetry,
 };
 pub use settings::{EffectorKind, GraphSettings, MutationWeights, PartShape};
 

@@ -12,6 +12,7 @@ use crate::encoding::within;
 /// The solid that parts are made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum PartShape {
     /// Taylor & Massey's "sphyl".
     Capsule,
@@ -22,6 +23,7 @@ pub enum PartShape {
 /// What a brain's command means to a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum EffectorKind {
     /// A share of the joint's strength (Sims).
     Torque,

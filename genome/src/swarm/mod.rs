@@ -59,6 +59,7 @@ pub fn presets() -> impl Iterator<Item = (&'static str, Genome)> {
 #[serde(deny_unknown_fields)]
 pub struct Genome {
     /// BoidsSB has one; a Swarm Chemistry recipe may have several.
+    #[doc(hidden)]
     pub species: Vec<Species>,
 }
 

@@ -28,6 +28,12 @@ impl<R: Real> Kernel<R> {
         (own.angular.get(lane), own.linear.get(lane) + tree.velocity.get(lane))
     }
 
+    /// A floating tree's centre of mass in the ground's frame, now.
+    fn floating_centre(&self, lane: usize, tree: &TreeLanes<R>, mass: f64) -> DVec3 {
+        let travel = tree.momentum.get(lane) * (self.shared.lag.get(lane) / mass);
+        tree.position.get(lane) + tree.position_residue.get(lane) + travel
+    }
+
     /// A segment's frame in the ground's, now.
     fn pose(&self, lane: usize, segment: usize) -> Pose {
         let occupant = self.occupant(lane);
@@ -214,9 +220,7 @@ impl<R: Real> Engine for Kernel<R> {
         let mut centre = DVec3::ZERO;
         for (tree, lanes) in model.trees.iter().zip(&self.trees) {
             if tree.floating {
-                let travel = lanes.momentum.get(lane) * (self.shared.lag.get(lane) / tree.mass);
-                let position = lanes.position.get(lane) + lanes.position_residue.get(lane) + travel;
-                centre += position * (tree.mass / model.mass);
+                centre += self.floating_centre(lane, lanes, tree.mass) * (tree.mass / model.mass);
             } else if tree.mass > 0.0 {
                 for index in tree.segments.clone() {
                     let segment = &model.segments[index];
@@ -225,6 +229,14 @@ impl<R: Real> Engine for Kernel<R> {
             }
         }
         model.world_from_ground * centre
+    }
+
+    fn centre_of_tree(&self, lane: usize, link: usize) -> Option<DVec3> {
+        let occupant = self.occupant(lane);
+        let model = &*occupant.model.0;
+        let index = self.slots[occupant.slots[model.links[link].segments.start]].wiring.tree;
+        let tree = Some(&model.trees[index]).filter(|tree| tree.floating)?;
+        Some(model.world_from_ground * self.floating_centre(lane, &self.trees[index], tree.mass))
     }
 
     fn contacts(&self, lane: usize) -> Vec<ContactPoint> {

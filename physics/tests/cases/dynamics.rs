@@ -84,6 +84,7 @@ fn place(body: &Body, base: &[f64], shift: &[f64]) -> (Vec<Pose>, Vec<f64>) {
                     pose = pose * about_anchor(DQuat::from_axis_angle(axis, moved))
                 }
                 JointKind::Slide(axis) => pose = pose * Pose::at(axis * moved),
+                other => panic!("{other:?} is not tested"),
             }
             at += joint.kind.degrees_of_freedom();
             if joint.kind.degrees_of_freedom() == 1 {

@@ -94,7 +94,7 @@ impl Axis {
                 (middle, Some(Spring { bias, stiffness, damping, limit }))
             }
             Drive::Servo { .. } => (0.0, None),
-            Drive::Torque => (gear * within(control, actuator.force_range), None),
+            _ => (gear * within(control, actuator.force_range), None),
         }
     }
 

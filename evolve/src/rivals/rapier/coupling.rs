@@ -58,7 +58,7 @@ impl Coupling {
             }
             (JointKind::Hinge(axis), _) => (Kind::Hinge, along(axis)),
             (JointKind::Slide(axis), _) => (Kind::Slide, along(axis)),
-            (JointKind::Ball | JointKind::Free, _) => (Kind::Ball, DQuat::IDENTITY),
+            _ => (Kind::Ball, DQuat::IDENTITY),
         };
         let placed = link * Pose::new(joints[0].anchor, axes);
         let frames = parts.map(|part| at_rest[part].pose.inverse() * placed);

@@ -58,7 +58,8 @@ impl Solids {
                     Geometry::Capsule { radius, half_length } => {
                         ColliderBuilder::capsule_x(half_length as f32, radius as f32)
                     }
-                    Geometry::Box { half_size } => {
+                    other => {
+                        let (half_size, _) = other.core_and_radius();
                         let [x, y, z] = half_size.as_vec3().to_array();
                         ColliderBuilder::cuboid(x, y, z)
                     }
@@ -157,7 +158,7 @@ impl Solids {
                         let force = our_vector(impulse / settings.dt) * sign;
                         let outward = our_vector(manifold.data.normal) * sign;
                         touches.push(Touch {
-                            point: ContactPoint { link, other, position, force },
+                            point: ContactPoint::new(link, other, position, force),
                             outward,
                         });
                     }
