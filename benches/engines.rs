@@ -7,8 +7,8 @@ mod support;
 use support::{Options, output, sphyl};
 
 const CORPUS: &str = "benches/corpus/capsule benches/corpus/box benches/corpus/harsh";
-/// Evolved champions: the creature files here.
-const ZOO: &str = "zoo";
+/// The zoo's swimmers and walkers.
+const CHAMPIONS: [&str; 5] = ["bounder", "eel", "hopper", "scuttler", "tadpole"];
 /// Sized so that the whole takes about four minutes on two cores.
 const FULL: &str = "--duration 10 --sample 10,rapier-multibody=3";
 const QUICK: &str = "--duration 2 --sample 4,rapier-multibody=2";
@@ -23,19 +23,13 @@ fn main() -> anyhow::Result<()> {
         };
         let flags = if options.quick { QUICK } else { FULL };
         let mut bench = sphyl(&format!("bench {CORPUS} {flags}"));
-        let tables = output(bench.args(champions()).args(["--plot", plot]))?;
+        let tables = output(
+            bench.args(CHAMPIONS.map(|name| format!("zoo/{name}.json"))).args(["--plot", plot]),
+        )?;
         eprintln!("The plot is {plot}");
         Ok(format!("Run with `{flags}`.\n\n{}", as_markdown(&tables)))
     })?;
     options.section("links", || Ok(format!("```text\n{}```", output(&mut sphyl("bench --links"))?)))
-}
-
-fn champions() -> Vec<std::path::PathBuf> {
-    let files = std::fs::read_dir(ZOO).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        files.filter(|file| file.extension().is_some_and(|end| end == "json")).collect();
-    files.sort();
-    files
 }
 
 /// Each group's tables under a heading.

@@ -161,7 +161,7 @@ fn evolve_table(duration: u32, generations: u32) -> anyhow::Result<String> {
     );
     table += &two
         .row("the same, two threads", &format!("**{:.2}×** as fast", one.seconds / two.seconds));
-    for task in ["swim", "walk"] {
+    for task in ["swim", "walk", "compete"] {
         let run = Run::time(&format!("--task {task} --generations {generations}"))?;
         table += &run.row(&format!("default {task}, 300 × {generations}"), "");
     }

@@ -36,6 +36,9 @@ pub(crate) const ZOO: &[Resident] = residents! {
     "vaulter": "a biomorph that vaults over its trunk, pushed by two branching legs",
     "moth": "swims to a light, wherever it is",
     "hound": "runs to a light, wherever it is",
+    "wrestler": "runs to a cube, and holds it against a rival",
+    "strider": "a Framsticks creature that gallops on a dozen sticks",
+    "golem": "a truss that crawls by pushing out its pistons",
 };
 
 impl Resident {

@@ -137,3 +137,11 @@ fn the_docs_list_every_measure_and_column() {
         assert!(docs.contains(&format!("`{name}`")), "{name}");
     }
 }
+
+#[test]
+fn every_presets_config_file_reads_back_as_that_preset() {
+    for (name, preset) in sphyl_evolve::PRESETS {
+        let read = sphyl_evolve::Config::from_toml(&preset().to_toml(), name.as_ref()).unwrap();
+        assert_eq!(read, preset(), "{name}");
+    }
+}

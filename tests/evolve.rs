@@ -82,7 +82,7 @@ fn explosions_score_nothing_and_are_counted() {
 #[test]
 fn every_champion_and_its_ancestors_can_be_scored_again() {
     let sandbox = Sandbox::new();
-    sandbox.small_run("--set generations=20 --out run");
+    sandbox.small_run("--set generations=40 --out run");
     let run = RunFolder::open(&sandbox.path("run")).unwrap();
     let (config, ancestry) = (run.config().unwrap(), run.ancestry().unwrap());
     for (generation, best) in (0..).zip(run.stats().unwrap().column("best").unwrap()) {

@@ -34,6 +34,7 @@ mod search;
 mod served;
 mod statistics;
 mod stl;
+mod stored;
 mod streams;
 mod study;
 #[cfg(unix)]

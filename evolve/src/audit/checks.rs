@@ -234,7 +234,7 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
     match &evidence.rapier {
         // Its contacts and motors are another model, so less is asked and nothing is proved.
         &Ok(distance) => rules.push(Rule {
-            limit: 0.5,
+            limit: super::rival::LEAST_SHARE,
             ..Rule::keeps(
                 "rapier",
                 evidence.share(distance),

@@ -5,6 +5,7 @@ use sphyl_genome::Phenotype;
 use sphyl_physics::{Simulation, World};
 
 use super::ledger::Ledger;
+use super::rival;
 use crate::{
     Control, Measures, Moment, Nudge, Precision, Progress, Record, Status, Trial, TrialPlan,
     run_trials,
@@ -90,8 +91,10 @@ impl Evidence {
         ]);
         trials.extend((0..MOVED_STARTS).map(|start| moved(1.0, start)));
 
-        let (records, rapier) =
-            rayon::join(|| run_trials(trials, control), || in_rapier(phenotype, plan, control));
+        let (records, rapier) = rayon::join(
+            || run_trials(trials, control),
+            || rival::first_opinion(phenotype, plan, control),
+        );
         let records = records.filter(|_| !control.stopped())?;
         let mut in_order = records.iter();
         let mut next = || in_order.next().expect("every trial leaves a record");
@@ -119,7 +122,8 @@ impl Evidence {
             Progress::Approach => ends[1].1 - ends[0].1,
             _ => plan.travel(ends[1].0 - ends[0].0).length(),
         };
-        Some(Self {
+        let rapier = rival::final_opinion(rapier, distance(own), phenotype, plan, control);
+        (!control.stopped()).then(|| Self {
             progress,
             own: own.measures.clone(),
             finer: [half, quarter, eighth].map(distance),
@@ -152,39 +156,4 @@ impl Milestones {
             self.places.push((simulation.centre_of_mass(), moment.light_approach));
         }
     }
-}
-
-#[cfg(feature = "rapier")]
-fn in_rapier(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Result<f64, String> {
-    use sphyl_physics::Next;
-
-    use crate::rivals::{Rapier, RapierJoints};
-
-    /// At a coarser step, Rapier's own error would be blamed on the creature.
-    const STEP: f64 = 1.0 / 480.0;
-
-    if !phenotype.is_articulated() {
-        return Err("it moves without momentum, as no body in Rapier can".into());
-    }
-    let plan = TrialPlan { dt: STEP, ..plan.clone() };
-    // Its multibodies do not keep momentum, and would swim in vacuum.
-    let mut rapier = Rapier::for_trial(phenotype, &plan, RapierJoints::Impulse)
-        .map_err(|error| format!("Rapier cannot take this body: {error}"))?;
-    let progress = plan.progress;
-    let mut trial = Trial::new(phenotype, plan);
-    while !control.stopped() {
-        match trial.advance(&mut rapier) {
-            Next::Steps(steps) => (0..steps).for_each(|_| rapier.step()),
-            Next::Done(record) if record.status == Status::Ok => {
-                return Ok(progress.of(&record.measures));
-            }
-            Next::Done(_) => return Err("the trial blew up in Rapier".into()),
-        }
-    }
-    Err("it was interrupted".into())
-}
-
-#[cfg(not(feature = "rapier"))]
-fn in_rapier(_: &Phenotype, _: &TrialPlan, _: &Control) -> Result<f64, String> {
-    Err(crate::rivals::NO_RAPIER.into())
 }

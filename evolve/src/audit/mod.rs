@@ -5,6 +5,7 @@ mod bout;
 mod checks;
 mod evidence;
 mod ledger;
+mod rival;
 mod swarm;
 
 use serde::Serialize;

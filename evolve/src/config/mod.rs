@@ -16,9 +16,8 @@ use crate::{
     Task, WorldSettings,
 };
 pub(crate) use check::{Fault, fault, within};
-pub(crate) use sources::nearest;
-pub(crate) use sources::unknown_choice;
 pub use sources::{ConfigSources, Override, parse_number};
+pub(crate) use sources::{keeps_case, nearest, unknown_choice};
 
 const FORMAT_VERSION: u32 = 1;
 

@@ -13,7 +13,7 @@ impl Config {
         Self {
             search: SearchSettings { method: SearchMethod::Proportional, ..search },
             genome: GenomeSettings::Graph(GraphSettings::sims()),
-            compete: CompeteSettings { species: 2, embrace: 0.5, ..CompeteSettings::default() },
+            compete: CompeteSettings { species: 2, start: 1.0, ..CompeteSettings::default() },
             ..Self::taylor_massey()
         }
     }

@@ -45,6 +45,13 @@ fn each_item(value: &Value, change: fn(&Value) -> Value) -> Value {
     }
 }
 
+/// Whether letter case counts in the value of a setting, or of a creature file's key, of this name:
+/// in names, paths, and the notations of Framsticks and of a program's own encodings.
+pub(crate) fn keeps_case(name: &str) -> bool {
+    let names = ["name", founders::KEY, "framsticks", "modifiers", "neuron_classes", "custom"];
+    names.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
 fn lower_case(value: &Value) -> Value {
     value.as_str().map_or_else(|| value.clone(), |word| Value::String(word.to_lowercase()))
 }
@@ -78,9 +85,9 @@ impl Override {
         Self::of(place.into(), key.trim().into(), typed_value(value))
     }
 
-    /// Letter case counts only in the founders, which are paths.
     fn of(place: String, key: String, value: Value) -> Self {
-        let value = if key == founders::KEY { value } else { each_item(&value, lower_case) };
+        let name = key.rsplit('.').next().unwrap_or_default();
+        let value = if keeps_case(name) { value } else { each_item(&value, lower_case) };
         Self { place, key, value }
     }
 

@@ -53,8 +53,8 @@ impl Default for CompeteSettings {
             past_champions: 0,
             cube_size: 0.3,
             cube_mass: 8.0,
-            start: 1.0,
-            embrace: 0.0,
+            start: 3.0,
+            embrace: 0.5,
         }
     }
 }

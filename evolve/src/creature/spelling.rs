@@ -1,7 +1,6 @@
 //! A creature file as a person or another language's JSON library spells it.
 
-/// The keys whose values keep their letter case.
-const FREE_TEXT: [&str; 3] = ["\"name\"", "\"founders\"", "\"framsticks\""];
+use crate::config::keeps_case;
 
 /// The same JSON with `10` for `10.0`, which suits whole and real numbers alike, and with its keys
 /// and keywords in lower case. Every byte keeps its line and column, so messages stay true.
@@ -13,7 +12,7 @@ pub(super) fn tidy(json: &str) -> String {
         let is_string = token.starts_with('"');
         let is_key = is_string && after.trim_start().starts_with(':');
         if is_key {
-            in_free_text = FREE_TEXT.iter().any(|key| token.eq_ignore_ascii_case(key));
+            in_free_text = keeps_case(token.trim_matches('"'));
         }
         match token.split_once('.') {
             _ if in_free_text && !is_key => tidied.push_str(token),

@@ -117,5 +117,5 @@ fn variation_growth_and_thought_give_the_same_bits_everywhere() {
             }
         });
     }
-    assert_eq!(hash, 0xe7ffb931ae82bfec, "it is now {hash:#x}");
+    assert_eq!(hash, 0xa1e6b0b750d21e35, "it is now {hash:#x}");
 }

@@ -29,7 +29,7 @@ pub(super) fn capsule_and_capsule(a: &Solid, b: &Solid, manifold: &mut Manifold)
         let on_a = a.centre + a_axis * s;
         let t = (on_a - b.centre).dot(b_axis).max(-b.core.x).min(b.core.x);
         let apart = on_a - (b.centre + b_axis * t);
-        let distance = apart.length();
+        let distance = apart.length_squared().sqrt();
         let normal = if distance > 1e-9 {
             apart / distance
         } else {

@@ -82,8 +82,10 @@ struct Block {
     law: Law,
     compliance: f64,
     impulse: DVec3,
-    /// Its slip with all the present impulses, plus its own over its damping: zero if it holds.
-    residual: DVec3,
+    /// Its slip if no contact gave any impulse.
+    slip: DVec3,
+    /// What its own impulse does to its residual.
+    own: DMat3,
 }
 
 /// Scratch space, sized when a lane is loaded.
@@ -91,8 +93,12 @@ struct Block {
 pub(super) struct Coupling<R: Real> {
     entries: Vec<Entry<R>>,
     blocks: Vec<Block>,
-    /// Row by row: the slip of one contact per impulse of another.
-    mobility: Vec<DMat3>,
+    /// Each contact's slip with all the present impulses, plus its own over its damping: zero if it
+    /// holds.
+    residuals: Vec<[f64; 3]>,
+    /// Column by column, so that a sweep is vector code: what one component of one contact's
+    /// impulse does to every residual.
+    mobility: Vec<[f64; 3]>,
 }
 
 impl<R: Real> Coupling<R> {
@@ -100,12 +106,14 @@ impl<R: Real> Coupling<R> {
         self.clear();
         self.entries.reserve(contacts * (segments + 2));
         self.blocks.reserve(contacts);
-        self.mobility.reserve(contacts * contacts);
+        self.residuals.reserve(contacts);
+        self.mobility.reserve(3 * contacts * contacts);
     }
 
     fn clear(&mut self) {
         self.entries.clear();
         self.blocks.clear();
+        self.residuals.clear();
         self.mobility.clear();
     }
 
@@ -113,7 +121,7 @@ impl<R: Real> Coupling<R> {
     #[inline(always)]
     fn find_mobility(&mut self) {
         let count = self.blocks.len();
-        self.mobility.resize(count * count, DMat3::ZERO);
+        self.mobility.resize(3 * count * count, [0.0; 3]);
         for a in 0..count {
             for b in 0..a + 1 {
                 let mut others = &self.entries[self.blocks[b].entries.clone()];
@@ -133,18 +141,34 @@ impl<R: Real> Coupling<R> {
                 }
                 let block =
                     DMat3::from_cols(columns[0].vector(), columns[1].vector(), columns[2].vector());
-                self.mobility[a * count + b] = block;
-                self.mobility[b * count + a] = block.transpose();
+                if a == b {
+                    let own = block.transpose() + DMat3::IDENTITY * self.blocks[a].compliance;
+                    self.blocks[a].own = own;
+                    self.set_mobility(a, a, own);
+                } else {
+                    self.set_mobility(a, b, block);
+                    self.set_mobility(b, a, block.transpose());
+                }
             }
-            self.mobility[a * count + a] += DMat3::IDENTITY * self.blocks[a].compliance;
+        }
+    }
+
+    #[inline(always)]
+    fn set_mobility(&mut self, moved: usize, source: usize, block: DMat3) {
+        for k in 0..3 {
+            self.mobility[(3 * source + k) * self.blocks.len() + moved] = block.col(k).to_array();
         }
     }
 
     #[inline(always)]
     fn spread(&mut self, source: usize, impulse: DVec3) {
-        let count = self.blocks.len();
-        for (index, block) in self.blocks.iter_mut().enumerate() {
-            block.residual += self.mobility[index * count + source] * impulse;
+        let residuals = self.residuals.as_flattened_mut();
+        let length = residuals.len();
+        let columns = &self.mobility.as_flattened()[3 * source * length..];
+        let (x, y, z) =
+            (&columns[..length], &columns[length..][..length], &columns[2 * length..][..length]);
+        for i in 0..length {
+            residuals[i] += x[i] * impulse.x + y[i] * impulse.y + z[i] * impulse.z;
         }
     }
 
@@ -152,18 +176,18 @@ impl<R: Real> Coupling<R> {
     #[inline(always)]
     fn solve(&mut self) {
         let count = self.blocks.len();
+        self.residuals.extend(self.blocks.iter().map(|block| block.slip.to_array()));
         for index in 0..count {
             self.spread(index, self.blocks[index].impulse);
         }
         for _ in 0..SWEEPS {
             let mut largest = 0.0_f64;
             for index in 0..count {
-                let own = &self.mobility[index * count + index];
                 let block = &mut self.blocks[index];
-                let change = block.relaxed(own) - block.impulse;
+                let change = block.relaxed(self.residuals[index].into()) - block.impulse;
                 if change != DVec3::ZERO {
                     block.impulse += change;
-                    largest = largest.max((*own * change).length_squared());
+                    largest = largest.max((block.own * change).length_squared());
                     self.spread(index, change);
                 }
             }
@@ -177,16 +201,17 @@ impl<R: Real> Coupling<R> {
 impl Block {
     /// A better impulse for this contact, with the others as they are.
     #[inline(always)]
-    fn relaxed(&self, own: &DMat3) -> DVec3 {
+    fn relaxed(&self, residual: DVec3) -> DVec3 {
+        let own = &self.own;
         let Law::Coulomb(friction) = self.law else {
-            return self.impulse - own.inverse() * self.residual;
+            return self.impulse - own.inverse() * residual;
         };
-        let normal = self.impulse.z - self.residual.z / own.z_axis.z;
+        let normal = self.impulse.z - residual.z / own.z_axis.z;
         if normal <= 0.0 {
             return DVec3::ZERO;
         }
         let (grip, old) = (friction * normal, self.impulse.truncate());
-        let slip = self.residual.truncate() + own.z_axis.truncate() * (normal - self.impulse.z);
+        let slip = residual.truncate() + own.z_axis.truncate() * (normal - self.impulse.z);
         let (xx, xy, yy) = (own.x_axis.x, own.x_axis.y, own.y_axis.y);
         let stuck = old
             - DVec2::new(yy * slip.x - xy * slip.y, xx * slip.y - xy * slip.x)
@@ -195,7 +220,10 @@ impl Block {
             return stuck.extend(normal);
         }
         // One step size for both tangents, so that friction ends up exactly against the slip.
-        (old - slip / (xx.max(yy) + xy.abs())).clamp_length_max(grip).extend(normal)
+        let sliding = old - slip / (xx.max(yy) + xy.abs());
+        // This is `clamp_length_max`, whose root would be a call that spills every register.
+        let size = sliding.length_squared();
+        if size > grip * grip { grip * (sliding / size.sqrt()) } else { sliding }.extend(normal)
     }
 }
 
@@ -258,8 +286,8 @@ impl<R: Real> Factors<'_, R> {
         entries: &mut Vec<Entry<R>>,
     ) -> Block {
         let normal = contact.grip.normal;
-        let tangent =
-            if normal.x.abs() < 0.7 { DVec3::X } else { DVec3::Y }.cross(normal).normalize();
+        let across = if normal.x.abs() < 0.7 { DVec3::X } else { DVec3::Y }.cross(normal);
+        let tangent = across * across.length_squared().sqrt().recip();
         let directions = DMat3::from_cols(tangent, normal.cross(tangent), normal);
         let first = entries.len();
         let mut slip = R::Rows::new(DVec3::ZERO);
@@ -296,7 +324,8 @@ impl<R: Real> Factors<'_, R> {
             law: contact.law,
             compliance: 1.0 / contact.damping,
             impulse: to_own * contact.grip.impulse,
-            residual: to_own * contact.slip + slip.vector(),
+            slip: to_own * contact.slip + slip.vector(),
+            own: DMat3::ZERO,
         }
     }
 

@@ -113,6 +113,7 @@ impl<R: Real> Kernel<R> {
         }
     }
 
+    #[inline(always)]
     fn add_part_contacts(&mut self, lane: usize, pair: Pair, margin: f64, manifold: &mut Manifold) {
         let Some(occupant) = &mut self.occupants[lane] else { return };
         let slots = [pair.later, pair.earlier];
