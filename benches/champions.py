@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where the runs are kept")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
     arguments = parser.parse_args()
-    sphyl = arguments.sphyl.resolve()
+    sphyl = Path(shutil.which(arguments.sphyl) or arguments.sphyl).resolve()
 
     print_row(list(HEADINGS))
     print_row(["---", *["--:"] * (len(HEADINGS) - 2), "---"])

@@ -37,7 +37,7 @@ pub(crate) const ZOO: &[Resident] = residents! {
     "moth": "swims to a light, wherever it is",
     "hound": "runs to a light, wherever it is",
     "wrestler": "runs to a cube, and holds it against a rival",
-    "strider": "a Framsticks creature that gallops on a dozen sticks",
+    "strider": "a Framsticks creature that gallops on five sticks",
     "golem": "a truss that crawls by pushing out its pistons",
 };
 

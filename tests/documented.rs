@@ -7,8 +7,8 @@ use std::process::Command;
 
 use crate::sandbox::{Finished, Sandbox, repository_file};
 
-/// Commands that build, install or test the project are run by `.ci/run` itself.
-const BUILDING: &[&str] = &["cargo ", "pip install", "npm ci", "node --test", ".ci/run"];
+/// `.ci/run` has steps of its own for what builds, installs or tests the project, and for Dask.
+const RUN_BY_CI: &[&str] = &["cargo ", "pip install", "npm ci", "node --test", "dask_search.py"];
 /// These need more than Rust.
 const OTHER_PROGRAMS: &[&str] = &["python", "| dot ", ".mp4"];
 
@@ -27,7 +27,7 @@ fn mentions(line: &str, words: &[&str]) -> bool {
 fn run_in_an_empty_folder(source: &str, lines: &[String]) {
     let sandbox = Sandbox::new();
     READERS_FILES.iter().for_each(|(name, text)| sandbox.write(name, text));
-    for folder in ["examples", "benches"] {
+    for folder in ["examples", "benches", "tests"] {
         symlink(repository_file(folder), sandbox.path(folder)).unwrap();
     }
     // `set -e` overlooks a failure before `&&`.
@@ -50,17 +50,16 @@ fn pages() -> Vec<(String, Vec<String>)> {
         let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
         let lines = blocks.flat_map(str::lines).filter(|line| !line.is_empty());
         let lines = lines.map(|line| line.replace("cargo run --release --", "sphyl"));
-        (path.display().to_string(), lines.filter(|line| !mentions(line, BUILDING)).collect())
+        (path.display().to_string(), lines.filter(|line| !mentions(line, RUN_BY_CI)).collect())
     };
-    docs.chain([repository_file("README.md").into()]).map(page).collect()
+    docs.chain(["README.md", "benches/corpus/README.md"].map(|page| repository_file(page).into())).map(page).collect()
 }
 
 #[test]
 fn the_commands_in_the_docs_run() {
     let mut count = 0;
     for (page, mut lines) in pages() {
-        let needs_more = lines.iter().position(|line| mentions(line, OTHER_PROGRAMS));
-        lines.truncate(needs_more.unwrap_or(lines.len()));
+        lines.retain(|line| !mentions(line, OTHER_PROGRAMS));
         run_in_an_empty_folder(&page, &lines);
         count += lines.len();
     }

@@ -187,7 +187,7 @@ fn a_forged_checkpoint_is_refused_and_nothing_is_changed() {
         drop(it.state.splice(1..2, *b"\xFD\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"));
     });
     refuse("does not fit its settings", &|it| {
-        let text = String::from_utf8_lossy(&it.config).replace("\"tournament\"", "\"islands\"");
+        let text = String::from_utf8_lossy(&it.config).replace("\"age-fitness\"", "\"islands\"");
         it.config = text.into_bytes();
     });
     refuse("damaged (individual", &|it| it.state[stick] = b'Y');
