@@ -7,6 +7,7 @@ Runs that FOLDER already holds are finished and used, not evolved again. The MuJ
 import argparse
 import importlib.util
 import json
+import shutil
 import subprocess
 import sys
 import tempfile

@@ -26,9 +26,6 @@ def main() -> None:
         row = scores(sphyl, runs, f"{run}@0")
         print(f"{run}@0", *(f"{score:.2f}" for score in row))
         late += row
-    # The same bouts, with the early champion named first.
-    early = [f"{run}@0" for run in runs]
-    late += [2 - score for run in runs for score in scores(sphyl, early, run)]
     wins, ahead = (sum(score > bar for score in late) for bar in (WIN, 1))
     print(f"{wins} wins of {len(late)}; ahead in {ahead}; mean score {sum(late) / len(late):.2f}")
 

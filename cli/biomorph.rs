@@ -7,14 +7,16 @@ use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Judgement, Override
 use sphyl_genome::Encoding;
 use sphyl_genome::biomorph::{self, BiomorphEncoding, PRESETS};
 
+use crate::creatures;
 use crate::failure::bad_input;
 use crate::output::{self, Table};
 use crate::whole_file;
+use crate::zoo::Resident;
 
 #[derive(clap::Args)]
 #[command(after_help = "With no arguments, it lists the presets.")]
 pub(crate) struct Args {
-    /// A preset's name; or g1 to g8 (-9 to 9) and the depth (1 to 8), then optionally segments,
+    /// A preset's name, or a bred or evolved biomorph; or g1 to g8 (-9 to 9) and the depth (1 to 8), then optionally segments,
     /// spacing and two gradients
     #[arg(value_name = "PRESET|GENES")]
     genes: Vec<String>,
@@ -62,8 +64,21 @@ pub(crate) fn shield_minus_signs(words: impl Iterator<Item = OsString>) -> Vec<O
 }
 
 impl Args {
+    /// Those of the creature file, the run or the zoo's creature that is named, if one is.
+    fn stored_genes(&self) -> anyhow::Result<Option<String>> {
+        let [word] = &self.genes[..] else { return Ok(None) };
+        let is_stored = Path::new(word).exists() || Resident::named(word).is_some();
+        if !is_stored || word.parse::<biomorph::Genome>().is_ok() {
+            return Ok(None);
+        }
+        let creature = creatures::open(Path::new(word))?;
+        let is_biomorph = matches!(creature.genome, Genome::Biomorph(_));
+        anyhow::ensure!(is_biomorph, bad_input(format!("{word}: is not a biomorph")));
+        Ok(Some(creature.genome_text()))
+    }
+
     fn genome(&self) -> anyhow::Result<biomorph::Genome> {
-        let mut text = self.genes.join(" ");
+        let mut text = self.stored_genes()?.unwrap_or_else(|| self.genes.join(" "));
         let mut genome = text.parse().map_err(bad_input)?;
         let flags = [
             ("gait", &self.gait),

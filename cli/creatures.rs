@@ -6,11 +6,12 @@ use sphyl_evolve::{AnyEncoding, Creature, RunFolder};
 use sphyl_genome::Encoding;
 
 use crate::failure::bad_input;
+use crate::model_file::is_model;
 use crate::zoo::{self, Resident};
-use crate::{biomorph, output};
+use crate::{biomorph, output, swarm};
 
 /// A creature file, a run folder's champion (`RUN@N` is that of generation N), or else the zoo's
-/// creature or the biomorph of that name.
+/// creature, the biomorph or the swarm of that name.
 pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
     let creature = find(argument)?;
     if let Some(warning) = creature.physics_warning() {
@@ -55,8 +56,9 @@ pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
         return past_champion(argument, run, generation);
     }
     let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("xml" | "mjcf") => Some("an MJCF model, which `sim`, `render` and `bench` take"),
+        _ if is_model(argument) => Some("an MJCF model, which `sim`, `render` and `bench` take"),
         Some("gen") => Some("a Framsticks gene pool; `sphyl import` makes creatures of it"),
+        Some("jsonl") => Some("JSON Lines, which `eval -` and `mutate -` read on standard input"),
         Some("toml" | "csv" | "bin") => Some("no creature; give a run's folder, or its best.json"),
         _ => None,
     };
@@ -71,7 +73,7 @@ pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
         return Ok(Creature::open(argument)?);
     };
     let built_in = Resident::named(word).map(Resident::creature);
-    match built_in.or_else(|| biomorph::preset(word)) {
+    match built_in.or_else(|| biomorph::preset(word)).or_else(|| swarm::preset(word)) {
         Some(creature) => creature,
         None => Creature::open(argument)
             .map_err(|error| bad_input(format!("{error}; {}", zoo::suggestion(word)))),

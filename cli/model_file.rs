@@ -9,6 +9,13 @@ use crate::failure::bad_input;
 use crate::output;
 use crate::zoo::Resident;
 
+/// Whether an argument names an MJCF file. Notepad adds `.txt` to what it saves.
+pub(crate) fn is_model(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let name = name.strip_suffix(".txt").unwrap_or(&name);
+    (name.ends_with(".xml") || name.ends_with(".mjcf")) && !path.is_dir()
+}
+
 /// A file that has been read and compiled.
 pub(crate) struct ModelFile {
     pub(crate) scene: Scene,

@@ -63,6 +63,11 @@ impl Line {
         times: u64,
         failures: &mut Failures,
     ) -> anyhow::Result<()> {
+        // Every line of an indented file would be refused in turn.
+        if self.number == 1 && self.text.as_ref().is_ok_and(|text| text.trim() == "{") {
+            let advice = "name an indented creature file as an argument instead";
+            return Err(bad_input(format!("line 1: each creature must be on one line; {advice}")));
+        }
         let reply = json!({"file": self.place(), "status": "error", "error": error.to_string()});
         failures.keep::<()>(Err(error));
         (0..times).try_for_each(|_| output::json_line(&reply))

@@ -11,12 +11,6 @@ use crate::whole_file::Draft;
 
 /// Rows are written once there are this many bytes of them.
 const BUFFER_SIZE: usize = 1 << 16;
-/// The tables that a trace must not replace, each with a file that shows whose it is.
-const KEPT_TABLES: [(&str, &str, &str); 3] = [
-    ("stats.csv", "checkpoint.bin", "a run"),
-    ("archive.csv", "checkpoint.bin", "a run"),
-    ("runs.csv", "study.json", "a study"),
-];
 
 pub(crate) struct TraceFile {
     draft: Draft,
@@ -31,12 +25,6 @@ impl TraceFile {
                 "--trace {}: the name must end in .csv",
                 path.display()
             )));
-        }
-        for (table, sign, owner) in KEPT_TABLES {
-            if path.ends_with(table) && path.with_file_name(sign).exists() {
-                let cause = format!("that file belongs to {owner}");
-                return Err(bad_input(format!("--trace {}: {cause}", path.display())));
-            }
         }
         let mut draft = Draft::of(path)?;
         draft.append(format!("creature,{}\n", Tracer::COLUMNS.join(",")).as_bytes())?;

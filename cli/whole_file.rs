@@ -8,6 +8,12 @@ use anyhow::Context;
 
 use crate::failure::bad_input;
 
+/// The files that no result may replace, with one that shows whose they are.
+const KEPT: [(&[&str], &str, &str); 2] = [
+    (&["best.json", "stats.csv", "archive.csv"], "checkpoint.bin", "a run"),
+    (&["study.json", "runs.csv"], "study.json", "a study"),
+];
+
 /// A hidden file beside the result, which takes its place when finished and is deleted otherwise.
 pub(crate) struct Draft {
     draft: PathBuf,
@@ -20,6 +26,16 @@ impl Draft {
     pub(crate) fn of(result: &Path) -> anyhow::Result<Self> {
         if result.is_dir() {
             return Err(bad_input(format!("{}: is a folder", result.display())));
+        }
+        for (names, sign, owner) in KEPT {
+            if names.iter().any(|name| result.ends_with(name))
+                && result.with_file_name(sign).exists()
+            {
+                return Err(bad_input(format!(
+                    "{}: that file belongs to {owner}",
+                    result.display()
+                )));
+            }
         }
         let folder = result.parent().unwrap_or(Path::new(""));
         let draft = folder.join(format!(".sphyl-{}.tmp", std::process::id()));

@@ -1,6 +1,6 @@
 //! What holds for every command.
 
-use crate::sandbox::{Finished, Sandbox};
+use crate::sandbox::{Finished, Sandbox, repository_file};
 
 #[test]
 fn the_version_is_the_packages() {
@@ -57,4 +57,36 @@ fn a_closed_pipe_is_no_error() {
         assert!(!finished.stderr.contains("error"), "{arguments}: {}", finished.stderr);
     }
     assert_eq!(sandbox.column("run", "generation"), [0.0, 1.0]);
+}
+
+#[test]
+fn no_result_replaces_a_file_of_a_run() {
+    let sandbox = Sandbox::new();
+    sandbox.run("evolve --population 4 --generations 1 --out run").succeeds();
+    let before = sandbox.files("run");
+    sandbox.run("biomorph table -o run/best.json").refuses(&["belongs to a run"]);
+    sandbox.run("swarm school --steps 1 -o run/stats.csv").refuses(&["belongs to a run"]);
+    assert!(before == sandbox.files("run"));
+}
+
+#[test]
+fn a_name_works_wherever_its_kind_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write("robot.xml.txt", include_str!("models/cart-pole.xml"));
+    sandbox.run("render robot.xml.txt circles --size 64x32 --start 0 -o a.png").succeeds();
+    sandbox.run("biomorph vaulter -o vaulter.svg").succeeds();
+    sandbox.run("biomorph eel").refuses(&["not a biomorph"]);
+}
+
+#[test]
+fn likely_slips_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.run("evolve --preset sims --task vortex").refuses(&["is for swarms"]);
+    sandbox.run("evolve --preset golem --task compete").refuses(&["no momentum"]);
+    sandbox.run("evolve --preset biomorph --task follow-walk").refuses(&["no senses"]);
+    sandbox.write("fine.toml", "[physics]\ndt = 1/240\n");
+    sandbox.run("evolve --config fine.toml").refuses(&["line 2", "needs quotes"]);
+    let indented = std::fs::File::open(repository_file("zoo/eel.json")).unwrap();
+    let piped = Finished::from(sandbox.command(&["eval", "-"]).stdin(indented).output().unwrap());
+    assert_eq!(piped.refuses(&["on one line"]).stderr.lines().count(), 1);
 }

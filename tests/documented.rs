@@ -52,7 +52,9 @@ fn pages() -> Vec<(String, Vec<String>)> {
         let lines = lines.map(|line| line.replace("cargo run --release --", "sphyl"));
         (path.display().to_string(), lines.filter(|line| !mentions(line, RUN_BY_CI)).collect())
     };
-    docs.chain(["README.md", "benches/corpus/README.md"].map(|page| repository_file(page).into())).map(page).collect()
+    docs.chain(["README.md", "benches/corpus/README.md"].map(|page| repository_file(page).into()))
+        .map(page)
+        .collect()
 }
 
 #[test]

@@ -6,7 +6,7 @@ use sphyl_evolve::benchmark::Workload;
 
 use crate::creatures;
 use crate::failure::{Failures, bad_input};
-use crate::model_file::ModelFile;
+use crate::model_file::{ModelFile, is_model};
 
 /// Inputs that share a table.
 pub(super) struct Group {
@@ -35,11 +35,6 @@ pub(super) fn load(arguments: &[PathBuf], duration: f64, failures: &mut Failures
         }
     }
     groups.into_iter().map(|(_, group)| group).collect()
-}
-
-fn is_model(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|end| end.eq_ignore_ascii_case("xml") || end.eq_ignore_ascii_case("mjcf"))
 }
 
 /// A folder of models stands for them all. Any other folder should be a run.

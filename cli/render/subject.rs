@@ -9,7 +9,7 @@ use super::Args;
 use crate::against::Rival;
 use crate::creatures;
 use crate::failure::bad_input;
-use crate::model_file::ModelFile;
+use crate::model_file::{ModelFile, is_model};
 use crate::recording::{FRAME_RATE, Recording};
 use crate::sim::{self, Drive};
 
@@ -31,8 +31,7 @@ enum Kind {
 impl<'a> Subject<'a> {
     pub(super) fn open(path: &'a Path, rival: &Rival, args: &Args) -> anyhow::Result<Self> {
         let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if (extension == "xml" || extension == "mjcf") && !path.is_dir() {
+        if is_model(path) {
             if rival.is_given() {
                 return Err(refuse("--against needs a creature, and this is a model".into()));
             }

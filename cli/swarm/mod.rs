@@ -151,6 +151,11 @@ fn write(out: &Path, swarm: &mut Swarm, creature: Creature, args: &Args) -> anyh
     Ok(())
 }
 
+/// The preset that a CREATURE argument names, if it names one.
+pub(crate) fn preset(word: &str) -> Option<anyhow::Result<Creature>> {
+    source::named(word).map(scored)
+}
+
 fn scored(mut creature: Creature) -> anyhow::Result<Creature> {
     creature.score()?;
     Ok(creature)

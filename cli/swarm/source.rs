@@ -17,12 +17,20 @@ fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// The preset of this name, not yet scored.
+pub(super) fn named(text: &str) -> Option<Creature> {
+    let (name, genome) = presets().find(|(name, _)| plain(name) == plain(text))?;
+    let mut creature = Creature::new(Genome::Swarm(genome), Config::swarm());
+    creature.name = Some(name.into());
+    Some(creature)
+}
+
 /// A file or a run, else a preset, else parameters.
 pub(super) fn open(text: &str) -> anyhow::Result<Creature> {
     let (path, encoding) = (Path::new(text), SwarmEncoding::default());
     let creature = |genome| Creature::new(Genome::Swarm(genome), Config::swarm());
     let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let preset = presets().find(|(name, _)| plain(name) == plain(text));
+    let preset = named(text);
     if is_json || path.is_dir() && preset.is_none() {
         return creatures::open(path);
     }
@@ -32,10 +40,8 @@ pub(super) fn open(text: &str) -> anyhow::Result<Creature> {
         let genome = encoding.read_text(&contents);
         return genome.map(creature).map_err(|error| bad_input(format!("{text}: {error}")));
     }
-    if let Some((name, genome)) = preset {
-        let mut named = creature(genome);
-        named.name = Some(name.into());
-        return Ok(named);
+    if let Some(preset) = preset {
+        return Ok(preset);
     }
     if text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count() < 3 {
         let names: Vec<&str> = presets().map(|(name, _)| name).collect();

@@ -101,6 +101,7 @@ impl Config {
         within("follow.patience", self.follow.patience, 0.1..=86_400.0)?;
         within("follow.racing", self.follow.racing, 0.0..=1.0)?;
         search.find_fault()?;
+        self.find_misfit()?;
         self.compete.find_fault(self)?;
 
         if let Some(mistake) = fitness.formula.mistake() {
@@ -110,7 +111,7 @@ impl Config {
             let cause = "`fitness.heading` must be a direction, such as [1, 0, 0]";
             return fault(&["fitness.heading"], cause.into());
         }
-        self.find_misfit()?;
+
         let steps = trial.duration / physics.dt;
         if steps > MAX_STEPS {
             let cause = format!(

@@ -33,7 +33,7 @@ impl Config {
         Self {
             task: Task::Walk,
             population: 200,
-            generations: 150,
+            generations: 80,
             physics: PhysicsSettings { dt: 0.1, ..PhysicsSettings::default() },
             trial: TrialSettings { duration: 6.0, ..TrialSettings::default() },
             fitness: FitnessSettings { formula, ..FitnessSettings::default() },

@@ -306,7 +306,11 @@ fn overrides_in(text: &str, path: &Path) -> Result<Vec<Override>, Error> {
         format!("{}: line {}", path.display(), 1 + line_ends.partition_point(|&end| end < offset))
     };
     let located = |error: toml::de::Error| {
-        Error::at(place(error.span().map_or(0, |span| span.start)), error.message())
+        let span = error.span().unwrap_or_default();
+        let fraction =
+            text.get(span.clone()).filter(|it| it.contains('/') && parse_number(it).is_some());
+        let hint = fraction.map(|it| format!("a fraction needs quotes: \"{it}\""));
+        Error::at(place(span.start), hint.as_deref().unwrap_or(error.message()))
     };
     let mut known = to_table(&Config::default());
     let mut found = Vec::new();

@@ -60,7 +60,7 @@ impl Rules for Follow {
     fn feat(&self, measures: &Measures) -> String {
         let Measures { light_approach, duration, lights_reached, .. } = measures;
         format!(
-            "nears its lights by {light_approach:.2} m in {duration:.0} s, and reaches {lights_reached}"
+            "nears its lights by {light_approach:.2} m in {duration:.1} s, and reaches {lights_reached}"
         )
     }
 

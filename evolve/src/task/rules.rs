@@ -22,7 +22,7 @@ pub trait Rules: Sync {
     fn feat(&self, measures: &Measures) -> String {
         let Measures { distance, duration, speed, body_length, .. } = measures;
         let pace = speed / body_length;
-        format!("travels {distance:.2} m in {duration:.0} s, or {pace:.2} body lengths a second")
+        format!("travels {distance:.2} m in {duration:.1} s, or {pace:.2} body lengths a second")
     }
 
     /// Why it cannot be set under these settings, if it cannot.

@@ -34,8 +34,9 @@ impl Rules for Vortex {
         (!is_swarm).then(|| "the task `vortex` is for swarms: use `--preset swarm`".into())
     }
 
+    /// The task alone brings its preset. Another preset is kept, and then refused.
     fn set_defaults(&self, config: &mut Config) {
-        if !matches!(config.genome, GenomeSettings::Swarm(_)) {
+        if *config == Config::default() {
             *config = Config::swarm();
         }
     }
