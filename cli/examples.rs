@@ -1,4 +1,5 @@
 //! The examples at the end of each `--help`. A test runs those of each command, in their order.
+//! Each must fit in 80 columns: a line that the terminal wraps cannot be pasted.
 
 use clap::Command;
 
@@ -26,7 +27,7 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
         &[
             "sweep --vary search.elite=0.1,0.4 --seeds 1..10 --out elite",
             "sweep --vary task=swim,walk --seeds 1..10 --out tasks --dry-run",
-            "sweep --vary task=swim,walk --seeds 1..10 --out tasks --slurm --print-script",
+            "sweep --seeds 1..10 --out cluster --slurm --print-script",
         ],
     ),
     ("status", &["sweep --seeds 1..3 --out study", "status study"]),
@@ -62,7 +63,7 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
         &[
             "swarm whirlpool -o whirlpool.gif",
             "swarm '(200, 30, 3, 5, 0.06, 0.5, 10, 0.45, 0.05)' --json",
-            "swarm '76 * (84, 5, 10, 0.3, 0.3, 15, 0.2, 0.7)' --edges open -o recipe.png",
+            "swarm '76 * (84, 5, 10, 0.3, 0.3, 15, 0.2, 0.7)' -o recipe.png",
         ],
     ),
     (
@@ -70,7 +71,7 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
         &[
             "biomorph table -o table.json",
             "biomorph -2,-4,-4,3,3,0,-3,-3,7 -o tree.svg",
-            "biomorph 2 1 0 1 -1 -1 0 0 2 6 3 --gait wiggle --joint-depth 2 -o snake.json",
+            "biomorph 2 1 0 1 -1 -1 0 0 2 6 3 --gait wiggle -o snake.json",
         ],
     ),
     ("race", &["race hopper bounder table", "race table spider crab -o race.gif"]),

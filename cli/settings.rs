@@ -54,11 +54,11 @@ impl SettingArgs {
         for assignment in &self.set {
             overrides.push(Override::parse("--set", assignment)?);
         }
-        Ok(ConfigSources {
-            preset: self.preset.clone(),
-            file: self.config.clone(),
-            overrides,
-            open_creature: Some(|path| creatures::open(path).map_err(|error| format!("{error:#}"))),
-        })
+        let mut sources = ConfigSources::default();
+        (sources.preset, sources.file) = (self.preset.clone(), self.config.clone());
+        sources.overrides = overrides;
+        sources.open_creature =
+            Some(|path| creatures::open(path).map_err(|error| format!("{error:#}")));
+        Ok(sources)
     }
 }

@@ -10,7 +10,7 @@ use crate::sandbox::{Finished, Sandbox, repository_file};
 /// `.ci/run` has steps of its own for what builds, installs or tests the project, and for Dask.
 const RUN_BY_CI: &[&str] = &["cargo ", "pip install", "npm ci", "node --test", "dask_search.py"];
 /// These need more than Rust.
-const OTHER_PROGRAMS: &[&str] = &["python", "| dot ", ".mp4"];
+const OTHER_PROGRAMS: &[&str] = &["python", "| dot ", ".mp4", "mujoco"];
 
 /// Files that the docs take the reader to have.
 const READERS_FILES: [(&str, &str); 3] = [
@@ -80,7 +80,11 @@ fn so_do_those_that_need_other_programs() {
 
 #[test]
 fn every_help_has_examples_that_run() {
-    let help = |command: &str| Sandbox::new().run(&format!("{command} --help")).succeeds().stdout;
+    let help = |command: &str| {
+        let (sandbox, words) = (Sandbox::new(), command.split_whitespace().chain(["--help"]));
+        let output = sandbox.command(&Vec::from_iter(words)).env("COLUMNS", "80").output();
+        Finished::from(output.unwrap()).succeeds().stdout
+    };
     let overview = help("");
     let listing = overview.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
     let names = listing.lines().filter(|line| !line.starts_with("   "));
@@ -89,7 +93,9 @@ fn every_help_has_examples_that_run() {
         let text = help(name);
         assert_eq!(text.matches("Examples:").count(), 1, "{name}");
         let examples = text.split("Examples:\n").nth(1).unwrap().lines().map(String::from);
-        run_in_an_empty_folder(&format!("sphyl {name} --help"), &Vec::from_iter(examples));
+        let examples = Vec::from_iter(examples);
+        assert!(examples.iter().all(|line| line.starts_with("  sphyl ")), "{examples:?}");
+        run_in_an_empty_folder(&format!("sphyl {name} --help"), &examples);
     }
 }
 

@@ -85,7 +85,8 @@ impl Args {
         let set = self.set.iter().map(|assignment| Override::parse("--set", assignment));
         let overrides = task.chain(set).collect::<Result<Vec<_>, _>>()?;
         let preset = self.preset.clone().unwrap_or_else(|| self.kind.preset().into());
-        let mut sources = ConfigSources { preset: Some(preset), ..ConfigSources::default() };
+        let mut sources = ConfigSources::default();
+        sources.preset = Some(preset);
         let (label, mut founders) = self.kind.founders(&self.from, &sources.resolve()?)?;
         for founder in &mut founders {
             founder.settings = kind::for_breeding(&founder.settings, &overrides)?;

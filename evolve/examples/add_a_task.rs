@@ -2,9 +2,12 @@
 //!
 //!     cargo run --release -p sphyl-evolve --example add_a_task
 
+use std::error::Error;
 use std::path::Path;
 
-use sphyl_evolve::{Config, Control, Creature, Evolution, FitnessSettings, Measures, Rules, Task};
+use sphyl_evolve::{
+    Config, Control, Creature, FitnessSettings, Measures, Rules, Run, StatsRow, Task,
+};
 use sphyl_physics::World;
 
 struct MoonHop;
@@ -24,19 +27,20 @@ impl Rules for MoonHop {
     }
 }
 
-fn main() -> Result<(), sphyl_evolve::Error> {
-    Task::register("moon-hop", &MoonHop)?;
+fn main() -> Result<(), Box<dyn Error>> {
+    Task::register("x-moon-hop", &MoonHop)?;
 
     // The name now works wherever a built-in one does.
-    let settings = "task = 'moon-hop' \n population = 24 \n generations = 5";
-    let mut evolution = Evolution::new(Config::from_toml(settings, Path::new("settings"))?)?;
-    while !evolution.is_finished() {
-        let stats = evolution.advance(&Control::default()).expect("nothing stops this run");
-        println!("generation {}: {:.3}", stats.generation, stats.best);
-    }
+    let settings = "task = 'x-moon-hop' \n population = 40 \n generations = 4";
+    let config = Config::from_toml(settings, Path::new("settings"))?;
+    let (folder, control) = (tempfile::tempdir()?, Control::default());
+    let show = |stats: &StatsRow| println!("generation {}: {:.3}", stats.generation, stats.best);
+    Run::create(folder.path(), config, false)?.evolve(&control, show)?;
+    Run::resume(folder.path(), Some(8))?.evolve(&control, show)?;
 
-    let champion = evolution.champion().expect("a generation has been scored");
-    assert!(champion.fitness > 0.0 && champion.settings.world.gravity == 1.62);
-    assert_eq!(Creature::from_json(&champion.to_json(), Path::new("champion"))?, champion);
+    let mut champion = Creature::open(folder.path())?;
+    let recorded = champion.fitness;
+    assert!(recorded > 0.0 && champion.settings.world.gravity == 1.62);
+    assert_eq!(champion.score()?.fitness, recorded);
     Ok(())
 }

@@ -3,9 +3,8 @@
 //!     cargo run --release -p sphyl-evolve --example add_an_encoding
 
 use std::error::Error;
-use std::path::Path;
 
-use sphyl_evolve::{Config, Control, Creature, Evolution, GenomeSettings};
+use sphyl_evolve::{Config, Control, Creature, GenomeSettings, Run, StatsRow, Verdict, audit};
 use sphyl_genome::brain::{Circuit, Effector, Function, Input, Neuron, Source};
 use sphyl_genome::rand::RngExt;
 use sphyl_genome::{Brain, Encoding, GenomeError, Inviable, Phenotype, Rng, custom, normal};
@@ -84,19 +83,19 @@ fn brain(phases: &[f32; JOINTS]) -> Brain {
 fn main() -> Result<(), Box<dyn Error>> {
     let mut config = Config::default();
     config.genome = GenomeSettings::Custom(custom::register("worm", Worm)?);
-    (config.population, config.generations, config.trial.duration) = (16, 8, 4.0);
+    (config.population, config.generations, config.trial.duration) = (16, 2, 4.0);
 
-    let mut evolution = Evolution::new(config)?;
-    let mut history = Vec::new();
-    while !evolution.is_finished() {
-        let stats = evolution.advance(&Control::default()).expect("nothing stops this run");
-        println!("generation {}: {:.3}", stats.generation, stats.best);
-        history.push(stats.best);
-    }
+    let (folder, control) = (tempfile::tempdir()?, Control::default());
+    let show = |stats: &StatsRow| println!("generation {}: {:.3}", stats.generation, stats.best);
+    Run::create(folder.path(), config, false)?.evolve(&control, show)?;
+    let early = Creature::open(folder.path())?;
+    Run::resume(folder.path(), Some(12))?.evolve(&control, show)?;
 
-    let champion = evolution.champion().expect("a generation has been scored");
+    let champion = Creature::open(folder.path())?;
+    let phenotype = champion.grow()?;
+    let checked = audit(&phenotype, &champion.trial_plan(&phenotype), &control);
     println!("The champion's phases: {}", champion.genome_text());
-    assert!(champion.fitness > history[0]);
-    assert_eq!(Creature::from_json(&champion.to_json(), Path::new("champion"))?, champion);
+    assert!(champion.fitness > early.fitness);
+    assert_eq!(checked.map(|audit| audit.verdict), Some(Verdict::Sound));
     Ok(())
 }

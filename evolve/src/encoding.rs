@@ -177,6 +177,7 @@ impl Default for GenomeSettings {
     }
 }
 
+// Checkpoints store a genome by its place in this list, so a new one goes at the end.
 encodings! {
     /// Sims' nested directed graph.
     Graph(graph, GraphEncoding, GraphSettings),
@@ -190,4 +191,16 @@ encodings! {
     Framsticks(framsticks, FramsticksEncoding, FramsticksSettings),
     /// A program's own, from [`sphyl_genome::custom::register`].
     Custom(custom, CustomEncoding, CustomSettings),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Genome;
+
+    /// No stored run holds one, as the command cannot open them.
+    #[test]
+    fn a_custom_genome_keeps_its_place_in_checkpoints() {
+        let genome = Genome::Custom(sphyl_genome::custom::Genome("7".into()));
+        assert_eq!(crate::binary::encode(&genome), [5, 1, b'7']);
+    }
 }

@@ -87,6 +87,11 @@ pub struct Confirmation {
 }
 
 impl Confirmation {
+    /// A trial of this plan, whose score is held against all the task's trials together.
+    pub fn new(plan: TrialPlan) -> Self {
+        Self { plan, repeats_first: false }
+    }
+
     /// At a finer step and from a moved start, if the settings ask for it.
     pub fn finer(config: &Config) -> Option<Self> {
         let (plan, times) = (config.trial_plan(), config.confirm.finer);
@@ -137,12 +142,18 @@ impl<'a> Candidate<'a> {
     }
 
     fn trials(&self) -> usize {
-        self.config.task.rules().trials(self.config).max(self.rivals.len())
+        self.config.task.rules().trials(self.config).max(self.rivals.len()).max(1)
+    }
+
+    /// A fitness is finite and not negative, whatever a program's own task says.
+    fn combine(&self, scores: &[f64]) -> f64 {
+        let fitness = self.config.task.rules().combine(scores);
+        if fitness.is_finite() && fitness > 0.0 { fitness } else { 0.0 }
     }
 
     fn fitness(&self, judgement: &Judgement) -> f64 {
         match judgement.status() {
-            Status::Ok => self.config.task.rules().combine(&self.scores(judgement)),
+            Status::Ok => self.combine(&self.scores(judgement)),
             _ => 0.0,
         }
     }
@@ -190,7 +201,7 @@ impl<'a> Candidate<'a> {
         }
         let mut scores = self.scores(judgement);
         scores[0] = self.score(record);
-        self.config.task.rules().combine(&scores)
+        self.combine(&scores)
     }
 }
 

@@ -48,7 +48,8 @@ mod world;
 
 pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
 pub use config::{
-    Config, ConfirmSettings, Contacts, Override, PRESETS, PhysicsSettings, Precision, TrialSettings,
+    Config, ConfigSources, ConfirmSettings, Contacts, Override, PRESETS, PhysicsSettings,
+    Precision, TrialSettings,
 };
 pub use contest::{CompeteSettings, Pairing};
 pub use creature::Creature;
@@ -84,7 +85,7 @@ pub mod rivals;
 pub mod study;
 #[doc(hidden)]
 pub use {
-    config::{ConfigSources, parse_number},
+    config::parse_number,
     founders::OpenCreature,
     task::{ReachTest, Try},
     trial::Tracer,

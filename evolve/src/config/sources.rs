@@ -167,6 +167,7 @@ impl Override {
 
 /// Where a run's settings come from. Each overrules those before it.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct ConfigSources {
     /// One of [`PRESETS`]. Without it, the file's `preset` key decides.
     pub preset: Option<String>,
@@ -175,6 +176,7 @@ pub struct ConfigSources {
     /// Single settings, in order.
     pub overrides: Vec<Override>,
     /// Opens a founder that is not a run. Without it, each must be a creature file.
+    #[doc(hidden)]
     pub open_creature: Option<OpenCreature>,
 }
 

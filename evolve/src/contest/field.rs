@@ -53,7 +53,8 @@ impl<'a> Field<'a> {
     /// Plays the bouts and enters them on the cards. `None` if the work was stopped.
     pub(super) fn play(&mut self, meetings: &[Meeting]) -> Option<()> {
         let is_bouts_own = |name: &str| name == "cube_distance" || name == "rival_distance";
-        let can_mirror = self.config.fitness.formula.measures().into_iter().all(is_bouts_own);
+        let can_mirror = self.config.task == crate::Task::Compete
+            && self.config.fitness.formula.measures().into_iter().all(is_bouts_own);
         for meetings in meetings.chunks(BOUTS_AT_ONCE) {
             let trials = meetings.iter().map(|it| self.trial(it.creature, it.rival)).collect();
             // A side is played again by itself if the bout blew up, or if more is asked of it.

@@ -26,17 +26,19 @@ impl CustomTask {
 
 impl Task {
     /// Adds a task to this process. From then on, configs, creatures and runs that name it open.
-    /// Fails if the name is taken, or is not lower-case letters, digits and hyphens.
+    ///
+    /// The name must begin with `x-`, as no built-in task's ever will, and go on in lower-case letters,
+    /// digits and hyphens. It fails if the name is otherwise, or is taken.
     pub fn register(name: &'static str, rules: &'static dyn Rules) -> Result<Self, Error> {
         let refuse = |cause| Err(Error::at(format!("task `{name}`"), cause));
         // A run's folder is named after its task.
         let is_plain =
             |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-        if name.is_empty() || !name.bytes().all(is_plain) {
-            return refuse("a name is lower-case letters, digits and hyphens");
+        if !name.starts_with("x-") || !name.bytes().all(is_plain) {
+            return refuse("a name is `x-`, and then lower-case letters, digits and hyphens");
         }
         let mut tasks = registered();
-        if Self::NAMES.contains(&name) || tasks.iter().any(|task| task.name == name) {
+        if tasks.iter().any(|task| task.name == name) {
             return refuse("there is a task of that name already");
         }
         let task = CustomTask { name, rules };

@@ -6,6 +6,9 @@ use crate::{Config, Confirmation, FitnessSettings, Measures, Progress, TrialPlan
 
 /// A task sets up a world, and turns what was measured there into a score.
 /// [`Task::register`](crate::Task::register) gives it a name that a [`Config`] can hold.
+///
+/// The early stops end the trials of creatures that go nowhere. A task that is not about going
+/// somewhere should turn `trial.early_stops` off in [`Rules::set_defaults`].
 pub trait Rules: Sync {
     /// Where its trials take place, before the settings of `[world]` are applied.
     fn world(&self) -> World;
@@ -25,7 +28,7 @@ pub trait Rules: Sync {
         format!("travels {distance:.2} m in {duration:.1} s, or {pace:.2} body lengths a second")
     }
 
-    /// Why it cannot be set under these settings, if it cannot.
+    /// Why it cannot be set under these settings, if it cannot. [`Config::check`] calls this.
     fn objection(&self, _config: &Config) -> Option<String> {
         None
     }
@@ -40,7 +43,8 @@ pub trait Rules: Sync {
         false
     }
 
-    /// Changes what a preset gives, before the user's file and flags are laid over it.
+    /// Changes what a preset gives, before the user's file and flags are laid over it. It is called
+    /// when settings are read, as by [`Config::from_toml`], and not when `Config::task` is assigned.
     fn set_defaults(&self, _config: &mut Config) {}
 
     /// How many lights brains must be able to see.
@@ -53,7 +57,8 @@ pub trait Rules: Sync {
         1
     }
 
-    /// Makes trial number `index` out of the plan that the settings give.
+    /// Makes trial number `index` out of the plan that the settings give. [`Config::trial_plan`]
+    /// calls this. The step must stay over 0.
     fn stage(&self, _config: &Config, _index: usize, _plan: &mut TrialPlan) {}
 
     /// One score out of those of the trials. Equal scores must give that score.

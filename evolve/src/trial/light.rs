@@ -28,6 +28,20 @@ pub struct LightCourse {
     pub once: bool,
 }
 
+impl LightCourse {
+    /// A light that appears at this distance in random directions, and moves on when reached.
+    pub fn new(seed: u64, distance: f64, reach: f64) -> Self {
+        Self {
+            first: None,
+            seed,
+            distance: [distance; 2],
+            reach,
+            patience: f64::INFINITY,
+            once: false,
+        }
+    }
+}
+
 /// A direction in which every bearing, or without `ground` every point of the sphere, is as likely.
 fn random_direction(rng: &mut Rng, ground: bool) -> DVec3 {
     let (sin, cos) = libm::sincos(TAU * rng.random::<f64>());

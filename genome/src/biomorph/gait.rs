@@ -28,6 +28,7 @@ pub enum Gait {
 
 impl Gait {
     /// The automatic choice, then the three that it chooses among.
+    #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Auto, Self::Crawl, Self::Wiggle, Self::Pulse];
 
     /// Its name, as in files.

@@ -1,7 +1,7 @@
 //! Framsticks' stick creatures (Komosinski and Ulatowski), in its f1 and f0 notations.
 //!
 //! A [`Genome`] is the text that Framsticks itself reads. Either notation develops into parts,
-//! sticks and neurons, from which the body and the brain are built. [`pool`] has the files.
+//! sticks and neurons, from which the body and the brain are built.
 
 mod anatomy;
 mod blueprint;

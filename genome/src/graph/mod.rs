@@ -1,6 +1,6 @@
 //! Sims' nested directed graph ("Evolving Virtual Creatures", 1994).
 //!
-//! A [`Genome`] is a graph of [`Node`]s, which may have cycles. Growth walks it from the first
+//! A [`Genome`] is a graph of nodes, which may have cycles. Growth walks it from the first
 //! node and makes one part per visit, each with its own copy of its node's neurons.
 
 mod anatomy;

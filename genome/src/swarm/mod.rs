@@ -69,6 +69,7 @@ pub struct Genome {
 #[non_exhaustive]
 pub struct SwarmSettings {
     /// What happens at the sides of the square.
+    #[doc(hidden)]
     pub edges: Edges,
     /// The range in which N is drawn and mutated.
     pub agents: [u32; 2],
@@ -116,6 +117,7 @@ impl SwarmEncoding {
     }
 
     /// What the engine needs to run a genome.
+    #[doc(hidden)]
     pub fn recipe(&self, genome: &Genome) -> Recipe {
         let space = Space { edges: self.settings.edges, ..Space::default() };
         Recipe { species: genome.species.clone(), space }
