@@ -4,12 +4,11 @@ import { Camera } from "sphyl/camera.js";
 import { counted, fill, html } from "sphyl/dom.js";
 import { Motion } from "sphyl/motion.js";
 import { sceneAt } from "sphyl/scene.js";
-import { NO_WEBGL, Screen } from "sphyl/screen.js";
+import { detailAmongMany, NO_WEBGL, Screen } from "sphyl/screen.js";
 
 /** @import { Flock } from "sphyl/flock.js" */
 /** @typedef {Record<"pick" | "mate" | "genes" | "save", (place: number) => void>} Handlers */
 
-const SHADOW_PIXELS = 512;
 const ROLES = {
   founder: "Founder",
   random: "Random",
@@ -74,7 +73,7 @@ export class Candidate {
    */
   constructor(place, isSwarm, handlers, redraw) {
     this.#place = place;
-    this.#screen = isSwarm ? null : new Screen(this.#canvas, redraw, SHADOW_PIXELS);
+    this.#screen = isSwarm ? null : new Screen(this.#canvas, redraw, detailAmongMany());
     const picture = this.#screen?.works === false ? html("span", {}, NO_WEBGL) : this.#canvas;
     const key = html("kbd", {}, String(place + 1));
     const view = html("span", { class: "view" }, picture);

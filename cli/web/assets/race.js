@@ -85,7 +85,7 @@ export class Race {
 
   /** @param {() => void} redraw */
   constructor(redraw) {
-    this.#screen = new Screen(this.#canvas, redraw, 2048);
+    this.#screen = new Screen(this.#canvas, redraw, { ...FINE, shadowPixels: 2048 });
     const stage = html("div", { class: "stage" }, this.#canvas, this.#tags, this.#clock);
     this.element = html("div", { class: "race" }, stage, this.#standings);
     new ResizeObserver(redraw).observe(this.#canvas);

@@ -7,19 +7,18 @@ import { SHADERS } from "sphyl/shaders.js";
 /** @import { Viewpoint } from "sphyl/camera.js" */
 /** @import { Scene } from "sphyl/scene.js" */
 /** @typedef {Record<string, number | boolean | number[]>} Uniforms */
+/** @typedef {{shadowPixels: number, facets: number}} Detail `facets` are in a quarter of a circle. */
 
-const SHADOW_PIXELS = 1024;
-/** Facets in a quarter of a circle. */
-const FACETS = 6;
 /** A box's edges are rounded by this share of its least half size, to catch the light. */
 const BEVEL = 0.12;
 
 /**
  * One mesh serves for balls, capsules and boxes: a sphere cut into octants, each of which the
  * shader moves to a corner of the solid's core. A vertex is that corner's signs, then the normal.
+ * @param {number} facets
  */
-function roundedBox() {
-  const quarter = Array.from({ length: FACETS + 1 }, (_, i) => i / FACETS);
+function roundedBox(facets) {
+  const quarter = Array.from({ length: facets + 1 }, (_, i) => i / facets);
   const meridians = [[1, 1], [-1, 1], [-1, -1], [1, -1]].flatMap(([x, y], quadrant) =>
     quarter.map((share) => ({ x, y, angle: quadrant + share })),
   );
@@ -62,14 +61,17 @@ export class Renderer {
   #shadowMap;
   #shadowPixels;
 
-  /** @param {WebGL2RenderingContext} gl */
-  constructor(gl, shadowPixels = SHADOW_PIXELS) {
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Detail} detail
+   */
+  constructor(gl, { shadowPixels, facets }) {
     this.#shadowPixels = shadowPixels;
     this.#gl = gl;
     const sources = Object.entries(SHADERS);
     this.#programs = Object.fromEntries(sources.map(([name, pair]) => [name, this.#link(pair)]));
 
-    const { vertices, indices } = roundedBox();
+    const { vertices, indices } = roundedBox(facets);
     const layout = this.#newLayout();
     this.#newBuffer(0, [3, 3], 0);
     gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
