@@ -3,7 +3,7 @@
 import { fill, html } from "sphyl/dom.js";
 import { add, compose, direction, dot, eyeAxes, scale, subtract, turned } from "sphyl/maths.js";
 import { heading, sceneAt } from "sphyl/scene.js";
-import { Screen } from "sphyl/screen.js";
+import { FINE, Screen } from "sphyl/screen.js";
 
 /** @import { Viewpoint } from "sphyl/camera.js" */
 /** @import { Motion, PlacedSolid } from "sphyl/motion.js" */
