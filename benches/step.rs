@@ -62,7 +62,7 @@ fn ours(
 
 #[cfg(feature = "rapier")]
 fn rapier(group: &mut BenchmarkGroup<'_, WallTime>, scenes: &[Scene]) {
-    use sphyl_evolve::rivals::{Rapier, RapierJoints};
+    use sphyl_engines::{Rapier, RapierJoints};
 
     let starts: Vec<_> = scenes.iter().map(|scene| warmed_up(scene, &scene.world)).collect();
     let kinds =

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
-use sphyl_evolve::rivals;
+use sphyl_engines::NO_RAPIER;
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::mjcf::{Keyframe, Scene};
 use sphyl_physics::{
@@ -122,7 +122,7 @@ struct Report {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if matches!(args.engine, Engine::RapierImpulse | Engine::RapierMultibody) {
         if !cfg!(feature = "rapier") {
-            return Err(bad_input(format!("--engine: {}", rivals::NO_RAPIER)));
+            return Err(bad_input(format!("--engine: {NO_RAPIER}")));
         } else if matches!(args.precision, Precision::F64) {
             return Err(bad_input("--precision f64: Rapier is built in f32 only"));
         }
@@ -238,7 +238,7 @@ fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
 
 #[cfg(feature = "rapier")]
 fn in_rapier(job: &Job<'_>, engine: Engine) -> anyhow::Result<Report> {
-    use rivals::{Rapier, RapierJoints};
+    use sphyl_engines::{Rapier, RapierJoints};
     use sphyl_physics::Simulation;
 
     let joints = if engine == Engine::RapierImpulse {
@@ -259,7 +259,7 @@ fn in_rapier(job: &Job<'_>, engine: Engine) -> anyhow::Result<Report> {
 
 #[cfg(not(feature = "rapier"))]
 fn in_rapier(_: &Job<'_>, _: Engine) -> anyhow::Result<Report> {
-    Err(bad_input(rivals::NO_RAPIER))
+    Err(bad_input(NO_RAPIER))
 }
 
 /// The totals, `qpos` and `qvel` of a motion that did not diverge.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sphyl_evolve::benchmark::Workload;
+use sphyl_engines::benchmark::Workload;
 
 use crate::creatures;
 use crate::failure::{Failures, bad_input};
@@ -66,7 +66,7 @@ fn workload(path: &Path, duration: f64) -> anyhow::Result<Workload> {
     }
     let mut plan = creature.settings.trial_plan();
     plan.duration = duration;
-    Workload::replay(&phenotype, &plan)
+    sphyl_evolve::trial_workload(&phenotype, &plan)
         .map_err(|error| refuse(&error))?
         .ok_or_else(|| refuse(&"blows up before its trial begins"))
 }

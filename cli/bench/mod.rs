@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use sphyl_evolve::benchmark::{Benchmark, Engine, Measurement, Mujoco};
+use sphyl_engines::benchmark::{Benchmark, Engine, Measurement, Mujoco};
 
 use self::inputs::Group;
 use self::progress::Progress;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use sphyl_evolve::benchmark::{Benchmark, Engine, Metric, Summary};
+use sphyl_engines::benchmark::{Benchmark, Engine, Metric, Summary};
 
 use super::{Results, USUAL_STEP, step_name};
 use crate::failure::bad_input;

@@ -1,6 +1,6 @@
 //! The benchmark's figures, for a person.
 
-use sphyl_evolve::benchmark::{Benchmark, ChainCost, Engine, Metric, Summary};
+use sphyl_engines::benchmark::{Benchmark, ChainCost, Engine, Metric, Summary};
 
 use super::{Results, step_name};
 use crate::output::{self, Table};
@@ -37,7 +37,7 @@ pub(super) fn heading(benchmark: &Benchmark) -> String {
     let uses_rapier =
         |engine: &Engine| matches!(engine, Engine::RapierImpulse | Engine::RapierMultibody);
     let rapier =
-        sphyl_evolve::rivals::RAPIER_VERSION.filter(|_| benchmark.engines.iter().any(uses_rapier));
+        sphyl_engines::RAPIER_VERSION.filter(|_| benchmark.engines.iter().any(uses_rapier));
     versions.extend(rapier.map(|version| format!("Rapier {version}")));
     versions.extend(benchmark.mujoco.iter().map(|mujoco| format!("MuJoCo {}", mujoco.version())));
     let build = if cfg!(debug_assertions) { " (not a release build)" } else { "" };

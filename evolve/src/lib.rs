@@ -76,15 +76,15 @@ pub use world::{Friction, WorldSettings};
 
 // For the `sphyl` command and the crates beside this one. They may change in any release.
 #[doc(hidden)]
-pub mod benchmark;
-#[doc(hidden)]
 pub mod breeding;
 #[doc(hidden)]
-pub mod rivals;
-#[doc(hidden)]
 pub mod study;
+#[cfg(feature = "rapier")]
+#[doc(hidden)]
+pub use audit::rival::trial_in_rapier;
 #[doc(hidden)]
 pub use {
+    audit::rival::trial_workload,
     config::parse_number,
     founders::OpenCreature,
     task::{ReachTest, Try},

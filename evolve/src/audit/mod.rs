@@ -5,7 +5,7 @@ mod bout;
 mod checks;
 mod evidence;
 mod ledger;
-mod rival;
+pub(crate) mod rival;
 mod swarm;
 
 use serde::Serialize;

@@ -1,8 +1,14 @@
 //! How far a creature gets in another engine.
 
-use sphyl_genome::Phenotype;
+use std::sync::mpsc;
 
-use crate::{Control, TrialPlan};
+use sphyl_engines::benchmark::Workload;
+#[cfg(feature = "rapier")]
+use sphyl_engines::{EngineError, Rapier, RapierJoints};
+use sphyl_genome::{BRAIN_RATE, Phenotype};
+use sphyl_physics::{ModelError, Next};
+
+use crate::{Control, Trial, TrialPlan};
 
 /// A gait carries over if it keeps this share of its distance.
 pub(super) const LEAST_SHARE: f64 = 0.5;
@@ -39,11 +45,6 @@ fn in_rapier(
     as_multibody: bool,
     control: &Control,
 ) -> Opinion {
-    use sphyl_physics::Next;
-
-    use crate::rivals::{Rapier, RapierJoints};
-    use crate::{Status, Trial};
-
     /// At a coarser step, Rapier's own error would be blamed on the creature.
     const STEP: f64 = 1.0 / 480.0;
 
@@ -57,23 +58,58 @@ fn in_rapier(
         (RapierJoints::Impulse, STEP)
     };
     let plan = TrialPlan { dt, ..plan.clone() };
-    let mut rapier = Rapier::for_trial(phenotype, &plan, joints)
-        .map_err(|error| format!("Rapier cannot take this body: {error}"))?;
-    let progress = plan.progress;
-    let mut trial = Trial::new(phenotype, plan);
-    while !control.stopped() {
-        match trial.advance(&mut rapier) {
-            Next::Steps(steps) => (0..steps).for_each(|_| rapier.step()),
-            Next::Done(record) if record.status == Status::Ok => {
-                return Ok(progress.of(&record.measures));
-            }
-            Next::Done(_) => return Err("the trial blew up in Rapier".into()),
+    match trial_in_rapier(phenotype, &plan, joints, control) {
+        Ok(Some(record)) if record.status == crate::Status::Ok => {
+            Ok(plan.progress.of(&record.measures))
         }
+        Ok(Some(_)) => Err("the trial blew up in Rapier".into()),
+        Ok(None) => Err("it was interrupted".into()),
+        Err(error) => Err(format!("Rapier cannot take this body: {error}")),
     }
-    Err("it was interrupted".into())
 }
 
 #[cfg(not(feature = "rapier"))]
 fn in_rapier(_: &Phenotype, _: &TrialPlan, _: bool, _: &Control) -> Opinion {
-    Err(crate::rivals::NO_RAPIER.into())
+    Err(sphyl_engines::NO_RAPIER.into())
+}
+
+/// A whole trial in Rapier, with the brain in the loop; `None` if it was interrupted.
+#[cfg(feature = "rapier")]
+pub fn trial_in_rapier(
+    phenotype: &Phenotype,
+    plan: &TrialPlan,
+    joints: RapierJoints,
+    control: &Control,
+) -> Result<Option<crate::Record>, EngineError> {
+    let (model, state) = plan.build(&phenotype.body)?;
+    let (qpos, qvel) = (model.qpos(&state), model.qvel(&state));
+    let body = plan.simulated(&phenotype.body);
+    let mut rapier =
+        Rapier::in_state(&body, &plan.world, joints, plan.dt, &qpos, &qvel)?.with_energy_bound();
+    let mut trial = Trial::new(phenotype, plan.clone());
+    while !control.stopped() {
+        match trial.advance(&mut rapier) {
+            Next::Steps(steps) => rapier.advance(steps),
+            Next::Done(record) => return Ok(Some(record)),
+        }
+    }
+    Ok(None)
+}
+
+/// For the benchmark: a creature from where it settled, repeating the motor commands that its
+/// brain gave in this trial. `None` if it blows up before it gives any.
+pub fn trial_workload(
+    phenotype: &Phenotype,
+    plan: &TrialPlan,
+) -> Result<Option<Workload>, ModelError> {
+    let (_, start) = plan.build(&phenotype.body)?;
+    let (sender, commands) = mpsc::channel();
+    let mut trial = Trial::new(phenotype, plan.clone())
+        .on_controls(move |controls| sender.send(controls.to_vec()).expect("`commands` lives on"));
+    let (body, world) = (plan.simulated(&phenotype.body), plan.world.clone());
+    Workload::record(body, world, &start, plan.dt, BRAIN_RATE, |lane, ticks| {
+        let next = trial.advance(lane);
+        ticks.extend(commands.try_iter());
+        if let Next::Steps(steps) = next { Some(steps) } else { None }
+    })
 }

@@ -11,7 +11,7 @@ use sphyl_physics::mjcf::{self, Scene};
 
 use super::engine::Outcome;
 use super::workload::Workload;
-use crate::rivals::RivalError;
+use crate::error::EngineError;
 
 const SCRIPT: &str = include_str!("run_mujoco.py");
 
@@ -34,9 +34,9 @@ struct Worker {
 }
 
 impl Worker {
-    fn start(python: &OsStr) -> Result<(Self, Greeting), RivalError> {
+    fn start(python: &OsStr) -> Result<(Self, Greeting), EngineError> {
         let missing =
-            |cause: String| RivalError::Unavailable(format!("{} {cause}", python.display()));
+            |cause: String| EngineError::Unavailable(format!("{} {cause}", python.display()));
         let mut process = Command::new(python)
             .args(["-c", SCRIPT])
             // Import nothing from the user's current folder, and start no threads.
@@ -76,7 +76,7 @@ impl Drop for Worker {
 
 impl Mujoco {
     /// The MuJoCo that this Python interpreter imports.
-    pub fn find(python: &OsStr) -> Result<Self, RivalError> {
+    pub fn find(python: &OsStr) -> Result<Self, EngineError> {
         let (worker, greeting) = Worker::start(python)?;
         Ok(Self { python: python.into(), greeting, idle: Mutex::new(vec![worker]) })
     }
@@ -96,10 +96,10 @@ impl Mujoco {
         integrator: &str,
         dt: f64,
         steps: u64,
-    ) -> Result<Outcome, RivalError> {
+    ) -> Result<Outcome, EngineError> {
         let scene = Scene::new("", workload.body.clone(), workload.world.clone(), dt);
         let xml =
-            mjcf::write(&scene).map_err(|error| RivalError::Unsupported(error.to_string()))?;
+            mjcf::write(&scene).map_err(|error| EngineError::Unsupported(error.to_string()))?;
         let request = serde_json::json!({
             "xml": xml, "integrator": integrator, "dt": dt, "steps": steps,
             "qpos": workload.qpos, "qvel": workload.qvel,
@@ -110,8 +110,8 @@ impl Mujoco {
         let mut worker = spare.map_or_else(|| Worker::start(&self.python).map(|new| new.0), Ok)?;
         let reply = worker
             .ask(&request.to_string())
-            .ok_or_else(|| RivalError::Unavailable("MuJoCo's process ended".into()))?;
+            .ok_or_else(|| EngineError::Unavailable("MuJoCo's process ended".into()))?;
         idle().push(worker);
-        reply.map_err(RivalError::Unsupported)
+        reply.map_err(EngineError::Unsupported)
     }
 }

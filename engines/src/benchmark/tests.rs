@@ -1,9 +1,7 @@
-use glam::DVec3;
 use sphyl_physics::mjcf::{self, Scene};
 use sphyl_physics::{Backend, Batch, Model, OpenLoop, Simulation};
 
-use super::{Benchmark, Contest, Engine, Metric, Summary, Workload};
-use crate::{Creature, Trial};
+use super::{Benchmark, Comparison, Engine, Metric, Summary, Workload};
 
 const DT: f64 = 1.0 / 120.0;
 
@@ -50,21 +48,6 @@ fn a_model_is_driven_as_sim_drives_it() {
 }
 
 #[test]
-fn a_replayed_creature_goes_as_far_as_in_its_trial() {
-    let creature =
-        Creature::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-v1").as_ref())
-            .unwrap();
-    let (phenotype, mut plan) = (creature.grow().unwrap(), creature.settings.trial_plan());
-    plan.duration = 2.0;
-    let distance = Trial::new(&phenotype, plan.clone()).run().measures.distance;
-    let workload = Workload::replay(&phenotype, &plan).unwrap().unwrap();
-    let results =
-        Benchmark::new(vec![Engine::Sphyl], vec![plan.dt], 2.0).run(&[vec![workload]], |_, _| ());
-    let replayed = results[0][0][0].displacement.map_or(0.0, DVec3::length);
-    assert!(distance > 0.01 && (replayed / distance - 1.0).abs() < 0.01, "{replayed} {distance}");
-}
-
-#[test]
 fn errors_fall_with_the_step_and_a_blow_up_counts_against_an_engine() {
     let benchmark = Benchmark::new(vec![Engine::Sphyl], vec![1.0 / 30.0, 1.0 / 480.0], 1.0);
     let violent = crawler(r#"<motor joint="a" gear="1e7" ctrlrange="0.5 1"/>"#);
@@ -95,8 +78,8 @@ fn beyond_its_sample_an_engine_gets_only_the_coarse_steps() {
     assert_eq!(count(Engine::Sphyl, DT / 2.0, Metric::Error), 2);
 
     // On the one input that both ran, the two are the same engine.
-    let contest = Contest::of(&results, Engine::SphylAlone, DT, Metric::Error).unwrap();
-    assert_eq!((contest.ours, contest.winner), (contest.theirs, None));
+    let comparison = Comparison::of(&results, Engine::SphylAlone, DT, Metric::Error).unwrap();
+    assert_eq!((comparison.ours, comparison.winner), (comparison.theirs, None));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Gives every engine the same work, at several step sizes, and measures cost and error.
 //!
 //! ```
-//! use sphyl_evolve::benchmark::{Benchmark, Engine, Metric, Workload};
+//! use sphyl_engines::benchmark::{Benchmark, Engine, Metric, Workload};
 //!
 //! let benchmark = Benchmark::new(vec![Engine::Sphyl], vec![1.0 / 60.0], 0.5);
 //! let results = benchmark.run(&[vec![Workload::chain(4)?]], |_done, _total| ());
@@ -29,9 +29,9 @@ pub use self::engine::Engine;
 use self::engine::Outcome;
 pub use self::measurement::{Measurement, Metric};
 pub use self::mujoco::Mujoco;
-pub use self::summary::{Contest, Summary};
+pub use self::summary::{Comparison, Summary};
 pub use self::workload::Workload;
-use crate::rivals::RivalError;
+use crate::error::EngineError;
 
 /// The longest run in vacuum, in seconds.
 const VACUUM_DURATION: f64 = 2.0;
@@ -88,7 +88,7 @@ struct Job {
 }
 
 /// By group, input, engine and test.
-type Outcomes = HashMap<(usize, usize, usize, Test), Result<Outcome, RivalError>>;
+type Outcomes = HashMap<(usize, usize, usize, Test), Result<Outcome, EngineError>>;
 
 impl Benchmark {
     /// The whole benchmark for every workload, with a fine step of 1/1920 s and no MuJoCo.
@@ -128,7 +128,7 @@ impl Benchmark {
         &self,
         most: usize,
         progress: impl Fn(usize, usize),
-    ) -> Result<Vec<ChainCost>, RivalError> {
+    ) -> Result<Vec<ChainCost>, EngineError> {
         let mut costs = Vec::new();
         let Some(&dt) = self.steps.first() else { return Ok(costs) };
         for (number, &engine) in self.engines.iter().enumerate() {
@@ -181,7 +181,7 @@ impl Benchmark {
         &self,
         job: &Job,
         workloads: &[Workload],
-    ) -> Vec<(usize, Result<Outcome, RivalError>)> {
+    ) -> Vec<(usize, Result<Outcome, EngineError>)> {
         let (dt, duration) = match job.test {
             Test::Driven(step) => (self.steps[step], self.duration),
             Test::Vacuum(step) | Test::Coasting(step) => {

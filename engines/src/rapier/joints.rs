@@ -23,7 +23,7 @@ enum Handle {
     Multibody(MultibodyJointHandle),
 }
 
-pub(super) struct Tie {
+pub(super) struct Constraint {
     handle: Handle,
     /// A ball's stop on its whole angle is a second joint, with nothing but a limit.
     cone: Option<ImpulseJointHandle>,
@@ -38,7 +38,7 @@ fn free_axes(kind: Kind) -> &'static [JointAxis] {
     }
 }
 
-impl Tie {
+impl Constraint {
     pub(super) fn new(
         coupling: &Coupling,
         parts: &[Part],

@@ -10,13 +10,13 @@ const GRAVITY: f64 = 9.81;
 
 /// The most energy that a body can have, given what it had before and its motors' effort since.
 #[derive(Clone, Copy)]
-pub(super) struct Ceiling {
+pub(super) struct EnergyBound {
     allowance: f64,
     /// The least that its energy, less the effort until then, has been.
     lowest: f64,
 }
 
-impl Ceiling {
+impl EnergyBound {
     pub(super) fn new(mass: f64, body_length: f64) -> Self {
         Self { allowance: mass * GRAVITY * ALLOWED_LIFT * body_length, lowest: f64::INFINITY }
     }

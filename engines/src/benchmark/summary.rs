@@ -41,23 +41,23 @@ impl Summary {
     }
 }
 
-/// [`Engine::Sphyl`] against a rival, at one step, on the workloads that both were measured on.
+/// [`Engine::Sphyl`] against another engine, at one step, on the workloads that both were measured on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Contest {
+pub struct Comparison {
     /// Our figure.
     pub ours: f64,
-    /// The rival's.
+    /// The other engine's.
     pub theirs: f64,
     /// `None` if the two are within a tenth of each other, or both too small to matter.
     pub winner: Option<Engine>,
 }
 
-impl Contest {
+impl Comparison {
     /// `None` if no workload was measured in both.
-    pub fn of(group: &[Vec<Measurement>], rival: Engine, dt: f64, metric: Metric) -> Option<Self> {
+    pub fn of(group: &[Vec<Measurement>], other: Engine, dt: f64, metric: Metric) -> Option<Self> {
         let both = |input: &Vec<Measurement>| {
-            find(input, Engine::Sphyl, dt, metric).zip(find(input, rival, dt, metric))
+            find(input, Engine::Sphyl, dt, metric).zip(find(input, other, dt, metric))
         };
         let (ours, theirs) = group.iter().filter_map(both).unzip();
         let (ours, theirs) =
@@ -66,7 +66,7 @@ impl Contest {
         let negligible = if metric == Metric::Time { 0.0 } else { 1e-4 };
         let beats = |less: f64, more: f64| more > (CLEAR_LEAD * less).max(less + negligible);
         let winner =
-            beats(ours, theirs).then_some(Engine::Sphyl).or(beats(theirs, ours).then_some(rival));
+            beats(ours, theirs).then_some(Engine::Sphyl).or(beats(theirs, ours).then_some(other));
         Some(Self { ours, theirs, winner })
     }
 }

@@ -1,17 +1,14 @@
 //! A body, its start and its motor commands: the same work for every engine.
 
 use std::f64::consts::TAU;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use glam::DVec3;
-use sphyl_genome::{BRAIN_RATE, Phenotype};
 use sphyl_physics::mjcf::Scene;
 use sphyl_physics::{
-    Actuator, Backend, Batch, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Link,
-    Model, ModelError, Next, Pose, Shape, Simulation, World,
+    Actuator, Backend, Batch, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Lane, Link,
+    Model, ModelError, Pose, Shape, Simulation, State, World,
 };
-
-use crate::{Trial, TrialPlan};
 
 /// Controls that change `rate` times a second, and start again after the last.
 #[derive(Debug)]
@@ -84,30 +81,35 @@ impl Workload {
         })
     }
 
-    /// A creature from where it settled, repeating the motor commands that its brain gave in this
-    /// trial. `None` if it blows up before it gives any.
-    pub fn replay(phenotype: &Phenotype, plan: &TrialPlan) -> Result<Option<Self>, ModelError> {
-        let (model, state) = plan.build(&phenotype.body)?;
+    /// Runs any driver in our engine from `start`, and repeats its controls from the state in
+    /// which it gave the first. `None` if it gives none.
+    ///
+    /// `drive` appends the controls that it sets, `rate` of them a second. It says how many steps
+    /// of `dt` to take before it is called again, or `None` when it is done.
+    pub fn record(
+        body: Body,
+        world: World,
+        start: &State,
+        dt: f64,
+        rate: f64,
+        mut drive: impl FnMut(&mut Lane<'_>, &mut Vec<Vec<f32>>) -> Option<u32>,
+    ) -> Result<Option<Self>, ModelError> {
+        let model = Model::new(&body, &world)?;
         let mut batch = Batch::new(Backend::Widest);
-        batch.load(0, &model, &state, plan.dt);
-        let ticks = Mutex::new(Vec::new());
-        let recorded = || ticks.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut trial = Trial::new(phenotype, plan.clone())
-            .on_controls(|controls| recorded().push(controls.to_vec()));
-        let mut settled = None;
-        while let Next::Steps(steps) = trial.advance(&mut batch.lane(0)) {
-            if settled.is_none() && !recorded().is_empty() {
-                settled = Some(batch.lane(0).state());
+        batch.load(0, &model, start, dt);
+        let (mut ticks, mut first) = (Vec::new(), None);
+        while let Some(steps) = drive(&mut batch.lane(0), &mut ticks) {
+            if first.is_none() && !ticks.is_empty() {
+                first = Some(batch.lane(0).state());
             }
             (0..steps).for_each(|_| batch.step());
         }
-        let script = Script { rate: BRAIN_RATE, ticks: std::mem::take(&mut recorded()) };
-        Ok(settled.map(|settled| Self {
-            body: plan.place(&phenotype.body),
-            world: plan.world.clone(),
-            qpos: model.qpos(&settled),
-            qvel: model.qvel(&settled),
-            script: Arc::new(script),
+        Ok(first.map(|first| Self {
+            body,
+            world,
+            qpos: model.qpos(&first),
+            qvel: model.qvel(&first),
+            script: Arc::new(Script { rate, ticks }),
         }))
     }
 

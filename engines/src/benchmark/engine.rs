@@ -11,7 +11,7 @@ use sphyl_physics::{
 };
 
 use super::{Mujoco, Workload};
-use crate::rivals::{NO_RAPIER, RivalError};
+use crate::error::{EngineError, NO_RAPIER};
 
 /// An engine, with its settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -92,7 +92,7 @@ impl Engine {
     }
 
     /// Why it cannot be run here, if it cannot.
-    pub fn check(self, mujoco: Option<&Mujoco>) -> Result<(), RivalError> {
+    pub fn check(self, mujoco: Option<&Mujoco>) -> Result<(), EngineError> {
         let cause = match (self, mujoco) {
             (Self::RapierImpulse | Self::RapierMultibody, _) if !cfg!(feature = "rapier") => {
                 NO_RAPIER.into()
@@ -103,7 +103,7 @@ impl Engine {
             }
             _ => return Ok(()),
         };
-        Err(RivalError::Unavailable(cause))
+        Err(EngineError::Unavailable(cause))
     }
 
     /// Whether it steps several bodies at once, and so can only be timed on all of them.
@@ -118,7 +118,7 @@ impl Engine {
         dt: f64,
         duration: f64,
         mujoco: Option<&Mujoco>,
-    ) -> Vec<Result<Outcome, RivalError>> {
+    ) -> Vec<Result<Outcome, EngineError>> {
         let steps = ((duration / dt).round() as u64).max(1);
         let alone = |&workload: &&Workload| {
             self.check(mujoco)?;
@@ -158,7 +158,7 @@ impl Engine {
         workloads: &[&Workload],
         dt: f64,
         steps: u64,
-    ) -> Result<Vec<Outcome>, RivalError> {
+    ) -> Result<Vec<Outcome>, EngineError> {
         let mut batch = Batch::new(Backend::Widest);
         let runs =
             workloads.len().next_multiple_of(if self.is_batched() { batch.lanes() } else { 1 });
@@ -198,8 +198,8 @@ impl Engine {
     }
 
     #[cfg(feature = "rapier")]
-    fn in_rapier(self, workload: &Workload, dt: f64, steps: u64) -> Result<Outcome, RivalError> {
-        use crate::rivals::{Rapier, RapierJoints};
+    fn in_rapier(self, workload: &Workload, dt: f64, steps: u64) -> Result<Outcome, EngineError> {
+        use crate::rapier::{Rapier, RapierJoints};
 
         let joints = if self == Self::RapierImpulse {
             RapierJoints::Impulse
@@ -211,7 +211,7 @@ impl Engine {
         let (first, mut taken) = (rapier.totals(), 0);
         let (clock, wall) = (ThreadTime::now(), std::time::Instant::now());
         while let Some(run) = script.advance(&mut rapier, dt, &mut taken, steps) {
-            (0..run).for_each(|_| rapier.step());
+            rapier.advance(run);
         }
         // Rapier is charged its own share of the CPU time, and not our adapter's.
         let share = rapier.stepping_time().div_duration_f64(wall.elapsed());

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::engine::Outcome;
 use super::{Engine, Workload};
-use crate::rivals::RivalError;
+use crate::error::EngineError;
 
 /// An error is relative to at least this much travel, in metres.
 const LEAST_TRAVEL: f64 = 0.001;
@@ -103,7 +103,7 @@ impl Measurement {
         }
     }
 
-    pub(super) fn refused(engine: Engine, dt: f64, cause: &RivalError) -> Self {
+    pub(super) fn refused(engine: Engine, dt: f64, cause: &EngineError) -> Self {
         Self {
             engine,
             dt,

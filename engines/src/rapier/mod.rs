@@ -1,9 +1,9 @@
 //! The same bodies, motors and water in Rapier. docs/benchmarks.md lists where its model differs.
 
 mod axis;
-mod ceiling;
 mod convert;
 mod coupling;
+mod energy_bound;
 mod guard;
 mod joints;
 mod parts;
@@ -16,16 +16,14 @@ mod water;
 use std::time::{Duration, Instant};
 
 use rapier3d::prelude::{FrictionModel, IntegrationParameters, PhysicsWorld, RigidBodyBuilder};
-use sphyl_genome::Phenotype;
-use sphyl_physics::{Body, Gauges, Model, Next, OpenLoop, Simulation, World};
+use sphyl_physics::{Body, Gauges, Model, OpenLoop, Simulation, World};
 
-use self::ceiling::Ceiling;
 use self::convert::{pose, vector};
-use self::joints::Tie;
+use self::energy_bound::EnergyBound;
+use self::joints::Constraint;
 use self::parts::{FIXED, Skeleton};
 use self::solids::{Solids, Touch};
-use super::RivalError;
-use crate::{Record, Trial, TrialPlan};
+use crate::error::EngineError;
 
 /// As in our engine, parts that fly apart faster than this, in m/s, have blown up. Rapier would
 /// hide it by capping speeds at 400 m/s.
@@ -59,26 +57,22 @@ impl RapierJoints {
             ..IntegrationParameters::default()
         }
     }
-
-    /// A creature's whole trial in Rapier, with its brain in the loop. `plan.precision` is unused.
-    pub fn trial(self, phenotype: &Phenotype, plan: &TrialPlan) -> Result<Record, RivalError> {
-        Ok(Rapier::for_trial(phenotype, plan, self)?.run_trial(Trial::new(phenotype, plan.clone())))
-    }
 }
 
 /// One body running in Rapier, behind the interface that our own engine has.
 ///
 /// It has diverged if Rapier panics or sets a body aside, if its parts fly apart at 200 m/s, or if
-/// a joint opens by more than the body's length. In a trial, it has also diverged if it gains far
-/// more energy than its motors gave.
+/// a joint opens by more than the body's length. See also [`Rapier::with_energy_bound`].
 pub struct Rapier {
     world: PhysicsWorld,
     skeleton: Skeleton,
-    ties: Vec<Tie>,
+    constraints: Vec<Constraint>,
     solids: Solids,
     /// The coupling and axis of each actuator.
     motors: Vec<(usize, usize)>,
     surroundings: World,
+    mass: f64,
+    /// The diagonal of the box around the rest pose.
     body_length: f64,
     motors_on: bool,
     touches: Vec<Touch>,
@@ -86,7 +80,7 @@ pub struct Rapier {
     max_joint_gap: f64,
     stepping_time: Duration,
     /// Benchmarks have none: they report the energy gained.
-    ceiling: Option<Ceiling>,
+    energy_bound: Option<EnergyBound>,
     diverged: bool,
 }
 
@@ -97,7 +91,7 @@ impl Rapier {
         world: &World,
         joints: RapierJoints,
         dt: f64,
-    ) -> Result<Self, RivalError> {
+    ) -> Result<Self, EngineError> {
         let model = Model::new(body, world)?;
         let rest = model.rest_state();
         Self::in_state(body, world, joints, dt, &model.qpos(&rest), &model.qvel(&rest))
@@ -111,14 +105,14 @@ impl Rapier {
         dt: f64,
         qpos: &[f64],
         qvel: &[f64],
-    ) -> Result<Self, RivalError> {
+    ) -> Result<Self, EngineError> {
         Model::new(body, surroundings)?.state(qpos, qvel)?;
         if !body.springs.is_empty() {
             let cause = "it has loop springs, which our adapter does not give to Rapier";
-            return Err(RivalError::Unsupported(cause.into()));
+            return Err(EngineError::Unsupported(cause.into()));
         }
         if surroundings.terrain().is_some() {
-            return Err(RivalError::Unsupported("rough ground is not built in Rapier".into()));
+            return Err(EngineError::Unsupported("rough ground is not built in Rapier".into()));
         }
         let mut skeleton = Skeleton::new(body, joints)?;
         skeleton.place(qpos, qvel);
@@ -145,41 +139,34 @@ impl Rapier {
             part.handle = world.insert_body(body);
             world.bodies[part.handle].recompute_mass_properties_from_colliders(&world.colliders);
         }
-        let tie = |coupling| Tie::new(coupling, &skeleton.parts, joints, &mut world);
-        let ties = skeleton.couplings.iter().map(tie).collect();
+        let constraint = |coupling| Constraint::new(coupling, &skeleton.parts, joints, &mut world);
+        let constraints = skeleton.couplings.iter().map(constraint).collect();
         let solids = Solids::new(body, surroundings.ground.as_ref(), &skeleton, &mut world);
+        let (low, high) = body.rest_bounds();
         let mut rapier = Self {
             world,
             skeleton,
-            ties,
+            constraints,
             solids,
             motors,
             surroundings: surroundings.clone(),
-            body_length: crate::trial::body_length(body),
+            mass: body.mass(),
+            body_length: low.distance(high),
             motors_on: true,
             touches: Vec::new(),
             gauges: Gauges::default(),
             max_joint_gap: 0.0,
             stepping_time: Duration::ZERO,
-            ceiling: None,
+            energy_bound: None,
             diverged: false,
         };
         rapier.start_multibodies();
         Ok(rapier)
     }
 
-    /// A creature at the start of a trial, for [`Rapier::run_trial`].
-    pub fn for_trial(
-        phenotype: &Phenotype,
-        plan: &TrialPlan,
-        joints: RapierJoints,
-    ) -> Result<Self, RivalError> {
-        let (model, state) = plan.build(&phenotype.body)?;
-        let (qpos, qvel) = (model.qpos(&state), model.qvel(&state));
-        let body = plan.simulated(&phenotype.body);
-        let mut rapier = Self::in_state(&body, &plan.world, joints, plan.dt, &qpos, &qvel)?;
-        rapier.ceiling = Some(Ceiling::new(body.mass(), rapier.body_length));
-        Ok(rapier)
+    /// Counts it as diverged, too, once it has gained far more energy than its motors gave.
+    pub fn with_energy_bound(self) -> Self {
+        Self { energy_bound: Some(EnergyBound::new(self.mass, self.body_length)), ..self }
     }
 
     /// A multibody keeps its own speeds, and damps even its free root unless told not to.
@@ -197,13 +184,17 @@ impl Rapier {
                 tree.generalized_velocity_mut()[dof] = speed as f32;
             }
         }
-        for (tie, coupling) in self.ties.iter().zip(&self.skeleton.couplings) {
-            tie.start(coupling, &mut self.world);
+        for (constraint, coupling) in self.constraints.iter().zip(&self.skeleton.couplings) {
+            constraint.start(coupling, &mut self.world);
         }
     }
 
-    /// Takes one step, unless it has diverged.
-    pub fn step(&mut self) {
+    /// Takes this many steps, or stops where it diverges.
+    pub fn advance(&mut self, steps: u32) {
+        (0..steps).for_each(|_| self.step());
+    }
+
+    fn step(&mut self) {
         if self.diverged {
             return;
         }
@@ -213,26 +204,16 @@ impl Rapier {
         self.stepping_time += started.elapsed();
         self.gauges.steps += 1;
         self.diverged = !(survived && self.world.quarantine().is_empty() && self.observe());
-        if let Some(mut ceiling) = self.ceiling {
-            self.diverged |= !ceiling.admits(self.energy(), self.gauges.motor_effort);
-            self.ceiling = Some(ceiling);
+        if let Some(mut energy_bound) = self.energy_bound {
+            self.diverged |= !energy_bound.admits(self.energy(), self.gauges.motor_effort);
+            self.energy_bound = Some(energy_bound);
         }
     }
 
     /// Follows a schedule of controls to its end.
     pub fn run_open_loop(&mut self, mut schedule: OpenLoop) {
         while let Some(steps) = schedule.advance(self) {
-            (0..steps).for_each(|_| self.step());
-        }
-    }
-
-    /// Runs a trial that has the phenotype and plan given to [`Rapier::for_trial`].
-    pub fn run_trial(&mut self, mut trial: Trial<'_>) -> Record {
-        loop {
-            match trial.advance(self) {
-                Next::Steps(steps) => (0..steps).for_each(|_| self.step()),
-                Next::Done(record) => return record,
-            }
+            self.advance(steps);
         }
     }
 
@@ -246,8 +227,8 @@ impl Rapier {
                 body.reset_torques(false);
             }
         }
-        for (tie, coupling) in self.ties.iter().zip(&skeleton.couplings) {
-            tie.prepare(coupling, &skeleton.parts, self.motors_on, world);
+        for (constraint, coupling) in self.constraints.iter().zip(&skeleton.couplings) {
+            constraint.prepare(coupling, &skeleton.parts, self.motors_on, world);
         }
         let Some(water) = &self.surroundings.water else { return };
         let dt = f64::from(world.integration_parameters.dt);
@@ -271,8 +252,8 @@ impl Rapier {
             }
             gauges.max_speed = gauges.max_speed.max(part.velocity.length());
         }
-        for (tie, coupling) in self.ties.iter().zip(&mut skeleton.couplings) {
-            coupling.measure(&skeleton.parts, tie.slid(world));
+        for (constraint, coupling) in self.constraints.iter().zip(&mut skeleton.couplings) {
+            coupling.measure(&skeleton.parts, constraint.slid(world));
             let [parent, child] = coupling.parts.map(|part| skeleton.parts[part].velocity);
             self.max_joint_gap = self.max_joint_gap.max(coupling.gap);
             if parent.distance(child) > BLOW_UP_SPEED || coupling.gap > self.body_length.max(1.0) {

@@ -5,7 +5,6 @@ use sphyl_physics::mjcf::{self, Scene};
 use sphyl_physics::{Backend, Batch, Model, OpenLoop, Simulation, Water};
 
 use super::{Rapier, RapierJoints, guard};
-use crate::{Config, Creature, Genome, Status, TrialPlan};
 
 const BOTH: [RapierJoints; 2] = [RapierJoints::Impulse, RapierJoints::Multibody];
 const WEIGHTLESS: &str = r#"<option gravity="0 0 0"/>"#;
@@ -144,9 +143,9 @@ fn a_pendulum_swings_at_its_period() {
         let dt = half_period / 1000.0;
         let mut rapier =
             Rapier::in_state(&scene.body, &scene.world, joints, dt, &[0.05], &[0.0]).unwrap();
-        (0..500).for_each(|_| rapier.step());
+        rapier.advance(500);
         assert!(rapier.joint_position(0, 0).abs() < 3e-4, "{joints:?}");
-        (0..500).for_each(|_| rapier.step());
+        rapier.advance(500);
         assert!((rapier.joint_position(0, 0) + 0.05).abs() < 3e-4, "{joints:?}");
     }
 }
@@ -161,7 +160,7 @@ fn a_block_slides_as_coulomb_says_and_reports_its_contacts() {
             .unwrap()
     };
     let mut rapier = start();
-    (0..200).for_each(|_| rapier.step());
+    rapier.advance(200);
     let force: DVec3 = rapier.contacts().iter().map(|contact| contact.force).sum();
     let weight = 9.81 * scene.body.mass();
     assert!(force.distance(DVec3::new(-0.5, 0.0, 1.0) * weight) < 0.1 * weight, "{force}");
@@ -169,14 +168,14 @@ fn a_block_slides_as_coulomb_says_and_reports_its_contacts() {
         (0..6).filter(|&face| rapier.touched_faces(0).contains(face)).collect::<Vec<_>>(),
         [5]
     );
-    (0..800).for_each(|_| rapier.step());
+    rapier.advance(800);
     // v² / 2μg. Rapier's Coulomb friction overshoots it by up to 14%.
     let share = rapier.centre_of_mass().x / 0.4077;
     assert!((0.98..1.15).contains(&share), "{share}");
 
     let mut rapier = start();
     rapier.set_friction(false);
-    (0..1000).for_each(|_| rapier.step());
+    rapier.advance(1000);
     assert!((rapier.centre_of_mass().x - 2.0).abs() < 1e-3);
 }
 
@@ -194,7 +193,7 @@ fn a_state_goes_in_and_comes_out_in_mujocos_coordinates() {
     for joints in BOTH {
         let mut rapier =
             Rapier::in_state(&scene.body, &scene.world, joints, 1e-4, &qpos, &qvel).unwrap();
-        rapier.step();
+        rapier.advance(1);
         let (positions, speeds) = rapier.coordinates();
         assert_eq!((positions.len(), speeds.len()), (qpos.len(), qvel.len()));
         for (got, given) in positions.iter().chain(&speeds).zip(qpos.iter().chain(&qvel)) {
@@ -206,7 +205,7 @@ fn a_state_goes_in_and_comes_out_in_mujocos_coordinates() {
         assert!((rapier.energy() / energy - 1.0).abs() < 0.05, "{joints:?}");
 
         rapier.halt();
-        rapier.step();
+        rapier.advance(1);
         assert!(rapier.energy() < 1e-3 * energy, "{joints:?}");
     }
 }
@@ -222,7 +221,7 @@ fn nothing_damps_a_free_tumble() {
     for joints in BOTH {
         let mut rapier =
             Rapier::in_state(&scene.body, &scene.world, joints, 0.01, &qpos, &qvel).unwrap();
-        (0..300).for_each(|_| rapier.step());
+        rapier.advance(300);
         assert!((rapier.joint_position(1, 0) - 6.0).abs() < 0.01, "{joints:?}");
     }
 }
@@ -238,7 +237,7 @@ fn filtered_solids_pass_through_and_others_do_not() {
         let scene = scene("", &bodies);
         let mut rapier =
             Rapier::new(&scene.body, &scene.world, RapierJoints::Impulse, 0.005).unwrap();
-        (0..200).for_each(|_| rapier.step());
+        rapier.advance(200);
         assert!((rapier.link_pose(1).position.z - height).abs() < 0.003, "{filter}");
     }
 }
@@ -256,18 +255,4 @@ fn a_blow_up_is_reported_and_not_masked() {
     }
     assert!(!guard::survives(|| panic!("as Rapier may")));
     assert!(guard::survives(|| ()));
-}
-
-#[test]
-fn a_trial_in_which_the_solver_makes_energy_has_blown_up() {
-    // Impulse joints throw the second body over while it settles, with its motors off.
-    for (genes, status) in [
-        ("table", Status::Ok),
-        ("-6 6 -1 8 -4 3 -5 0 5 gait=pulse amplitude=8 frequency=1.25 lag=-150", Status::Unstable),
-    ] {
-        let creature = Creature::new(Genome::Biomorph(genes.parse().unwrap()), Config::biomorph());
-        let plan = TrialPlan { dt: 1.0 / 480.0, duration: 1.0, ..creature.settings.trial_plan() };
-        let record = RapierJoints::Impulse.trial(&creature.grow().unwrap(), &plan).unwrap();
-        assert_eq!(record.status, status, "{genes}");
-    }
 }

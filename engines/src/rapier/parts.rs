@@ -7,7 +7,7 @@ use sphyl_physics::{Body, Inertia, Joint, JointKind, Pose};
 use super::RapierJoints;
 use super::convert::{our_pose, our_vector, rotation, vector};
 use super::coupling::{Coupling, Kind};
-use crate::rivals::RivalError;
+use crate::error::EngineError;
 
 /// The part that all fixed links belong to.
 pub(super) const FIXED: usize = 0;
@@ -109,7 +109,7 @@ pub(super) struct Skeleton {
 }
 
 impl Skeleton {
-    pub(super) fn new(body: &Body, joints: RapierJoints) -> Result<Self, RivalError> {
+    pub(super) fn new(body: &Body, joints: RapierJoints) -> Result<Self, EngineError> {
         let rest = body.rest_poses();
         let masses = welded_masses(body, &rest);
         let fixed = Part { inertia: DMat3::ZERO, ..Part::default() };
@@ -121,7 +121,7 @@ impl Skeleton {
             if let Some(joint) = free {
                 if joint.stiffness + joint.damping + joint.armature != 0.0 {
                     let cause = "Rapier has no free joint with a spring, a damper or an armature";
-                    return Err(RivalError::Unsupported(format!("link {index}: {cause}")));
+                    return Err(EngineError::Unsupported(format!("link {index}: {cause}")));
                 }
                 part = skeleton.add(Part::of(&masses[index]));
             } else if !link.joints.is_empty() {
@@ -141,7 +141,7 @@ impl Skeleton {
             .position(|link| link.part != FIXED && !skeleton.parts[link.part].mass.is_normal())
         {
             let cause = "Rapier has no moving part without mass";
-            return Err(RivalError::Unsupported(format!("link {index}: {cause}")));
+            return Err(EngineError::Unsupported(format!("link {index}: {cause}")));
         }
         Ok(skeleton)
     }
