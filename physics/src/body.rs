@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 
-use crate::{Inertia, Joint, Pose, Shape};
+use crate::joint::Joint;
+use crate::pose::Pose;
+use crate::shape::{Inertia, Shape};
 
 /// One rigid part.
 #[derive(Clone, Debug, PartialEq)]

@@ -25,9 +25,12 @@
 //! # Ok::<(), ModelError>(())
 //! ```
 
+mod arrays;
 mod batch;
 mod body;
 mod collide;
+mod compat;
+mod coordinates;
 mod joint;
 mod kernel;
 mod math;
@@ -42,14 +45,17 @@ mod terrain;
 mod text_file;
 mod world;
 
+pub use arrays::Arrays;
 pub use batch::{Backend, Batch, Episode, Lane, Next};
 pub use body::{Actuator, Body, Drive, Link, Spring};
+pub use compat::Gauges;
+pub use coordinates::Totals;
 pub use glam;
 pub use joint::{Joint, JointKind, JointType};
-pub use model::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, Model, ModelError, Totals};
+pub use model::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, Model, ModelError};
 pub use pose::Pose;
 pub use shape::{CollisionFilter, Geometry, Inertia, Shape};
-pub use simulation::{ContactPoint, Faces, Gauges, Simulation};
+pub use simulation::{ContactPoint, Diagnostics, Faces, Simulation};
 pub use state::State;
 pub use terrain::Terrain;
 pub use world::{ContactModel, Ground, Water, World};

@@ -3,8 +3,11 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
+use crate::batch::{Episode, Lane, Next};
 use crate::mjcf::Control;
-use crate::{Episode, Gauges, Lane, Model, Next, Simulation, State};
+use crate::model::Model;
+use crate::simulation::{Diagnostics, Simulation};
+use crate::state::State;
 
 /// How often the sine drive sets the controls, in Hz.
 const RATE: usize = 30;
@@ -117,7 +120,7 @@ pub struct OpenLoopOutcome {
     /// The last state; `None` if the motion diverged.
     pub end: Option<State>,
     /// Totals and peaks over the episode.
-    pub gauges: Gauges,
+    pub diagnostics: Diagnostics,
 }
 
 impl Episode for OpenLoopEpisode {
@@ -132,7 +135,7 @@ impl Episode for OpenLoopEpisode {
             Some(steps) => Next::Steps(steps),
             None => {
                 let end = (!lane.diverged()).then(|| lane.state());
-                Next::Done(OpenLoopOutcome { end, gauges: lane.gauges() })
+                Next::Done(OpenLoopOutcome { end, diagnostics: lane.diagnostics() })
             }
         }
     }

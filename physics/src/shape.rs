@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use crate::Pose;
+use crate::pose::Pose;
 
 /// A solid, centred on its frame's origin. Sizes are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]

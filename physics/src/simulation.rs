@@ -2,8 +2,7 @@
 
 use glam::DVec3;
 
-use crate::Pose;
-use crate::swarm::Order;
+use crate::pose::Pose;
 
 /// A set of a link's six faces, in the order +x, −x, +y, −y, +z, −z of the link's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +50,7 @@ impl ContactPoint {
 /// Running totals and peaks since a simulation began.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Gauges {
+pub struct Diagnostics {
     /// Steps taken.
     pub steps: u64,
     /// How many times a contact between solids was left out of a step that already had 256.
@@ -68,6 +67,21 @@ pub struct Gauges {
     pub motor_work: f64,
     /// The sum of |torque × turn| over the actuators, in joules.
     pub motor_effort: f64,
+}
+
+/// A swarm's speeds, and the two order parameters of Couzin and others (2002).
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Order {
+    /// Over the agents.
+    pub mean_speed: f64,
+    /// The fastest agent's.
+    pub max_speed: f64,
+    /// |Σ v̂| / N: 1 if all head the same way.
+    pub polarization: f64,
+    /// Σ r̂ × v̂ / N, with r from the swarm's centre: 1 if all circle it anticlockwise, and −1 if
+    /// clockwise.
+    pub rotation: f64,
 }
 
 /// One running body, between two steps. Links and actuators are numbered as in its
@@ -115,8 +129,15 @@ pub trait Simulation {
     /// The contacts that carried force in the last step.
     fn contacts(&self) -> Vec<ContactPoint>;
 
-    /// Running totals and peaks.
-    fn gauges(&self) -> Gauges;
+    /// Running totals and peaks. An engine must implement this, or else [`Self::gauges`].
+    fn diagnostics(&self) -> Diagnostics {
+        self.gauges()
+    }
+
+    /// The released name of [`Self::diagnostics`].
+    fn gauges(&self) -> Diagnostics {
+        self.diagnostics()
+    }
 
     /// Whether the motion has blown up. Nothing else that it reports then has a meaning.
     fn diverged(&self) -> bool;

@@ -11,9 +11,11 @@ use serde::{Deserialize, Serialize};
 pub struct State {
     pub(crate) trees: Vec<TreeState>,
     pub(crate) segments: Vec<SegmentState>,
-    pub(crate) grips: Vec<Grip>,
-    pub(crate) treads: Vec<TreadState>,
-    /// The positions are those of the last kick, this many seconds ago.
+    #[serde(rename = "grips")]
+    pub(crate) friction_anchors: Vec<FrictionAnchor>,
+    #[serde(rename = "treads")]
+    pub(crate) patches: Vec<PatchState>,
+    /// The positions are those of the last velocity update, this many seconds ago.
     pub(crate) lag: f64,
     pub(crate) motors_on: bool,
     pub(crate) friction_on: bool,
@@ -31,13 +33,17 @@ pub(crate) struct TreeState {
     /// Of the root segment.
     pub orientation: DQuat,
     pub spin: DVec3,
-    /// What the links' speeds added up to after the last kick, about the centre of mass.
-    pub kicked_angular_momentum: DVec3,
-    pub kicked_energy: f64,
+    /// What the links' speeds added up to after the last velocity update, about the centre of mass.
+    #[serde(rename = "kicked_angular_momentum")]
+    pub updated_angular_momentum: DVec3,
+    #[serde(rename = "kicked_energy")]
+    pub updated_energy: f64,
     /// The inertia about the centre of mass then, with every joint locked.
-    pub kicked_inertia: DMat3,
-    /// The kinetic energy that real forces have paid for.
-    pub earned_energy: f64,
+    #[serde(rename = "kicked_inertia")]
+    pub updated_inertia: DMat3,
+    /// The kinetic energy that the work of real forces accounts for.
+    #[serde(rename = "earned_energy")]
+    pub energy_budget: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,7 +51,8 @@ pub(crate) struct SegmentState {
     /// Of a ball joint.
     pub rotation: DQuat,
     pub dofs: [DofState; 3],
-    pub footings: [FootingState; 4],
+    #[serde(rename = "footings")]
+    pub ground_contacts: [GroundContactState; 4],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,7 +68,7 @@ pub(crate) struct DofState {
 
 /// One point of a solid against the ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct FootingState {
+pub(crate) struct GroundContactState {
     /// Given in the last step.
     pub impulse: DVec3,
     /// The anchor spring's force, over the contact's damping.
@@ -70,15 +77,17 @@ pub(crate) struct FootingState {
 
 /// One patch of a solid against rough ground, in the surface's axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct TreadState {
+pub(crate) struct PatchState {
     pub segment: usize,
     pub patch: usize,
-    pub footing: FootingState,
+    #[serde(rename = "footing")]
+    pub contact: GroundContactState,
 }
 
-/// A contact between two segments that carried force in the last step.
+/// A contact between two segments that carried force in the last step: its friction spring, and
+/// the impulse that warm-starts the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Grip {
+pub(crate) struct FrictionAnchor {
     /// The later segment, which feels the impulse, then the earlier.
     pub segments: [usize; 2],
     /// From the first segment's anchor to the contact.

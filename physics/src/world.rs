@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 
-use crate::{CollisionFilter, Pose, Shape, Terrain};
+use crate::pose::Pose;
+use crate::shape::{CollisionFilter, Shape};
+use crate::terrain::Terrain;
 
 /// A solid's height over rough ground is looked at this many times in the shortest wavelength...
 const LOOKS_PER_BUMP: f64 = 12.0;

@@ -46,5 +46,7 @@ fn a_step_does_not_allocate() {
     }
     assert!(before > 0);
     assert_eq!(ALLOCATIONS.get(), before);
-    assert!((0..batch.lanes()).any(|lane| batch.lane(lane).gauges().max_self_penetration > 0.0));
+    assert!(
+        (0..batch.lanes()).any(|lane| batch.lane(lane).diagnostics().max_self_penetration > 0.0)
+    );
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::capsules::nearest_on_lines;
-use super::{MAX_TOUCHES, Manifold, Solid, Touch};
+use super::{MAX_POINTS, Manifold, ManifoldPoint, Solid};
 
 /// An edge pair must beat the best face by this many metres, or resting boxes would rock.
 const FACE_PREFERENCE: f64 = 2e-4;
@@ -82,18 +82,18 @@ pub(super) fn box_and_box(a: &Solid, b: &Solid, manifold: &mut Manifold) {
             let (along_a, along_b) = (a.axes.col(i), b.axes.col(j));
             let (s, t) = nearest_on_lines(on_b - on_a, (along_a, a.core[i]), (along_b, b.core[j]));
             let position = (on_a + along_a * s + on_b + along_b * t) / 2.0;
-            manifold.offer(Touch { position, normal, depth: -gap });
+            manifold.push_if_near(ManifoldPoint { position, normal, depth: -gap });
         }
     }
 }
 
 /// A capsule whose very core is inside a box leaves by the shortest way.
-pub(super) fn buried_capsule(capsule: &Solid, block: &Solid, manifold: &mut Manifold) {
+pub(super) fn capsule_core_in_box(capsule: &Solid, block: &Solid, manifold: &mut Manifold) {
     if let Some(Separation { gap, normal, .. }) = separation(capsule, block, f64::INFINITY) {
         let along = capsule.axes.x_axis;
         let s = (block.centre - capsule.centre).dot(along).max(-capsule.core.x).min(capsule.core.x);
         let position = capsule.centre + along * s;
-        manifold.offer(Touch { position, normal, depth: capsule.radius - gap });
+        manifold.push_if_near(ManifoldPoint { position, normal, depth: capsule.radius - gap });
     }
 }
 
@@ -125,7 +125,7 @@ fn clip_to_face(
         to_face * (other.centre - face_centre) - half_edge(0) * edges.col(facing).z.signum();
     let (u, v) = (half_edge(1), half_edge(2));
 
-    let (mut polygon, mut clipped) = ([DVec3::ZERO; MAX_TOUCHES], [DVec3::ZERO; MAX_TOUCHES]);
+    let (mut polygon, mut clipped) = ([DVec3::ZERO; MAX_POINTS], [DVec3::ZERO; MAX_POINTS]);
     polygon[..4].copy_from_slice(&[middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
     let (width, height) = (owner.core[across], owner.core[along]);
     let count = clip(&polygon[..4], &mut clipped, |p| p.x - width);
@@ -135,21 +135,17 @@ fn clip_to_face(
     for point in &polygon[..count] {
         if point.z < manifold.margin {
             let position = face_centre + face * point.with_z(point.z / 2.0);
-            manifold.offer(Touch { position, normal, depth: -point.z });
+            manifold.push_if_near(ManifoldPoint { position, normal, depth: -point.z });
         }
     }
 }
 
 /// Sutherland and Hodgman: keeps the part of a convex polygon where `beyond` is not positive.
-fn clip(
-    polygon: &[DVec3],
-    kept: &mut [DVec3; MAX_TOUCHES],
-    beyond: impl Fn(DVec3) -> f64,
-) -> usize {
+fn clip(polygon: &[DVec3], kept: &mut [DVec3; MAX_POINTS], beyond: impl Fn(DVec3) -> f64) -> usize {
     let Some(mut previous) = polygon.last().copied() else { return 0 };
     let mut count = 0;
     let mut keep = |point: DVec3| {
-        if count < MAX_TOUCHES {
+        if count < MAX_POINTS {
             kept[count] = point;
             count += 1;
         }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Manifold, Solid, Touch, boxes};
+use super::{Manifold, ManifoldPoint, Solid, boxes};
 
 /// Capsules lie along each other, and need more than one point, when sin² of their angle is less.
 const PARALLEL: f64 = 0.04;
@@ -25,7 +25,7 @@ pub(super) fn nearest_on_lines(
 pub(super) fn capsule_and_capsule(a: &Solid, b: &Solid, manifold: &mut Manifold) {
     let (a_axis, b_axis) = (a.axes.x_axis, b.axes.x_axis);
     let offset = b.centre - a.centre;
-    let touch_at = |s: f64| {
+    let point_at = |s: f64| {
         let on_a = a.centre + a_axis * s;
         let t = (on_a - b.centre).dot(b_axis).max(-b.core.x).min(b.core.x);
         let apart = on_a - (b.centre + b_axis * t);
@@ -36,15 +36,15 @@ pub(super) fn capsule_and_capsule(a: &Solid, b: &Solid, manifold: &mut Manifold)
             a_axis.cross(b_axis).normalize_or(a.axes.z_axis)
         };
         let depth = a.radius + b.radius - distance;
-        Touch { position: on_a - normal * (a.radius - depth / 2.0), normal, depth }
+        ManifoldPoint { position: on_a - normal * (a.radius - depth / 2.0), normal, depth }
     };
     let (nearest, _) = nearest_on_lines(offset, (a_axis, a.core.x), (b_axis, b.core.x));
     let cosine = a_axis.dot(b_axis);
-    if manifold.offer(touch_at(nearest)) && 1.0 - cosine * cosine < PARALLEL {
+    if manifold.push_if_near(point_at(nearest)) && 1.0 - cosine * cosine < PARALLEL {
         for side in [-b.core.x, b.core.x] {
             let end = (offset.dot(a_axis) + side).max(-a.core.x).min(a.core.x);
             if (end - nearest).abs() > DISTINCT * a.core.x {
-                manifold.offer(touch_at(end));
+                manifold.push_if_near(point_at(end));
             }
         }
     }
@@ -80,17 +80,17 @@ pub(super) fn capsule_and_box(capsule: &Solid, block: &Solid, manifold: &mut Man
     };
     let gap = outside(nearest);
     if gap.length_squared() < 1e-14 {
-        return boxes::buried_capsule(capsule, block, manifold);
+        return boxes::capsule_core_in_box(capsule, block, manifold);
     }
 
-    let touch_at = |t: f64| {
+    let point_at = |t: f64| {
         let apart = outside(t);
         let distance = apart.length();
         let (normal, depth) = (block.axes * (apart / distance), capsule.radius - distance);
         let on_core = capsule.centre + capsule.axes.x_axis * t;
-        Touch { position: on_core - normal * (capsule.radius - depth / 2.0), normal, depth }
+        ManifoldPoint { position: on_core - normal * (capsule.radius - depth / 2.0), normal, depth }
     };
-    if manifold.offer(touch_at(nearest)) {
+    if manifold.push_if_near(point_at(nearest)) {
         // A capsule that lies on a face also needs the ends of its stretch above that face.
         let face = gap.abs().max_position();
         let (mut first, mut last) = (-reach, reach);
@@ -100,7 +100,7 @@ pub(super) fn capsule_and_box(capsule: &Solid, block: &Solid, manifold: &mut Man
         }
         for end in [first, last] {
             if first < last && (end - nearest).abs() > DISTINCT * reach {
-                manifold.offer(touch_at(end));
+                manifold.push_if_near(point_at(end));
             }
         }
     }

@@ -37,8 +37,8 @@ fn overlaps_agree_with_alternating_projection() {
     let mut overlapping = 0;
     for case in 0..3000 {
         let (mut a, b) = (random_solid(&mut rng), random_solid(&mut rng));
-        let touches = manifold.find(&a, &b, 0.0);
-        let Some(deepest) = touches.iter().max_by(|p, q| p.depth.total_cmp(&q.depth)) else {
+        let points = manifold.find(&a, &b, 0.0);
+        let Some(deepest) = points.iter().max_by(|p, q| p.depth.total_cmp(&q.depth)) else {
             // Boxes that touch have no gap either, so move this one a little away first.
             a.centre += (a.centre - b.centre).normalize() * 2e-3;
             assert!(gap(&a, &b) > 1e-5, "case {case}: a missed overlap");
@@ -65,7 +65,7 @@ fn a_box_on_a_box_rests_on_four_corners() {
         Solid::new(Geometry::Box { half_size: DVec3::splat(half) }, Pose::at(DVec3::Z * z))
     };
     let mut manifold = Manifold::default();
-    let touches = manifold.find(&cube(0.1, 0.59), &cube(0.5, 0.0), 0.0);
-    assert_eq!(touches.len(), 4);
-    assert!(touches.iter().all(|t| t.normal == DVec3::Z && (t.depth - 0.01).abs() < 1e-12));
+    let points = manifold.find(&cube(0.1, 0.59), &cube(0.5, 0.0), 0.0);
+    assert_eq!(points.len(), 4);
+    assert!(points.iter().all(|t| t.normal == DVec3::Z && (t.depth - 0.01).abs() < 1e-12));
 }

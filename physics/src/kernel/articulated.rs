@@ -4,13 +4,14 @@
 
 #![allow(clippy::needless_range_loop, reason = "indices are the notation of the method")]
 
+use super::modes::{ModeCheck, Violations};
 use super::slot::{Slot, Solve, TreeLanes, from_parent};
-use super::{Faults, Kernel, Review, vectorized};
+use super::{Kernel, vectorized};
 use crate::math::{Force, Ldl, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
 
 impl<R: Real> Kernel<R> {
-    /// Pass 2, from the leaves inward: each joint's freedom is taken out of what its parent feels.
-    pub(super) fn eliminate(&mut self) {
+    /// Pass 2, from the leaves inward: the articulated inertias and bias impulses.
+    pub(super) fn inward_pass(&mut self) {
         vectorized!(for tree in &mut self.trees {
             let step = self.shared.step;
             let pull = self.shared.gravity + tree.mean_acceleration;
@@ -23,19 +24,19 @@ impl<R: Real> Kernel<R> {
                     slot.solve.impulse += slot.drag.impulse;
                 }
                 if self.any_rough {
-                    slot.solve.inertia += slot.treads.inertia;
-                    slot.solve.impulse += slot.treads.impulse;
+                    slot.solve.inertia += slot.patches.inertia;
+                    slot.solve.impulse += slot.patches.impulse;
                 }
                 end_phase();
                 if index == tree.slots.start {
                     tree.free_root(&mut slot.solve);
                     continue;
                 }
-                match slot.wiring.dofs {
+                match slot.topology.dofs {
                     0 => {}
-                    1 => slot.free_joint::<1>(),
-                    2 => slot.free_joint::<2>(),
-                    _ => slot.free_joint::<3>(),
+                    1 => slot.eliminate_joint::<1>(),
+                    2 => slot.eliminate_joint::<2>(),
+                    _ => slot.eliminate_joint::<3>(),
                 }
                 let Slot { solve, frame, .. } = slot;
                 solve.impulse = solve.impulse.seen_from(frame.offset);
@@ -45,10 +46,14 @@ impl<R: Real> Kernel<R> {
     }
 
     /// Pass 3, from the roots outward, for the given lanes; those that have settled keep their
-    /// answer. Each segment's forces are reviewed while its numbers are at hand.
+    /// answer. Each segment's forces are checked while its numbers are at hand.
     #[inline(always)]
-    pub(super) fn substitute(&mut self, lanes: R::Mask, review: Option<Review>) -> Faults<R> {
-        let mut faults = Faults::default();
+    pub(super) fn outward_pass(
+        &mut self,
+        lanes: R::Mask,
+        check: Option<ModeCheck>,
+    ) -> Violations<R> {
+        let mut violations = Violations::default();
         for tree in &self.trees {
             for index in tree.slots.clone() {
                 let (earlier, rest) = self.slots.split_at_mut(index);
@@ -57,9 +62,9 @@ impl<R: Real> Kernel<R> {
                     let [x, y, z, a, b, c] = tree.factors.expand::<6>(slot.solve.drives);
                     Motion { angular: Vec3::new(a, b, c), linear: Vec3::new(x, y, z) }
                 } else {
-                    let carried = from_parent!(earlier, slot.wiring, Motion, solve.change)
+                    let carried = from_parent!(earlier, slot.topology, Motion, solve.change)
                         .shifted(slot.frame.offset);
-                    match slot.wiring.dofs {
+                    match slot.topology.dofs {
                         0 => carried,
                         1 => slot.solve_joint::<1>(carried, lanes),
                         2 => slot.solve_joint::<2>(carried, lanes),
@@ -67,18 +72,18 @@ impl<R: Real> Kernel<R> {
                     }
                 };
                 slot.solve.change.update(lanes, change);
-                if let Some(review) = review {
-                    slot.review_joint(&self.shared, review, lanes, &mut faults);
-                    slot.review_footings(&self.shared, review, lanes, &mut faults);
+                if let Some(check) = check {
+                    slot.check_joint(&self.shared, check, lanes, &mut violations);
+                    slot.check_plane_contacts(&self.shared, check, lanes, &mut violations);
                 }
             }
         }
-        if let Some(review) = review.filter(|_| self.any_rough) {
-            let rough = self.review_treads(review, lanes);
-            faults.inexact = faults.inexact | rough.inexact;
-            faults.forbidden = faults.forbidden | rough.forbidden;
+        if let Some(check) = check.filter(|_| self.any_rough) {
+            let rough = self.check_patches(check, lanes);
+            violations.inexact = violations.inexact | rough.inexact;
+            violations.forbidden = violations.forbidden | rough.forbidden;
         }
-        faults
+        violations
     }
 }
 
@@ -104,20 +109,20 @@ struct Children<'a, R: Real> {
 }
 
 impl<R: Real> Slot<R> {
-    /// Sums the segment's own inertia and impulse, the ground's and its children's. It goes block by
-    /// block, so that the sums stay in registers.
+    /// Sums the segment's own inertia and impulse, the ground's and its children's. It goes block
+    /// by block, so that the sums stay in registers.
     ///
     /// A child's weight of 0 can only meet a NaN in a lane that has diverged already.
     #[inline(always)]
     fn assemble(&mut self, later: Children<'_, R>, pull: Vec3<R>, step: R) {
-        let (mass, arm) = (self.build.mass, self.frame.arm);
+        let (mass, arm) = (self.constants.mass, self.frame.arm);
         let force = (pull - self.bias.centre_acceleration) * (mass * step);
         let mut impulse = Force { torque: -self.bias.angular_impulse, force }.seen_from(arm);
         let mut linear = Sym3 { xx: mass, yy: mass, zz: mass, ..Sym3::default() };
-        for footing in self.pressing() {
-            footing.add_linear(&mut linear, &mut impulse);
+        for contact in self.pressing() {
+            contact.add_linear(&mut linear, &mut impulse);
         }
-        for &(child, weight) in &self.wiring.children {
+        for &(child, weight) in &self.topology.children {
             let child = &later.slots[child - later.first].solve;
             (linear, impulse) =
                 (linear.plus(child.inertia.linear, weight), impulse.plus(child.impulse, weight));
@@ -125,22 +130,22 @@ impl<R: Real> Slot<R> {
         (self.solve.inertia.linear, self.solve.impulse) = (linear, impulse);
         end_phase();
 
-        let mut coupling = Mat3::skew(self.frame.arm * self.build.mass);
-        for footing in self.pressing() {
-            footing.add_coupling(&mut coupling);
+        let mut coupling = Mat3::skew(self.frame.arm * self.constants.mass);
+        for contact in self.pressing() {
+            contact.add_coupling(&mut coupling);
         }
-        for &(child, weight) in &self.wiring.children {
+        for &(child, weight) in &self.topology.children {
             coupling =
                 coupling.plus(later.slots[child - later.first].solve.inertia.coupling, weight);
         }
         self.solve.inertia.coupling = coupling;
         end_phase();
 
-        let mut angular = self.frame.inertia.plus_point(self.build.mass, self.frame.arm);
-        for footing in self.pressing() {
-            footing.add_angular(&mut angular);
+        let mut angular = self.frame.inertia.plus_point(self.constants.mass, self.frame.arm);
+        for contact in self.pressing() {
+            contact.add_angular(&mut angular);
         }
-        for &(child, weight) in &self.wiring.children {
+        for &(child, weight) in &self.topology.children {
             angular = angular.plus(later.slots[child - later.first].solve.inertia.angular, weight);
         }
         self.solve.inertia.angular = angular;
@@ -148,7 +153,7 @@ impl<R: Real> Slot<R> {
 
     /// U = I S, D = Sᵀ U + the joint's own gains, u = τ + Sᵀ p; then I −= U D⁻¹ Uᵀ, p −= U D⁻¹ u.
     #[inline(always)]
-    fn free_joint<const N: usize>(&mut self) {
+    fn eliminate_joint<const N: usize>(&mut self) {
         let Self { frame, solve, dofs, .. } = self;
         let direction = self.stop_direction;
         let mut d = Sym3::outer(direction * dofs[0].stop.gain, direction).rows();
@@ -157,7 +162,7 @@ impl<R: Real> Slot<R> {
             let (dof, turn) = (&dofs[j], frame.turns[j]);
             let torque = solve.inertia.angular.apply(turn);
             u[j] = turn.dot_onto(solve.impulse.torque, u[j] + dof.passive_impulse + dof.motor.impulse);
-            d[j][j] += dof.passive_gain + dof.motor.gain + self.stop_swerve;
+            d[j][j] += dof.passive_gain + dof.motor.gain + self.stop_lateral_gain;
             if j > 0 {
                 u[j] += dof.stop.impulse;
                 d[j][j] += dof.stop.gain;
@@ -168,7 +173,7 @@ impl<R: Real> Slot<R> {
             solve.columns[j].torque = torque;
             end_phase();
         });
-        if self.wiring.any_slide {
+        if self.topology.any_slide {
             d[0][0] += frame.slide.dot(solve.inertia.linear.apply(frame.slide));
             u[0] += frame.slide.dot(solve.impulse.force);
         }
@@ -183,7 +188,7 @@ impl<R: Real> Slot<R> {
         unrolled!(j in [0, N] {
             solve.columns[j].force = coupling.apply(frame.turns[j]);
         });
-        if self.wiring.any_slide {
+        if self.topology.any_slide {
             solve.columns[0] += solve.inertia.resist_shift(frame.slide);
         }
         end_phase();
@@ -240,7 +245,7 @@ impl<R: Real> Slot<R> {
             change.angular = change.angular.plus(self.frame.turns[j], speeds[j]);
             self.dofs[j].change.update(lanes, speeds[j]);
         }
-        if self.wiring.any_slide {
+        if self.topology.any_slide {
             change.linear += self.frame.slide * speeds[0];
         }
         change

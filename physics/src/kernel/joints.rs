@@ -1,9 +1,10 @@
-//! The forces inside a joint: springs and dampers, motors with a limit, and stops.
+//! The forces inside a joint: springs and dampers, motors with a torque limit, and joint limits
+//! (stops).
 
-use super::ground::yielding;
+use super::Shared;
+use super::contact::contact_target;
+use super::modes::{ModeCheck, Stage, Violations};
 use super::slot::Slot;
-use super::{Faults, Review, Shared, Stage};
-
 use crate::math::{Real, Vec3};
 use crate::model::{Dof, Motor};
 
@@ -15,7 +16,7 @@ const STOP_TIME: f64 = 0.02;
 const STOP_RECOVERY: f64 = 3.0;
 /// A stop in the wrong mode may move its joint this many radians in a step.
 const STOP_TOLERANCE: f64 = 2e-3;
-/// In 1/s; see [`DofLanes::add_gimbal_ring`].
+/// In 1/s; see [`DofLanes::regularize_gimbal_lock`].
 const GIMBAL_RATE: f64 = 10.0;
 /// No step ends with a motor over its limit by more than this share.
 const OVERLOAD: f64 = 0.03;
@@ -47,7 +48,8 @@ struct Spring<R> {
 
 impl<R: Real> Spring<R> {
     /// The trapezoid rule is of second order, but rings when the spring is stiff for its inertia.
-    /// So the force is taken `late` × h after the kick: not at all if soft, half a step if stiff.
+    /// So the force is taken `late` × h after the velocity update: not at all if soft, half a step
+    /// if stiff.
     fn set(&mut self, lane: usize, stiffness: f64, damping: f64, inertia: f64, h: f64) {
         let load = h * (damping + h * stiffness);
         let late = if load > 0.0 { 0.5 * load / (load + 6.0 * inertia) } else { 0.0 };
@@ -109,7 +111,7 @@ impl<R: Real> DofLanes<R> {
                 joint.spring_reference - joint.reference,
             ]
         });
-        let inertia = dof.map_or(0.0, |dof| dof.felt_inertia);
+        let inertia = dof.map_or(0.0, |dof| dof.effective_inertia);
         self.axis.set(lane, dof.map(|dof| dof.axis).unwrap_or_default());
         self.armature.set(lane, armature);
         self.spring.set(lane, stiffness, damping, inertia, h);
@@ -130,17 +132,17 @@ impl<R: Real> DofLanes<R> {
         self.change.set(lane, 0.0);
     }
 
-    /// At gimbal lock, three massless hinges would need unbounded speeds. Like a real gimbal's rings,
-    /// a little inertia keeps them finite; it vanishes with the square of the step.
-    pub(super) fn add_gimbal_ring(&mut self, lane: usize, dof: &Dof, h: f64) {
-        let ring = dof.felt_inertia * (GIMBAL_RATE * h) * (GIMBAL_RATE * h);
+    /// At gimbal lock, three massless hinges would need unbounded speeds. Like a real gimbal's
+    /// rings, a little inertia keeps them finite; it vanishes with the square of the step.
+    pub(super) fn regularize_gimbal_lock(&mut self, lane: usize, dof: &Dof, h: f64) {
+        let ring = dof.effective_inertia * (GIMBAL_RATE * h) * (GIMBAL_RATE * h);
         for gain in [&mut self.spring.on_change, &mut self.passive_gain] {
             gain.set(lane, gain.get(lane) + ring);
         }
     }
 
     pub(super) fn set_motor(&mut self, lane: usize, motor: &Motor, dof: &Dof, h: f64) {
-        self.servo.set(lane, motor.stiffness, motor.damping, dof.felt_inertia, h);
+        self.servo.set(lane, motor.stiffness, motor.damping, dof.effective_inertia, h);
         for (limit, torque) in self.impulse_range.iter_mut().zip(motor.torque_range) {
             limit.set(lane, (torque * h).clamp(-UNLIMITED, UNLIMITED));
         }
@@ -171,14 +173,14 @@ impl<R: Real> DofLanes<R> {
     }
 
     #[inline(always)]
-    fn review_motor(&mut self, review: Review, lanes: R::Mask, faults: &mut Faults<R>) {
-        let Review { stage, choose } = review;
+    fn check_motor(&mut self, check: ModeCheck, lanes: R::Mask, violations: &mut Violations<R>) {
+        let ModeCheck { stage, choose } = check;
         let (gave, demanded) = (self.motor.at(self.change), self.demand.at(self.change));
         self.motor_impulse.update(lanes, gave);
         let limited = self.limited(demanded);
         if stage == Stage::Newton {
             let wrong = (gave - limited).abs().gt(limited.abs().times(OVERLOAD));
-            faults.forbidden = faults.forbidden | wrong;
+            violations.forbidden = violations.forbidden | wrong;
             if choose {
                 self.choose_motor_mode(demanded, gave);
             }
@@ -187,8 +189,9 @@ impl<R: Real> DofLanes<R> {
 
         let within = self.limited(gave).abs();
         let overloaded = gave.abs().gt(within.times(1.0 + OVERLOAD));
-        faults.forbidden = faults.forbidden | overloaded;
-        faults.inexact = faults.inexact | (gave - limited).abs().gt(limited.abs().times(SHORTFALL));
+        violations.forbidden = violations.forbidden | overloaded;
+        violations.inexact =
+            violations.inexact | (gave - limited).abs().gt(limited.abs().times(SHORTFALL));
         self.share = if stage == Stage::Secant {
             R::select(
                 (gave * demanded).gt(R::zero()),
@@ -206,14 +209,14 @@ impl<R: Real> DofLanes<R> {
         };
     }
 
-    /// A stop is a contact in joint space; see [`yielding`].
+    /// A stop is a contact in joint space; see [`contact_target`].
     #[inline(always)]
     fn prepare_stop(&mut self, position: R, speed: R, inverse_step: R) {
         let [low, high] = self.stop_range;
         let (below, low_factor) =
-            yielding(low - position, self.stop_recovery_rate, inverse_step, STOP_RECOVERY);
+            contact_target(low - position, self.stop_recovery_rate, inverse_step, STOP_RECOVERY);
         let (above, high_factor) =
-            yielding(position - high, self.stop_recovery_rate, inverse_step, STOP_RECOVERY);
+            contact_target(position - high, self.stop_recovery_rate, inverse_step, STOP_RECOVERY);
         self.allowed = [below - speed, -above - speed];
         self.stop_gain = self.stop_damping * low_factor.max(high_factor);
         self.stop = self.stop_mode(R::zero()).0;
@@ -229,7 +232,7 @@ impl<R: Real> DofLanes<R> {
     }
 
     #[inline(always)]
-    fn review_stop(&mut self, change: R, step: R, choose: bool) -> R::Mask {
+    fn check_stop(&mut self, change: R, step: R, choose: bool) -> R::Mask {
         let (was_on, gave) = (self.stop.gain.gt(R::zero()), self.stop.at(change));
         let (mode, beyond) = self.stop_mode(change);
         if choose {
@@ -244,7 +247,7 @@ impl<R: Real> Slot<R> {
     #[inline(always)]
     pub(super) fn prepare_joint(&mut self, shared: &Shared<R>) {
         let Shared { step, inverse_step, motors_on, .. } = *shared;
-        for dof in &mut self.dofs[..self.wiring.dofs] {
+        for dof in &mut self.dofs[..self.topology.dofs] {
             dof.passive_impulse = dof.spring.impulse(dof.position - dof.spring_rest, dof.speed);
             dof.demand = Linear {
                 impulse: dof
@@ -261,9 +264,10 @@ impl<R: Real> Slot<R> {
         let [a, b, c] = &self.dofs;
         let mut first = (a.position, a.speed);
         self.stop_direction = Vec3::new(R::one(), R::zero(), R::zero());
-        (self.stop_curvature, self.stop_swerve) = (R::zero(), R::zero());
-        if self.wiring.any_ball {
-            let (turned, ball) = (Vec3::new(a.position, b.position, c.position), self.build.ball);
+        (self.stop_curvature, self.stop_lateral_gain) = (R::zero(), R::zero());
+        if self.topology.any_ball {
+            let (turned, ball) =
+                (Vec3::new(a.position, b.position, c.position), self.constants.ball);
             let angle = turned.length_squared().sqrt();
             let inverse_angle = R::one() / angle.max(R::splat(1e-9));
             let axis = turned * inverse_angle;
@@ -272,39 +276,39 @@ impl<R: Real> Slot<R> {
             first = (R::select(ball, angle, first.0), R::select(ball, speed, first.1));
             self.stop_direction = Vec3::select(ball, axis, self.stop_direction);
         }
-        for (j, dof) in self.dofs[..self.wiring.stops].iter_mut().enumerate() {
+        for (j, dof) in self.dofs[..self.topology.stops].iter_mut().enumerate() {
             let (position, speed) = if j == 0 { first } else { (dof.position, dof.speed) };
             dof.prepare_stop(position, speed, inverse_step);
         }
     }
 
     #[inline(always)]
-    pub(super) fn review_joint(
+    pub(super) fn check_joint(
         &mut self,
         shared: &Shared<R>,
-        review: Review,
+        check: ModeCheck,
         lanes: R::Mask,
-        faults: &mut Faults<R>,
+        violations: &mut Violations<R>,
     ) {
-        for dof in &mut self.dofs[..self.wiring.dofs] {
-            dof.review_motor(review, lanes, faults);
+        for dof in &mut self.dofs[..self.topology.dofs] {
+            dof.check_motor(check, lanes, violations);
         }
         let [a, b, c] = &self.dofs;
         let first = self.stop_direction.dot(Vec3::new(a.change, b.change, c.change));
-        self.stop_swerve = (-a.stop.at(first)).max(R::zero()) * self.stop_curvature;
-        for (j, dof) in self.dofs[..self.wiring.stops].iter_mut().enumerate() {
-            faults.inexact = faults.inexact
-                | dof.review_stop(
+        self.stop_lateral_gain = (-a.stop.at(first)).max(R::zero()) * self.stop_curvature;
+        for (j, dof) in self.dofs[..self.topology.stops].iter_mut().enumerate() {
+            violations.inexact = violations.inexact
+                | dof.check_stop(
                     if j == 0 { first } else { dof.change },
                     shared.step,
-                    review.choose,
+                    check.choose,
                 );
         }
     }
 
     #[inline(always)]
     pub(super) fn commit_joint(&mut self, shared: &mut Shared<R>) {
-        for dof in &mut self.dofs[..self.wiring.dofs] {
+        for dof in &mut self.dofs[..self.topology.dofs] {
             let impulse = dof.motor_impulse;
             let work = impulse * (dof.speed + dof.change.times(0.5));
             shared.motor_work += work;

@@ -3,28 +3,31 @@
 use glam::{DQuat, DVec3};
 
 use super::slot::TreeLanes;
-use super::{Kernel, Occupant};
-use crate::batch::Engine;
+use super::{AnyKernel, Kernel, LaneBody};
+use crate::arrays::Arrays;
 use crate::math::{Mask, Real};
-use crate::{ContactPoint, Faces, Gauges, Model, Pose, State};
+use crate::model::Model;
+use crate::pose::Pose;
+use crate::simulation::{ContactPoint, Diagnostics, Faces};
+use crate::state::State;
 
 impl<R: Real> Kernel<R> {
-    fn occupant(&self, lane: usize) -> &Occupant {
-        self.occupants[lane].as_ref().expect("`Batch::lane` only hands out loaded lanes")
+    pub(super) fn body(&self, lane: usize) -> &LaneBody {
+        self.bodies[lane].as_ref().expect("`Batch::lane` only hands out loaded lanes")
     }
 
-    /// A segment's frame in the ground's, at the last kick.
-    pub(crate) fn kick_pose(&self, lane: usize, segment: usize) -> Pose {
-        let slot = &self.slots[self.occupant(lane).slots[segment]];
-        let tree = &self.trees[slot.wiring.tree];
+    /// A segment's frame in the ground's, at the last velocity update.
+    pub(crate) fn midstep_pose(&self, lane: usize, segment: usize) -> Pose {
+        let slot = &self.slots[self.body(lane).slots[segment]];
+        let tree = &self.trees[slot.topology.tree];
         let offset = tree.position_residue.get(lane) + slot.frame.anchor.get(lane);
         Pose::new(tree.position.get(lane) + offset, slot.frame.orientation.get(lane))
     }
 
     /// A segment's angular velocity and the velocity of its anchor, in the ground's frame.
     pub(crate) fn velocity(&self, lane: usize, segment: usize) -> (DVec3, DVec3) {
-        let slot = &self.slots[self.occupant(lane).slots[segment]];
-        let (own, tree) = (&slot.frame.velocity, &self.trees[slot.wiring.tree]);
+        let slot = &self.slots[self.body(lane).slots[segment]];
+        let (own, tree) = (&slot.frame.velocity, &self.trees[slot.topology.tree]);
         (own.angular.get(lane), own.linear.get(lane) + tree.velocity.get(lane))
     }
 
@@ -36,13 +39,17 @@ impl<R: Real> Kernel<R> {
 
     /// A segment's frame in the ground's, now.
     fn pose(&self, lane: usize, segment: usize) -> Pose {
-        let occupant = self.occupant(lane);
-        if occupant.steps == 0 {
-            return occupant
-                .first_poses
-                .get_or_init(|| occupant.model.segment_poses(&self.saved(lane)))[segment];
+        let body = self.body(lane);
+        if body.steps == 0 {
+            let poses = body.first_poses.get_or_init(|| {
+                let mut exact = Kernel::<f64>::new();
+                exact.load_to_read(0, &body.model, &self.saved(lane), 1.0);
+                exact.synchronize();
+                (0..body.slots.len()).map(|segment| exact.midstep_pose(0, segment)).collect()
+            });
+            return poses[segment];
         }
-        let (pose, lag) = (self.kick_pose(lane, segment), self.shared.lag.get(lane));
+        let (pose, lag) = (self.midstep_pose(lane, segment), self.shared.lag.get(lane));
         let (spin, velocity) = self.velocity(lane, segment);
         let turn = DQuat::from_vec4((spin * (0.5 * lag)).extend(1.0));
         Pose::new(pose.position + velocity * lag, (turn * pose.orientation).normalize())
@@ -56,31 +63,52 @@ impl<R: Real> Kernel<R> {
         segments: std::ops::Range<usize>,
         mut visit: impl FnMut(usize, Option<usize>, DVec3, DVec3, DVec3),
     ) {
-        let occupant = self.occupant(lane);
-        if occupant.steps == 0 {
+        let body = self.body(lane);
+        if body.steps == 0 {
             return;
         }
         for segment in segments {
-            let slot = &self.slots[occupant.slots[segment]];
-            for footing in slot.footings.iter().filter(|footing| footing.impulse.z.get(lane) > 0.0)
+            let slot = &self.slots[body.slots[segment]];
+            for contact in
+                slot.ground_contacts.iter().filter(|contact| contact.impulse.z.get(lane) > 0.0)
             {
-                visit(segment, None, footing.arm.get(lane), DVec3::Z, footing.impulse.get(lane));
+                visit(segment, None, contact.arm.get(lane), DVec3::Z, contact.impulse.get(lane));
             }
-            for tread in slot.treads.all.iter().filter(|it| it.footing.impulse.z.get(lane) > 0.0) {
-                let (axes, footing) = (tread.axes.get(lane), &tread.footing);
-                let impulse = axes * footing.impulse.get(lane);
-                visit(segment, None, footing.arm.get(lane), axes.z_axis, impulse);
+            for patch in slot.patches.all.iter().filter(|it| it.contact.impulse.z.get(lane) > 0.0) {
+                let (axes, contact) = (patch.axes.get(lane), &patch.contact);
+                let impulse = axes * contact.impulse.get(lane);
+                visit(segment, None, contact.arm.get(lane), axes.z_axis, impulse);
             }
         }
-        for grip in &occupant.grips {
-            visit(grip.segments[0], Some(grip.segments[1]), grip.arm, grip.normal, grip.impulse);
+        for cached in &body.friction_anchors {
+            visit(
+                cached.segments[0],
+                Some(cached.segments[1]),
+                cached.arm,
+                cached.normal,
+                cached.impulse,
+            );
         }
+    }
+
+    fn each_contact_point(&self, lane: usize, mut visit: impl FnMut(ContactPoint)) {
+        let model = &*self.body(lane).model.0;
+        self.each_contact(lane, 0..model.segments.len(), |segment, other, arm, _, impulse| {
+            let position = self.midstep_pose(lane, segment).position + arm;
+            visit(ContactPoint {
+                link: model.segments[segment].link,
+                other: other.map(|other| model.segments[other].link),
+                position: model.world_from_ground * position,
+                force: model.world_from_ground.orientation * impulse / self.shared.step.get(lane),
+            });
+        });
     }
 }
 
 impl Kernel<f64> {
-    /// Each segment's angular and anchor accelerations, and its joint's, under gravity and the given
-    /// forces alone: a (force, torque about its anchor) on each segment, and one per degree of freedom.
+    /// Each segment's angular and anchor accelerations, and its joint's, under gravity and the
+    /// given forces alone: a (force, torque about its anchor) on each segment, and one per degree
+    /// of freedom.
     pub(crate) fn accelerations(
         &mut self,
         outer: &[(DVec3, DVec3)],
@@ -96,24 +124,24 @@ impl Kernel<f64> {
             slot.drag.impulse.torque.set(0, torque);
             slot.dofs.iter_mut().zip(efforts).for_each(|(dof, &effort)| dof.apply_only(effort));
         }
-        self.eliminate();
-        self.substitute(true, None);
+        self.inward_pass();
+        self.outward_pass(true, None);
         let read = |slot: &super::Slot<f64>| {
             let motion = slot.solve.change + slot.bias.acceleration;
-            let linear = motion.linear - self.trees[slot.wiring.tree].mean_acceleration;
+            let linear = motion.linear - self.trees[slot.topology.tree].mean_acceleration;
             (motion.angular.get(0), linear.get(0), slot.dofs.map(|dof| dof.change))
         };
         self.slots.iter().map(read).collect()
     }
 }
 
-impl<R: Real> Engine for Kernel<R> {
+impl<R: Real> AnyKernel for Kernel<R> {
     fn lanes(&self) -> usize {
         R::LANES
     }
 
     fn is_loaded(&self, lane: usize) -> bool {
-        self.occupants[lane].is_some()
+        self.bodies[lane].is_some()
     }
 
     fn running(&self) -> u32 {
@@ -133,7 +161,7 @@ impl<R: Real> Engine for Kernel<R> {
     }
 
     fn model(&self, lane: usize) -> &Model {
-        &self.occupant(lane).model
+        &self.body(lane).model
     }
 
     fn saved(&self, lane: usize) -> State {
@@ -141,9 +169,9 @@ impl<R: Real> Engine for Kernel<R> {
     }
 
     fn set_controls(&mut self, lane: usize, controls: &[f32]) {
-        let Some(occupant) = &self.occupants[lane] else { return };
-        for (motor, &control) in occupant.model.0.motors.iter().zip(controls) {
-            let command = &mut self.slots[occupant.slots[motor.segment]].dofs[motor.dof].command;
+        let Some(body) = &self.bodies[lane] else { return };
+        for (motor, &control) in body.model.0.motors.iter().zip(controls) {
+            let command = &mut self.slots[body.slots[motor.segment]].dofs[motor.dof].command;
             command.set(lane, motor.command(control.into()));
         }
     }
@@ -157,22 +185,22 @@ impl<R: Real> Engine for Kernel<R> {
     }
 
     fn halt(&mut self, lane: usize) {
-        let Some(occupant) = &mut self.occupants[lane] else { return };
-        occupant.first_poses.take();
+        let Some(body) = &mut self.bodies[lane] else { return };
+        body.first_poses.take();
         for tree in &mut self.trees {
             let TreeLanes {
                 momentum,
                 angular_momentum,
                 spin,
-                kicked_angular_momentum,
+                updated_angular_momentum,
                 velocity,
                 ..
             } = tree;
-            for vector in [momentum, angular_momentum, spin, kicked_angular_momentum, velocity] {
+            for vector in [momentum, angular_momentum, spin, updated_angular_momentum, velocity] {
                 vector.set(lane, DVec3::ZERO);
             }
-            tree.kicked_energy.set(lane, 0.0);
-            tree.earned_energy.set(lane, 0.0);
+            tree.updated_energy.set(lane, 0.0);
+            tree.energy_budget.set(lane, 0.0);
         }
         for slot in &mut self.slots {
             slot.frame.velocity.angular.set(lane, DVec3::ZERO);
@@ -182,10 +210,10 @@ impl<R: Real> Engine for Kernel<R> {
     }
 
     fn joint_position(&self, lane: usize, link: usize, dof: usize) -> f32 {
-        let occupant = self.occupant(lane);
-        let model = &*occupant.model.0;
+        let body = self.body(lane);
+        let model = &*body.model.0;
         model.links[link].dofs.get(dof).map_or(0.0, |&(segment, dof)| {
-            let lanes = &self.slots[occupant.slots[segment]].dofs[dof];
+            let lanes = &self.slots[body.slots[segment]].dofs[dof];
             let moved =
                 lanes.position.get(lane) + lanes.speed.get(lane) * self.shared.lag.get(lane);
             (moved + model.segments[segment].dofs[dof].joint.reference) as f32
@@ -193,9 +221,9 @@ impl<R: Real> Engine for Kernel<R> {
     }
 
     fn touched_faces(&self, lane: usize, link: usize) -> Faces {
-        let occupant = self.occupant(lane);
-        let place = &occupant.model.0.links[link];
-        let axes = &self.slots[occupant.slots[place.segments.start]].frame.axes;
+        let body = self.body(lane);
+        let place = &body.model.0.links[link];
+        let axes = &self.slots[body.slots[place.segments.start]].frame.axes;
         let mut faces = Faces::default();
         self.each_contact(lane, place.segments.clone(), |segment, other, _, normal, _| {
             let outward = match other {
@@ -210,13 +238,13 @@ impl<R: Real> Engine for Kernel<R> {
     }
 
     fn link_pose(&self, lane: usize, link: usize) -> Pose {
-        let model = &*self.occupant(lane).model.0;
+        let model = &*self.body(lane).model.0;
         let place = &model.links[link];
         model.world_from_ground * self.pose(lane, place.segments.start) * place.segment_from_link
     }
 
     fn centre_of_mass(&self, lane: usize) -> DVec3 {
-        let model = &*self.occupant(lane).model.0;
+        let model = &*self.body(lane).model.0;
         let mut centre = DVec3::ZERO;
         for (tree, lanes) in model.trees.iter().zip(&self.trees) {
             if tree.floating {
@@ -232,36 +260,53 @@ impl<R: Real> Engine for Kernel<R> {
     }
 
     fn centre_of_tree(&self, lane: usize, link: usize) -> Option<DVec3> {
-        let occupant = self.occupant(lane);
-        let model = &*occupant.model.0;
-        let index = self.slots[occupant.slots[model.links[link].segments.start]].wiring.tree;
+        let body = self.body(lane);
+        let model = &*body.model.0;
+        let index = self.slots[body.slots[model.links[link].segments.start]].topology.tree;
         let tree = Some(&model.trees[index]).filter(|tree| tree.floating)?;
         Some(model.world_from_ground * self.floating_centre(lane, &self.trees[index], tree.mass))
     }
 
     fn contacts(&self, lane: usize) -> Vec<ContactPoint> {
-        let model = &*self.occupant(lane).model.0;
         let mut points = Vec::new();
-        self.each_contact(lane, 0..model.segments.len(), |segment, other, arm, _, impulse| {
-            points.push(ContactPoint {
-                link: model.segments[segment].link,
-                other: other.map(|other| model.segments[other].link),
-                position: model.world_from_ground * (self.kick_pose(lane, segment).position + arm),
-                force: model.world_from_ground.orientation * impulse / self.shared.step.get(lane),
-            });
-        });
+        self.each_contact_point(lane, |point| points.push(point));
         points
     }
 
-    fn gauges(&self, lane: usize) -> Gauges {
-        let (occupant, shared) = (self.occupant(lane), &self.shared);
+    fn append_arrays(&mut self, arrays: &mut Arrays) {
+        let mut now = self.synchronized.take().unwrap_or_else(|| Box::new(Self::new()));
+        now.synchronize_from(self);
+        for (lane, body) in self.bodies.iter().enumerate() {
+            let Some(LaneBody { model: Model(model), .. }) = body else { continue };
+            now.append_qpos(lane, &mut arrays.qpos);
+            now.append_qvel(lane, &mut arrays.qvel);
+            arrays.diverged.push(!self.shared.running.get(lane));
+
+            let first = arrays.link_poses.len();
+            arrays.link_poses.extend((0..model.links.len()).map(|link| now.link_frame(lane, link)));
+            arrays.contact_forces.resize(arrays.link_poses.len(), DVec3::ZERO);
+            arrays.contact_torques.resize(arrays.link_poses.len(), DVec3::ZERO);
+            self.each_contact_point(lane, |ContactPoint { link, other, position, force }| {
+                for (link, force) in [(Some(link), force), (other, -force)] {
+                    let Some(link) = link.map(|link| first + link) else { continue };
+                    let arm = position - arrays.link_poses[link].position;
+                    arrays.contact_forces[link] += force;
+                    arrays.contact_torques[link] += arm.cross(force);
+                }
+            });
+        }
+        self.synchronized = Some(now);
+    }
+
+    fn diagnostics(&self, lane: usize) -> Diagnostics {
+        let (body, shared) = (self.body(lane), &self.shared);
         // Adding zero turns −0 into 0: the sign of a zero is all that neighbours can change.
-        Gauges {
-            steps: occupant.steps,
-            dropped_contacts: occupant.dropped_contacts,
+        Diagnostics {
+            steps: body.steps,
+            dropped_contacts: body.dropped_contacts,
             max_speed: shared.max_speed_squared.get(lane).sqrt() + 0.0,
             max_penetration: shared.max_penetration.get(lane) + 0.0,
-            max_self_penetration: occupant.max_self_penetration + 0.0,
+            max_self_penetration: body.max_self_penetration + 0.0,
             max_effort: shared.max_effort.get(lane) + 0.0,
             motor_work: shared.motor_work.get(lane) + 0.0,
             motor_effort: shared.motor_effort.get(lane) + 0.0,

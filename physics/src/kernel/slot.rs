@@ -2,36 +2,17 @@
 
 use std::ops::Range;
 
-use super::ground::{Footing, Sole};
+use super::contact::{ContactPoints, GroundContact, TerrainPatches};
+use super::drag::Drag;
 use super::joints::DofLanes;
-use super::rough::Treads;
-use super::water::Drag;
+use super::topology::Topology;
 use crate::math::{Force, Ldl, Mat3, Motion, Quat, Real, SpatialInertia, Sym3, Vec3};
-
-/// What any lane of a slot needs, so that the rest can be skipped. Skipping only leaves out
-/// exact zeros and identities, so a lane's result does not depend on its neighbours.
-#[derive(Clone, Default)]
-pub(super) struct Wiring<R: Real> {
-    pub tree: usize,
-    /// Each slot that is the parent in some lane, with those lanes. Empty for a root.
-    pub parents: Vec<(usize, R::Mask)>,
-    /// Each slot that is a child in some lane, the last first, with 1 in those lanes and 0 in the rest.
-    pub children: Vec<(usize, R)>,
-    pub dofs: usize,
-    /// How many of the degrees of freedom may have a stop.
-    pub stops: usize,
-    pub hinges: usize,
-    pub footings: usize,
-    pub any_ball: bool,
-    pub any_slide: bool,
-    pub any_pair: bool,
-}
 
 /// Reads a field of each lane's own parent.
 macro_rules! from_parent {
-    ($earlier:expr, $wiring:expr, $type:ident, $($field:tt)+) => {{
-        let mut value = $earlier[$wiring.parents[0].0].$($field)+;
-        for &(parent, lanes) in &$wiring.parents[1..] {
+    ($earlier:expr, $topology:expr, $type:ident, $($field:tt)+) => {{
+        let mut value = $earlier[$topology.parents[0].0].$($field)+;
+        for &(parent, lanes) in &$topology.parents[1..] {
             value = $type::select(lanes, $earlier[parent].$($field)+, value);
         }
         value
@@ -41,7 +22,7 @@ pub(super) use from_parent;
 
 /// The constants of [`Segment`](crate::model::Segment).
 #[derive(Clone, Copy, Default)]
-pub(super) struct Build<R: Real> {
+pub(super) struct Constants<R: Real> {
     pub anchor_in_parent: Vec3<R>,
     pub rest: Quat<R>,
     pub ball: R::Mask,
@@ -56,7 +37,7 @@ pub(super) struct Build<R: Real> {
     pub bounding_radius: R,
 }
 
-/// Where a segment is at the kick. Vectors are in the ground's axes.
+/// Where a segment is at the velocity update. Vectors are in the ground's axes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Frame<R: Real> {
     pub orientation: Quat<R>,
@@ -69,7 +50,7 @@ pub(super) struct Frame<R: Real> {
     pub arm: Vec3<R>,
     /// About the centre of mass.
     pub inertia: Sym3<R>,
-    /// The axis that each degree of freedom turns about, or zero.
+    /// The motion subspace S: the axis that each degree of freedom turns about, or zero.
     pub turns: [Vec3<R>; 3],
     /// The axis that the first slides along, or zero.
     pub slide: Vec3<R>,
@@ -86,10 +67,11 @@ pub(super) struct Bias<R: Real> {
     pub centre_acceleration: Vec3<R>,
     /// I α + ω × I ω, times the step.
     pub angular_impulse: Vec3<R>,
-    /// The mean motion over the drift after the kick, in the ground's frame, before the kick's change.
-    pub drift: Motion<R>,
+    /// The mean motion over the position update after the velocity update, in the ground's frame,
+    /// before the velocity update's change.
+    pub mean_velocity: Motion<R>,
     /// How long the acceleration counts for in that mean.
-    pub curve_time: R,
+    pub bias_time: R,
 }
 
 /// The articulated-body solve.
@@ -104,16 +86,17 @@ pub(super) struct Solve<R: Real> {
     pub columns: [Force<R>; 3],
     /// L⁻¹ u, over the pivots. Only a root has more than three.
     pub drives: [R; 6],
-    /// The kick's change of velocity.
+    /// The velocity update's change of velocity.
     pub change: Motion<R>,
 }
 
-/// Where the solid is, from the first tree's position, and how far it can go before the next kick.
+/// Where the solid is, from the first tree's position, and how far it can go before the next
+/// velocity update.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sweep<R: Real> {
+pub(super) struct SweptBounds<R: Real> {
     pub centre: Vec3<R>,
     pub velocity: Vec3<R>,
-    /// How far its turning, and a kick, can carry its surface.
+    /// How far its turning, and a velocity update, can move its surface.
     pub swing: R,
     /// Of a ball about its centre that holds it until then.
     pub radius: R,
@@ -121,8 +104,8 @@ pub(super) struct Sweep<R: Real> {
 
 #[derive(Clone, Default)]
 pub(super) struct Slot<R: Real> {
-    pub wiring: Wiring<R>,
-    pub build: Build<R>,
+    pub topology: Topology<R>,
+    pub constants: Constants<R>,
     /// A ball joint's turn.
     pub rotation: Quat<R>,
     pub dofs: [DofLanes<R>; 3],
@@ -131,15 +114,15 @@ pub(super) struct Slot<R: Real> {
     /// That axis swings as the ball turns, so its stop is also a spring across it. This is the
     /// spring's gain per unit of the stop's impulse, and its gain in this pass.
     pub stop_curvature: R,
-    pub stop_swerve: R,
+    pub stop_lateral_gain: R,
     pub frame: Frame<R>,
     pub bias: Bias<R>,
     pub solve: Solve<R>,
-    pub sole: Sole<R>,
-    pub footings: [Footing<R>; 4],
-    pub sweep: Sweep<R>,
+    pub points: ContactPoints<R>,
+    pub ground_contacts: [GroundContact<R>; 4],
+    pub bounds: SweptBounds<R>,
     pub drag: Drag<R>,
-    pub treads: Treads<R>,
+    pub patches: TerrainPatches<R>,
 }
 
 /// Sums over a tree's segments, about its position.
@@ -168,15 +151,15 @@ pub(super) struct TreeLanes<R: Real> {
     pub angular_momentum: Vec3<R>,
     pub orientation: Quat<R>,
     pub spin: Vec3<R>,
-    pub kicked_angular_momentum: Vec3<R>,
-    pub kicked_energy: R,
-    pub kicked_inertia: Sym3<R>,
-    pub earned_energy: R,
+    pub updated_angular_momentum: Vec3<R>,
+    pub updated_energy: R,
+    pub updated_inertia: Sym3<R>,
+    pub energy_budget: R,
 
     pub sums: Sums<R>,
     pub mass_moment: Vec3<R>,
     pub locked_inertia: Sym3<R>,
-    /// Of the centre of mass, and the kinetic energy about it, before the kick.
+    /// Of the centre of mass, and the kinetic energy about it, before the velocity update.
     pub velocity: Vec3<R>,
     pub energy: R,
     /// The centre of mass's share of the bias, which no segment feels.

@@ -9,7 +9,10 @@ use super::document::Element;
 use super::settings::Settings;
 use super::tree::{JointPlace, Tree};
 use super::{Control, Result};
-use crate::{Actuator, Body, Drive, Joint, JointKind, Link, Model, ModelError, World};
+use crate::body::{Actuator, Body, Drive, Link};
+use crate::joint::{Joint, JointKind};
+use crate::model::{Model, ModelError};
+use crate::world::World;
 
 const SUPPORTED: [&str; 4] = ["motor", "position", "velocity", "general"];
 const UNSUPPORTED: [&str; 9] = [

@@ -7,7 +7,10 @@ use super::document::Element;
 use super::geom::{Form, Geom};
 use super::mass::MASSLESS;
 use super::tree::Tree;
-use crate::{CollisionFilter, Ground, Link, Pose, Shape};
+use crate::body::Link;
+use crate::pose::Pose;
+use crate::shape::{CollisionFilter, Shape};
+use crate::world::Ground;
 
 /// Reads the `contact` section.
 pub(super) fn excluded_pairs(root: Element<'_>, tree: &Tree<'_>) -> Result<Vec<[usize; 2]>> {

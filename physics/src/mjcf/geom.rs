@@ -9,7 +9,9 @@ use super::attribute::Attribute;
 use super::document::Element;
 use super::placement::{Placement, turn_z_to};
 use super::settings::Settings;
-use crate::{CollisionFilter, Geometry, Inertia, Joint, JointKind, Pose, Shape};
+use crate::joint::{Joint, JointKind};
+use crate::pose::Pose;
+use crate::shape::{CollisionFilter, Geometry, Inertia, Shape};
 
 /// MuJoCo's `solref` and `solimp` for contacts about as stiff as Sphyl's.
 pub(super) const STIFF_SOLREF: &str = "0.005 1";

@@ -7,7 +7,8 @@ use super::attribute::{Attribute, Limit};
 use super::document::Element;
 use super::geom::{STIFF_SOLIMP, STIFF_SOLREF};
 use super::settings::{Settings, UNALIGNED};
-use crate::{Joint, JointKind, Pose};
+use crate::joint::{Joint, JointKind};
+use crate::pose::Pose;
 
 const KINDS: [(&str, JointKind); 4] = [
     ("free", JointKind::Free),

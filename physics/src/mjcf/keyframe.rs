@@ -3,7 +3,8 @@
 use super::attribute::Attribute;
 use super::document::Element;
 use super::{Control, Keyframe, Result};
-use crate::{Body, JointKind};
+use crate::body::Body;
+use crate::joint::JointKind;
 
 const MAX_KEYFRAME_NUMBERS: usize = 8 << 20;
 

@@ -7,7 +7,8 @@ use super::document::Element;
 use super::geom::{Form, Geom, Mass};
 use super::placement::{ORIENTATIONS, Placement};
 use super::settings::Settings;
-use crate::{Inertia, Pose};
+use crate::pose::Pose;
+use crate::shape::Inertia;
 
 pub(super) const MASSLESS: Inertia =
     Inertia { mass: 0.0, pose: Pose::IDENTITY, moments: DVec3::ZERO };

@@ -34,7 +34,8 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 
-use crate::{Body, World};
+use crate::body::Body;
+use crate::world::World;
 use defaults::Classes;
 use document::Document;
 use settings::Settings;

@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::Result;
 use super::attribute::Attribute;
 use super::settings::Settings;
-use crate::Pose;
+use crate::pose::Pose;
 
 pub(super) const ORIENTATIONS: [&str; 5] = ["quat", "axisangle", "euler", "xyaxes", "zaxis"];
 

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::Result;
 use super::attribute::Attribute;
 use super::document::Element;
-use crate::{Water, World};
+use crate::world::{Water, World};
 
 pub(super) struct Settings {
     /// Radians per unit of the file's angles.

@@ -3,7 +3,9 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use glam::{DMat3, DVec3};
 
 use super::*;
-use crate::{Drive, Geometry, Inertia, JointKind};
+use crate::body::Drive;
+use crate::joint::JointKind;
+use crate::shape::{Geometry, Inertia};
 
 const ARM: &str = r#"<worldbody><body><joint name="j"/><geom size="0.1"/></body></worldbody>"#;
 

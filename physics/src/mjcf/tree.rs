@@ -9,7 +9,11 @@ use super::geom::{Form, Geom};
 use super::placement::Placement;
 use super::settings::Settings;
 use super::{joint, mass};
-use crate::{Inertia, JointKind, Link, MAX_LINKS, MAX_PIECES, Pose};
+use crate::body::Link;
+use crate::joint::JointKind;
+use crate::model::{MAX_LINKS, MAX_PIECES};
+use crate::pose::Pose;
+use crate::shape::Inertia;
 
 const MAX_BODY_FREEDOM: usize = 6;
 

@@ -8,9 +8,10 @@ use glam::DVec3;
 
 use super::geom::{STIFF_SOLIMP, STIFF_SOLREF, X_TO_Z};
 use super::{Keyframe, Scene};
-use crate::{
-    Actuator, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Link, Pose, Shape, Spring,
-};
+use crate::body::{Actuator, Body, Drive, Link, Spring};
+use crate::joint::{Joint, JointKind};
+use crate::pose::Pose;
+use crate::shape::{CollisionFilter, Geometry, Shape};
 
 /// Why a scene cannot be written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

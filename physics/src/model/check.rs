@@ -5,7 +5,11 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::Compiled;
-use crate::{Actuator, Body, Drive, Geometry, Joint, JointKind, Link, Pose, Spring, World};
+use crate::body::{Actuator, Body, Drive, Link, Spring};
+use crate::joint::{Joint, JointKind};
+use crate::pose::Pose;
+use crate::shape::Geometry;
+use crate::world::World;
 
 /// The most links that a body may have.
 pub const MAX_LINKS: usize = 1024;
@@ -41,13 +45,13 @@ impl ModelError {
     }
 }
 
-type Verdict = Result<(), &'static str>;
+type Check = Result<(), &'static str>;
 
-fn require(holds: bool, cause: &'static str) -> Verdict {
+fn require(holds: bool, cause: &'static str) -> Check {
     if holds { Ok(()) } else { Err(cause) }
 }
 
-pub(super) fn usable(value: f64) -> bool {
+pub(crate) fn usable(value: f64) -> bool {
     value.abs() <= LARGEST
 }
 
@@ -63,7 +67,7 @@ fn ordered(range: Option<[f64; 2]>) -> bool {
     range.is_none_or(|[low, high]| low <= high)
 }
 
-fn pose(pose: Pose) -> Verdict {
+fn pose(pose: Pose) -> Check {
     require(usable_vector(pose.position), "a position is not a number up to 1e12")?;
     require(pose.orientation.is_normalized(), "an orientation is not a unit quaternion")
 }
@@ -98,7 +102,7 @@ pub(super) fn description(body: &Body, world: &World) -> Result<(), ModelError> 
     Ok(())
 }
 
-fn surroundings(world: &World) -> Verdict {
+fn surroundings(world: &World) -> Check {
     require(usable_vector(world.gravity), "gravity is not a number up to 1e12")?;
     if let Some(ground) = &world.ground {
         pose(ground.pose)?;
@@ -113,7 +117,7 @@ fn surroundings(world: &World) -> Verdict {
     require(not_negative(density), "the water's density must be 0 or more")
 }
 
-fn link(index: usize, link: &Link) -> Verdict {
+fn link(index: usize, link: &Link) -> Check {
     require(link.parent.is_none_or(|parent| parent < index), "its parent must come before it")?;
     pose(link.pose)?;
     for each in &link.joints {
@@ -144,7 +148,7 @@ fn link(index: usize, link: &Link) -> Verdict {
     })
 }
 
-fn joint(joint: &Joint) -> Verdict {
+fn joint(joint: &Joint) -> Check {
     if let JointKind::Hinge(axis) | JointKind::Slide(axis) = joint.kind {
         require(usable_vector(axis) && axis.length() > 1e-9, "a joint's axis has no direction")?;
     }
@@ -159,14 +163,14 @@ fn joint(joint: &Joint) -> Verdict {
     )
 }
 
-fn spring(body: &Body, spring: &Spring) -> Verdict {
+fn spring(body: &Body, spring: &Spring) -> Check {
     require(spring.links.iter().all(|&link| link < body.links.len()), "its link does not exist")?;
     require(usable_vector(spring.anchor), "its anchor is not a number up to 1e12")?;
     require((1e-12..=LARGEST).contains(&spring.stiffness), "its stiffness must be over 0")?;
     require(not_negative(spring.damping), "its damping must be 0 or more")
 }
 
-fn actuator(body: &Body, actuator: &Actuator) -> Verdict {
+fn actuator(body: &Body, actuator: &Actuator) -> Check {
     let joints = &body.links.get(actuator.link).ok_or("its link does not exist")?.joints;
     require(
         joints.iter().all(|joint| joint.kind != JointKind::Free),

@@ -3,10 +3,14 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use super::{
-    Articulation, Compiled, Dof, JointPlace, LinkPlace, Motor, Segment, SolidSpec, Tie, Tree,
+    Articulation, Compiled, Dof, GROUND_STIFFNESS, JointPlace, LinkPlace, LoopSpring, Motor,
+    Segment, SolidSpec, Tree,
 };
-use crate::kernel::GROUND_STIFFNESS;
-use crate::{Body, CollisionFilter, Inertia, Joint, JointKind, Link, Pose, Shape, Spring, World};
+use crate::body::{Body, Link, Spring};
+use crate::joint::{Joint, JointKind};
+use crate::pose::Pose;
+use crate::shape::{CollisionFilter, Inertia, Shape};
+use crate::world::World;
 
 /// A motor at full strength pushes its joint this many radians past a stop, at most.
 const STOP_YIELD: f64 = 0.01;
@@ -252,7 +256,7 @@ impl Builder<'_> {
             joint: joint.clone(),
             stops,
             stop_stiffness: 0.0,
-            felt_inertia: 0.0,
+            effective_inertia: 0.0,
         };
         let place = if let JointKind::Hinge(axis) | JointKind::Slide(axis) = joint.kind {
             let slides = matches!(joint.kind, JointKind::Slide(_));
@@ -299,7 +303,8 @@ impl Builder<'_> {
         self.joints.sort_by_key(|&(link, _)| link);
         self.model.joints = self.joints.iter().map(|&(_, place)| place).collect();
         self.size_joints();
-        self.model.springs = self.body.springs.iter().filter_map(|one| self.tie(one)).collect();
+        self.model.springs =
+            self.body.springs.iter().filter_map(|one| self.loop_spring(one)).collect();
         let model = &mut self.model;
         for actuator in &self.body.actuators {
             let (segment, dof) = model.links[actuator.link].dofs[actuator.dof];
@@ -325,7 +330,7 @@ impl Builder<'_> {
         self.model
     }
 
-    fn tie(&self, spring: &Spring) -> Option<Tie> {
+    fn loop_spring(&self, spring: &Spring) -> Option<LoopSpring> {
         let &Spring { links: [a, b], anchor, stiffness, damping } = spring;
         if self.body.rigid_group(Some(a)) == self.body.rigid_group(Some(b)) {
             return None;
@@ -341,7 +346,7 @@ impl Builder<'_> {
             segments.reverse();
             ends.reverse();
         }
-        Some(Tie { segments, ends, stiffness, damping })
+        Some(LoopSpring { segments, ends, stiffness, damping })
     }
 
     /// Fits each joint's stops and time-centring to what it moves.
@@ -370,7 +375,8 @@ impl Builder<'_> {
                 let welded = rigid_group(segment) == Some(joint.link);
                 lever = lever.max(if welded { reach } else { reach / 2.0 });
                 for (inertia, dof) in inertias.iter_mut().zip(&joint.dofs).filter(|_| welded) {
-                    // A floating parent gives way, so only the turn about the link's own centre is sure.
+                    // A floating parent gives way, so only the turn about the link's own centre is
+                    // sure.
                     let own_axis = frame.orientation.conjugate() * dof.axis;
                     let orbit =
                         if floating { 0.0 } else { centre.cross(dof.axis).length_squared() };
@@ -386,7 +392,7 @@ impl Builder<'_> {
             let swung = model.mass * if slides { 1.0 } else { lever * lever };
             for (dof, inertia) in model.segments[index].dofs.iter_mut().zip(inertias) {
                 dof.stop_stiffness = GROUND_STIFFNESS * (swung + dof.joint.armature);
-                dof.felt_inertia = dof.joint.armature + inertia;
+                dof.effective_inertia = dof.joint.armature + inertia;
             }
         }
     }

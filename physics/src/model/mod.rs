@@ -1,8 +1,7 @@
 //! A body and its world, checked and compiled into the constant form that the step reads.
 
-mod check;
+pub(crate) mod check;
 mod compile;
-mod coordinates;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,8 +9,13 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec3};
 
 pub use self::check::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, ModelError};
-pub use self::coordinates::Totals;
-use crate::{Actuator, Body, Drive, Joint, Pose, World};
+use crate::body::{Actuator, Body, Drive};
+use crate::joint::Joint;
+use crate::pose::Pose;
+use crate::world::World;
+
+/// The ground's stiffness per kilogram of the whole body, in 1/s²: any body sinks about 1 mm.
+pub(crate) const GROUND_STIFFNESS: f64 = 1e4;
 
 /// A checked, compiled body in its world. It never changes, and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -24,6 +28,21 @@ impl Model {
         let compiled = compile::compile(body, world);
         check::masses(body, &compiled)?;
         Ok(Self(Arc::new(compiled)))
+    }
+
+    /// How many numbers `qpos` has.
+    pub fn nq(&self) -> usize {
+        self.0.joints.iter().map(|place| place.sizes().0).sum()
+    }
+
+    /// How many numbers `qvel` has.
+    pub fn nv(&self) -> usize {
+        self.0.joints.iter().map(|place| place.sizes().1).sum()
+    }
+
+    /// How many controls it takes: one for each actuator.
+    pub fn nu(&self) -> usize {
+        self.0.motors.len()
     }
 }
 
@@ -39,7 +58,7 @@ pub(crate) struct Compiled {
     pub motors: Vec<Motor>,
     /// The segments that may touch, the earlier first.
     pub pairs: Vec<[usize; 2]>,
-    pub springs: Vec<Tie>,
+    pub springs: Vec<LoopSpring>,
     /// Of all that can move.
     pub mass: f64,
     pub world: World,
@@ -49,7 +68,7 @@ pub(crate) struct Compiled {
 
 /// A [`Spring`](crate::Spring) between two segments that can move against each other.
 #[derive(Debug)]
-pub(crate) struct Tie {
+pub(crate) struct LoopSpring {
     /// The later first.
     pub segments: [usize; 2],
     /// Each in its segment's frame.
@@ -113,6 +132,17 @@ pub(crate) struct SolidSpec {
     pub on_terrain: bool,
 }
 
+impl SolidSpec {
+    /// How many points of it can touch a plane.
+    pub(crate) fn ground_contacts(&self) -> usize {
+        match self {
+            Self { ground_friction: None, .. } | Self { on_terrain: true, .. } => 0,
+            Self { radius: 0.0, .. } => 4,
+            Self { core, .. } => 1 + usize::from(core.x > 0.0),
+        }
+    }
+}
+
 /// One degree of freedom. Positions count from the rest pose.
 #[derive(Clone, Debug)]
 pub(crate) struct Dof {
@@ -123,7 +153,7 @@ pub(crate) struct Dof {
     /// Of the stops.
     pub stop_stiffness: f64,
     /// About how much inertia the joint's own forces have to move.
-    pub felt_inertia: f64,
+    pub effective_inertia: f64,
 }
 
 /// An actuator, as its joint feels it:
@@ -175,7 +205,8 @@ impl Motor {
         self.gain * control + self.offset
     }
 
-    /// The most torque with which it can press on a stop; without any range, that of a control of 1.
+    /// The most torque with which it can press on a stop; without any range, that of a control of
+    /// 1.
     fn strength(&self) -> f64 {
         let widest = |[low, high]: [f64; 2]| high.max(-low);
         let (control, limit) = (widest(self.control_range), widest(self.torque_range));
@@ -211,5 +242,16 @@ pub(crate) enum JointPlace {
 impl Compiled {
     pub(crate) fn tree_of(&self, segment: usize) -> usize {
         self.trees.partition_point(|tree| tree.segments.end <= segment)
+    }
+}
+
+impl JointPlace {
+    /// How many numbers it has in `qpos` and in `qvel`.
+    pub(crate) fn sizes(self) -> (usize, usize) {
+        match self {
+            Self::Free { .. } => (7, 6),
+            Self::Single { .. } => (1, 1),
+            Self::Ball { .. } => (4, 3),
+        }
     }
 }

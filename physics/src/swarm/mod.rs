@@ -24,9 +24,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
+pub use crate::simulation::Order;
 pub use flight::Flight;
 use grid::{Grid, Neighbours};
-pub use order::Order;
 
 /// How many steps are shown in a second.
 pub const STEP_RATE: u32 = 30;

@@ -5,21 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, Vec2};
 
 use super::{Edges, Swarm, nearest_image};
-
-/// A swarm's speeds, and the two order parameters of Couzin and others (2002).
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Order {
-    /// Over the agents.
-    pub mean_speed: f64,
-    /// The fastest agent's.
-    pub max_speed: f64,
-    /// |Σ v̂| / N: 1 if all head the same way.
-    pub polarization: f64,
-    /// Σ r̂ × v̂ / N, with r from the swarm's centre: 1 if all circle it anticlockwise, and −1 if
-    /// clockwise.
-    pub rotation: f64,
-}
+use crate::simulation::Order;
 
 impl Swarm {
     /// The mean position. On a torus, the circular mean, which is right for a flock astride an edge.

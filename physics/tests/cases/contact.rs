@@ -122,13 +122,13 @@ fn case_16_the_ground_never_pulls_and_gives_back_no_more_than_it_got() {
 
 #[test]
 fn case_17_a_state_saved_in_contact_continues_bit_for_bit() {
-    let mut gripped = 0;
+    let mut touching = 0;
     for backend in [Backend::Widest, Backend::Reference] {
         for seed in 0..6 {
             let model = Model::new(&creature(seed, 9, 1e4), &World::land()).unwrap();
             let mut unbroken = Run::from_state(&model, &model.rest_state(), backend, STEP);
             unbroken.drive(1.5, 1.2);
-            gripped +=
+            touching +=
                 unbroken.lane().contacts().iter().filter(|contact| contact.other.is_some()).count();
             let saved = serde_json::to_string(&unbroken.lane().state()).unwrap();
             let mut resumed =
@@ -141,7 +141,7 @@ fn case_17_a_state_saved_in_contact_continues_bit_for_bit() {
             assert_eq!(unbroken.lane().state(), resumed.lane().state());
         }
     }
-    assert!(gripped > 0, "no state was saved with parts touching");
+    assert!(touching > 0, "no state was saved with parts touching");
 }
 
 #[test]

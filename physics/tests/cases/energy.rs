@@ -37,7 +37,7 @@ fn case_09_a_slender_jointed_body_spins_without_gaining_energy() {
     let start = run.lane().energy();
     run.watch(10.0, |run| {
         let share = run.lane().energy() / start;
-        assert!((0.9..1.02).contains(&share), "{share} at {} s", run.time());
+        assert!((0.999..1.000_1).contains(&share), "{share} at {} s", run.time());
     });
 }
 
@@ -77,7 +77,8 @@ fn case_13_strong_motors_give_no_more_energy_than_their_work() {
             let start = run.lane().energy();
             for _ in 0..150 {
                 run.drive(1.0 / 30.0, 0.8);
-                let (gained, work) = (run.lane().energy() - start, run.lane().gauges().motor_work);
+                let (gained, work) =
+                    (run.lane().energy() - start, run.lane().diagnostics().motor_work);
                 assert!(
                     gained <= work,
                     "seed {seed} gained {gained} J from {work} J at {} s",
@@ -98,7 +99,7 @@ fn case_14_a_whipping_rope_gains_no_energy() {
         run.watch(10.0, |run| {
             let totals = run.totals();
             let energy = totals.kinetic_energy + totals.potential_energy;
-            assert!(energy < 0.02 * full_drop, "{energy} J at {} s", run.time());
+            assert!(energy < 1e-4 * full_drop, "{energy} J at {} s", run.time());
             fastest = fastest.max(totals.kinetic_energy);
         });
         assert!(fastest > 0.85 * full_drop, "the first swing should keep its energy");

@@ -155,7 +155,7 @@ fn a_saturated_servo_gives_its_limit() {
     run.wait(1.0);
     // 5 N m on 10 kg m², for a second.
     assert_near(run.qvel()[0], 0.5, 1e-4);
-    assert_near(run.lane().gauges().motor_work, 1.25, 1e-3);
+    assert_near(run.lane().diagnostics().motor_work, 1.25, 1e-3);
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn no_servo_exceeds_its_limit_even_at_a_coarse_step() {
         let model = Model::new(&creature(seed, 12, 3e4), &World::land()).unwrap();
         let mut run = Run::from_state(&model, &model.rest_state(), Backend::Widest, 1.0 / 60.0);
         run.drive(5.0, 1.0);
-        let effort = run.lane().gauges().max_effort;
+        let effort = run.lane().diagnostics().max_effort;
         assert!((0.99..1.04).contains(&effort), "seed {seed}: {effort}");
     }
 }

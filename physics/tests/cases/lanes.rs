@@ -1,24 +1,26 @@
 //! A body's motion depends on nothing but the body.
 
-use sphyl_physics::glam::DVec3;
+use sphyl_physics::glam::{DQuat, DVec3};
 use sphyl_physics::{
-    Actuator, Backend, Batch, Body, ContactModel, Drive, Episode, Gauges, Joint, JointKind, Lane,
-    Model, Next, Pose, Simulation, State, World,
+    Actuator, Backend, Batch, Body, ContactModel, Diagnostics, Drive, Episode, Geometry, Joint,
+    JointKind, Lane, Link, Model, Next, Pose, Shape, Simulation, State, World,
 };
 
-use crate::scenes::{Run, STEP, block, chain, creature, free, gravity_only, limb, wave};
+use crate::scenes::{
+    Run, STEP, block, chain, creature, free, gravity_only, limb, rng, vector, wave,
+};
 use crate::terrain::bumpy;
 
 /// Closed loop, so that the sensors are held to the same standard.
-struct Wriggle {
+struct ClosedLoop {
     model: Model,
     step: f64,
     tick: u32,
     ticks: u32,
 }
 
-impl Episode for Wriggle {
-    type Outcome = (State, Gauges, bool);
+impl Episode for ClosedLoop {
+    type Outcome = (State, Diagnostics, bool);
 
     fn start(&mut self) -> (Model, State, f64) {
         (self.model.clone(), self.model.rest_state(), self.step)
@@ -26,10 +28,10 @@ impl Episode for Wriggle {
 
     fn advance(&mut self, lane: &mut Lane<'_>) -> Next<Self::Outcome> {
         if lane.diverged() {
-            return Next::Done((self.model.rest_state(), Gauges::default(), true));
+            return Next::Done((self.model.rest_state(), Diagnostics::default(), true));
         }
         if self.tick == self.ticks {
-            return Next::Done((lane.state(), lane.gauges(), false));
+            return Next::Done((lane.state(), lane.diagnostics(), false));
         }
         let touch = if lane.touched_faces(1).is_empty() { 0.0 } else { 0.1 };
         let felt = f64::from(lane.joint_position(1, 0))
@@ -50,7 +52,7 @@ fn exploding() -> Body {
 }
 
 /// Every kind of body, world and step, with some that blow up.
-fn menagerie() -> Vec<Wriggle> {
+fn mixed_episodes() -> Vec<ClosedLoop> {
     let mut explicit = World::land();
     explicit.contact_model = ContactModel::Explicit;
     let worlds = [World::land(), World::sea(), bumpy(), gravity_only(), explicit];
@@ -63,7 +65,7 @@ fn menagerie() -> Vec<Wriggle> {
             _ => {}
         }
         let model = Model::new(&body, &worlds[seed as usize % 5]).unwrap();
-        Wriggle {
+        ClosedLoop {
             model,
             step: STEP / (1 + seed % 2) as f64,
             tick: 0,
@@ -75,13 +77,13 @@ fn menagerie() -> Vec<Wriggle> {
 
 #[test]
 fn neighbours_order_and_width_change_nothing() {
-    let outcomes = |backend, episodes: Vec<(usize, Wriggle)>| {
+    let outcomes = |backend, episodes: Vec<(usize, ClosedLoop)>| {
         let mut outcomes = Vec::new();
         Batch::new(backend).run(episodes, |index, outcome| outcomes.push((index, outcome)));
         outcomes.sort_by_key(|&(index, _)| index);
         outcomes
     };
-    let numbered = || menagerie().into_iter().enumerate();
+    let numbered = || mixed_episodes().into_iter().enumerate();
     let alone: Vec<_> =
         numbered().flat_map(|episode| outcomes(Backend::Widest, vec![episode])).collect();
     assert_eq!(
@@ -127,4 +129,55 @@ fn halving_the_step_quarters_the_error_of_smooth_motion() {
     });
     let gain = coarse.distance(exact) / fine.distance(exact);
     assert!(gain > 3.0, "the error fell by only {gain}");
+}
+
+/// Every pair of kinds of solid, within a tree and between trees. The motion is not chaotic over
+/// so short a time, so the two must agree closely.
+#[test]
+fn the_lanes_follow_the_reference_through_contacts_between_parts() {
+    let ball = Shape::new(Geometry::Sphere { radius: 0.08 }, Pose::IDENTITY);
+    let rod = Shape::new(Geometry::Capsule { radius: 0.05, half_length: 0.2 }, Pose::IDENTITY);
+    let solids = [ball, rod, block(0.3, 0.2, 0.12)];
+    let (rng, mut errors) = (&mut rng(5), Vec::new());
+    let mut compare = |model: &Model, start: &State, seconds: f64, links: usize| {
+        let [lanes, reference] = [Backend::Widest, Backend::Reference].map(|backend| {
+            let (mut run, mut touched) = (Run::from_state(model, start, backend, STEP), false);
+            run.lane().set_controls(&[2.0; 32]);
+            run.watch(seconds, |run| touched |= !run.lane().contacts().is_empty());
+            (touched, (0..links).map(|link| run.lane().link_pose(link)).collect::<Vec<_>>())
+        });
+        assert_eq!(lanes.0, reference.0);
+        let error = |(a, b): (&Pose, &Pose)| a.position.distance(b.position);
+        let worst = lanes.1.iter().zip(&reference.1).map(error).fold(0.0, f64::max);
+        errors.extend(reference.0.then_some(worst));
+    };
+    for case in 0..90 {
+        let mut thrown = |shape: &Shape, x: f64| {
+            let position = DVec3::X * x + vector(rng, 0.03);
+            free(Pose::new(position, DQuat::from_scaled_axis(vector(rng, 2.0))), shape.clone())
+        };
+        let mut links = vec![thrown(&solids[case % 3], 0.0), thrown(&solids[case / 3 % 3], 0.6)];
+        // A flywheel inside each. A tree with no joint is turned to keep its energy, which
+        // magnifies rounding and would hide the contacts' own.
+        for parent in 0..2 {
+            let (hinge, wheel) = (Joint::new(JointKind::Hinge(DVec3::X)), block(0.02, 0.02, 0.02));
+            links.push(Link::new(Some(parent), Pose::IDENTITY, vec![hinge], vec![wheel]));
+        }
+        let model = Model::new(&Body::new(links, Vec::new()), &World::vacuum()).unwrap();
+        let mut qvel = [0.0; 14];
+        (qvel[0], qvel[4], qvel[11]) = (2.0, 3.0, -2.0);
+        let start = model.state(&model.qpos(&model.rest_state()), &qvel).unwrap();
+        compare(&model, &start, 0.5, 2);
+    }
+    for seed in 0..40 {
+        let model = Model::new(&creature(seed, 9, 1e3), &World::sea()).unwrap();
+        compare(&model, &model.rest_state(), 1.0, 9);
+    }
+    errors.sort_by(f64::total_cmp);
+    assert!(errors.len() > 95, "only {} scenes had a contact", errors.len());
+    // Rounding can tip a mode or a tolerance, so a few errors are larger.
+    for (share, most) in [(0.5, 1e-6), (0.9, 1e-4), (1.0, 2e-2)] {
+        let error = errors[(share * (errors.len() - 1) as f64) as usize];
+        assert!(error < most, "the {share} quantile of the errors is {error} m");
+    }
 }

@@ -9,5 +9,6 @@ mod lanes;
 mod momentum;
 mod scenes;
 mod springs;
+mod stepped;
 mod terrain;
 mod water;

@@ -39,7 +39,7 @@ fn case_02_a_creature_cannot_swim_in_vacuum() {
         let end = run.totals();
         assert!(end.centre_of_mass.distance(start) < 1e-6, "seed {seed}");
         assert!(end.angular_momentum.length() < 1e-9, "seed {seed}");
-        collided += u32::from(run.lane().gauges().max_self_penetration > 0.0);
+        collided += u32::from(run.lane().diagnostics().max_self_penetration > 0.0);
     }
     assert!(collided >= 4, "only {collided} creatures hit themselves");
 }

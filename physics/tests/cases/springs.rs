@@ -74,7 +74,7 @@ fn a_driven_loop_stays_closed_and_cannot_swim_in_vacuum() {
             let gap = (lane.link_pose(3) * DVec3::X).distance(lane.link_pose(0).position);
             assert!(gap < 0.005, "a gap of {gap} m at {stiffness} N/m");
             widest = widest.max(f64::from(lane.joint_position(3, 0)).abs());
-            assert!(lane.energy() <= lane.gauges().motor_work + 0.01);
+            assert!(lane.energy() <= lane.diagnostics().motor_work + 0.01);
         }
         assert!(widest > 0.3, "the far corner only moved by {widest}");
         let end = run.totals();

@@ -1,7 +1,8 @@
 //! The ground as a plane, or if it is rough, as a height field.
 
 use super::{Scene, Tag};
-use crate::{Lattice, Pose};
+use crate::pose::Pose;
+use crate::terrain::Lattice;
 
 /// Samples in the shortest wavelength, and the most in all.
 const PER_BUMP: f64 = 10.0;

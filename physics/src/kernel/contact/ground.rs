@@ -1,41 +1,44 @@
 //! Implicit penalty contact with the ground, with Coulomb friction. z is along the normal.
 //!
-//! With w the point's velocity after the kick, less the velocity at which its springs would leave
-//! it alone, and C the damping times the step, the impulse is −C w, cut to the friction cone.
+//! With w the point's velocity after the velocity update, less the velocity at which its springs
+//! would leave it alone, and C the damping times the step, the impulse is −C w, cut to the friction
+//! cone.
 
 use glam::DVec2;
 
-use super::{CONTACT_TIME, Faults, GROUND_STIFFNESS, Review, Shared, Stage};
-use crate::ContactModel;
+use super::CONTACT_TIME;
+use crate::kernel::Shared;
+use crate::kernel::modes::{ModeCheck, Stage, Violations};
 use crate::math::{Mask, Real, Vec3};
-use crate::model::Compiled;
-use crate::state::FootingState;
+use crate::model::{Compiled, GROUND_STIFFNESS};
+use crate::state::GroundContactState;
+use crate::world::ContactModel;
 
-/// A point is left out of a kick that would have to change its speed by more than this, in m/s,
-/// to bring it to the ground.
-const OUT_OF_REACH: f64 = 3.0;
+/// A point is left out of a velocity update that would have to change its speed by more than this,
+/// in m/s, to bring it to the ground.
+const SPECULATIVE_SPEED: f64 = 3.0;
 
 /// The ground pushes a point out no faster than this, in m/s, so that a deep one is not launched.
-const RECOVERY: f64 = 1.5;
+const MAX_DEPENETRATION_SPEED: f64 = 1.5;
 /// An impulse may differ from its law by this share of the tree's weight over the step, on Earth.
 /// It matters only at impacts and as modes change: a steady contact converges over the steps.
 const TOLERANCE: f64 = 0.3;
-/// A point that was left out of a pass may sink this many metres before the next kick.
+/// A point that was left out of a pass may sink this many metres before the next velocity update.
 const MISSED_DEPTH: f64 = 2e-3;
 /// A point that lands is first guessed to have this share of the tree's mass behind it.
 const LANDING_SHARE: f64 = 0.2;
 
-/// The ground is stiff enough for all of a body's trees to stand on any one, if that is no more than
-/// this many times the one's own mass. Beyond it, f32 would lose the tree beside its springs.
+/// The ground is stiff enough for all of a body's trees to stand on any one, if that is no more
+/// than this many times the one's own mass. Beyond it, f32 would lose the tree beside its springs.
 const HEAVIEST_LOAD: f64 = 300.0;
 
-/// The outward speed at which a contact gives no force, and a factor on its damping.
+/// The separating speed at which a contact gives no force, and a factor on its damping.
 ///
 /// Once in, that speed is where the spring and the damper cancel; before, it is the speed that just
-/// closes the gap in this step. Where it would be over `fastest`, the damping rises instead, so
-/// that a deep contact bears as much as ever but launches nothing.
+/// closes the gap in this step (a speculative contact). Where it would be over `fastest`, the
+/// damping rises instead, so that a deep contact bears as much as ever but launches nothing.
 #[inline(always)]
-pub(super) fn yielding<R: Real>(
+pub(in crate::kernel) fn contact_target<R: Real>(
     depth: R,
     recovery_rate: R,
     inverse_step: R,
@@ -45,7 +48,8 @@ pub(super) fn yielding<R: Real>(
     (speed.min(R::splat(fastest)), speed.times(1.0 / fastest).max(R::one()))
 }
 
-/// A contact's damping over its stiffness. An explicit spring is only stable if it takes a few steps to act.
+/// A contact's damping over its stiffness. An explicit spring is only stable if it takes a few
+/// steps to act.
 fn contact_time(model: &Compiled, step: f64) -> f64 {
     CONTACT_TIME.max(if is_explicit(model) { 2.0 * step } else { step })
 }
@@ -55,7 +59,7 @@ fn is_explicit(model: &Compiled) -> bool {
 }
 
 impl<R: Real> Shared<R> {
-    pub(super) fn set_ground(&mut self, lane: usize, model: &Compiled, step: f64) {
+    pub(in crate::kernel) fn set_ground(&mut self, lane: usize, model: &Compiled, step: f64) {
         let explicit = is_explicit(model);
         self.explicit.set(lane, explicit);
         self.recovery_rate.set(lane, 1.0 / contact_time(model, step));
@@ -64,9 +68,9 @@ impl<R: Real> Shared<R> {
     }
 }
 
-impl<R: Real> Sole<R> {
-    /// `corner_mass` is about the least mass that one footing has to stop.
-    pub(super) fn set_springs(
+impl<R: Real> ContactPoints<R> {
+    /// `corner_mass` is about the least mass that one contact point has to stop.
+    pub(in crate::kernel) fn set_springs(
         &mut self,
         lane: usize,
         model: &Compiled,
@@ -86,34 +90,34 @@ impl<R: Real> Sole<R> {
         self.guessed_mass.set(lane, 1.0 / (1.0 / damping + 1.0 / (LANDING_SHARE * tree_mass)));
     }
 
-    pub(super) fn clear_springs(&mut self, lane: usize) {
+    pub(in crate::kernel) fn clear_springs(&mut self, lane: usize) {
         for number in [&mut self.damping, &mut self.tolerance, &mut self.guessed_mass] {
             number.set(lane, 0.0);
         }
     }
 }
 
-/// How a segment's solid meets the ground.
+/// What the ground contact points of a segment's solid have in common.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sole<R: Real> {
-    /// The lanes that use each footing: a sphere has one, a capsule two and a box four.
+pub(in crate::kernel) struct ContactPoints<R: Real> {
+    /// The lanes that use each contact point: a sphere has one, a capsule two and a box four.
     pub uses: [R::Mask; 4],
     pub friction: R,
     /// C
     damping: R,
-    /// The impulse by which a footing may differ from its law.
+    /// The impulse by which a contact point may differ from its law.
     tolerance: R,
-    /// Stands for the mass at a footing whose impulse has not been solved yet.
+    /// Stands for the effective mass at a point whose impulse has not been solved yet.
     guessed_mass: R,
-    /// A bit for each footing that is within reach in some lane, and for each that presses.
+    /// A bit for each contact point that is within reach in some lane, and for each that presses.
     pub near: u32,
     pub pressing: u32,
 }
 
-/// One point of a solid against the ground.
+/// One contact point of a solid against the ground.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Footing<R: Real> {
-    /// Given in the last pass.
+pub(in crate::kernel) struct GroundContact<R: Real> {
+    /// The tangential impulse (x, y) and the normal impulse (z) of the last pass.
     pub impulse: Vec3<R>,
     /// The force of the spring that holds a stuck point, over the damping.
     pub anchor: [R; 2],
@@ -121,7 +125,7 @@ pub(super) struct Footing<R: Real> {
     pub arm: Vec3<R>,
     /// C, or zero in a lane that is out of reach.
     damping: R,
-    /// w, if the kick changed nothing.
+    /// w, if the velocity update changed nothing.
     slip: Vec3<R>,
     /// In the present mode, the impulse is `base` − G × the point's change of velocity, with
     /// G = [xx xy 0; xy yy 0; 0 0 zz].
@@ -132,48 +136,49 @@ pub(super) struct Footing<R: Real> {
     pub zz: R,
 }
 
-/// What the last pass, or the last step, says about a footing.
-struct Evidence<R: Real> {
+/// What the last pass, or the last step, says about a contact point.
+struct Iterate<R: Real> {
     /// The point's change of velocity.
     change: Vec3<R>,
     touching: R::Mask,
     /// μ N
-    grip: R,
+    friction_limit: R,
     /// Solve as stuck, whatever the slip.
     stuck: R::Mask,
 }
 
-impl<R: Real> Footing<R> {
+impl<R: Real> GroundContact<R> {
     /// Linearises the friction law about the evidence, and returns the law's own impulse.
     ///
     /// In slip, the secant μ N / |w| only ever resists, but acts as an added mass. Newton's form
     /// takes that out along the slip, but can overshoot. As in Chan, Golub & Mulet's primal-dual
     /// method, we take out only as much as the last impulse already opposed the slip.
     #[inline(always)]
-    fn choose_mode(&mut self, evidence: Evidence<R>, newton: R::Mask) -> [R; 2] {
-        let Evidence { change, touching, grip, stuck } = evidence;
+    fn choose_mode(&mut self, iterate: Iterate<R>, newton: R::Mask) -> [R; 2] {
+        let Iterate { change, touching, friction_limit, stuck } = iterate;
         let (x, y) = (self.slip.x + change.x, self.slip.y + change.y);
         let inverse_speed = R::one() / (x * x).plus(y, y).sqrt().max(R::splat(1e-12));
-        let lawful = (grip * inverse_speed).min(self.damping);
-        let secant = R::select(stuck, self.damping, lawful);
+        let coulomb = (friction_limit * inverse_speed).min(self.damping);
+        let secant = R::select(stuck, self.damping, coulomb);
         let (ux, uy) = (x * inverse_speed, y * inverse_speed);
         let opposed = -(self.impulse.x * ux).plus(self.impulse.y, uy) * inverse_speed;
-        let relief = opposed.clamp(R::zero(), secant).only(secant.lt(self.damping) & newton);
-        let (relief_x, relief_y) = (relief * ux, relief * uy);
+        let newton_term = opposed.clamp(R::zero(), secant).only(secant.lt(self.damping) & newton);
+        let (newton_x, newton_y) = (newton_term * ux, newton_term * uy);
         (self.xx, self.xy, self.yy) =
-            (secant.minus(relief_x, ux), -(relief_x * uy), secant.minus(relief_y, uy));
+            (secant.minus(newton_x, ux), -(newton_x * uy), secant.minus(newton_y, uy));
         self.zz = self.damping.only(touching);
         let along = (ux * change.x).plus(uy, change.y);
         self.base = -Vec3::new(
-            (secant * self.slip.x).plus(relief_x, along),
-            (secant * self.slip.y).plus(relief_y, along),
+            (secant * self.slip.x).plus(newton_x, along),
+            (secant * self.slip.y).plus(newton_y, along),
             self.zz * self.slip.z,
         );
 
-        [-(lawful * x), -(lawful * y)]
+        [-(coulomb * x), -(coulomb * y)]
     }
 
-    /// Sims' way: the law's impulse at the speeds before the kick, whatever the kick does.
+    /// Sims' way: the law's impulse at the speeds before the velocity update, whatever the velocity
+    /// update does.
     #[inline(always)]
     fn make_explicit(&mut self, lanes: R::Mask, friction: R) {
         let Vec3 { x, y, z } = self.slip;
@@ -187,8 +192,8 @@ impl<R: Real> Footing<R> {
     }
 }
 
-/// Where a point of a solid stands to the ground.
-pub(super) struct Meeting<R: Real> {
+/// The position and velocity of a solid's point against the ground.
+pub(in crate::kernel) struct ContactKinematics<R: Real> {
     /// Those that have the point.
     pub lanes: R::Mask,
     pub arm: Vec3<R>,
@@ -197,54 +202,62 @@ pub(super) struct Meeting<R: Real> {
     pub velocity: Vec3<R>,
 }
 
-impl<R: Real> Footing<R> {
-    /// Sets up the law for this kick, and guesses the mode. Returns whether it presses in some lane,
-    /// or `None` if it is out of reach in all.
+impl<R: Real> GroundContact<R> {
+    /// Sets up the law for this velocity update, and guesses the mode. Returns whether it presses
+    /// in some lane, or `None` if it is out of reach in all.
     #[inline(always)]
-    pub(super) fn prepare(
+    pub(in crate::kernel) fn prepare(
         &mut self,
-        Meeting { lanes, arm, depth, velocity }: Meeting<R>,
-        sole: &Sole<R>,
+        ContactKinematics { lanes, arm, depth, velocity }: ContactKinematics<R>,
+        points: &ContactPoints<R>,
         shared: &mut Shared<R>,
     ) -> Option<bool> {
         shared.max_penetration = depth.only(lanes).max(shared.max_penetration);
-        let (yielding, stiffening) =
-            yielding(depth, shared.recovery_rate, shared.inverse_step, RECOVERY);
+        let (target_speed, stiffening) = contact_target(
+            depth,
+            shared.recovery_rate,
+            shared.inverse_step,
+            MAX_DEPENETRATION_SPEED,
+        );
         self.arm = arm;
-        self.slip = velocity - Vec3::new(self.anchor[0], self.anchor[1], yielding);
+        self.slip = velocity - Vec3::new(self.anchor[0], self.anchor[1], target_speed);
 
         let last = self.impulse;
         let loaded = last.z.gt(R::zero());
-        let near = lanes & shared.running & (loaded | self.slip.z.lt(R::splat(OUT_OF_REACH)));
+        let near = lanes & shared.running & (loaded | self.slip.z.lt(R::splat(SPECULATIVE_SPEED)));
         if !near.any() {
             (self.impulse, self.anchor) = (Vec3::default(), [R::zero(); 2]);
             return None;
         }
-        self.damping = (sole.damping * R::select(shared.explicit, R::one(), stiffening)).only(near);
-        let friction = sole.friction.only(shared.friction_on);
-        let landing = (-self.slip.z * sole.guessed_mass).max(R::zero());
-        let grip = friction * R::select(loaded, last.z, landing);
+        self.damping =
+            (points.damping * R::select(shared.explicit, R::one(), stiffening)).only(near);
+        let friction = points.friction.only(shared.friction_on);
+        let landing = (-self.slip.z * points.guessed_mass).max(R::zero());
+        let friction_limit = friction * R::select(loaded, last.z, landing);
         let touching = near & (loaded | self.slip.z.lt(R::zero()));
         let stuck = R::Mask::default();
-        self.choose_mode(Evidence { change: Vec3::default(), touching, grip, stuck }, near);
+        self.choose_mode(
+            Iterate { change: Vec3::default(), touching, friction_limit, stuck },
+            near,
+        );
         if shared.any_explicit {
             self.make_explicit(shared.explicit, friction);
         }
         Some(touching.any())
     }
 
-    /// Records what it gave for the point's `change` of velocity, and finds fault with that. Returns
-    /// whether it would press in some lane in another pass.
+    /// Records what it gave for the point's `change` of velocity, and checks that against the law.
+    /// Returns whether it would press in some lane in another pass.
     #[inline(always)]
-    pub(super) fn review(
+    pub(in crate::kernel) fn check(
         &mut self,
         change: Vec3<R>,
-        (sole, shared): (&Sole<R>, &Shared<R>),
-        Review { stage, choose }: Review,
+        (points, shared): (&ContactPoints<R>, &Shared<R>),
+        ModeCheck { stage, choose }: ModeCheck,
         lanes: R::Mask,
-        faults: &mut Faults<R>,
+        violations: &mut Violations<R>,
     ) -> bool {
-        let friction = sole.friction.only(shared.friction_on);
+        let friction = points.friction.only(shared.friction_on);
         let newton = if stage == Stage::Newton { lanes } else { R::Mask::default() };
         let gave = Vec3::new(
             self.base.x.minus(self.xx, change.x).minus(self.xy, change.y),
@@ -258,29 +271,31 @@ impl<R: Real> Footing<R> {
         let may_touch =
             if stage >= Stage::Weaken { was_touching } else { self.damping.gt(R::zero()) };
         let touching = may_touch & slip.z.lt(R::zero());
-        let normal = R::select(was_touching, gave.z, -slip.z * sole.guessed_mass)
+        let normal = R::select(was_touching, gave.z, -slip.z * points.guessed_mass)
             .max(R::zero())
             .only(touching);
         // Friction that pushed along the slip has overshot a stop.
         let stuck = (gave.x * slip.x).plus(gave.y, slip.y).gt(R::zero()) & touching & newton;
         let mut discarded = *self;
-        let footing = if choose { self } else { &mut discarded };
-        let [x, y] = footing
-            .choose_mode(Evidence { change, touching, grip: friction * normal, stuck }, newton);
+        let contact = if choose { self } else { &mut discarded };
+        let [x, y] = contact.choose_mode(
+            Iterate { change, touching, friction_limit: friction * normal, stuck },
+            newton,
+        );
         let error = (x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs();
         let missed = touching & slip.z.lt(shared.missed_speed);
-        faults.inexact =
-            faults.inexact | was_touching & error.gt(sole.tolerance) | missed & !was_touching;
-        faults.forbidden =
-            faults.forbidden | (-gave.z).only(!touching).gt(sole.tolerance.times(0.25));
+        violations.inexact =
+            violations.inexact | was_touching & error.gt(points.tolerance) | missed & !was_touching;
+        violations.forbidden =
+            violations.forbidden | (-gave.z).only(!touching).gt(points.tolerance.times(0.25));
         if shared.any_explicit {
-            footing.make_explicit(shared.explicit, friction);
+            contact.make_explicit(shared.explicit, friction);
         }
         touching.any()
     }
 
     #[inline(always)]
-    pub(super) fn move_anchor(&mut self, rate: R) {
+    pub(in crate::kernel) fn move_anchor(&mut self, rate: R) {
         // Stuck or sliding, the anchor spring takes over the friction from its damper.
         let (loaded, compliance) =
             (self.impulse.z.gt(R::zero()), R::one() / self.damping.nonzero());
@@ -289,14 +304,14 @@ impl<R: Real> Footing<R> {
         }
     }
 
-    pub(super) fn set_state(&mut self, lane: usize, state: &FootingState) {
+    pub(in crate::kernel) fn set_state(&mut self, lane: usize, state: &GroundContactState) {
         self.impulse.set(lane, state.impulse);
         self.anchor[0].set(lane, state.anchor.x);
         self.anchor[1].set(lane, state.anchor.y);
     }
 
-    pub(super) fn state(&self, lane: usize) -> FootingState {
+    pub(in crate::kernel) fn state(&self, lane: usize) -> GroundContactState {
         let anchor = DVec2::new(self.anchor[0].get(lane), self.anchor[1].get(lane));
-        FootingState { impulse: self.impulse.get(lane), anchor }
+        GroundContactState { impulse: self.impulse.get(lane), anchor }
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{JointPlace, Model, ModelError, check};
 use crate::kernel::Kernel;
-use crate::state::{SegmentState, TreeState};
-use crate::{Pose, State};
+use crate::model::{JointPlace, Model, ModelError, check};
+use crate::pose::Pose;
+use crate::state::{SegmentState, State, TreeState};
 
 /// What a body adds up to at one instant, in the world's frame. Fixed links are left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,17 +25,6 @@ pub struct Totals {
     pub potential_energy: f64,
 }
 
-impl JointPlace {
-    /// How many numbers it has in `qpos` and in `qvel`.
-    fn sizes(self) -> (usize, usize) {
-        match self {
-            Self::Free { .. } => (7, 6),
-            Self::Single { .. } => (1, 1),
-            Self::Ball { .. } => (4, 3),
-        }
-    }
-}
-
 impl Model {
     /// The rest pose, still.
     pub fn rest_state(&self) -> State {
@@ -45,8 +34,8 @@ impl Model {
     /// The state with these positions and speeds, in MuJoCo's coordinates.
     pub fn state(&self, qpos: &[f64], qvel: &[f64]) -> Result<State, ModelError> {
         let model = &*self.0;
-        self.check_numbers("qpos", qpos, |sizes| sizes.0)?;
-        self.check_numbers("qvel", qvel, |sizes| sizes.1)?;
+        check_numbers("qpos", qpos, self.nq())?;
+        check_numbers("qvel", qvel, self.nv())?;
         let mut state = self.bare_rest_state();
         let ground_from_world = model.world_from_ground.inverse();
         for (place, p, v) in self.joint_offsets() {
@@ -83,43 +72,22 @@ impl Model {
 
     /// A state's positions, in MuJoCo's coordinates.
     pub fn qpos(&self, state: &State) -> Vec<f64> {
-        let (kernel, state) = self.present(state);
         let mut qpos = Vec::new();
-        let wxyz = |q: DQuat| [q.w, q.x, q.y, q.z];
-        for &place in &self.0.joints {
-            match place {
-                JointPlace::Free { link, .. } => {
-                    let frame = self.link_frame(&kernel, link);
-                    qpos.extend(frame.position.to_array());
-                    qpos.extend(wxyz(frame.orientation));
-                }
-                JointPlace::Single { segment, dof, reference } => {
-                    qpos.push(state.segments[segment].dofs[dof].position + reference);
-                }
-                JointPlace::Ball { segment, link_from_segment, rest } => {
-                    let turn = link_from_segment
-                        * state.segments[segment].rotation
-                        * link_from_segment.conjugate();
-                    qpos.extend(wxyz(rest * turn));
-                }
-            }
-        }
-        without_negative_zeros(qpos)
+        self.present(state).0.append_qpos(0, &mut qpos);
+        qpos
     }
 
     /// A state's speeds, in MuJoCo's coordinates.
     pub fn qvel(&self, state: &State) -> Vec<f64> {
-        let (kernel, state) = self.present(state);
-        self.in_joint_order(&kernel, |segment| {
-            let (spin, velocity) = kernel.velocity(0, segment);
-            (spin, velocity, state.segments[segment].dofs.map(|dof| dof.speed))
-        })
+        let mut qvel = Vec::new();
+        self.present(state).0.append_qvel(0, &mut qvel);
+        qvel
     }
 
     /// Each link's frame in the world.
     pub fn link_poses(&self, state: &State) -> Vec<Pose> {
         let (kernel, _) = self.present(state);
-        (0..self.0.links.len()).map(|link| self.link_frame(&kernel, link)).collect()
+        (0..self.0.links.len()).map(|link| kernel.link_frame(0, link)).collect()
     }
 
     /// A state's mass, momentum and energy, added up link by link.
@@ -127,7 +95,7 @@ impl Model {
         let model = &*self.0;
         let (kernel, state) = self.present(state);
         let centres =
-            || model.segments.iter().enumerate().map(|(i, s)| (i, s, kernel.kick_pose(0, i)));
+            || model.segments.iter().enumerate().map(|(i, s)| (i, s, kernel.midstep_pose(0, i)));
         let moment: DVec3 =
             centres().map(|(_, segment, pose)| pose * segment.centre * segment.mass).sum();
         let centre = if model.mass > 0.0 { moment / model.mass } else { DVec3::ZERO };
@@ -166,7 +134,7 @@ impl Model {
         qfrc: &[f64],
     ) -> Result<Vec<f64>, ModelError> {
         let model = &*self.0;
-        self.check_numbers("qfrc", qfrc, |sizes| sizes.1)?;
+        check_numbers("qfrc", qfrc, self.nv())?;
         let (mut kernel, _) = self.present(&self.state(qpos, qvel)?);
         let mut outer = vec![(DVec3::ZERO, DVec3::ZERO); model.segments.len()];
         let mut inner = vec![[0.0; 3]; model.segments.len()];
@@ -174,7 +142,7 @@ impl Model {
             let given = &qfrc[offset..];
             match place {
                 JointPlace::Free { link, .. } => {
-                    let (root, arm, axes) = self.free_root(&kernel, link);
+                    let (root, arm, axes) = kernel.free_root(0, link);
                     let force =
                         model.world_from_ground.orientation.conjugate() * DVec3::from_slice(given);
                     outer[root] = (force, axes * DVec3::from_slice(&given[3..]) + arm.cross(force));
@@ -186,25 +154,26 @@ impl Model {
         let mut accelerations = kernel.accelerations(&outer, &inner);
         for &place in &model.joints {
             if let JointPlace::Free { link, .. } = place {
-                let (root, arm, _) = self.free_root(&kernel, link);
+                let (root, arm, _) = kernel.free_root(0, link);
                 let (spin, _) = kernel.velocity(0, root);
                 accelerations[root].1 += spin.cross(spin.cross(arm));
             }
         }
-        Ok(self.in_joint_order(&kernel, |segment| accelerations[segment]))
-    }
-
-    pub(crate) fn segment_poses(&self, state: &State) -> Vec<Pose> {
-        let (kernel, _) = self.present(state);
-        (0..self.0.segments.len()).map(|segment| kernel.kick_pose(0, segment)).collect()
+        let mut qacc = Vec::new();
+        kernel.append_rates(0, |segment| accelerations[segment], &mut qacc);
+        Ok(qacc)
     }
 
     /// Whether a state has this model's trees and segments.
     pub(crate) fn fits(&self, state: &State) -> bool {
         let segments = self.0.segments.len();
         (state.trees.len(), state.segments.len()) == (self.0.trees.len(), segments)
-            && state.grips.iter().flat_map(|grip| grip.segments).all(|segment| segment < segments)
-            && state.treads.iter().all(|tread| tread.segment < segments)
+            && state
+                .friction_anchors
+                .iter()
+                .flat_map(|cached| cached.segments)
+                .all(|segment| segment < segments)
+            && state.patches.iter().all(|patch| patch.segment < segments)
     }
 
     /// Each floating tree's position and momentum are still those of its root's anchor.
@@ -221,8 +190,8 @@ impl Model {
         State {
             trees: self.0.trees.iter().map(|tree| placed(tree.root)).collect(),
             segments,
-            grips: Vec::new(),
-            treads: Vec::new(),
+            friction_anchors: Vec::new(),
+            patches: Vec::new(),
             lag: 0.0,
             motors_on: true,
             friction_on: true,
@@ -250,49 +219,6 @@ impl Model {
         (kernel, state)
     }
 
-    fn link_frame(&self, kernel: &Kernel<f64>, link: usize) -> Pose {
-        let place = &self.0.links[link];
-        self.0.world_from_ground
-            * kernel.kick_pose(0, place.segments.start)
-            * place.segment_from_link
-    }
-
-    /// A floating link's segment, the arm from its anchor to the link's origin, and the link's axes.
-    fn free_root(&self, kernel: &Kernel<f64>, link: usize) -> (usize, DVec3, DQuat) {
-        let place = &self.0.links[link];
-        let axes = kernel.kick_pose(0, place.segments.start).orientation;
-        (
-            place.segments.start,
-            axes * place.segment_from_link.position,
-            axes * place.segment_from_link.orientation,
-        )
-    }
-
-    /// Lists speeds or accelerations as `qvel` does, from each segment's angular, linear and joint rates.
-    fn in_joint_order(
-        &self,
-        kernel: &Kernel<f64>,
-        rates: impl Fn(usize) -> (DVec3, DVec3, [f64; 3]),
-    ) -> Vec<f64> {
-        let mut list = Vec::new();
-        for &place in &self.0.joints {
-            match place {
-                JointPlace::Free { link, .. } => {
-                    let (root, arm, axes) = self.free_root(kernel, link);
-                    let (angular, linear, _) = rates(root);
-                    list.extend(
-                        (self.0.world_from_ground.orientation * (linear + angular.cross(arm)))
-                            .to_array(),
-                    );
-                    list.extend((axes.conjugate() * angular).to_array());
-                }
-                JointPlace::Single { segment, dof, .. } => list.push(rates(segment).2[dof]),
-                JointPlace::Ball { segment, .. } => list.extend(rates(segment).2),
-            }
-        }
-        without_negative_zeros(list)
-    }
-
     /// Each joint, with where it starts in `qpos` and in `qvel`.
     fn joint_offsets(&self) -> impl Iterator<Item = (JointPlace, usize, usize)> {
         self.0.joints.iter().scan((0, 0), |next, &place| {
@@ -301,35 +227,20 @@ impl Model {
             Some((place, start.0, start.1))
         })
     }
+}
 
-    fn check_numbers(
-        &self,
-        name: &str,
-        numbers: &[f64],
-        size: fn((usize, usize)) -> usize,
-    ) -> Result<(), ModelError> {
-        let needed: usize = self.0.joints.iter().map(|place| size(place.sizes())).sum();
-        if numbers.len() != needed {
-            return Err(ModelError::new(
-                name,
-                format!("it has {} numbers, and the model needs {needed}", numbers.len()),
-            ));
-        }
-        match numbers.iter().position(|&number| !check::usable(number)) {
-            Some(index) => {
-                Err(ModelError::new(format!("{name}[{index}]"), "it is not a number up to 1e12"))
-            }
-            None => Ok(()),
-        }
+fn check_numbers(name: &str, numbers: &[f64], needed: usize) -> Result<(), ModelError> {
+    if numbers.len() != needed {
+        let cause = format!("it has {} numbers, and the model needs {needed}", numbers.len());
+        return Err(ModelError::new(name, cause));
+    }
+    match numbers.iter().position(|&number| !check::usable(number)) {
+        Some(at) => Err(ModelError::new(format!("{name}[{at}]"), "it is not a number up to 1e12")),
+        None => Ok(()),
     }
 }
 
 fn quaternion(wxyz: &[f64]) -> Result<DQuat, ModelError> {
     let unit = glam::DVec4::new(wxyz[1], wxyz[2], wxyz[3], wxyz[0]).try_normalize();
     unit.map(DQuat::from_vec4).ok_or_else(|| ModelError::new("qpos", "a quaternion has no length"))
-}
-
-/// The sign of a zero is all that a lane's neighbours can change.
-fn without_negative_zeros(numbers: Vec<f64>) -> Vec<f64> {
-    numbers.into_iter().map(|number| number + 0.0).collect()
 }

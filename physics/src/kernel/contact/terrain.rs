@@ -6,13 +6,14 @@
 
 use glam::DVec3;
 
-use super::ground::{Footing, Meeting, Sole};
-use super::slot::Slot;
-use super::{Faults, Kernel, Review, Shared, vectorized};
-use crate::Terrain;
+use super::ground::{ContactKinematics, ContactPoints, GroundContact};
+use crate::kernel::modes::{ModeCheck, Violations};
+use crate::kernel::slot::Slot;
+use crate::kernel::{Kernel, Shared, vectorized};
 use crate::math::{Force, Mask, Mat3, Real, SpatialInertia, Sym3, Vec3};
 use crate::model::SolidSpec;
-use crate::state::TreadState;
+use crate::state::PatchState;
+use crate::terrain::Terrain;
 
 /// A patch spans at most this share of the shortest wavelength, and so has one deepest point...
 const PATCH_SHARE: f64 = 0.35;
@@ -25,10 +26,10 @@ const CORNER_MARGIN: f64 = 0.15;
 const LEAST_CURVATURE: f64 = 0.1;
 /// How far that search may go on each of its fits, as shares of the patch's half size. A paraboloid
 /// holds only near where it was fitted: a long last stride would find bumps that are not there.
-const STRIDES: [f64; 2] = [0.75, 0.4];
+const TRUST_REGIONS: [f64; 2] = [0.75, 0.4];
 
 /// A patch's middle and half size, in its solid's axes.
-pub(super) fn patches(solid: &SolidSpec, terrain: &Terrain) -> Vec<[DVec3; 2]> {
+pub(in crate::kernel) fn subdivide(solid: &SolidSpec, terrain: &Terrain) -> Vec<[DVec3; 2]> {
     let most = MOST_PIECES[usize::from(solid.radius == 0.0)];
     let [xs, ys, zs] = solid.core.to_array().map(|half| {
         if half == 0.0 {
@@ -63,7 +64,7 @@ struct RippleLanes<R> {
 
 /// Each lane's terrain.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Relief<R> {
+pub(in crate::kernel) struct TerrainLanes<R> {
     ripples: [RippleLanes<R>; Terrain::RIPPLES],
     least_curvature: R,
 }
@@ -76,8 +77,8 @@ struct Surface<R> {
     bend: [R; 3],
 }
 
-impl<R: Real> Relief<R> {
-    pub(super) fn set(&mut self, lane: usize, terrain: Option<&Terrain>) {
+impl<R: Real> TerrainLanes<R> {
+    pub(in crate::kernel) fn set(&mut self, lane: usize, terrain: Option<&Terrain>) {
         let mut curvature_squared = 0.0;
         let ripples = terrain.map(|terrain| terrain.ripples).unwrap_or_default();
         for (lanes, ripple) in self.ripples.iter_mut().zip(ripples) {
@@ -125,12 +126,12 @@ impl<R: Real> Surface<R> {
     ///
     /// Short of that point, the contact would slide to where it is deeper, and so gain energy.
     #[inline(always)]
-    fn deepen(
+    fn find_deepest(
         &mut self,
         offset: &mut [R; 3],
         axes: &Mat3<R>,
         half: Vec3<R>,
-        stride: f64,
+        trust_region: f64,
         least_curvature: R,
     ) {
         let ([xx, xy, yy], axes, half) = (self.bend, [axes.x, axes.y, axes.z], half.to_array());
@@ -143,7 +144,7 @@ impl<R: Real> Surface<R> {
             let bent = [(xx * u.x).plus(xy, u.y), (xy * u.x).plus(yy, u.y)];
             let curvature = (bent[0] * u.x).plus(bent[1], u.y);
             let rise = (self.slope[0] * u.x).plus(self.slope[1], u.y);
-            let (from, reach) = (start[axis], half.times(stride));
+            let (from, reach) = (start[axis], half.times(trust_region));
             let (low, high) = ((from - reach).max(-half), (from + reach).min(half));
             let moved = (*offset + (rise - u.z) / curvature.max(least_curvature)).clamp(low, high);
             let step = moved - std::mem::replace(offset, moved);
@@ -169,94 +170,109 @@ impl<R: Real> Surface<R> {
 
 /// One patch of a solid against the ground.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tread<R: Real> {
+pub(in crate::kernel) struct TerrainPatch<R: Real> {
     uses: R::Mask,
     middle: Vec3<R>,
     half_size: Vec3<R>,
     /// Its arm is in the ground's axes, and all else in `axes`.
-    pub footing: Footing<R>,
+    pub contact: GroundContact<R>,
     pub axes: Mat3<R>,
     /// Whether it is within reach in some lane, and whether it presses in some.
     near: bool,
     pressing: bool,
 }
 
-/// All of a segment's treads.
+/// All of a segment's patches.
 #[derive(Clone, Default)]
-pub(super) struct Treads<R: Real> {
+pub(in crate::kernel) struct TerrainPatches<R: Real> {
     /// Up to the last that some lane uses.
-    pub all: Vec<Tread<R>>,
+    pub all: Vec<TerrainPatch<R>>,
     /// What they add to the segment in this pass. After the last, `impulse` is what they gave.
     pub inertia: SpatialInertia<R>,
     pub impulse: Force<R>,
 }
 
-impl<R: Real> Treads<R> {
-    pub(super) fn set(&mut self, lane: usize, patches: &[[DVec3; 2]]) {
-        self.all.resize(self.all.len().max(patches.len()), Tread::default());
-        for (index, tread) in self.all.iter_mut().enumerate() {
+impl<R: Real> TerrainPatches<R> {
+    pub(in crate::kernel) fn set(&mut self, lane: usize, patches: &[[DVec3; 2]]) {
+        self.all.resize(self.all.len().max(patches.len()), TerrainPatch::default());
+        for (index, patch) in self.all.iter_mut().enumerate() {
             let [middle, half_size] = patches.get(index).copied().unwrap_or_default();
-            tread.uses.set(lane, index < patches.len());
-            tread.middle.set(lane, middle);
-            tread.half_size.set(lane, half_size);
-            tread.footing.set_state(lane, &Default::default());
+            patch.uses.set(lane, index < patches.len());
+            patch.middle.set(lane, middle);
+            patch.half_size.set(lane, half_size);
+            patch.contact.set_state(lane, &Default::default());
         }
-        let last = self.all.iter().rposition(|tread| tread.uses.any());
+        let last = self.all.iter().rposition(|patch| patch.uses.any());
         self.all.truncate(last.map_or(0, |last| last + 1));
     }
 
     /// Those that remember anything.
-    pub(super) fn state(&self, lane: usize, segment: usize) -> impl Iterator<Item = TreadState> {
-        let used = self.all.iter().enumerate().filter(move |(_, tread)| tread.uses.get(lane));
-        used.map(move |(patch, it)| TreadState { segment, patch, footing: it.footing.state(lane) })
-            .filter(|state| state.footing != Default::default())
+    pub(in crate::kernel) fn state(
+        &self,
+        lane: usize,
+        segment: usize,
+    ) -> impl Iterator<Item = PatchState> {
+        let used = self.all.iter().enumerate().filter(move |(_, patch)| patch.uses.get(lane));
+        used.map(move |(patch, it)| PatchState { segment, patch, contact: it.contact.state(lane) })
+            .filter(|state| state.contact != Default::default())
     }
 
-    pub(super) fn restore(&mut self, lane: usize, state: &TreadState) {
-        if let Some(tread) = self.all.get_mut(state.patch).filter(|tread| tread.uses.get(lane)) {
-            tread.footing.set_state(lane, &state.footing);
+    pub(in crate::kernel) fn restore(&mut self, lane: usize, state: &PatchState) {
+        if let Some(patch) = self.all.get_mut(state.patch).filter(|patch| patch.uses.get(lane)) {
+            patch.contact.set_state(lane, &state.contact);
         }
     }
 }
 
 impl<R: Real> Slot<R> {
     #[inline(always)]
-    fn prepare_treads(&mut self, shared: &mut Shared<R>, relief: &Relief<R>, position: Vec3<R>) {
-        let Self { frame, build, sole, bias, treads, .. } = self;
+    fn prepare_patches(
+        &mut self,
+        shared: &mut Shared<R>,
+        terrain: &TerrainLanes<R>,
+        position: Vec3<R>,
+    ) {
+        let Self { frame, constants, points, bias, patches, .. } = self;
         let origin = position + frame.anchor;
-        let swing_spin = bias.spin * bias.curve_time;
-        for tread in &mut treads.all {
-            let middle = frame.arm + frame.axes.apply(tread.middle);
-            let (half, mut offset, mut end) = (tread.half_size, [R::zero(); 3], middle);
-            let mut surface = relief.surface(origin + end, build.radius);
+        let swing_spin = bias.spin * bias.bias_time;
+        for patch in &mut patches.all {
+            let middle = frame.arm + frame.axes.apply(patch.middle);
+            let (half, mut offset, mut end) = (patch.half_size, [R::zero(); 3], middle);
+            let mut surface = terrain.surface(origin + end, constants.radius);
             if (half.x + half.y + half.z).gt(R::zero()).any() {
                 // The paraboloid is fitted twice: at the middle, and near the deepest point.
-                for (stride, refit) in [(STRIDES[0], true), (STRIDES[1], false)] {
-                    surface.deepen(&mut offset, &frame.axes, half, stride, relief.least_curvature);
+                for (trust_region, refit) in [(TRUST_REGIONS[0], true), (TRUST_REGIONS[1], false)] {
+                    surface.find_deepest(
+                        &mut offset,
+                        &frame.axes,
+                        half,
+                        trust_region,
+                        terrain.least_curvature,
+                    );
                     end = middle + frame.axes.apply(Vec3::new(offset[0], offset[1], offset[2]));
                     if refit {
-                        surface = relief.surface(origin + end, build.radius);
+                        surface = terrain.surface(origin + end, constants.radius);
                     }
                 }
             }
-            tread.axes = surface.axes();
-            let normal = tread.axes.z;
+            patch.axes = surface.axes();
+            let normal = patch.axes.z;
             let depth = (surface.height - (origin.z + end.z)) * normal.z;
-            let arm = end.minus(normal, build.radius);
-            let velocity = bias.drift.at(arm).plus_cross(swing_spin, bias.spin.cross(end));
-            let velocity = tread.axes.transpose().apply(velocity);
-            let meeting = Meeting { lanes: tread.uses, arm, depth, velocity };
-            let presses = tread.footing.prepare(meeting, sole, shared);
-            (tread.near, tread.pressing) = (presses.is_some(), presses == Some(true));
+            let arm = end.minus(normal, constants.radius);
+            let velocity = bias.mean_velocity.at(arm).plus_cross(swing_spin, bias.spin.cross(end));
+            let velocity = patch.axes.transpose().apply(velocity);
+            let kinematics = ContactKinematics { lanes: patch.uses, arm, depth, velocity };
+            let presses = patch.contact.prepare(kinematics, points, shared);
+            (patch.near, patch.pressing) = (presses.is_some(), presses == Some(true));
         }
     }
 }
 
-impl<R: Real> Tread<R> {
+impl<R: Real> TerrainPatch<R> {
     #[inline(always)]
     fn add_to(&self, inertia: &mut SpatialInertia<R>, impulse: &mut Force<R>) {
-        let (Mat3 { x, y, z }, Footing { arm, base, xx, xy, yy, zz, .. }) =
-            (self.axes, self.footing);
+        let (Mat3 { x, y, z }, GroundContact { arm, base, xx, xy, yy, zz, .. }) =
+            (self.axes, self.contact);
         let gain = Sym3::outer(z * zz, z)
             .plus_outer((x * xx).plus(y, xy), x)
             .plus_outer((x * xy).plus(y, yy), y);
@@ -267,17 +283,17 @@ impl<R: Real> Tread<R> {
     }
 
     #[inline(always)]
-    fn review(
+    fn check(
         &mut self,
         change: Vec3<R>,
-        (sole, shared): (&Sole<R>, &Shared<R>),
-        review: Review,
+        (points, shared): (&ContactPoints<R>, &Shared<R>),
+        check: ModeCheck,
         lanes: R::Mask,
-        faults: &mut Faults<R>,
+        violations: &mut Violations<R>,
     ) {
         let change = self.axes.transpose().apply(change);
-        let presses = self.footing.review(change, (sole, shared), review, lanes, faults);
-        if review.choose {
+        let presses = self.contact.check(change, (points, shared), check, lanes, violations);
+        if check.choose {
             self.pressing = presses;
         }
     }
@@ -286,55 +302,59 @@ impl<R: Real> Tread<R> {
 /// Each stage is a function of its own, to stay out of the way of level ground's.
 impl<R: Real> Kernel<R> {
     #[inline(never)]
-    pub(super) fn prepare_treads(&mut self) {
+    pub(in crate::kernel) fn prepare_patches(&mut self) {
         vectorized!(for tree in &self.trees {
             for slot in &mut self.slots[tree.slots.clone()] {
-                slot.prepare_treads(&mut self.shared, &self.relief, tree.position);
+                slot.prepare_patches(&mut self.shared, &self.terrain, tree.position);
             }
         });
     }
 
     #[inline(never)]
-    pub(super) fn assemble_treads(&mut self) {
-        vectorized!(for Slot { treads, .. } in &mut self.slots {
+    pub(in crate::kernel) fn assemble_patches(&mut self) {
+        vectorized!(for Slot { patches, .. } in &mut self.slots {
             let (mut inertia, mut impulse) = (SpatialInertia::default(), Force::default());
-            for tread in &treads.all {
+            for patch in &patches.all {
                 // An explicit contact has an impulse without pressing in the solve.
-                if tread.pressing || tread.near && self.shared.any_explicit {
-                    tread.add_to(&mut inertia, &mut impulse);
+                if patch.pressing || patch.near && self.shared.any_explicit {
+                    patch.add_to(&mut inertia, &mut impulse);
                 }
             }
-            (treads.inertia, treads.impulse) = (inertia, impulse);
+            (patches.inertia, patches.impulse) = (inertia, impulse);
         });
     }
 
     #[inline(never)]
-    pub(super) fn review_treads(&mut self, review: Review, lanes: R::Mask) -> Faults<R> {
+    pub(in crate::kernel) fn check_patches(
+        &mut self,
+        check: ModeCheck,
+        lanes: R::Mask,
+    ) -> Violations<R> {
         vectorized!({
-            let mut faults = Faults::default();
-            for Slot { treads, sole, solve, .. } in &mut self.slots {
-                for tread in &mut treads.all {
-                    if tread.near {
-                        let change = solve.change.at(tread.footing.arm);
-                        tread.review(change, (sole, &self.shared), review, lanes, &mut faults);
+            let mut violations = Violations::default();
+            for Slot { patches, points, solve, .. } in &mut self.slots {
+                for patch in &mut patches.all {
+                    if patch.near {
+                        let change = solve.change.at(patch.contact.arm);
+                        patch.check(change, (points, &self.shared), check, lanes, &mut violations);
                     }
                 }
             }
-            faults
+            violations
         })
     }
 
     #[inline(never)]
-    pub(super) fn commit_treads(&mut self) {
-        vectorized!(for Slot { treads, .. } in &mut self.slots {
+    pub(in crate::kernel) fn commit_patches(&mut self) {
+        vectorized!(for Slot { patches, .. } in &mut self.slots {
             let mut total = Force::default();
-            for Tread { footing, axes, near, .. } in &mut treads.all {
+            for TerrainPatch { contact, axes, near, .. } in &mut patches.all {
                 if *near {
-                    total = total.plus_at(footing.arm, axes.apply(footing.impulse));
-                    footing.move_anchor(self.shared.recovery_rate * self.shared.step);
+                    total = total.plus_at(contact.arm, axes.apply(contact.impulse));
+                    contact.move_anchor(self.shared.recovery_rate * self.shared.step);
                 }
             }
-            treads.impulse = total;
+            patches.impulse = total;
         });
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Such a contact ties two branches together, which the tree passes cannot hold. So a unit impulse
 //! of each is carried to the root through the factors of pass 2. That gives the small matrix
-//! J M⁻¹ Jᵀ of how the contacts move each other, the impulses are solved in it, and they are added
+//! J M⁻¹ Jᵀ (the Delassus matrix), the impulses are solved in it, and they are added
 //! to what pass 3 starts from. Both solids feel exactly opposite impulses.
 
 #![allow(clippy::needless_range_loop, reason = "indices are the notation of the method")]
@@ -12,8 +12,8 @@ use std::ops::Range;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::parts::{Law, PartContact};
-use super::slot::{Slot, TreeLanes};
-use super::{Kernel, lanes_of};
+use crate::kernel::slot::{Slot, TreeLanes};
+use crate::kernel::{Kernel, lanes_of};
 use crate::math::{Ldl, Mask, Real, Rows, Vec3, unrolled};
 
 /// The most sweeps over the contacts, and the change of speed, in m/s, at which they stop sooner.
@@ -90,7 +90,7 @@ struct Block {
 
 /// Scratch space, sized when a lane is loaded.
 #[derive(Default)]
-pub(super) struct Coupling<R: Real> {
+pub(in crate::kernel) struct ContactSolver<R: Real> {
     entries: Vec<Entry<R>>,
     blocks: Vec<Block>,
     /// Each contact's slip with all the present impulses, plus its own over its damping: zero if it
@@ -98,30 +98,30 @@ pub(super) struct Coupling<R: Real> {
     residuals: Vec<[f64; 3]>,
     /// Column by column, so that a sweep is vector code: what one component of one contact's
     /// impulse does to every residual.
-    mobility: Vec<[f64; 3]>,
+    delassus: Vec<[f64; 3]>,
 }
 
-impl<R: Real> Coupling<R> {
-    pub(super) fn reserve(&mut self, contacts: usize, segments: usize) {
+impl<R: Real> ContactSolver<R> {
+    pub(in crate::kernel) fn reserve(&mut self, contacts: usize, segments: usize) {
         self.clear();
         self.entries.reserve(contacts * (segments + 2));
         self.blocks.reserve(contacts);
         self.residuals.reserve(contacts);
-        self.mobility.reserve(3 * contacts * contacts);
+        self.delassus.reserve(3 * contacts * contacts);
     }
 
     fn clear(&mut self) {
         self.entries.clear();
         self.blocks.clear();
         self.residuals.clear();
-        self.mobility.clear();
+        self.delassus.clear();
     }
 
     /// Σ y_a y_bᵀ / pivot, over the degrees of freedom that both contacts reach.
     #[inline(always)]
-    fn find_mobility(&mut self) {
+    fn assemble_delassus(&mut self) {
         let count = self.blocks.len();
-        self.mobility.resize(3 * count * count, [0.0; 3]);
+        self.delassus.resize(3 * count * count, [0.0; 3]);
         for a in 0..count {
             for b in 0..a + 1 {
                 let mut others = &self.entries[self.blocks[b].entries.clone()];
@@ -144,19 +144,19 @@ impl<R: Real> Coupling<R> {
                 if a == b {
                     let own = block.transpose() + DMat3::IDENTITY * self.blocks[a].compliance;
                     self.blocks[a].own = own;
-                    self.set_mobility(a, a, own);
+                    self.set_delassus(a, a, own);
                 } else {
-                    self.set_mobility(a, b, block);
-                    self.set_mobility(b, a, block.transpose());
+                    self.set_delassus(a, b, block);
+                    self.set_delassus(b, a, block.transpose());
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn set_mobility(&mut self, moved: usize, source: usize, block: DMat3) {
+    fn set_delassus(&mut self, moved: usize, source: usize, block: DMat3) {
         for k in 0..3 {
-            self.mobility[(3 * source + k) * self.blocks.len() + moved] = block.col(k).to_array();
+            self.delassus[(3 * source + k) * self.blocks.len() + moved] = block.col(k).to_array();
         }
     }
 
@@ -164,7 +164,7 @@ impl<R: Real> Coupling<R> {
     fn spread(&mut self, source: usize, impulse: DVec3) {
         let residuals = self.residuals.as_flattened_mut();
         let length = residuals.len();
-        let columns = &self.mobility.as_flattened()[3 * source * length..];
+        let columns = &self.delassus.as_flattened()[3 * source * length..];
         let (x, y, z) =
             (&columns[..length], &columns[length..][..length], &columns[2 * length..][..length]);
         for i in 0..length {
@@ -184,7 +184,7 @@ impl<R: Real> Coupling<R> {
             let mut largest = 0.0_f64;
             for index in 0..count {
                 let block = &mut self.blocks[index];
-                let change = block.relaxed(self.residuals[index].into()) - block.impulse;
+                let change = block.projected_impulse(self.residuals[index].into()) - block.impulse;
                 if change != DVec3::ZERO {
                     block.impulse += change;
                     largest = largest.max((block.own * change).length_squared());
@@ -201,7 +201,7 @@ impl<R: Real> Coupling<R> {
 impl Block {
     /// A better impulse for this contact, with the others as they are.
     #[inline(always)]
-    fn relaxed(&self, residual: DVec3) -> DVec3 {
+    fn projected_impulse(&self, residual: DVec3) -> DVec3 {
         let own = &self.own;
         let Law::Coulomb(friction) = self.law else {
             return self.impulse - own.inverse() * residual;
@@ -210,52 +210,53 @@ impl Block {
         if normal <= 0.0 {
             return DVec3::ZERO;
         }
-        let (grip, old) = (friction * normal, self.impulse.truncate());
+        let (friction_limit, old) = (friction * normal, self.impulse.truncate());
         let slip = residual.truncate() + own.z_axis.truncate() * (normal - self.impulse.z);
         let (xx, xy, yy) = (own.x_axis.x, own.x_axis.y, own.y_axis.y);
         let stuck = old
             - DVec2::new(yy * slip.x - xy * slip.y, xx * slip.y - xy * slip.x)
                 / (xx * yy - xy * xy);
-        if stuck.length_squared() <= grip * grip {
+        if stuck.length_squared() <= friction_limit * friction_limit {
             return stuck.extend(normal);
         }
         // One step size for both tangents, so that friction ends up exactly against the slip.
         let sliding = old - slip / (xx.max(yy) + xy.abs());
         // This is `clamp_length_max`, whose root would be a call that spills every register.
         let size = sliding.length_squared();
-        if size > grip * grip { grip * (sliding / size.sqrt()) } else { sliding }.extend(normal)
+        if size > friction_limit * friction_limit {
+            friction_limit * (sliding / size.sqrt())
+        } else {
+            sliding
+        }
+        .extend(normal)
     }
 }
 
 impl<R: Real> Kernel<R> {
     #[inline(always)]
-    pub(super) fn couple(&mut self, lanes: R::Mask) {
+    pub(in crate::kernel) fn solve_part_contacts(&mut self, lanes: R::Mask) {
         for lane in lanes_of(lanes.bits()) {
-            let Some(occupant) = &mut self.occupants[lane] else { continue };
-            if !occupant.contacts.iter().any(|contact| contact.active) {
+            let Some(body) = &mut self.bodies[lane] else { continue };
+            if !body.contacts.iter().any(|contact| contact.active) {
                 continue;
             }
-            let tree = Factors {
-                slots: &self.slots,
-                trees: &self.trees,
-                parents: &occupant.parents,
-                lane,
-            };
-            let coupling = &mut self.coupling;
-            coupling.clear();
-            for (index, contact) in occupant.contacts.iter().enumerate() {
+            let tree =
+                Factors { slots: &self.slots, trees: &self.trees, parents: &body.parents, lane };
+            let solver = &mut self.solver;
+            solver.clear();
+            for (index, contact) in body.contacts.iter().enumerate() {
                 if contact.active {
-                    let block = tree.carry_to_root(index, contact, &mut coupling.entries);
-                    coupling.blocks.push(block);
+                    let block = tree.propagate_to_root(index, contact, &mut solver.entries);
+                    solver.blocks.push(block);
                 }
             }
-            coupling.find_mobility();
-            coupling.solve();
-            for block in &coupling.blocks {
-                occupant.contacts[block.contact].grip.impulse = block.directions * block.impulse;
+            solver.assemble_delassus();
+            solver.solve();
+            for block in &solver.blocks {
+                body.contacts[block.contact].cached.impulse = block.directions * block.impulse;
                 if block.impulse != DVec3::ZERO {
                     let impulse = R::Rows::new(block.impulse);
-                    for entry in &coupling.entries[block.entries.clone()] {
+                    for entry in &solver.entries[block.entries.clone()] {
                         let drives = &mut self.slots[((entry.key + 1) / 2) as usize].solve.drives;
                         let first = 3 * (entry.key & 1) as usize;
                         for j in 0..3 {
@@ -279,13 +280,13 @@ struct Factors<'a, R: Real> {
 
 impl<R: Real> Factors<'_, R> {
     #[inline(always)]
-    fn carry_to_root(
+    fn propagate_to_root(
         &self,
         index: usize,
         contact: &PartContact,
         entries: &mut Vec<Entry<R>>,
     ) -> Block {
-        let normal = contact.grip.normal;
+        let normal = contact.cached.normal;
         let across = if normal.x.abs() < 0.7 { DVec3::X } else { DVec3::Y }.cross(normal);
         let tangent = across * across.length_squared().sqrt().recip();
         let directions = DMat3::from_cols(tangent, normal.cross(tangent), normal);
@@ -323,7 +324,7 @@ impl<R: Real> Factors<'_, R> {
             entries: first..entries.len(),
             law: contact.law,
             compliance: 1.0 / contact.damping,
-            impulse: to_own * contact.grip.impulse,
+            impulse: to_own * contact.cached.impulse,
             slip: to_own * contact.slip + slip.vector(),
             own: DMat3::ZERO,
         }
@@ -340,7 +341,7 @@ impl<R: Real> Factors<'_, R> {
         let (lane, slot) = (self.lane, &self.slots[wrench.slot]);
         let (solve, key) = (&slot.solve, 2 * wrench.slot as isize);
         let Some(parent) = self.parents[wrench.slot] else {
-            let factors = &self.trees[slot.wiring.tree].factors;
+            let factors = &self.trees[slot.topology.tree].factors;
             let ([a, b, c, d, e, f], [p, q, r, s, t, u]) =
                 self.reduce(wrench.parts, factors, 6, &solve.drives, slip);
             entries.push(Entry { key, rows: [a, b, c], response: [p, q, r] });
@@ -348,13 +349,13 @@ impl<R: Real> Factors<'_, R> {
             return false;
         };
 
-        let dofs = slot.wiring.dofs;
+        let dofs = slot.topology.dofs;
         if dofs > 0 {
             let mut rows = [R::Rows::new(DVec3::ZERO); 3];
             unrolled!(j in [0, dofs.min(3)] {
                 rows[j] = wrench.along(3, spread(&slot.frame.turns[j], lane));
             });
-            if slot.wiring.any_slide {
+            if slot.topology.any_slide {
                 rows[0] = rows[0] + wrench.along(0, spread(&slot.frame.slide, lane));
             }
             let (rows, response) = self.reduce(rows, &solve.factors, dofs, &solve.drives, slip);

@@ -21,11 +21,12 @@ pub(super) struct Drag<R: Real> {
     /// Times the step: force per speed² at one Gauss point, and on the rounded ends.
     across: R,
     ends: R,
-    /// Times the step: force per speed along each axis, and torque per spin that the Gauss points miss.
+    /// Times the step: force per speed along each axis, and torque per spin that the Gauss points
+    /// miss.
     faces: Vec3<R>,
     face_moments: Vec3<R>,
     /// From the centre to a Gauss point.
-    station: R,
+    gauss_offset: R,
     link_mass: R,
 
     /// The drag is `impulse` − `inertia` × the change of velocity, about the anchor.
@@ -54,7 +55,7 @@ impl<R: Real> Drag<R> {
         self.faces.set(lane, faces);
         self.face_moments.set(lane, moments.into());
         self.link_mass.set(lane, link_mass);
-        self.station.set(lane, spread.x.sqrt());
+        self.gauss_offset.set(lane, spread.x.sqrt());
     }
 
     #[inline(always)]
@@ -64,7 +65,8 @@ impl<R: Real> Drag<R> {
 }
 
 impl<R: Real> Kernel<R> {
-    /// Takes the drag's coefficients from the speeds before the kick, or half-way through the last pass.
+    /// Takes the drag's coefficients from the speeds before the velocity update, or half-way
+    /// through the last pass.
     pub(super) fn find_drag(&mut self, half_way: bool) {
         if self.any_water {
             vectorized!(for tree in &self.trees {
@@ -86,7 +88,7 @@ impl<R: Real> Slot<R> {
         let (velocity, spin) =
             (to_local.apply(motion.at(frame.arm)), to_local.apply(motion.angular));
 
-        let (swing_y, swing_z) = (spin.z * drag.station, -(spin.y * drag.station));
+        let (swing_y, swing_z) = (spin.z * drag.gauss_offset, -(spin.y * drag.gauss_offset));
         let (front_y, front_z) = (velocity.y + swing_y, velocity.z + swing_z);
         let (back_y, back_z) = (velocity.y - swing_y, velocity.z - swing_z);
         let front = drag.across * (front_y * front_y + front_z * front_z).sqrt();
@@ -95,17 +97,19 @@ impl<R: Real> Slot<R> {
 
         let sides = front + back + ends;
         let linear = drag.faces + Vec3::new(ends, sides, sides);
-        let lever = drag.station * drag.station;
+        let lever = drag.gauss_offset * drag.gauss_offset;
         let angular = drag.face_moments + Vec3::new(R::zero(), linear.z * lever, linear.y * lever);
-        let lopsided = Mat3::outer(frame.axes.z * ((front - back) * drag.station), frame.axes.y);
+        let asymmetry =
+            Mat3::outer(frame.axes.z * ((front - back) * drag.gauss_offset), frame.axes.y);
         let mut resistance = SpatialInertia {
             angular: frame.axes.rotate_diagonal(angular),
-            coupling: lopsided - lopsided.transpose(),
+            coupling: asymmetry - asymmetry.transpose(),
             linear: frame.axes.rotate_diagonal(linear),
         };
         resistance.shift(frame.arm);
 
-        // Drag acts on the velocity half-way through the kick; later, if it is stiff for the mass.
+        // Drag acts on the velocity half-way through the velocity update; later, if it is stiff for
+        // the mass.
         let load = linear.y.max(linear.z);
         let share = R::splat(0.5) + load.times(0.5) / (load + drag.link_mass.times(6.0)).nonzero();
         drag.impulse = -resistance.apply(&before);

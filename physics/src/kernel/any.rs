@@ -1,0 +1,35 @@
+//! The kernel behind a trait object.
+
+use glam::DVec3;
+
+use crate::arrays::Arrays;
+use crate::model::Model;
+use crate::pose::Pose;
+use crate::simulation::{ContactPoint, Diagnostics, Faces};
+use crate::state::State;
+
+/// A kernel, whatever its number. Methods that take a lane are those of `Simulation`.
+pub(crate) trait AnyKernel: Send {
+    fn lanes(&self) -> usize;
+    fn is_loaded(&self, lane: usize) -> bool;
+    /// A bit for each lane that is loaded and has not diverged.
+    fn running(&self) -> u32;
+    fn load(&mut self, lane: usize, model: &Model, state: &State, step: f64);
+    fn unload(&mut self, lane: usize);
+    fn step(&mut self);
+    fn model(&self, lane: usize) -> &Model;
+    fn saved(&self, lane: usize) -> State;
+    fn set_controls(&mut self, lane: usize, controls: &[f32]);
+    fn set_motors(&mut self, lane: usize, on: bool);
+    fn set_friction(&mut self, lane: usize, on: bool);
+    fn halt(&mut self, lane: usize);
+    fn joint_position(&self, lane: usize, link: usize, dof: usize) -> f32;
+    fn touched_faces(&self, lane: usize, link: usize) -> Faces;
+    fn link_pose(&self, lane: usize, link: usize) -> Pose;
+    fn centre_of_mass(&self, lane: usize) -> DVec3;
+    fn centre_of_tree(&self, lane: usize, link: usize) -> Option<DVec3>;
+    fn contacts(&self, lane: usize) -> Vec<ContactPoint>;
+    fn diagnostics(&self, lane: usize) -> Diagnostics;
+    /// Adds every loaded lane.
+    fn append_arrays(&mut self, arrays: &mut Arrays);
+}

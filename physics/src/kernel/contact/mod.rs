@@ -1,0 +1,17 @@
+//! Implicit penalty contact with Coulomb friction: against the ground (a plane or a terrain), and
+//! between parts.
+
+mod ground;
+mod parts;
+mod plane;
+mod solver;
+mod springs;
+mod terrain;
+
+pub(super) use self::ground::{ContactPoints, GroundContact, contact_target};
+pub(super) use self::parts::PartContact;
+pub(super) use self::solver::ContactSolver;
+pub(super) use self::terrain::{TerrainLanes, TerrainPatches, subdivide};
+
+/// A contact's damping over its stiffness, in seconds.
+const CONTACT_TIME: f64 = 0.01;
