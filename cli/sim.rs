@@ -11,8 +11,8 @@ use sphyl_engines::NO_RAPIER;
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::mjcf::{Keyframe, Scene};
 use sphyl_physics::{
-    Backend, Batch, ContactModel, Gauges, Model, OpenLoop, OpenLoopEpisode, OpenLoopOutcome, State,
-    Totals,
+    Backend, Batch, ContactModel, Diagnostics, Model, OpenLoop, OpenLoopEpisode, OpenLoopOutcome,
+    State, Totals,
 };
 
 use crate::args;
@@ -223,10 +223,10 @@ fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
     };
     let by_worker = rayon::broadcast(|_| {
         let mut reports = Vec::new();
-        let finish = |index: usize, OpenLoopOutcome { end, gauges, .. }| {
+        let finish = |index: usize, OpenLoopOutcome { end, diagnostics, .. }| {
             let model = &jobs[index].file.model;
             let end = end.map(|end| (model.totals(&end), (model.qpos(&end), model.qvel(&end))));
-            reports.push((index, report(&jobs[index], gauges, end)));
+            reports.push((index, report(&jobs[index], diagnostics, end)));
         };
         Batch::new(backend).run(std::iter::from_fn(next_episode), finish);
         reports
@@ -254,7 +254,7 @@ fn in_rapier(job: &Job<'_>, engine: Engine) -> anyhow::Result<Report> {
     rapier.run_open_loop(job.schedule.clone());
     let end = (!rapier.diverged()).then(|| (rapier.totals(), rapier.coordinates()));
     let max_joint_gap = rapier.max_joint_gap();
-    Ok(Report { energy_start, max_joint_gap, ..report(job, rapier.gauges(), end) })
+    Ok(Report { energy_start, max_joint_gap, ..report(job, rapier.diagnostics(), end) })
 }
 
 #[cfg(not(feature = "rapier"))]
@@ -265,9 +265,9 @@ fn in_rapier(_: &Job<'_>, _: Engine) -> anyhow::Result<Report> {
 /// The totals, `qpos` and `qvel` of a motion that did not diverge.
 type End = (Totals, (Vec<f64>, Vec<f64>));
 
-fn report(job: &Job<'_>, gauges: Gauges, end: Option<End>) -> Report {
+fn report(job: &Job<'_>, diagnostics: Diagnostics, end: Option<End>) -> Report {
     let first = job.file.model.totals(&job.start);
-    if gauges.dropped_contacts > 0 {
+    if diagnostics.dropped_contacts > 0 {
         let file = job.path.display();
         output::warn(format!(
             "{file}: its solids touched at over 256 points at once, and the rest were left out"
@@ -278,7 +278,7 @@ fn report(job: &Job<'_>, gauges: Gauges, end: Option<End>) -> Report {
     Report {
         file: job.path.display().to_string(),
         status: if last.is_some() { "ok" } else { "unstable" },
-        steps: gauges.steps,
+        steps: diagnostics.steps,
         dt: job.schedule.dt(),
         mass: first.mass,
         com_start: first.centre_of_mass,
@@ -287,11 +287,11 @@ fn report(job: &Job<'_>, gauges: Gauges, end: Option<End>) -> Report {
         angular_momentum: last.map(|totals| totals.angular_momentum),
         energy_start: first.kinetic_energy + first.potential_energy,
         energy_end: last.map(|totals| totals.kinetic_energy + totals.potential_energy),
-        max_speed: gauges.max_speed,
-        max_penetration: gauges.max_penetration,
-        max_self_penetration: gauges.max_self_penetration,
-        max_effort: gauges.max_effort,
-        motor_work: gauges.motor_work,
+        max_speed: diagnostics.max_speed,
+        max_penetration: diagnostics.max_penetration,
+        max_self_penetration: diagnostics.max_self_penetration,
+        max_effort: diagnostics.max_effort,
+        motor_work: diagnostics.motor_work,
         max_joint_gap: 0.0,
         qpos,
         qvel,
