@@ -157,7 +157,7 @@ fn evolve_table(duration: u32, generations: u32) -> anyhow::Result<String> {
     );
     table += &one.row(
         &format!("`taylor-massey` walk, 300 × {generations}, one thread"),
-        &format!("{:.2} µs a step; MuJoCo's bare step on capsule: {mujoco}", 1e6 * per_step),
+        &format!("{:.2} µs a step; MuJoCo's stepping alone: {mujoco}", 1e6 * per_step),
     );
     table += &two
         .row("the same, two threads", &format!("**{:.2}×** as fast", one.seconds / two.seconds));
