@@ -3,14 +3,13 @@
 use crate::sandbox::Sandbox;
 
 /// The same text as other editors and systems save it.
-fn savings(text: &str) -> [Vec<u8>; 6] {
+fn savings(text: &str) -> [Vec<u8>; 5] {
     let windows = text.replace('\n', "\r\n");
     let marked = format!("\u{FEFF}{windows}");
     [
         text.replace('\n', "\r").into_bytes(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.into_bytes(),
         marked.into_bytes(),
     ]
@@ -44,14 +43,15 @@ fn a_config() {
         [Trial]\nduration = 10\nearly_stops = 'False'\n[fitness]\nformula = 'Speed'\n\
         [Genome]\nEncoding = 'Graph'\nmax_parts = 12.0\njoints = ['Twist']\nlength = ['1/4', 1]";
     let quoted = clean.replace("100", "'100'");
-    let typed = [typed.as_bytes(), quoted.as_bytes()];
+    let latin: Vec<u8> = clean.chars().map(|letter| letter as u8).collect();
+    let typed = [typed.as_bytes(), quoted.as_bytes(), &latin];
     assert_all_alike("evolve --print-config --config", None, "toml", clean, &typed);
 }
 
 #[test]
-fn a_config_in_a_code_page_is_told_how_to_be_saved() {
+fn a_config_that_belies_its_byte_order_mark_is_told_how_to_be_saved() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.toml", b"seed = 2\n# Caf\xE9\n");
+    sandbox.write("a.toml", b"\xEF\xBB\xBFseed = 2\n# Caf\xE9\n");
     sandbox.run("evolve --config a.toml").refuses(&["a.toml: line 2", "save it as UTF-8"]);
 }
 

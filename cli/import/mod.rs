@@ -8,7 +8,7 @@ use serde::Serialize;
 use sphyl_evolve::{Candidate, Config, Control, Creature, Genome, Override, Status, judge};
 use sphyl_genome::framsticks::pool::{self, Record};
 use sphyl_genome::{Phenotype, framsticks};
-use sphyl_physics::{PHYSICS_VERSION, read_legacy_text_file};
+use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 
 use crate::failure::{Failures, bad_input};
 use crate::output::{self, Table};
@@ -143,7 +143,7 @@ fn open(argument: &Path) -> anyhow::Result<(String, String, String)> {
     if !argument.exists() && is_genotype(&word) {
         return Ok(("the argument".into(), "creature".into(), word.into()));
     }
-    let text = read_legacy_text_file(argument, MAX_FILE_SIZE).map_err(bad_input)?;
+    let text = read_text_file(argument, MAX_FILE_SIZE).map_err(bad_input)?;
     let stem = argument.file_stem().unwrap_or_default().to_string_lossy();
     Ok((argument.display().to_string(), stem.into(), text))
 }

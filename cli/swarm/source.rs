@@ -5,7 +5,7 @@ use std::path::Path;
 use sphyl_evolve::{Config, Creature, Genome};
 use sphyl_genome::Encoding;
 use sphyl_genome::swarm::{SwarmEncoding, presets};
-use sphyl_physics::read_legacy_text_file;
+use sphyl_physics::read_text_file;
 
 use crate::creatures;
 use crate::failure::bad_input;
@@ -35,8 +35,7 @@ pub(super) fn open(text: &str) -> anyhow::Result<Creature> {
         return creatures::open(path);
     }
     if path.is_file() {
-        let contents =
-            read_legacy_text_file(path, MAX_FILE_SIZE).map_err(sphyl_evolve::Error::from)?;
+        let contents = read_text_file(path, MAX_FILE_SIZE).map_err(sphyl_evolve::Error::from)?;
         let genome = encoding.read_text(&contents);
         return genome.map(creature).map_err(|error| bad_input(format!("{text}: {error}")));
     }

@@ -73,5 +73,5 @@ pub mod truss;
 pub use {
     open_loop::{OpenLoop, OpenLoopEpisode, OpenLoopOutcome},
     terrain::{Lattice, Ripple},
-    text_file::{TextFileError, TextProblem, read_legacy_text_file, read_text_file},
+    text_file::{TextFileError, TextProblem, read_text_file},
 };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::attribute::Attribute;
 use super::{Remark, Result};
-use crate::read_legacy_text_file;
+use crate::read_text_file;
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_TAGS: usize = 250_000;
@@ -199,7 +199,7 @@ impl Document {
 }
 
 fn read_text(path: &Path) -> std::result::Result<String, String> {
-    read_legacy_text_file(path, MAX_BYTES as u64).map_err(|error| error.problem.to_string())
+    read_text_file(path, MAX_BYTES as u64).map_err(|error| error.problem.to_string())
 }
 
 fn remark(file: &Path, line: Option<u32>, message: String) -> Remark {
