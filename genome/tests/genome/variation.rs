@@ -19,7 +19,11 @@ fn any_chain_of_operators_gives_a_valid_genome_that_grows_or_has_a_reason() {
         (s.mutation_size, s.retries, s.symmetry, s.shared_rhythm) = (1.0, 0, 0.5, true);
         (s.mutations.add_neuron, s.mutations.rewire) = (50.0, 50.0);
     });
-    for encoding in presets().into_iter().chain([cramped, wild]) {
+    // Of 2,013 genomes, 1,609, 1,922, 1,877, all and 762 grow. With no selection, one that does
+    // not grow breeds on. The default loses most, as it alone rejects bodies of under five parts;
+    // `wild` never draws a rejected child again.
+    let floors = [1550, 1870, 1820, 2013, 700];
+    for (encoding, floor) in presets().into_iter().chain([cramped, wild]).zip(floors) {
         let settings = encoding.settings();
         let mut grown = 0;
         drift(&encoding, 2000, |genome| {
@@ -46,7 +50,7 @@ fn any_chain_of_operators_gives_a_valid_genome_that_grows_or_has_a_reason() {
                 }
             }
         });
-        assert!(grown > if settings.retries > 0 { 1500 } else { 500 }, "{grown}: {settings:?}");
+        assert!(grown >= floor, "{grown}: {settings:?}");
     }
 }
 
@@ -61,7 +65,8 @@ fn one_mutation_nearly_always_changes_the_creature() {
             encoding.grow(&child) != encoding.grow(&parent)
         };
         let changed = (0..500).filter(changes).count();
-        assert!(changed > 450, "{changed} of 500");
+        // About 483 do, with a standard deviation of 4 between seeds.
+        assert!(changed > 470, "{changed} of 500");
     }
 }
 
