@@ -206,7 +206,7 @@ impl GenomeError {
 }
 
 /// Checks that a value lies in a closed range, which NaN never does.
-pub(crate) fn within<T>(place: &str, value: T, [low, high]: [T; 2]) -> Result<(), GenomeError>
+pub fn within<T>(place: &str, value: T, [low, high]: [T; 2]) -> Result<(), GenomeError>
 where
     T: PartialOrd + std::fmt::Debug,
 {

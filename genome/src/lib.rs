@@ -35,3 +35,7 @@ pub use colours::Colours;
 pub use encoding::{Encoding, GenomeError, Inviable, Mechanism, Phenotype, Scope};
 pub use rand;
 pub use random::{Rng, normal, stream};
+
+// For the crates beside this one. It may change in any release.
+#[doc(hidden)]
+pub use encoding::within;

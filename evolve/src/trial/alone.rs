@@ -1,8 +1,8 @@
 //! Runs the trials of trusses and swarms, which have steppers of their own and need no lanes.
 
 use sphyl_genome::Mechanism;
-use sphyl_physics::swarm::Flight;
-use sphyl_physics::truss::Crawl;
+use sphyl_physics::swarm::SwarmSimulation;
+use sphyl_physics::truss::TrussSimulation;
 use sphyl_physics::{Next, Simulation};
 
 use super::{Control, Record, Trial};
@@ -16,13 +16,14 @@ impl Trial<'_> {
         let (phenotype, plan) = (self.phenotype, &self.plan);
         match &phenotype.mechanism {
             Mechanism::Truss(truss) => {
-                let crawl = Crawl::new(truss, &plan.place(&phenotype.body), &plan.world, plan.dt);
-                self.drive(crawl, Crawl::step, control)
+                let truss =
+                    TrussSimulation::new(truss, &plan.place(&phenotype.body), &plan.world, plan.dt);
+                self.drive(truss, TrussSimulation::step, control)
             }
             Mechanism::Swarm(recipe) => {
                 let seed = plan.nudge.map_or(SWARM_SEED, |nudge| nudge.seed.wrapping_add(2));
-                let flight = Flight::new(recipe, seed, plan.dt);
-                self.drive(flight, Flight::step, control)
+                let swarm = SwarmSimulation::new(recipe, seed, plan.dt);
+                self.drive(swarm, SwarmSimulation::step, control)
             }
             _ => Some(Record::inviable()),
         }

@@ -14,12 +14,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod anatomy;
+mod assembly;
+mod body;
 mod drawing;
 mod gait;
 mod genes;
 mod presets;
-mod rig;
 mod settings;
 mod text;
 mod tree;
@@ -81,7 +81,7 @@ impl Encoding for BiomorphEncoding {
 
     fn grow(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
         self.validate(genome).map_err(|_| Inviable::Malformed)?;
-        let grow = if genome.walker { walker::grow } else { anatomy::grow };
+        let grow = if genome.walker { walker::grow } else { body::grow };
         Ok(grow(genome, &self.settings))
     }
 

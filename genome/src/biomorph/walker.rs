@@ -5,8 +5,8 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_3, PI};
 use glam::DVec3;
 use sphyl_physics::{Geometry, Pose, Shape};
 
+use super::assembly::{Hinge, Part, assemble};
 use super::gait::Swing;
-use super::rig::{Hinge, Part, assemble};
 use super::{BiomorphSettings, Genome, Line};
 use crate::Phenotype;
 
@@ -17,7 +17,7 @@ const LEGS: [(f64, f64, f64); 4] =
     [(0.5, 0.2, 0.0), (0.5, -0.2, PI), (-0.5, 0.2, FRAC_PI_2), (-0.5, -0.2, 3.0 * FRAC_PI_2)];
 const BONE_LENGTH: f64 = 0.6;
 
-struct Bone {
+struct LegSegment {
     half_width: f64,
     mass: f64,
     strength: f64,
@@ -25,9 +25,14 @@ struct Bone {
 }
 
 /// The thigh and the shin.
-const BONES: [Bone; 2] = [
-    Bone { half_width: 0.06, mass: 1.0, strength: 1.5, swing: Swing { share: 1.0, phase: 0.0 } },
-    Bone {
+const BONES: [LegSegment; 2] = [
+    LegSegment {
+        half_width: 0.06,
+        mass: 1.0,
+        strength: 1.5,
+        swing: Swing { share: 1.0, phase: 0.0 },
+    },
+    LegSegment {
         half_width: 0.05,
         mass: 0.5,
         strength: 1.0,
@@ -46,7 +51,8 @@ pub(super) fn grow(genome: &Genome, settings: &BiomorphSettings) -> Phenotype {
     let solids = cuboid(TORSO_HALF_SIZE, DVec3::ZERO);
     let mut parts = vec![Part { solids, mass: TORSO_MASS, gene: 0, hinge: None }];
     for (x, y, phase) in LEGS {
-        for (number, &Bone { half_width, mass, strength, swing }) in BONES.iter().enumerate() {
+        for (number, &LegSegment { half_width, mass, strength, swing }) in BONES.iter().enumerate()
+        {
             let (at, parent) = (joint(x, y, number), if number == 0 { 0 } else { parts.len() - 1 });
             let half_size = DVec3::new(half_width, half_width, BONE_LENGTH / 2.0);
             let solids = cuboid(half_size, at.midpoint(joint(x, y, number + 1)));

@@ -1,8 +1,8 @@
 //! The description of a grown brain: sensors, neurons, effectors and their wiring.
 
-use super::{Feeler, Function, Response};
+use super::{Function, Response, SensorSite};
 
-/// Something that a brain can feel.
+/// Something that a brain can sense.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Sensor {
@@ -34,7 +34,7 @@ pub enum Sensor {
         /// The link.
         link: usize,
         /// The line.
-        feeler: Feeler,
+        feeler: SensorSite,
     },
     /// −1 while a ball is farther from the ground than its line reaches, rising to 0 at a touch,
     /// and over 0 when it is pressed.
@@ -42,14 +42,14 @@ pub enum Sensor {
         /// The link.
         link: usize,
         /// The ball and the line.
-        feeler: Feeler,
+        feeler: SensorSite,
     },
     /// s / (1 + s), where s sums 1 / distance² over the lights.
     Smell {
         /// The link.
         link: usize,
         /// Its centre is the nose.
-        feeler: Feeler,
+        feeler: SensorSite,
     },
 }
 

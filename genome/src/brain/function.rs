@@ -147,11 +147,11 @@ impl Function {
         // `f32::min` may return either zero, depending on the platform.
         let least = |x: f32, y: f32| if y < x { y } else { x };
         let keep = |state: &mut f32, value: f32| {
-            *state = tame(value, SIGNAL_LIMIT);
+            *state = saturate(value, SIGNAL_LIMIT);
             *state
         };
         let turns = |state: &mut f32| {
-            *state = wrap(*state + tame(a, max_frequency) * TICK);
+            *state = wrap(*state + saturate(a, max_frequency) * TICK);
             *state + c * (1.0 / TAU)
         };
         let output = match self {
@@ -183,18 +183,18 @@ impl Function {
             Self::OscillateWave => b * sine(turns(state)),
             Self::OscillateSaw => b * 2.0 * wrap(turns(state)),
         };
-        tame(output, SIGNAL_LIMIT)
+        saturate(output, SIGNAL_LIMIT)
     }
 }
 
 /// Clamps to ± `limit`. What is not finite becomes 0, and so does what is nearly subnormal, on
 /// which processors are slow.
 #[inline(always)]
-pub(super) fn tame(value: f32, limit: f32) -> f32 {
+pub(super) fn saturate(value: f32, limit: f32) -> f32 {
     let size = value.abs();
     let clamped = if size < limit { size } else { limit }.copysign(value);
-    let (is_audible, is_finite) = (size >= 1e-10, size < f32::INFINITY);
-    if is_audible & is_finite { clamped } else { 0.0 }
+    let (is_normal, is_finite) = (size >= 1e-10, size < f32::INFINITY);
+    if is_normal & is_finite { clamped } else { 0.0 }
 }
 
 /// The distance from the nearest whole number, from −½ to ½. Adding 1.5 × 2²³ rounds without a

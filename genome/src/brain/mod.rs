@@ -1,9 +1,10 @@
 //! A creature's controller: a [`Circuit`] compiled into flat arrays.
 
 mod circuit;
-mod feeler;
+mod compat;
 mod function;
 mod response;
+mod site;
 #[cfg(test)]
 mod tests;
 mod units;
@@ -15,13 +16,14 @@ use glam::DVec3;
 use sphyl_physics::{Pose, Simulation};
 
 pub use circuit::{Circuit, Effector, Input, Neuron, Rule, Sensor, Source};
-pub use feeler::Feeler;
-use function::tame;
+pub use compat::Feeler;
+use function::saturate;
 pub use function::{Function, SIGNAL_LIMIT};
 pub use response::Response;
-use units::{BLOCK, Cell, Motors, Summer, Waves, Wire};
+pub use site::SensorSite;
+use units::{BLOCK, Connection, Effectors, FunctionUnit, Oscillators, SumUnit};
 
-/// How many times a second a brain thinks, whatever the physics step.
+/// How many times a second a brain is updated, whatever the physics step.
 pub const BRAIN_RATE: f64 = 60.0;
 
 /// A running controller. It holds its own state, so clone a fresh one for each trial.
@@ -29,20 +31,20 @@ pub const BRAIN_RATE: f64 = 60.0;
 pub struct Brain {
     circuit: Arc<Circuit>,
     sensors: Vec<Sensor>,
-    waves: Vec<Waves>,
-    cells: Vec<Cell>,
-    summers: Vec<Summer>,
-    motors: Vec<Motors>,
-    /// The outputs of the waves, the cells and the summers, then the sensors' readings, then 1.
+    oscillators: Vec<Oscillators>,
+    function_units: Vec<FunctionUnit>,
+    sum_units: Vec<SumUnit>,
+    effectors: Vec<Effectors>,
+    /// The outputs of the oscillators, function units and sum units, then the sensors, then 1.
     signals: Vec<f32>,
     /// Where the next signals are written while the last are read.
     next_signals: Vec<f32>,
     controls: Vec<[f32; BLOCK]>,
     /// The share of its error that a motor's filter removes in a tick.
     smoothing: Option<f32>,
-    /// The ticks that it sleeps after each in which it thinks, and how many of them are left.
-    sleep: u32,
-    sleep_left: u32,
+    /// The ticks for which it holds its controls after each update, and how many of them are left.
+    hold: u32,
+    hold_left: u32,
 }
 
 impl Brain {
@@ -53,48 +55,53 @@ impl Brain {
         // Like follows like, which the branch predictor prefers.
         let mut order: Vec<usize> = (0..neurons.len()).collect();
         order.sort_by_key(|&i| match neurons[i].rule {
-            Rule::Function(function) => (!Waves::can_run(&neurons[i]), function as u8),
+            Rule::Function(function) => (!Oscillators::can_run(&neurons[i]), function as u8),
             Rule::Response(_) => (true, u8::MAX),
         });
-        let (waves, others) =
-            order.split_at(order.partition_point(|&i| Waves::can_run(&neurons[i])));
-        let first_cell = waves.len().next_multiple_of(BLOCK);
+        let (oscillators, others) =
+            order.split_at(order.partition_point(|&i| Oscillators::can_run(&neurons[i])));
+        let first_unit = oscillators.len().next_multiple_of(BLOCK);
         let mut places = vec![0; neurons.len()];
-        for (&neuron, place) in waves.iter().zip(0..).chain(others.iter().zip(first_cell..)) {
+        for (&neuron, place) in oscillators.iter().zip(0..).chain(others.iter().zip(first_unit..)) {
             places[neuron] = place;
         }
 
         let sensors = circuit.sensors();
-        let first_sensor = first_cell + others.len();
+        let first_sensor = first_unit + others.len();
         let constant = first_sensor + sensors.len();
-        let wire = |Input { source, weight }| {
+        let connect = |Input { source, weight }| {
             let signal = match source {
                 Source::Neuron(index) => places[index],
                 Source::Sensor(sensor) => first_sensor + sensors.partition_point(|&s| s < sensor),
                 Source::Constant => constant,
             };
-            Wire { signal: signal as u32, weight }
+            Connection { signal: signal as u32, weight }
         };
         let block =
-            |block: &[usize]| Waves::new(block.iter().map(|&i| &neurons[i]), *max_frequency);
+            |block: &[usize]| Oscillators::new(block.iter().map(|&i| &neurons[i]), *max_frequency);
         let mut signals = vec![0.0; constant + 1];
         signals[constant] = 1.0;
-        let (mut cells, mut summers) = (Vec::new(), Vec::new());
+        let (mut function_units, mut sum_units) = (Vec::new(), Vec::new());
         for &i in others {
             let neuron = &neurons[i];
             match neuron.rule {
-                Rule::Function(function) => cells.push(Cell::new(function, neuron, wire)),
+                Rule::Function(function) => {
+                    function_units.push(FunctionUnit::new(function, neuron, connect))
+                }
                 Rule::Response(response) => {
                     signals[places[i]] = response.first_output(neuron.initial_state);
-                    summers.push(Summer::new(response, neuron, wire));
+                    sum_units.push(SumUnit::new(response, neuron, connect));
                 }
             }
         }
         Self {
-            waves: waves.chunks(BLOCK).map(block).collect(),
-            cells,
-            summers,
-            motors: effectors.chunks(BLOCK).map(|block| Motors::new(block, wire)).collect(),
+            oscillators: oscillators.chunks(BLOCK).map(block).collect(),
+            function_units,
+            sum_units,
+            effectors: effectors
+                .chunks(BLOCK)
+                .map(|block| Effectors::new(block, connect))
+                .collect(),
             next_signals: signals.clone(),
             signals,
             controls: vec![[0.0; BLOCK]; effectors.len().div_ceil(BLOCK)],
@@ -102,8 +109,8 @@ impl Brain {
                 .map(|corner| -libm::expm1(-TAU * f64::from(corner) / BRAIN_RATE) as f32),
             sensors,
             circuit: Arc::new(circuit),
-            sleep: 0,
-            sleep_left: 0,
+            hold: 0,
+            hold_left: 0,
         }
     }
 
@@ -114,7 +121,7 @@ impl Brain {
 
     /// The same brain, updating only on the first of every so many ticks.
     pub fn once_in(self, ticks: u32) -> Self {
-        Self { sleep: ticks.saturating_sub(1), ..self }
+        Self { hold: ticks.saturating_sub(1), ..self }
     }
 
     /// Its wiring, with only the neurons that reach an effector.
@@ -132,7 +139,8 @@ impl Brain {
     pub fn think(&mut self, sim: &(impl Simulation + ?Sized), lights: &[DVec3]) -> &[f32] {
         // Sensors are sorted, so a link's views of lights share one pose, and of one light one look.
         let (mut eye, mut look) = ((None, Pose::IDENTITY), (None, DVec3::ZERO));
-        let places = self.waves.len() * BLOCK + self.cells.len() + self.summers.len()..;
+        let places =
+            self.oscillators.len() * BLOCK + self.function_units.len() + self.sum_units.len()..;
         let readings = self.signals[places.clone()].iter_mut().zip(&mut self.next_signals[places]);
         for (&sensor, (now, next)) in self.sensors.iter().zip(readings) {
             let reading = match sensor {
@@ -153,7 +161,7 @@ impl Brain {
                 Sensor::Whisker { link, feeler } => feeler.touch(sim.link_pose(link), sim),
                 Sensor::Smell { link, feeler } => feeler.smell(sim.link_pose(link), lights),
             };
-            *now = tame(reading, SIGNAL_LIMIT);
+            *now = saturate(reading, SIGNAL_LIMIT);
             *next = *now;
         }
         self.tick()
@@ -161,30 +169,33 @@ impl Brain {
 
     /// One tick without a simulation, in which the sensors keep their last readings.
     pub fn tick(&mut self) -> &[f32] {
-        if self.sleep_left == 0 {
+        if self.hold_left == 0 {
             self.update();
         }
-        self.sleep_left = self.sleep_left.checked_sub(1).unwrap_or(self.sleep);
+        self.hold_left = self.hold_left.checked_sub(1).unwrap_or(self.hold);
         &self.controls.as_flattened()[..self.circuit.effectors.len()]
     }
 
     fn update(&mut self) {
-        let (of_waves, others) = self.next_signals.split_at_mut(self.waves.len() * BLOCK);
-        let (of_cells, of_summers) = others.split_at_mut(self.cells.len());
-        for (waves, outputs) in self.waves.iter_mut().zip(of_waves.as_chunks_mut().0) {
-            *outputs = waves.tick();
+        let (of_oscillators, others) =
+            self.next_signals.split_at_mut(self.oscillators.len() * BLOCK);
+        let (of_functions, of_sums) = others.split_at_mut(self.function_units.len());
+        for (oscillators, outputs) in
+            self.oscillators.iter_mut().zip(of_oscillators.as_chunks_mut().0)
+        {
+            *outputs = oscillators.tick();
         }
-        for (cell, output) in self.cells.iter_mut().zip(of_cells) {
-            *output = cell.tick(&self.signals, self.circuit.max_frequency);
+        for (unit, output) in self.function_units.iter_mut().zip(of_functions) {
+            *output = unit.tick(&self.signals, self.circuit.max_frequency);
         }
-        for (summer, output) in self.summers.iter_mut().zip(of_summers) {
-            *output = summer.tick(&self.signals);
+        for (unit, output) in self.sum_units.iter_mut().zip(of_sums) {
+            *output = unit.tick(&self.signals);
         }
         std::mem::swap(&mut self.signals, &mut self.next_signals);
-        for (motors, controls) in self.motors.iter_mut().zip(&mut self.controls) {
+        for (effectors, controls) in self.effectors.iter_mut().zip(&mut self.controls) {
             *controls = match self.smoothing {
-                Some(smoothing) => motors.tick(&self.signals, smoothing),
-                None => motors.unfiltered(&self.signals),
+                Some(smoothing) => effectors.tick(&self.signals, smoothing),
+                None => effectors.unfiltered(&self.signals),
             };
         }
     }

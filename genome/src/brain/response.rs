@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::function::{SIGNAL_LIMIT, sine, tame, wrap};
+use super::function::{SIGNAL_LIMIT, saturate, sine, wrap};
 
 /// A neuron's response to `u`, the weighted sum of its inputs. `s` is its state.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +95,7 @@ impl Response {
             Self::Inertial { steepness, low, .. } => logistic(steepness * state, low),
             _ => 0.0,
         };
-        tame(output, SIGNAL_LIMIT)
+        saturate(output, SIGNAL_LIMIT)
     }
 
     /// One tick. The output is finite and within [`SIGNAL_LIMIT`].
@@ -106,13 +106,13 @@ impl Response {
             Self::Threshold { threshold, high, .. } if u > threshold => high,
             Self::Threshold { low, .. } => low,
             Self::Inertial { force, inertia, steepness, low } => {
-                *speed = tame(force * (u - *state) + inertia * *speed, f32::MAX);
-                *state = tame(*state + *speed, SIGNAL_LIMIT);
+                *speed = saturate(force * (u - *state) + inertia * *speed, f32::MAX);
+                *state = saturate(*state + *speed, SIGNAL_LIMIT);
                 logistic(steepness * *state, low)
             }
             Self::Sine { step } => {
                 // Past 2²² turns, `wrap` no longer rounds.
-                *state = wrap(*state + tame((step + u) * (1.0 / TAU), 1e6));
+                *state = wrap(*state + saturate((step + u) * (1.0 / TAU), 1e6));
                 sine(*state)
             }
             Self::Change => u - std::mem::replace(state, u),
@@ -124,7 +124,7 @@ impl Response {
                 (z ^ (z >> 16)) as i32 as f32 / 2_147_483_648.0
             }
         };
-        tame(output, SIGNAL_LIMIT)
+        saturate(output, SIGNAL_LIMIT)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::function::{Function, SIGNAL_LIMIT};
-use super::units::Waves;
+use super::units::Oscillators;
 use super::{Brain, Circuit, Effector, Input, Neuron, Response, Source};
 use crate::random::Draw;
 use crate::stream;
@@ -112,13 +112,13 @@ fn a_block_of_steady_waves_gives_the_bits_that_single_neurons_do() {
             [4.0, 15.0, 15.0].map(|most| Input::constant(rng.between([-most, most]) as f32)),
         )
     });
-    let mut waves = Waves::new(neurons.iter(), 2.5);
+    let mut oscillators = Oscillators::new(neurons.iter(), 2.5);
     for _ in 0..1000 {
         let singly = neurons.each_mut().map(|neuron| {
             let inputs = neuron.three_inputs().map(|input| input.weight);
             Function::OscillateWave.apply(inputs, &mut neuron.initial_state, 2.5)
         });
-        assert_eq!(waves.tick(), singly);
+        assert_eq!(oscillators.tick(), singly);
     }
 }
 

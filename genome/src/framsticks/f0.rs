@@ -5,10 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 use sphyl_physics::Pose;
 
-use super::blueprint::{
-    Blueprint, Cell, FRICTION, Part, Stick, fault, number, placed, quoted, rotation,
-};
 use super::classes::{Kind, parameters};
+use super::model::{FRICTION, Model, Neuro, Part, Stick, fault, number, placed, quoted, rotation};
 use super::mutate::rounded;
 use crate::random::Draw;
 use crate::{GenomeError, Rng, normal};
@@ -113,9 +111,9 @@ fn lines(genes: &str) -> Result<Vec<Line<'_>>, GenomeError> {
     let line = |(index, text)| {
         let (class, rest) = str::split_once(text, ':').unwrap_or_default();
         let class = class.trim();
-        let stranger = || format!("{} does not start with p:, j:, n:, c: or m:", quoted(text));
+        let unknown_class = || format!("{} does not start with p:, j:, n:, c: or m:", quoted(text));
         let fields = properties(class)
-            .ok_or_else(stranger)
+            .ok_or_else(unknown_class)
             .and_then(|names| Fields::new(rest, &names.split(' ').collect::<Vec<_>>()));
         Ok(Line { index, class, fields: fields.map_err(|why| fault_in(index, why))? })
     };
@@ -124,7 +122,7 @@ fn lines(genes: &str) -> Result<Vec<Line<'_>>, GenomeError> {
 
 #[derive(Default)]
 struct Reader {
-    blueprint: Blueprint,
+    model: Model,
     /// The parts that have placed another, or been placed.
     fixed: BTreeSet<usize>,
     joined: BTreeSet<[usize; 2]>,
@@ -132,13 +130,13 @@ struct Reader {
 
 type Step = fn(&mut Reader, &Fields<'_>) -> Result<(), String>;
 
-pub(super) fn read(genes: &str) -> Result<Blueprint, GenomeError> {
+pub(super) fn read(genes: &str) -> Result<Model, GenomeError> {
     let (lines, mut reader) = (lines(genes)?, Reader::default());
     let steps: [(&str, Step); 5] = [
         ("p", Reader::add_part),
         ("j", Reader::add_stick),
         ("j", Reader::measure_stick),
-        ("n", Reader::add_cell),
+        ("n", Reader::add_neuro),
         ("c", Reader::connect),
     ];
     for (class, step) in steps {
@@ -146,10 +144,10 @@ pub(super) fn read(genes: &str) -> Result<Blueprint, GenomeError> {
             step(&mut reader, &line.fields).map_err(|why| fault_in(line.index, why))?;
         }
     }
-    if reader.blueprint.parts.is_empty() {
+    if reader.model.parts.is_empty() {
         return Err(fault("is empty: it has no parts"));
     }
-    Ok(reader.blueprint)
+    Ok(reader.model)
 }
 
 impl Reader {
@@ -159,12 +157,12 @@ impl Reader {
         }
         let pose = Pose::new(fields.vector(POSITION)?, rotation(fields.vector(ANGLES)?));
         let friction = fields.number("fr")?.unwrap_or(FRICTION).clamp(0.0, 4.0);
-        self.blueprint.parts.push(Part { pose, friction });
+        self.model.parts.push(Part { pose, friction });
         Ok(())
     }
 
     fn add_stick(&mut self, fields: &Fields<'_>) -> Result<(), String> {
-        let parts = &mut self.blueprint.parts;
+        let parts = &mut self.model.parts;
         let [a, b] = fields.pair(["p1", "p2"], "part", parts.len())?;
         if a == b {
             return Err(format!("the stick joins part {a} to itself"));
@@ -180,15 +178,15 @@ impl Reader {
         }
         for name in ["stif", "rotstif"] {
             if fields.number(name)?.is_some_and(|stiffness| stiffness < 1.0) {
-                self.blueprint.warn(format!("sticks are rigid here, so `{name}` is ignored"));
+                self.model.warn(format!("sticks are rigid here, so `{name}` is ignored"));
             }
         }
-        self.blueprint.sticks.push(Stick::new([a, b]));
+        self.model.sticks.push(Stick::new([a, b]));
         Ok(())
     }
 
     fn measure_stick(&mut self, fields: &Fields<'_>) -> Result<(), String> {
-        let parts = &self.blueprint.parts;
+        let parts = &self.model.parts;
         let [a, b] = fields.pair(["p1", "p2"], "part", parts.len())?;
         let length = parts[a].pose.position.distance(parts[b].pose.position);
         if length > LONGEST_STICK {
@@ -197,7 +195,7 @@ impl Reader {
         Ok(())
     }
 
-    fn add_cell(&mut self, fields: &Fields<'_>) -> Result<(), String> {
+    fn add_neuro(&mut self, fields: &Fields<'_>) -> Result<(), String> {
         let details = fields.text("d").unwrap_or_default();
         let (class, values) = details.split_once(':').unwrap_or((details, ""));
         let mut kind = Kind::new(Some(class.trim()).filter(|name| !name.is_empty()).unwrap_or("N"));
@@ -208,18 +206,18 @@ impl Reader {
                 values.number(name)?.into_iter().for_each(|value| kind.set(name, value));
             }
         }
-        let Blueprint { parts, sticks, cells, .. } = &mut self.blueprint;
+        let Model { parts, sticks, neuros, .. } = &mut self.model;
         let stick = fields.index("j", "stick", sticks.len())?;
         let part = fields.index("p", "part", parts.len())?;
         let part = part.or(stick.map(|stick| sticks[stick].parts[1]));
-        cells.push(Cell { kind, part, stick, inputs: Vec::new() });
+        neuros.push(Neuro { kind, part, stick, inputs: Vec::new() });
         Ok(())
     }
 
     fn connect(&mut self, fields: &Fields<'_>) -> Result<(), String> {
-        let cells = &mut self.blueprint.cells;
-        let [reader, source] = fields.pair(["n1", "n2"], "neuron", cells.len())?;
-        cells[reader].inputs.push((source, fields.number("w")?.unwrap_or(1.0)));
+        let neuros = &mut self.model.neuros;
+        let [reader, source] = fields.pair(["n1", "n2"], "neuron", neuros.len())?;
+        neuros[reader].inputs.push((source, fields.number("w")?.unwrap_or(1.0)));
         Ok(())
     }
 }

@@ -5,8 +5,8 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use glam::DVec3;
 use sphyl_physics::Pose;
 
-use super::blueprint::{Blueprint, Cell, FRICTION, Part, Stick, placed};
 use super::classes::{BEND, Kind, is_muscle};
+use super::model::{FRICTION, Model, Neuro, Part, Stick, placed};
 use super::syntax::{Bracket, Origin, Token};
 
 /// What `R` adds: Framsticks' own rounding of π/4.
@@ -15,7 +15,7 @@ const ROLL: f64 = 0.7853;
 
 /// What modifiers change and sticks inherit. Weight, energy, colour and thickness have no effect.
 #[derive(Clone, Copy)]
-struct Traits {
+struct Properties {
     length: f64,
     curvedness: f64,
     twist: f64,
@@ -26,7 +26,7 @@ struct Traits {
     bend_range: (f64, bool),
 }
 
-impl Traits {
+impl Properties {
     const FIRST: Self = Self {
         length: 1.0,
         curvedness: 0.0,
@@ -75,19 +75,23 @@ impl Traits {
 struct Run {
     part: usize,
     angles: DVec3,
-    traits: Traits,
+    properties: Properties,
 }
 
 impl Run {
-    fn new(part: usize, angles: DVec3, traits: Traits) -> Self {
-        Self { part, angles: angles + DVec3::new(traits.twist, 0.0, traits.curvedness), traits }
+    fn new(part: usize, angles: DVec3, properties: Properties) -> Self {
+        Self {
+            part,
+            angles: angles + DVec3::new(properties.twist, 0.0, properties.curvedness),
+            properties,
+        }
     }
 
     /// Slots share the circle evenly with the stick that they grow from.
     fn slot(mut self, slot: usize, slots: usize) -> Self {
         self.angles.z += (slot + 1) as f64 * TAU / (slots + 1) as f64 - PI;
-        self.traits.bend_range = (1.0 / slots as f64, true);
-        Self::new(self.part, self.angles, self.traits)
+        self.properties.bend_range = (1.0 / slots as f64, true);
+        Self::new(self.part, self.angles, self.properties)
     }
 }
 
@@ -108,28 +112,28 @@ fn count_slots(tokens: &[Token]) -> Vec<usize> {
     counts
 }
 
-pub(super) fn grow(tokens: Vec<Token>) -> Blueprint {
-    let mut blueprint = Blueprint::default();
+pub(super) fn grow(tokens: Vec<Token>) -> Model {
+    let mut model = Model::default();
     let mut slot_counts = count_slots(&tokens).into_iter();
     // For each open `(`: the run that it ended, the slot that is growing, and how many there are.
     let mut forks = Vec::new();
-    let mut run = Run::new(0, DVec3::ZERO, Traits::FIRST);
-    let (mut sites, mut power) = (Vec::new(), 0.0);
+    let mut run = Run::new(0, DVec3::ZERO, Properties::FIRST);
+    let (mut attachments, mut power) = (Vec::new(), 0.0);
     for token in tokens {
         match token {
             Token::Modifier('R') => run.angles.x += ROLL,
             Token::Modifier('r') => run.angles.x -= ROLL,
-            Token::Modifier(letter) => run.traits.modify(letter),
+            Token::Modifier(letter) => run.properties.modify(letter),
             Token::Stick => {
-                let (parts, Traits { length, friction, shares, .. }) =
-                    (&mut blueprint.parts, run.traits);
+                let (parts, Properties { length, friction, shares, .. }) =
+                    (&mut model.parts, run.properties);
                 if parts.is_empty() {
                     parts.push(Part { pose: Pose::IDENTITY, friction });
                 }
                 let pose = placed(parts[run.part].pose, run.angles, DVec3::X * length);
-                blueprint.sticks.push(Stick::new([run.part, parts.len()]));
+                model.sticks.push(Stick::new([run.part, parts.len()]));
                 (run, power) =
-                    (Run::new(parts.len(), DVec3::ZERO, run.traits.decayed()), shares[0]);
+                    (Run::new(parts.len(), DVec3::ZERO, run.properties.decayed()), shares[0]);
                 parts.push(Part { pose, friction });
             }
             Token::Open => {
@@ -145,62 +149,62 @@ pub(super) fn grow(tokens: Vec<Token>) -> Blueprint {
             }
             Token::Close => drop(forks.pop()),
             Token::Neuron(bracket) => {
-                let (stick, range) = (blueprint.sticks.len() - 1, run.traits.bend_range.0);
-                sites.push((bracket, Site { stick, power, range }));
+                let (stick, range) = (model.sticks.len() - 1, run.properties.bend_range.0);
+                attachments.push((bracket, Attachment { stick, power, range }));
             }
         }
     }
-    blueprint.cells = wire(sites);
-    blueprint
+    model.neuros = wire(attachments);
+    model
 }
 
 /// The latest stick, and what its muscles get unless they say otherwise.
 #[derive(Clone, Copy)]
-struct Site {
+struct Attachment {
     stick: usize,
     power: f64,
     range: f64,
 }
 
-impl Site {
-    fn cell(self, mut kind: Kind, inputs: Vec<(usize, f64)>) -> Cell {
+impl Attachment {
+    fn neuro(self, mut kind: Kind, inputs: Vec<(usize, f64)>) -> Neuro {
         if is_muscle(&kind.class) {
             kind.suggest("p", self.power);
         }
         if kind.class == BEND {
             kind.suggest("r", self.range);
         }
-        Cell { kind, part: Some(self.stick + 1), stick: Some(self.stick), inputs }
+        Neuro { kind, part: Some(self.stick + 1), stick: Some(self.stick), inputs }
     }
 }
 
-/// A cell for each bracket, followed by its private sensors and effectors.
-fn wire(sites: Vec<(Bracket, Site)>) -> Vec<Cell> {
+/// A neuro for each bracket, followed by its private sensors and effectors.
+fn wire(attachments: Vec<(Bracket, Attachment)>) -> Vec<Neuro> {
     let mut count = 0;
-    let first_cell = |(bracket, _): &(Bracket, Site)| {
+    let first_neuro = |(bracket, _): &(Bracket, Attachment)| {
         let private = bracket.inputs.iter().filter(|input| matches!(input.0, Origin::Private(_)));
         let first = count;
         count += 1 + private.count() + bracket.outputs.len();
         first
     };
-    let places: Vec<usize> = sites.iter().map(first_cell).collect();
-    let mut cells = Vec::with_capacity(count);
-    for (Bracket { kind, inputs, outputs, .. }, site) in sites {
-        let own = cells.len();
-        cells.push(site.cell(kind, Vec::new()));
+    let places: Vec<usize> = attachments.iter().map(first_neuro).collect();
+    let mut neuros = Vec::with_capacity(count);
+    for (Bracket { kind, inputs, outputs, .. }, attachment) in attachments {
+        let own = neuros.len();
+        neuros.push(attachment.neuro(kind, Vec::new()));
         for (origin, weight) in inputs {
             let source = match origin {
                 Origin::Bracket(id) => places[id],
                 Origin::Private(class) => {
-                    cells.push(site.cell(Kind::new(&class), Vec::new()));
-                    cells.len() - 1
+                    neuros.push(attachment.neuro(Kind::new(&class), Vec::new()));
+                    neuros.len() - 1
                 }
             };
-            cells[own].inputs.push((source, weight));
+            neuros[own].inputs.push((source, weight));
         }
         let effector =
-            |(class, weight): (String, _)| site.cell(Kind::new(&class), vec![(own, weight)]);
-        cells.extend(outputs.into_iter().map(effector));
+            |(class, weight): (String, _)| attachment.neuro(Kind::new(&class), vec![(own, weight)]);
+        neuros.extend(outputs.into_iter().map(effector));
     }
-    cells
+    neuros
 }

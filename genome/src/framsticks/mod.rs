@@ -3,18 +3,18 @@
 //! A [`Genome`] is the text that Framsticks itself reads. Either notation develops into parts,
 //! sticks and neurons, from which the body and the brain are built.
 
-mod anatomy;
-mod blueprint;
+mod body;
+mod circuit;
 mod classes;
 mod f0;
 mod f1;
+mod model;
 mod mutate;
-mod nerves;
 #[doc(hidden)]
 pub mod pool;
 mod settings;
-mod strand;
 mod syntax;
+mod tokens;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +22,9 @@ pub use settings::FramsticksSettings;
 
 use crate::random::Draw;
 use crate::{Brain, Encoding, GenomeError, Inviable, Phenotype, Rng};
-use blueprint::{Blueprint, fault, quoted};
+use model::{Model, fault, quoted};
 use mutate::Mutator;
-use strand::Strand;
+use tokens::Tokens;
 
 /// The longest genotype, in bytes.
 const MAX_LENGTH: usize = 256 << 10;
@@ -46,7 +46,7 @@ impl Genome {
     /// A checked genotype, and a warning about each thing in it that will not work as written.
     pub fn parse(text: &str) -> Result<(Self, Vec<String>), GenomeError> {
         let genome = Self(text.trim().into());
-        genome.develop().map(|blueprint| (genome, blueprint.warnings))
+        genome.develop().map(|model| (genome, model.warnings))
     }
 
     /// As Framsticks reads it.
@@ -78,22 +78,22 @@ impl Genome {
         Ok((notation, text.len() - genes.len()))
     }
 
-    fn develop(&self) -> Result<Blueprint, GenomeError> {
-        let mut blueprint = match self.notation()? {
+    fn develop(&self) -> Result<Model, GenomeError> {
+        let mut model = match self.notation()? {
             (Notation::F0, start) => f0::read(&self.0[start..])?,
             (Notation::F1, start) => {
                 let (tokens, warnings) = syntax::read(&self.0, start)?;
-                Blueprint { warnings, ..f1::grow(tokens) }
+                Model { warnings, ..f1::grow(tokens) }
             }
         };
-        blueprint.finish()?;
-        Ok(blueprint)
+        model.finish()?;
+        Ok(model)
     }
 
     /// `None` unless it is f1.
-    fn strand(&self) -> Option<Strand> {
+    fn tokens(&self) -> Option<Tokens> {
         let (_, start) = self.notation().ok().filter(|found| found.0 == Notation::F1)?;
-        syntax::read(&self.0, start).ok().map(|(tokens, _)| Strand(tokens))
+        syntax::read(&self.0, start).ok().map(|(tokens, _)| Tokens(tokens))
     }
 }
 
@@ -118,17 +118,17 @@ impl FramsticksEncoding {
         rng: &mut Rng,
         change: impl Fn(&mut Mutator<'_>) -> Option<()>,
     ) -> Option<Genome> {
-        let (original, settings) = (parent.strand()?, &self.settings);
+        let (original, settings) = (parent.tokens()?, &self.settings);
         let [fewest, most] = settings.sticks;
         let sticks = fewest.min(original.sticks())..=most.max(original.sticks());
         let most_neurons = settings.max_neurons.max(original.brackets().count());
         (0..DRAWS).find_map(|_| {
-            let mut mutator = Mutator { strand: original.clone(), settings, rng };
+            let mut mutator = Mutator { tokens: original.clone(), settings, rng };
             change(&mut mutator)?;
-            let strand = mutator.finish();
+            let tokens = mutator.finish();
             let fits =
-                sticks.contains(&strand.sticks()) && strand.brackets().count() <= most_neurons;
-            let child = Genome(syntax::write(&strand.0));
+                sticks.contains(&tokens.sticks()) && tokens.brackets().count() <= most_neurons;
+            let child = Genome(syntax::write(&tokens.0));
             (fits && child != *parent && child.develop().is_ok()).then_some(child)
         })
     }
@@ -136,7 +136,7 @@ impl FramsticksEncoding {
     /// `a` with a branch of `b`, if both are f1.
     fn mate(&self, a: &Genome, b: &Genome, replaces: bool, rng: &mut Rng) -> Genome {
         let mated = |donor| self.vary(a, rng, |mutator| mutator.receive(&donor, replaces));
-        b.strand().and_then(mated).unwrap_or_else(|| a.clone())
+        b.tokens().and_then(mated).unwrap_or_else(|| a.clone())
     }
 }
 
@@ -151,7 +151,7 @@ impl Encoding for FramsticksEncoding {
             // Once no more neurons fit, only a bare stick does.
             let grown = self.vary(&genome, rng, |mutator| mutator.grow());
             genome = grown.unwrap_or_else(|| Genome(format!("X{}", genome.0)));
-            sticks = genome.strand().map_or(wanted, |strand| strand.sticks());
+            sticks = genome.tokens().map_or(wanted, |tokens| tokens.sticks());
         }
         self.mutate(&mut genome, sticks, rng);
         genome
@@ -186,10 +186,10 @@ impl Encoding for FramsticksEncoding {
     }
 
     fn grow(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
-        let blueprint = genome.develop().map_err(|_| Inviable::Malformed)?;
-        let anatomy = anatomy::build(&blueprint, &self.settings);
-        let brain = Brain::new(nerves::build_circuit(&blueprint, &anatomy, &self.settings));
-        Ok(Phenotype::new(anatomy.body, brain, anatomy.genes))
+        let model = genome.develop().map_err(|_| Inviable::Malformed)?;
+        let built = body::build(&model, &self.settings);
+        let brain = Brain::new(circuit::build_circuit(&model, &built, &self.settings));
+        Ok(Phenotype::new(built.body, brain, built.genes))
     }
 
     fn write_text(&self, genome: &Genome) -> String {

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use super::classes::{BEND, Kind, TWIST, is_muscle, is_receptor, parameters};
 use super::settings::FramsticksSettings;
-use super::strand::{Strand, opposite};
 use super::syntax::{Bracket, Origin, Token};
+use super::tokens::{Tokens, opposite};
 use crate::random::Draw;
 use crate::{BRAIN_RATE, Rng, normal};
 
@@ -13,7 +13,7 @@ use crate::{BRAIN_RATE, Rng, normal};
 const MOST_MODIFIERS: usize = 12;
 
 pub(super) struct Mutator<'a> {
-    pub(super) strand: Strand,
+    pub(super) tokens: Tokens,
     pub(super) settings: &'a FramsticksSettings,
     pub(super) rng: &'a mut Rng,
 }
@@ -44,31 +44,31 @@ impl<'a> Mutator<'a> {
     }
 
     /// Mends the inputs whose source has gone, and drops the neurons that do nothing.
-    pub(super) fn finish(mut self) -> Strand {
-        let ids: Vec<usize> = self.strand.brackets().map(|bracket| bracket.id).collect();
+    pub(super) fn finish(mut self) -> Tokens {
+        let ids: Vec<usize> = self.tokens.brackets().map(|bracket| bracket.id).collect();
         let sources = self.sources();
-        for (origin, _) in self.strand.brackets_mut().flat_map(|bracket| &mut bracket.inputs) {
+        for (origin, _) in self.tokens.brackets_mut().flat_map(|bracket| &mut bracket.inputs) {
             if let Origin::Bracket(id) = origin
                 && !ids.contains(id)
             {
                 *id = self.rng.pick(sources.iter().copied()).unwrap_or(*id);
             }
         }
-        self.strand.collect();
-        self.strand
+        self.tokens.collect();
+        self.tokens
     }
 
     /// Takes a branch of the donor, in place of one of its own or beside it.
-    pub(super) fn receive(&mut self, donor: &Strand, replaces: bool) -> Option<()> {
+    pub(super) fn receive(&mut self, donor: &Tokens, replaces: bool) -> Option<()> {
         let stem = self.rng.pick(donor.stems().filter(|&stem| !donor.branch(stem).is_empty()))?;
         let mut gift = donor.copy(donor.branch(stem));
-        gift.renumber(self.strand.unused_id(), true);
+        gift.renumber(self.tokens.unused_id(), true);
         // Two tempos would drift out of step.
         let tempo = self.tempo();
         gift.brackets_mut().for_each(|bracket| bracket.kind.set("f0", tempo));
-        let stem = self.rng.pick(self.strand.stems())?;
+        let stem = self.rng.pick(self.tokens.stems())?;
         if replaces {
-            self.strand.0.splice(self.strand.branch(stem), gift.0);
+            self.tokens.0.splice(self.tokens.branch(stem), gift.0);
         } else {
             self.fork(stem, gift);
         }
@@ -77,8 +77,8 @@ impl<'a> Mutator<'a> {
 
     /// Adds a stick to a run, or one or two limbs beside it.
     pub(super) fn grow(&mut self) -> Option<()> {
-        let stem = self.rng.pick(self.strand.stems().skip(1))?;
-        let mut limb = Strand::default();
+        let stem = self.rng.pick(self.tokens.stems().skip(1))?;
+        let mut limb = Tokens::default();
         for _ in 0..self.rng.below(4) {
             limb.0.extend(self.rng.pick(self.settings.modifiers.chars()).map(Token::Modifier));
         }
@@ -88,7 +88,7 @@ impl<'a> Mutator<'a> {
             limb.0.extend(self.muscle(class));
         }
         if self.rng.chance(0.6) {
-            self.strand.0.splice(stem..stem, limb.0);
+            self.tokens.0.splice(stem..stem, limb.0);
         } else {
             self.fork(stem, limb);
         }
@@ -96,9 +96,9 @@ impl<'a> Mutator<'a> {
     }
 
     /// Puts a limb on one side of what grows from a stem, or the limb and its twin on both.
-    fn fork(&mut self, stem: usize, limb: Strand) {
-        let branch = self.strand.branch(stem);
-        let mut slots = vec![limb.clone(), self.strand.copy(branch.clone())];
+    fn fork(&mut self, stem: usize, limb: Tokens) {
+        let branch = self.tokens.branch(stem);
+        let mut slots = vec![limb.clone(), self.tokens.copy(branch.clone())];
         if self.rng.chance(0.6) {
             let mut twin = limb;
             twin.renumber(twin.unused_id(), false);
@@ -113,13 +113,13 @@ impl<'a> Mutator<'a> {
         }
         let slots: Vec<Vec<Token>> = slots.into_iter().map(|slot| slot.0).collect();
         let fork = [vec![Token::Open], slots.join(&Token::Comma), vec![Token::Close]];
-        self.strand.0.splice(branch, fork.concat());
+        self.tokens.0.splice(branch, fork.concat());
     }
 
     fn change_modifier(&mut self) -> Option<()> {
         let letter = self.rng.pick(self.settings.modifiers.chars())?;
         let place = self.place_of(|token| matches!(token, Token::Stick | Token::Open))?;
-        let (row, tokens) = (self.strand.modifiers(place), &mut self.strand.0);
+        let (row, tokens) = (self.tokens.modifiers(place), &mut self.tokens.0);
         if let Some(undone) =
             row.clone().find(|&at| tokens[at] == Token::Modifier(opposite(letter)))
         {
@@ -134,14 +134,14 @@ impl<'a> Mutator<'a> {
 
     fn remove_stick(&mut self) -> Option<()> {
         let stick = self.place_of(|token| *token == Token::Stick)?;
-        self.strand.0.drain(self.strand.modifiers(stick).start..self.strand.neurons(stick).end);
+        self.tokens.0.drain(self.tokens.modifiers(stick).start..self.tokens.neurons(stick).end);
         Some(())
     }
 
     /// Adds an empty slot, which turns its neighbours, or removes a slot, or a fork of one.
     fn change_slots(&mut self) -> Option<()> {
         let before = self.place_of(|token| matches!(token, Token::Open | Token::Comma))?;
-        let (end, tokens) = (self.strand.branch(before + 1).end, &mut self.strand.0);
+        let (end, tokens) = (self.tokens.branch(before + 1).end, &mut self.tokens.0);
         match (&tokens[before], tokens.get(end)?) {
             _ if self.rng.chance(0.4) => tokens.insert(end, Token::Comma),
             (Token::Comma, _) => drop(tokens.drain(before..end)),
@@ -154,22 +154,22 @@ impl<'a> Mutator<'a> {
     fn add_muscle(&mut self) -> Option<()> {
         let stick = self.place_of(|token| *token == Token::Stick)?;
         let class = if self.rng.chance(0.6) { BEND } else { TWIST };
-        let neurons = self.strand.neurons(stick);
+        let neurons = self.tokens.neurons(stick);
         let has_one = |one: &Bracket| one.muscles().any(|muscle| muscle == class);
         // A first stick has nothing to turn against.
-        if self.strand.copy(neurons.clone()).brackets().any(has_one)
-            || self.strand.modifiers(stick).start == 0
+        if self.tokens.copy(neurons.clone()).brackets().any(has_one)
+            || self.tokens.modifiers(stick).start == 0
         {
             return None;
         }
         let muscle = self.muscle(class);
-        self.strand.0.splice(neurons.end..neurons.end, muscle);
+        self.tokens.0.splice(neurons.end..neurons.end, muscle);
         Some(())
     }
 
     /// A muscle with a wave of its own, or with a neuron that reads what is already there.
     fn muscle(&mut self, class: &str) -> Vec<Token> {
-        let id = self.strand.unused_id();
+        let id = self.tokens.unused_id();
         let weight = rounded(self.rng.sign() * self.rng.between([0.15, 0.6]));
         if self.may_add("Sin") && self.rng.chance(0.8) {
             let inputs = vec![(Origin::Bracket(id), weight)];
@@ -199,24 +199,24 @@ impl<'a> Mutator<'a> {
 
     fn add_neuron(&mut self) -> Option<()> {
         let class = self.rng.pick(self.settings.neuron_classes.iter())?;
-        let (id, reader) = (self.strand.unused_id(), self.reader()?);
+        let (id, reader) = (self.tokens.unused_id(), self.reader()?);
         let neuron = self.neuron(id, class);
         let weight = rounded(0.2 * normal(self.rng));
-        self.strand.0[reader].bracket_mut()?.inputs.push((Origin::Bracket(id), weight));
+        self.tokens.0[reader].bracket_mut()?.inputs.push((Origin::Bracket(id), weight));
         let stick = self.place_of(|token| *token == Token::Stick)?;
-        self.strand.0.insert(stick + 1, Token::Neuron(neuron));
+        self.tokens.0.insert(stick + 1, Token::Neuron(neuron));
         Some(())
     }
 
     fn remove_neuron(&mut self) -> Option<()> {
         let place = self.place_of(|token| token.bracket().is_some())?;
-        self.strand.0.remove(place);
+        self.tokens.0.remove(place);
         Some(())
     }
 
     fn add_input(&mut self) -> Option<()> {
         let (reader, input) = (self.reader()?, self.input(0.2)?);
-        let inputs = &mut self.strand.0[reader].bracket_mut()?.inputs;
+        let inputs = &mut self.tokens.0[reader].bracket_mut()?.inputs;
         inputs.iter().all(|old| old.0 != input.0).then(|| inputs.push(input))
     }
 
@@ -224,7 +224,7 @@ impl<'a> Mutator<'a> {
     fn change_weight(&mut self) -> Option<()> {
         let place =
             self.place_of(|token| token.bracket().is_some_and(|it| !it.inputs.is_empty()))?;
-        let inputs = &mut self.strand.0[place].bracket_mut()?.inputs;
+        let inputs = &mut self.tokens.0[place].bracket_mut()?.inputs;
         let index = self.rng.below(inputs.len());
         if inputs.len() > 1 && self.rng.chance(0.15) {
             inputs.remove(index);
@@ -243,7 +243,7 @@ impl<'a> Mutator<'a> {
         };
         let has_any = |bracket: &Bracket| names(&bracket.kind.class).next().is_some();
         let place = self.place_of(|token| token.bracket().is_some_and(has_any))?;
-        let kind = &mut self.strand.0[place].bracket_mut()?.kind;
+        let kind = &mut self.tokens.0[place].bracket_mut()?.kind;
         let name = self.rng.pick(names(&kind.class))?;
         let (old, noise) = (kind.get(name), normal(self.rng));
         let new = match name {
@@ -257,7 +257,7 @@ impl<'a> Mutator<'a> {
 
     fn change_tempo(&mut self) -> Option<()> {
         let (factor, [slowest, fastest]) = (libm::exp(0.15 * normal(self.rng)), self.tempos());
-        for Bracket { kind, .. } in self.strand.brackets_mut() {
+        for Bracket { kind, .. } in self.tokens.brackets_mut() {
             let old = kind.get("f0");
             kind.set("f0", rounded((old.abs() * factor).clamp(slowest, fastest).copysign(old)));
         }
@@ -272,7 +272,7 @@ impl<'a> Mutator<'a> {
     /// That of its first wave, or a new one.
     fn tempo(&mut self) -> f64 {
         let (range, first) =
-            (self.tempos(), self.strand.brackets().find(|it| it.kind.class == "Sin"));
+            (self.tempos(), self.tokens.brackets().find(|it| it.kind.class == "Sin"));
         first.map_or_else(|| rounded(self.rng.between(range)), |wave| wave.kind.get("f0"))
     }
 
@@ -281,7 +281,7 @@ impl<'a> Mutator<'a> {
     }
 
     fn place_of(&mut self, test: impl Fn(&Token) -> bool + Clone) -> Option<usize> {
-        self.rng.pick(self.strand.places_of(test))
+        self.rng.pick(self.tokens.places_of(test))
     }
 
     /// The place of a bracket that can use another input. One would only throw a wave off its tempo.
@@ -292,7 +292,7 @@ impl<'a> Mutator<'a> {
 
     /// The ids of the brackets that have an output.
     fn sources(&self) -> Vec<usize> {
-        let sources = self.strand.brackets().filter(|bracket| !is_muscle(&bracket.kind.class));
+        let sources = self.tokens.brackets().filter(|bracket| !is_muscle(&bracket.kind.class));
         sources.map(|bracket| bracket.id).collect()
     }
 

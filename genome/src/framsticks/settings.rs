@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::blueprint::{MAX_NEURONS, MAX_STICKS, quoted};
 use super::classes::{is_known, is_muscle};
+use super::model::{MAX_NEURONS, MAX_STICKS, quoted};
 use super::syntax::MODIFIERS;
 use crate::GenomeError;
 use crate::encoding::within;

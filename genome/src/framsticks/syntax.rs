@@ -1,7 +1,7 @@
 //! Reads and writes the text of f1.
 
-use super::blueprint::{fault, number, quoted};
 use super::classes::{Kind, is_muscle};
+use super::model::{fault, number, quoted};
 use crate::GenomeError;
 
 pub(super) const MODIFIERS: &str = "LlRrCcQqFfMmWwAaSsIiEeDdGgBbHh";

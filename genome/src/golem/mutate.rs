@@ -10,7 +10,7 @@ use super::{Actuator, Genome, GolemEncoding, GolemSettings, Neuron};
 use crate::random::Draw;
 use crate::{Rng, normal};
 
-/// Standard deviations of a nudge: to a bar, as a share of its length, and to a weight.
+/// Standard deviations of a perturbation: to a bar, as a share of its length, and to a weight.
 const LENGTH_NUDGE: f64 = 0.2;
 const WEIGHT_NUDGE: f64 = 0.6;
 /// A mutation is given up after this many rounds in which nothing could be done.
@@ -24,7 +24,7 @@ impl GolemEncoding {
     pub(super) fn mutate_once(&self, genome: &mut Genome, rng: &mut Rng) {
         let chances = &self.settings.mutations;
         let kinds: [(f64, &[Operator]); 4] = [
-            (chances.nudge, &[nudge_length, nudge_weight]),
+            (chances.nudge, &[perturb_length, perturb_weight]),
             (chances.add_or_remove, &[add_bar, remove_bar, add_neuron, remove_neuron]),
             (chances.split, &[split_vertex, split_bar]),
             (chances.attach_or_detach, &[attach, detach]),
@@ -84,18 +84,18 @@ impl Genome {
 }
 
 /// An index into a list that has lost the item at `removed`.
-fn close_gap(index: &mut usize, removed: usize) {
+fn renumber(index: &mut usize, removed: usize) {
     *index -= usize::from(*index > removed);
 }
 
-fn nudge_length(genome: &mut Genome, _: &GolemSettings, rng: &mut Rng) -> Option<()> {
+fn perturb_length(genome: &mut Genome, _: &GolemSettings, rng: &mut Rng) -> Option<()> {
     let bar = rng.pick(0..genome.bars.len())?;
     genome.bars[bar].length *= 1.0 + LENGTH_NUDGE * rng.between([0.0, 1.0]) * normal(rng);
     Some(())
 }
 
 /// A threshold counts as the weight from a neuron that always fires.
-fn nudge_weight(genome: &mut Genome, _: &GolemSettings, rng: &mut Rng) -> Option<()> {
+fn perturb_weight(genome: &mut Genome, _: &GolemSettings, rng: &mut Rng) -> Option<()> {
     let neuron = rng.pick(0..genome.neurons.len())?;
     let Neuron { threshold, weights } = &mut genome.neurons[neuron];
     let which = rng.below(weights.len() + 1);
@@ -118,9 +118,9 @@ fn remove_bar(genome: &mut Genome, _: &GolemSettings, rng: &mut Rng) -> Option<(
     let bar = genome.bars_at(tip).next()?;
     genome.vertices.remove(tip);
     genome.bars.remove(bar);
-    genome.bars.iter_mut().flat_map(|bar| &mut bar.ends).for_each(|end| close_gap(end, tip));
+    genome.bars.iter_mut().flat_map(|bar| &mut bar.ends).for_each(|end| renumber(end, tip));
     genome.actuators.retain(|actuator| actuator.bar != bar);
-    genome.actuators.iter_mut().for_each(|actuator| close_gap(&mut actuator.bar, bar));
+    genome.actuators.iter_mut().for_each(|actuator| renumber(&mut actuator.bar, bar));
     Some(())
 }
 
@@ -137,7 +137,7 @@ fn remove_neuron(genome: &mut Genome, _: &GolemSettings, rng: &mut Rng) -> Optio
     let idle = rng.pick((0..genome.neurons.len()).filter(is_idle))?;
     genome.neurons.remove(idle);
     genome.neurons.iter_mut().for_each(|neuron| _ = neuron.weights.remove(idle));
-    genome.actuators.iter_mut().for_each(|actuator| close_gap(&mut actuator.neuron, idle));
+    genome.actuators.iter_mut().for_each(|actuator| renumber(&mut actuator.neuron, idle));
     Some(())
 }
 

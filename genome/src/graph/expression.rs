@@ -3,16 +3,16 @@
 use super::collect::NeuronSet;
 use super::genes::{Genome, Input};
 use super::settings::GraphSettings;
-use super::skeleton::{Part, unroll};
+use super::tree::{Part, unroll};
 
 /// The place of an input in a genome.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Socket {
+pub(super) enum InputLocus {
     Effector { node: usize, axis: usize },
     Neuron { home: Option<usize>, index: usize, input: usize },
 }
 
-impl Socket {
+impl InputLocus {
     /// Its node, or `None` if it is central.
     pub(super) fn home(self) -> Option<usize> {
         match self {
@@ -46,7 +46,7 @@ pub(super) struct Expression {
     pub(super) connections: Vec<(usize, usize)>,
     /// By home and index.
     pub(super) neurons: Vec<(Option<usize>, usize)>,
-    pub(super) sockets: Vec<Socket>,
+    pub(super) loci: Vec<InputLocus>,
 }
 
 impl Expression {
@@ -61,18 +61,18 @@ impl Expression {
         }));
 
         let live = NeuronSet::feeding(genome, &effectors);
-        let mut sockets: Vec<_> =
-            effectors.iter().map(|&(node, axis)| Socket::Effector { node, axis }).collect();
+        let mut loci: Vec<_> =
+            effectors.iter().map(|&(node, axis)| InputLocus::Effector { node, axis }).collect();
         let mut neurons = Vec::new();
         for home in nodes.iter().copied().map(Some).chain([None]) {
             let all = genome.neurons(home).iter().enumerate();
             for (index, neuron) in all.filter(|(_, neuron)| live.contains(home, neuron.id)) {
                 neurons.push((home, index));
                 let inputs = 0..neuron.function.arity();
-                sockets.extend(inputs.map(|input| Socket::Neuron { home, index, input }));
+                loci.extend(inputs.map(|input| InputLocus::Neuron { home, index, input }));
             }
         }
-        Self { parts, nodes, connections, neurons, sockets }
+        Self { parts, nodes, connections, neurons, loci }
     }
 
     /// The parts that one connection makes.

@@ -1,9 +1,9 @@
 //! Sims' two ways of mating graphs.
 
+use super::body_genes::random_connection;
 use super::expression::Expression;
 use super::genes::Genome;
 use super::settings::GraphSettings;
-use super::shoots::random_connection;
 use crate::Rng;
 use crate::random::Draw;
 

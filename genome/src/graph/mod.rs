@@ -3,19 +3,19 @@
 //! A [`Genome`] is a graph of nodes, which may have cycles. Growth walks it from the first
 //! node and makes one part per visit, each with its own copy of its node's neurons.
 
-mod anatomy;
+mod body;
+mod body_genes;
+mod brain_genes;
+mod circuit;
 mod collect;
+mod colour_genes;
 mod expression;
 mod genes;
 mod mate;
 mod mutate;
-mod nerves;
-mod paint;
 mod reflex;
 mod settings;
-mod shoots;
-mod skeleton;
-mod synapses;
+mod tree;
 mod validate;
 
 use sphyl_physics::Body;
@@ -29,7 +29,7 @@ pub use settings::{EffectorKind, GraphSettings, MutationWeights, PartShape};
 
 use crate::random::Draw;
 use crate::{Brain, Encoding, GenomeError, Inviable, Phenotype, Rng};
-use skeleton::Part;
+use tree::Part;
 
 /// Parts that overlap by more than this at rest, in metres, are buried.
 const OVERLAP_TOLERANCE: f64 = 1e-3;
@@ -54,11 +54,11 @@ impl GraphEncoding {
 
     /// The body of a valid genome, however few its parts.
     fn grow_body(&self, genome: &Genome) -> Result<(Vec<Part>, Body), Inviable> {
-        let parts = skeleton::unroll(genome, self.settings.max_parts);
+        let parts = tree::unroll(genome, self.settings.max_parts);
         if parts.len() > self.settings.max_parts {
             return Err(Inviable::TooManyParts);
         }
-        let body = anatomy::build_body(genome, &parts, &self.settings);
+        let body = body::build_body(genome, &parts, &self.settings);
         if body.deepest_overlap() > OVERLAP_TOLERANCE {
             return Err(Inviable::BuriedPart);
         }
@@ -88,13 +88,15 @@ impl Encoding for GraphEncoding {
         let settings = &self.settings;
         let least = settings.min_parts.max(2);
         let wanted = least + rng.below(settings.max_parts - least + 1);
-        let (mut genome, mut size) = (shoots::seedling(settings, rng), 1);
+        let (mut genome, mut size) = (body_genes::single_part(settings, rng), 1);
         for _ in 0..20 + 2 * wanted {
             let mut larger = genome.clone();
             let [node, other] = [(); 2].map(|()| rng.below(genome.nodes.len()));
             match rng.weighted(&[(None, 5.0), (Some(node), 4.0), (Some(other), 1.0)]) {
-                None => shoots::add_node(&mut larger, node, settings, rng),
-                Some(target) => shoots::add_connection(&mut larger, [node, target], settings, rng),
+                None => body_genes::add_node(&mut larger, node, settings, rng),
+                Some(target) => {
+                    body_genes::add_connection(&mut larger, [node, target], settings, rng)
+                }
             };
             match self.grow_body(&larger) {
                 Ok((parts, _)) if (size + 1..=wanted).contains(&parts.len()) => {
@@ -107,8 +109,8 @@ impl Encoding for GraphEncoding {
             }
         }
         genome.collect_garbage(settings.max_nodes);
-        paint::paint_bare_nodes(&mut genome, settings, rng);
-        reflex::endow(&mut genome, settings, rng);
+        colour_genes::add_missing_colours(&mut genome, settings, rng);
+        reflex::add_random_reflexes(&mut genome, settings, rng);
         genome
     }
 
@@ -121,7 +123,7 @@ impl Encoding for GraphEncoding {
                 mutant
             });
         }
-        paint::paint_bare_nodes(genome, &self.settings, rng);
+        colour_genes::add_missing_colours(genome, &self.settings, rng);
     }
 
     fn crossover(&self, a: &Genome, b: &Genome, rng: &mut Rng) -> Genome {
@@ -146,7 +148,7 @@ impl Encoding for GraphEncoding {
         if parts.len() < self.settings.min_parts {
             return Err(Inviable::TooFewParts);
         }
-        let (circuit, colours) = nerves::build_circuit(genome, &parts, &body, &self.settings);
+        let (circuit, colours) = circuit::build_circuit(genome, &parts, &body, &self.settings);
         let genes = parts.iter().map(|part| part.node).collect();
         Ok(Phenotype { colours, ..Phenotype::new(body, Brain::new(circuit), genes) })
     }

@@ -1,12 +1,12 @@
 //! One mutation, drawn from Sims' steps on the body graph and on the neural graphs.
 
-use super::expression::{Expression, Socket};
+use super::body_genes::{add_connection, add_node, random_joint, random_symmetry};
+use super::brain_genes::{add_neuron, oscillator_inputs, random_function, random_source};
+use super::colour_genes::mutate_colour;
+use super::expression::{Expression, InputLocus};
 use super::genes::{Genome, Input, Reflection, Signal, Source};
-use super::paint::mutate_colour;
 use super::reflex::vary_reflex;
 use super::settings::{GraphSettings, PartShape};
-use super::shoots::{add_connection, add_node, random_joint, random_symmetry};
-use super::synapses::{add_neuron, oscillator_inputs, random_function, random_source};
 use super::validate::{ANGLE, LAG, MAX_PARTS, SCALE, TILT, WEIGHT};
 use crate::random::Draw;
 use crate::{Rng, normal};
@@ -65,12 +65,12 @@ impl Mutation<'_> {
         match rng.below(10) {
             0..5 => {
                 let axis = rng.below(if settings.shape == PartShape::Box { 3 } else { 2 });
-                nudge(&mut node.size[axis], noise, settings.sizes()[axis]);
+                perturb(&mut node.size[axis], noise, settings.sizes()[axis]);
             }
             5..7 if has_joint => {
                 let is_ball = node.joint == JointType::Spherical;
                 let axis = if is_ball { 2 } else { rng.pick(node.joint_axes())? };
-                nudge(&mut node.joint_limits[axis], noise, settings.joint_limit);
+                perturb(&mut node.joint_limits[axis], noise, settings.joint_limit);
             }
             7 if has_joint => node.joint = random_joint(settings, rng),
             8..10 if recurs => {
@@ -102,15 +102,15 @@ impl Mutation<'_> {
         let gene = &mut self.genome.nodes[node].connections[index];
         let is_paired = gene.reflection == Reflection::Paired;
         match self.rng.below(22) {
-            0..3 => nudge(&mut gene.along, noise, [-1.0, 1.0]),
-            3..5 if is_free => spin(&mut gene.around, noise / 2.0, ANGLE),
-            5..7 if is_free => spin(&mut gene.orientation[0], noise / 2.0, ANGLE),
-            7..10 => nudge(&mut gene.orientation[1], noise, TILT),
-            10..12 if is_free => nudge(&mut gene.orientation[2], noise, TILT),
-            12..14 => nudge(&mut gene.scale, noise, SCALE),
-            14..18 if has_rhythm => spin(&mut gene.lag, noise, LAG),
+            0..3 => perturb(&mut gene.along, noise, [-1.0, 1.0]),
+            3..5 if is_free => perturb_angle(&mut gene.around, noise / 2.0, ANGLE),
+            5..7 if is_free => perturb_angle(&mut gene.orientation[0], noise / 2.0, ANGLE),
+            7..10 => perturb(&mut gene.orientation[1], noise, TILT),
+            10..12 if is_free => perturb(&mut gene.orientation[2], noise, TILT),
+            12..14 => perturb(&mut gene.scale, noise, SCALE),
+            14..18 if has_rhythm => perturb_angle(&mut gene.lag, noise, LAG),
             18 if has_rhythm && is_paired && parent_is_free => {
-                spin(&mut gene.mirror_lag, noise, LAG)
+                perturb_angle(&mut gene.mirror_lag, noise, LAG)
             }
             19 => {
                 let others = [Reflection::Plain, Reflection::Mirrored, Reflection::Paired];
@@ -152,33 +152,33 @@ impl Mutation<'_> {
 
     /// Splices a neuron into an input, in the reader's own node or in the centre.
     fn add_neuron(&mut self) -> Option<()> {
-        let socket = self.socket()?;
-        let old = socket.get(self.genome);
-        let home = socket.home().filter(|_| self.rng.chance(0.85));
+        let locus = self.locus()?;
+        let old = locus.get(self.genome);
+        let home = locus.home().filter(|_| self.rng.chance(0.85));
         // A central neuron cannot read what is relative to a part.
-        let first = (home == socket.home()).then_some(Input { weight: 1.0, ..old });
+        let first = (home == locus.home()).then_some(Input { weight: 1.0, ..old });
         let id = add_neuron(self.genome, home, first, self.settings, self.rng)?;
         let source = home.map_or(Source::Central(id), |_| Source::Own(Signal::Neuron(id)));
-        socket.set(self.genome, Input { source, weight: audible(old.weight) });
+        locus.set(self.genome, Input { source, weight: nonzero_weight(old.weight) });
         Some(())
     }
 
     fn weight(&mut self) -> Option<()> {
-        let socket = self.socket()?;
-        let Input { source, weight } = socket.get(self.genome);
+        let locus = self.locus()?;
+        let Input { source, weight } = locus.get(self.genome);
         let weight = match self.rng.chance(0.05) {
             true => -weight,
             false => weight + 2.0 * self.noise() * weight.abs().max(1.0),
         };
-        socket.set(self.genome, Input { source, weight: weight.clamp(WEIGHT[0], WEIGHT[1]) });
+        locus.set(self.genome, Input { source, weight: weight.clamp(WEIGHT[0], WEIGHT[1]) });
         Some(())
     }
 
     fn rewire(&mut self) -> Option<()> {
-        let socket = self.socket()?;
-        let source = random_source(self.genome, socket.home(), self.settings, self.rng);
-        let weight = audible(socket.get(self.genome).weight);
-        socket.set(self.genome, Input { source, weight });
+        let locus = self.locus()?;
+        let source = random_source(self.genome, locus.home(), self.settings, self.rng);
+        let weight = nonzero_weight(locus.get(self.genome).weight);
+        locus.set(self.genome, Input { source, weight });
         Some(())
     }
 
@@ -187,7 +187,7 @@ impl Mutation<'_> {
             self.genome.symmetry = random_symmetry(self.settings, self.rng);
         } else if self.settings.shared_rhythm {
             let noise = self.noise();
-            nudge(&mut self.genome.tempo, noise, self.settings.frequency);
+            perturb(&mut self.genome.tempo, noise, self.settings.frequency);
         }
         Some(())
     }
@@ -204,23 +204,23 @@ impl Mutation<'_> {
     }
 
     /// An expressed input. Those that read the tempo are left alone, so oscillators keep in step.
-    fn socket(&mut self) -> Option<Socket> {
-        let sockets = self.expressed.sockets.iter().copied();
-        self.rng.pick(sockets.filter(|socket| socket.get(self.genome).source != Source::Tempo))
+    fn locus(&mut self) -> Option<InputLocus> {
+        let loci = self.expressed.loci.iter().copied();
+        self.rng.pick(loci.filter(|locus| locus.get(self.genome).source != Source::Tempo))
     }
 }
 
 /// A weight through which a new source can be heard.
-fn audible(weight: f64) -> f64 {
+fn nonzero_weight(weight: f64) -> f64 {
     if weight == 0.0 { 0.5 } else { weight }
 }
 
 /// Moves a gene by a share of its range, and stops at the ends.
-fn nudge(gene: &mut f64, share: f64, [low, high]: [f64; 2]) {
+fn perturb(gene: &mut f64, share: f64, [low, high]: [f64; 2]) {
     *gene = (*gene + share * (high - low)).clamp(low, high);
 }
 
 /// Moves a gene by a share of a range whose ends meet, and whose middle is 0.
-fn spin(gene: &mut f64, share: f64, [low, high]: [f64; 2]) {
+fn perturb_angle(gene: &mut f64, share: f64, [low, high]: [f64; 2]) {
     *gene = libm::remainder(*gene + share * (high - low), high - low);
 }

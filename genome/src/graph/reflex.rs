@@ -4,10 +4,10 @@
 //! to steer by Sims' mutations alone. A reflex adds the light to what an input already reads,
 //! through an ordinary sum neuron. Its place, sign and strength are random.
 
+use super::brain_genes::free_id;
 use super::genes::{Genome, Input, Neuron, Signal, Source};
 use super::settings::GraphSettings;
-use super::skeleton::{Part, unroll};
-use super::synapses::free_id;
+use super::tree::{Part, unroll};
 use super::validate::WEIGHT;
 use crate::brain::Function;
 use crate::random::Draw;
@@ -23,7 +23,7 @@ impl Source {
 }
 
 /// Gives a random genome its reflexes.
-pub(super) fn endow(genome: &mut Genome, settings: &GraphSettings, rng: &mut Rng) {
+pub(super) fn add_random_reflexes(genome: &mut Genome, settings: &GraphSettings, rng: &mut Rng) {
     if settings.lights == 0 || settings.reflexes == 0.0 {
         return;
     }
@@ -65,7 +65,7 @@ struct Reflex<'a> {
 impl Reflex<'_> {
     /// A mirrored part sees the mirror image, so the two of a pair answer a light to one side
     /// differently.
-    fn sight(&self, component: usize, weight: f64) -> Input {
+    fn light_input(&self, component: usize, weight: f64) -> Input {
         let signal = Signal::Light { light: self.light, axis: component as u8 };
         Input { source: Source::Own(signal), weight: weight.clamp(WEIGHT[0], WEIGHT[1]) }
     }
@@ -74,13 +74,13 @@ impl Reflex<'_> {
     fn bend(&mut self, axis: usize, component: usize, gain: f64) -> Option<()> {
         let node = &self.genome.nodes[self.part.node];
         node.joint_axes().find(|&other| other == axis)?;
-        let (old, sight) = (node.effectors[axis], self.sight(component, gain));
-        self.genome.nodes[self.part.node].effectors[axis] = if old.source == sight.source {
-            self.sight(component, old.weight + gain)
-        } else if self.part.beats_about(axis, self.genome.symmetry) {
+        let (old, light_input) = (node.effectors[axis], self.light_input(component, gain));
+        self.genome.nodes[self.part.node].effectors[axis] = if old.source == light_input.source {
+            self.light_input(component, old.weight + gain)
+        } else if self.part.oscillates_about(axis, self.genome.symmetry) {
             self.add(old, component, gain)?
         } else {
-            sight
+            light_input
         };
         Some(())
     }
@@ -114,20 +114,20 @@ impl Reflex<'_> {
 
     /// An input that reads `old` plus the light. A sum that `old` reads is used if it has a place.
     fn add(&mut self, old: Input, component: usize, gain: f64) -> Option<Input> {
-        let (sight, node) = (self.sight(component, gain), self.part.node);
+        let (light_input, node) = (self.light_input(component, gain), self.part.node);
         let is_read = |neuron: &&mut Neuron| {
             neuron.function == Function::Sum && old.source == Source::Own(Signal::Neuron(neuron.id))
         };
         if let Some(sum) = self.genome.nodes[node].neurons.iter_mut().find(is_read) {
-            let same = sum.inputs.iter().position(|input| input.source == sight.source);
+            let same = sum.inputs.iter().position(|input| input.source == light_input.source);
             if let Some(place) = same.or(sum.inputs.iter().position(|input| input.weight == 0.0)) {
                 let weight = (sum.inputs[place].weight + gain).clamp(WEIGHT[0], WEIGHT[1]);
-                sum.inputs[place] = Input { weight, ..sight };
+                sum.inputs[place] = Input { weight, ..light_input };
                 return Some(old);
             }
         }
         let id = free_id(self.genome, Some(node), self.settings)?;
-        let inputs = [old, sight, Input::constant(0.0)];
+        let inputs = [old, light_input, Input::constant(0.0)];
         self.genome.nodes[node].neurons.push(Neuron { id, function: Function::Sum, inputs });
         Some(Input { source: Source::Own(Signal::Neuron(id)), weight: 1.0 })
     }

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::genes::{Colour, Connection, Genome, Input, Neuron, Node, Signal, Source};
-use super::skeleton::unroll;
+use super::tree::unroll;
 use crate::GenomeError;
 use crate::encoding::within;
 

@@ -13,9 +13,9 @@
 //! assert!(swarm.order().max_speed <= 5.001);
 //! ```
 
-mod flight;
 mod grid;
 mod order;
+mod simulation;
 #[cfg(test)]
 mod tests;
 
@@ -25,8 +25,8 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 pub use crate::simulation::Order;
-pub use flight::Flight;
 use grid::{Grid, Neighbours};
+pub use simulation::SwarmSimulation;
 
 /// How many steps are shown in a second.
 pub const STEP_RATE: u32 = 30;

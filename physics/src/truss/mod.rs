@@ -1,12 +1,12 @@
 //! Elastic bars on ball joints, moving quasi-statically, after GOLEM (Lipson & Pollack 2000).
 //!
-//! A [`Truss`] has no momentum. Each step of a [`Crawl`] lengthens or shortens its pistons a
-//! little, and then lets it sink to the nearest minimum of its energy.
+//! A [`Truss`] has no momentum. Each step of a [`TrussSimulation`] lengthens or shortens its
+//! pistons a little, and then lets it sink to the nearest minimum of its energy.
 
-mod crawl;
-mod grip;
+mod contact;
 mod matrix;
 mod relax;
+mod simulation;
 #[cfg(test)]
 mod tests;
 
@@ -16,8 +16,8 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{Actuator, Body, Drive, Geometry, Joint, JointKind, Link, Pose, Shape, World};
-pub use crawl::Crawl;
 use relax::Relaxation;
+pub use simulation::TrussSimulation;
 
 /// Of the ball at each vertex, in metres. Only the balls touch the ground.
 pub const BALL_RADIUS: f64 = 0.012;

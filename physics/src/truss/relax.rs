@@ -6,7 +6,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::grip::{self, Grip};
+use super::contact::{self, BallContact};
 use super::matrix::{Matrix, outer};
 use super::{Bar, STRENGTH};
 use crate::World;
@@ -34,7 +34,7 @@ pub(super) struct Relaxation {
     pub(super) positions: Vec<DVec3>,
     pub(super) bars: Vec<Bar>,
     pub(super) masses: Vec<f64>,
-    pub(super) grips: Vec<Grip>,
+    pub(super) contacts: Vec<BallContact>,
     /// Coulomb's coefficient.
     friction: f64,
     gravity: DVec3,
@@ -70,7 +70,7 @@ impl Relaxation {
             bars: bars.to_vec(),
             weight: world.gravity.length() * masses.iter().sum::<f64>(),
             masses,
-            grips: vec![Grip::new(world.ground.as_ref()); positions.len()],
+            contacts: vec![BallContact::new(world.ground.as_ref()); positions.len()],
             friction: 0.0,
             gravity: world.gravity,
             tensions: vec![0.0; bars.len()],
@@ -112,7 +112,8 @@ impl Relaxation {
     }
 
     fn energy(&self, positions: &[DVec3]) -> f64 {
-        let of_ground = self.grips.iter().zip(positions).map(|(grip, &at)| grip.energy(at));
+        let of_ground =
+            self.contacts.iter().zip(positions).map(|(contact, &at)| contact.energy(at));
         self.stored_energy(positions) + of_ground.sum::<f64>()
     }
 
@@ -122,15 +123,16 @@ impl Relaxation {
     /// truss moves, and corrected whenever they are further out than its balance.
     pub(super) fn relax(&mut self) -> bool {
         for step in 1..=MAX_STEPS {
-            for (grip, &at) in self.grips.iter_mut().zip(&self.positions) {
-                grip.arrive(at, LANDING_LOAD * self.weight * self.friction);
+            for (contact, &at) in self.contacts.iter_mut().zip(&self.positions) {
+                contact.touch_down(at, LANDING_LOAD * self.weight * self.friction);
             }
             if step.is_multiple_of(SLIDE_STEPS) {
                 self.settle();
             }
             self.find_forces();
-            let balls = self.grips.iter().zip(&self.positions);
-            let error = balls.map(|(grip, &at)| grip.error(at, self.friction)).fold(0.0, f64::max);
+            let balls = self.contacts.iter().zip(&self.positions);
+            let error =
+                balls.map(|(contact, &at)| contact.error(at, self.friction)).fold(0.0, f64::max);
             let mut vertices = self.forces.iter().zip(&self.masses);
             let is_balanced = vertices.all(|(force, mass)| force.length() <= TOLERANCE * mass);
             if error > FRICTION_TOLERANCE * self.weight {
@@ -154,24 +156,25 @@ impl Relaxation {
     }
 
     fn settle(&mut self) {
-        for (grip, &at) in self.grips.iter_mut().zip(&self.positions) {
-            grip.settle(at, self.friction);
+        for (contact, &at) in self.contacts.iter_mut().zip(&self.positions) {
+            contact.settle(at, self.friction);
         }
     }
 
     fn correct_friction(&mut self) {
-        for ((grip, &at), force) in self.grips.iter_mut().zip(&self.positions).zip(&mut self.forces)
+        for ((contact, &at), force) in
+            self.contacts.iter_mut().zip(&self.positions).zip(&mut self.forces)
         {
-            *force -= grip.force(at);
-            grip.correct(at, self.friction);
-            *force += grip.force(at);
+            *force -= contact.force(at);
+            contact.correct(at, self.friction);
+            *force += contact.force(at);
         }
     }
 
     fn find_forces(&mut self) {
         for (vertex, force) in self.forces.iter_mut().enumerate() {
             *force = self.masses[vertex] * self.gravity
-                + self.grips[vertex].force(self.positions[vertex]);
+                + self.contacts[vertex].force(self.positions[vertex]);
         }
         for (bar, span) in self.bars.iter().zip(&mut self.spans) {
             let offset = across(bar, &self.positions);
@@ -186,7 +189,7 @@ impl Relaxation {
         let Self { matrix, step, bend, .. } = self;
         matrix.reset(|vertex| {
             let damping = DMat3::IDENTITY * (self.damping * self.masses[vertex]);
-            damping + self.grips[vertex].stiffness(self.positions[vertex])
+            damping + self.contacts[vertex].stiffness(self.positions[vertex])
         });
         for ((bar, tension), &(axis, length)) in
             self.bars.iter().zip(&self.tensions).zip(&self.spans)
@@ -216,12 +219,12 @@ impl Relaxation {
     fn descend(&mut self) -> bool {
         let energy = self.energy(&self.positions);
         let mut share: f64 = 1.0;
-        for (vertex, grip) in self.grips.iter().enumerate() {
+        for (vertex, contact) in self.contacts.iter().enumerate() {
             // Stop where the first ball to land has sunk as far as its own weight would take it.
-            let sag = (self.masses[vertex] * self.gravity.length()).max(1e-3) / grip::STIFFNESS;
-            let (depth, step) = (grip.depth(self.positions[vertex]), self.step[vertex]);
-            if depth <= 0.0 && grip.normal.dot(step) < 0.0 {
-                share = share.min((depth - sag) / grip.normal.dot(step));
+            let sag = (self.masses[vertex] * self.gravity.length()).max(1e-3) / contact::STIFFNESS;
+            let (depth, step) = (contact.depth(self.positions[vertex]), self.step[vertex]);
+            if depth <= 0.0 && contact.normal.dot(step) < 0.0 {
+                share = share.min((depth - sag) / contact.normal.dot(step));
             }
             share = share.min(LONGEST_STEP / step.length());
         }
@@ -246,8 +249,8 @@ impl Relaxation {
             let stretch = length - bar.length + axis.dot(across(bar, &self.step));
             *tension += share * (bar.stiffness * stretch - *tension);
         }
-        for (vertex, grip) in self.grips.iter_mut().enumerate() {
-            grip.expect(self.positions[vertex], self.step[vertex]);
+        for (vertex, contact) in self.contacts.iter_mut().enumerate() {
+            contact.update_dual(self.positions[vertex], self.step[vertex]);
         }
         std::mem::swap(&mut self.positions, &mut self.trial);
     }

@@ -17,10 +17,10 @@ fn truss(vertices: &[[f64; 3]], bars: &[[usize; 2]], pistons: &[usize], stiffnes
     Truss { bars: bars.iter().map(bar).collect(), vertices, pistons, piston_speed: 0.02 }
 }
 
-fn run(crawl: &mut Crawl, controls: &[f32], steps: usize) {
-    crawl.set_controls(controls);
-    (0..steps).for_each(|_| crawl.step());
-    assert!(!crawl.diverged());
+fn run(simulation: &mut TrussSimulation, controls: &[f32], steps: usize) {
+    simulation.set_controls(controls);
+    (0..steps).for_each(|_| simulation.step());
+    assert!(!simulation.diverged());
 }
 
 /// Three feet on a circle, and an apex above their middle.
@@ -39,10 +39,10 @@ const TETRAHEDRON: [[usize; 2]; 6] = [[0, 3], [1, 3], [2, 3], [0, 1], [1, 2], [2
 /// How far the apex has sunk toward the feet, and its weight.
 fn sag(truss: &Truss, friction: bool) -> (f64, f64) {
     let body = truss.body();
-    let mut crawl = Crawl::new(truss, &body, &World::land(), 0.1);
-    crawl.set_friction(friction);
-    run(&mut crawl, &[], 1);
-    let height = (crawl.link_pose(3).position - crawl.link_pose(0).position).z;
+    let mut simulation = TrussSimulation::new(truss, &body, &World::land(), 0.1);
+    simulation.set_friction(friction);
+    run(&mut simulation, &[], 1);
+    let height = (simulation.link_pose(3).position - simulation.link_pose(0).position).z;
     ((truss.vertices[3] - truss.vertices[0]).z - height, 9.81 * truss.masses(&body)[3])
 }
 
@@ -72,12 +72,12 @@ fn it_holds_on_a_slope_until_the_angle_of_friction() {
         let gravity = 9.81 * DVec3::new(slope, 0.0, -1.0).normalize();
         let mut world = World::land();
         world.gravity = gravity;
-        let mut crawl = Crawl::new(&truss, &truss.body(), &world, 0.1);
-        (0..5).for_each(|_| crawl.step());
-        let rested = crawl.centre_of_mass();
-        (0..50).for_each(|_| crawl.step());
-        assert_eq!(crawl.diverged(), slides, "{slope}");
-        assert!(slides || crawl.centre_of_mass().distance(rested) < 1e-9);
+        let mut simulation = TrussSimulation::new(&truss, &truss.body(), &world, 0.1);
+        (0..5).for_each(|_| simulation.step());
+        let rested = simulation.centre_of_mass();
+        (0..50).for_each(|_| simulation.step());
+        assert_eq!(simulation.diverged(), slides, "{slope}");
+        assert!(slides || simulation.centre_of_mass().distance(rested) < 1e-9);
     }
 }
 
@@ -87,22 +87,24 @@ fn an_inchworm_gains_one_stroke_in_each_cycle() {
     let mut worm =
         truss(&[[0.0; 3], [0.05, 0.0, 0.0], [0.1, 0.0, 0.0]], &[[0, 1], [1, 2]], &[0, 1], 50_000.0);
     worm.pistons.iter_mut().for_each(|piston| piston.range = 0.001);
-    let mut crawl = Crawl::new(&worm, &worm.body(), &World::land(), 0.01);
-    let cycle = |crawl: &mut Crawl| {
-        [[0.0, 1.0], [1.0, 0.0], [0.0, 0.0]].iter().for_each(|controls| run(crawl, controls, 5));
-        crawl.centre_of_mass()
+    let mut simulation = TrussSimulation::new(&worm, &worm.body(), &World::land(), 0.01);
+    let cycle = |simulation: &mut TrussSimulation| {
+        [[0.0, 1.0], [1.0, 0.0], [0.0, 0.0]]
+            .iter()
+            .for_each(|controls| run(simulation, controls, 5));
+        simulation.centre_of_mass()
     };
-    run(&mut crawl, &[0.0, 0.0], 1);
-    let (first, second) = (cycle(&mut crawl), cycle(&mut crawl));
+    run(&mut simulation, &[0.0, 0.0], 1);
+    let (first, second) = (cycle(&mut simulation), cycle(&mut simulation));
     assert!(((second - first).x / 0.001 - 1.0).abs() < 0.05, "{}", second - first);
 }
 
 #[test]
 fn a_bar_does_not_balance_on_its_end() {
     let pole = truss(&[[0.0; 3], [0.0, 0.0, 0.3]], &[[0, 1]], &[], 50_000.0);
-    let mut crawl = Crawl::new(&pole, &pole.body(), &World::land(), 0.1);
-    run(&mut crawl, &[], 1);
-    assert!(crawl.centre_of_mass().z < BALL_RADIUS);
+    let mut simulation = TrussSimulation::new(&pole, &pole.body(), &World::land(), 0.1);
+    run(&mut simulation, &[], 1);
+    assert!(simulation.centre_of_mass().z < BALL_RADIUS);
 }
 
 /// How far the centre of mass goes under Newton's laws, in small explicit steps, if each set of
@@ -146,10 +148,11 @@ fn a_crawler_goes_where_it_would_with_momentum_and_slow_pistons() {
     let expected = travel_with_momentum(&crawler, &gait, 4.0);
     assert!(expected.length() > 0.003, "{expected}");
     for steps in [10, 40] {
-        let mut crawl = Crawl::new(&crawler, &crawler.body(), &World::land(), 1.0 / steps as f64);
-        let start = crawl.centre_of_mass();
-        gait.iter().for_each(|controls| run(&mut crawl, controls, steps));
-        let travel = (crawl.centre_of_mass() - start).with_z(0.0);
+        let mut simulation =
+            TrussSimulation::new(&crawler, &crawler.body(), &World::land(), 1.0 / steps as f64);
+        let start = simulation.centre_of_mass();
+        gait.iter().for_each(|controls| run(&mut simulation, controls, steps));
+        let travel = (simulation.centre_of_mass() - start).with_z(0.0);
         assert!(travel.distance(expected) < 0.1 * expected.length(), "{travel} for {expected}");
     }
 }
@@ -166,7 +169,7 @@ fn random_trusses_rest_in_balance_and_go_nowhere_undriven_or_in_vacuum() {
         let truss = truss(&vertices, &bars, &[0], 50_000.0);
         let body = truss.body();
 
-        let mut idle = Crawl::new(&truss, &body, &World::land(), 0.1);
+        let mut idle = TrussSimulation::new(&truss, &body, &World::land(), 0.1);
         run(&mut idle, &[0.0], 1);
         let (rested, borne) =
             (idle.centre_of_mass(), idle.contacts().iter().map(|c| c.force).sum::<DVec3>());
@@ -177,7 +180,7 @@ fn random_trusses_rest_in_balance_and_go_nowhere_undriven_or_in_vacuum() {
         }
         assert!(idle.centre_of_mass().distance(rested) < 1e-4);
 
-        let mut adrift = Crawl::new(&truss, &body, &World::vacuum(), 0.1);
+        let mut adrift = TrussSimulation::new(&truss, &body, &World::vacuum(), 0.1);
         let start = adrift.centre_of_mass();
         [1.0, 0.0, 1.0].iter().for_each(|&control| run(&mut adrift, &[control], 5));
         assert!(adrift.centre_of_mass().distance(start) < 1e-7);

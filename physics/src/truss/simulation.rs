@@ -16,7 +16,7 @@ const SMOOTH_LEVERAGE: f64 = 5.0;
 
 /// A [`Truss`] as a [`Simulation`], with the links of [`Truss::body`].
 #[derive(Clone, Debug)]
-pub struct Crawl {
+pub struct TrussSimulation {
     truss: Truss,
     relaxation: Relaxation,
     dt: f64,
@@ -32,7 +32,7 @@ pub struct Crawl {
     gauges: Gauges,
 }
 
-impl Crawl {
+impl TrussSimulation {
     /// `body` is [`Truss::body`], moved to where the truss should start. The ground is taken to be a
     /// plane, without its bumps. Water has no effect, as drag vanishes with speed.
     pub fn new(truss: &Truss, body: &Body, world: &World, dt: f64) -> Self {
@@ -93,7 +93,8 @@ impl Crawl {
         for (vertex, &at) in relaxation.positions.iter().enumerate() {
             self.moves[vertex] = at - before[vertex];
             gauges.max_speed = gauges.max_speed.max(self.moves[vertex].length() / self.dt);
-            gauges.max_penetration = gauges.max_penetration.max(relaxation.grips[vertex].depth(at));
+            gauges.max_penetration =
+                gauges.max_penetration.max(relaxation.contacts[vertex].depth(at));
         }
         for ((after, before), stroke) in self.piston_forces().zip(forces).zip(&self.strokes) {
             let work = before.midpoint(after) * stroke;
@@ -128,15 +129,16 @@ impl Crawl {
     }
 
     fn contact(&self, vertex: usize) -> Option<ContactPoint> {
-        let (grip, at) = (self.relaxation.grips.get(vertex)?, self.relaxation.positions[vertex]);
-        (grip.depth(at) > 0.0).then(|| {
-            let position = at - BALL_RADIUS * grip.normal;
-            ContactPoint { link: vertex, other: None, position, force: grip.force(at) }
+        let (contact, at) =
+            (self.relaxation.contacts.get(vertex)?, self.relaxation.positions[vertex]);
+        (contact.depth(at) > 0.0).then(|| {
+            let position = at - BALL_RADIUS * contact.normal;
+            ContactPoint { link: vertex, other: None, position, force: contact.force(at) }
         })
     }
 }
 
-impl Simulation for Crawl {
+impl Simulation for TrussSimulation {
     fn set_controls(&mut self, controls: &[f32]) {
         for (kept, &control) in self.controls.iter_mut().zip(controls) {
             *kept = if control.is_nan() { 0.0 } else { control.into() };
@@ -163,7 +165,7 @@ impl Simulation for Crawl {
     fn touched_faces(&self, link: usize) -> Faces {
         let mut faces = Faces::default();
         if self.contact(link).is_some() {
-            faces.insert_facing(-self.relaxation.grips[link].normal);
+            faces.insert_facing(-self.relaxation.contacts[link].normal);
         }
         faces
     }

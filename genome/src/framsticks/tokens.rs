@@ -6,9 +6,9 @@ use super::classes::is_muscle;
 use super::syntax::{Bracket, Origin, Token};
 
 #[derive(Clone, Default)]
-pub(super) struct Strand(pub(super) Vec<Token>);
+pub(super) struct Tokens(pub(super) Vec<Token>);
 
-impl Strand {
+impl Tokens {
     pub(super) fn sticks(&self) -> usize {
         self.places_of(|token| *token == Token::Stick).count()
     }

@@ -1,9 +1,10 @@
 //! What either notation develops into: parts, the sticks between them, and neurons.
+//! `Model`, `Part` and `Neuro` are the names in Framsticks' SDK.
 
 use glam::{DQuat, DVec3};
 use sphyl_physics::{MAX_SPRINGS, Pose};
 
-use super::anatomy::SPRINGS_PER_LOOP;
+use super::body::SPRINGS_PER_LOOP;
 use super::classes::{BEND, Kind, is_known, is_muscle};
 use crate::GenomeError;
 
@@ -25,7 +26,7 @@ pub(super) struct Part {
 #[derive(Clone, Copy)]
 pub(super) struct Stick {
     pub(super) parts: [usize; 2],
-    /// The cells that bend it and twist it.
+    /// The muscles that bend it and twist it.
     pub(super) muscles: [Option<usize>; 2],
     /// Whether the other sticks already join its parts.
     pub(super) closes_loop: bool,
@@ -42,19 +43,19 @@ impl Stick {
 }
 
 /// A neuron, a sensor or a muscle.
-pub(super) struct Cell {
+pub(super) struct Neuro {
     pub(super) kind: Kind,
     pub(super) part: Option<usize>,
     pub(super) stick: Option<usize>,
-    /// Cells and weights.
+    /// Sources and weights.
     pub(super) inputs: Vec<(usize, f64)>,
 }
 
 #[derive(Default)]
-pub(super) struct Blueprint {
+pub(super) struct Model {
     pub(super) parts: Vec<Part>,
     pub(super) sticks: Vec<Stick>,
-    pub(super) cells: Vec<Cell>,
+    pub(super) neuros: Vec<Neuro>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -86,7 +87,7 @@ pub(super) fn number(text: &str) -> Result<f64, String> {
     value.map(|value| value.clamp(-1e9, 1e9)).ok_or(format!("{} is not a number", quoted(text)))
 }
 
-impl Blueprint {
+impl Model {
     pub(super) fn warn(&mut self, warning: String) {
         if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
@@ -101,15 +102,15 @@ impl Blueprint {
         };
         at_most(MAX_STICKS, self.sticks.len(), "sticks")?;
         at_most(MAX_STICKS + 1, self.parts.len(), "parts")?;
-        at_most(MAX_NEURONS, self.cells.len(), "neurons")?;
-        (0..self.cells.len()).for_each(|cell| self.attach(cell));
+        at_most(MAX_NEURONS, self.neuros.len(), "neurons")?;
+        (0..self.neuros.len()).for_each(|neuro| self.attach(neuro));
         self.find_loops()?;
         let sprung = self.sticks.iter().filter(|stick| stick.closes_loop && !stick.is_rigid());
         at_most(MAX_LOOPS, sprung.count(), "loops with muscles")
     }
 
-    fn attach(&mut self, cell: usize) {
-        let Cell { kind: Kind { class, .. }, stick, .. } = &self.cells[cell];
+    fn attach(&mut self, neuro: usize) {
+        let Neuro { kind: Kind { class, .. }, stick, .. } = &self.neuros[neuro];
         let warning = match stick {
             _ if !is_known(class) => {
                 format!("neuron class {} is not run, and gives 0", quoted(class))
@@ -118,7 +119,7 @@ impl Blueprint {
             None => "a muscle that is on no stick does nothing".into(),
             Some(stick) => match &mut self.sticks[*stick].muscles[usize::from(class != BEND)] {
                 Some(_) => "a stick has two muscles of one kind, and only the first acts".into(),
-                free => return *free = Some(cell),
+                free => return *free = Some(neuro),
             },
         };
         self.warn(warning);

@@ -9,7 +9,7 @@ use sphyl_physics::{
 
 use super::genes::{Connection, Genome, Node};
 use super::settings::{EffectorKind, GraphSettings, PartShape};
-use super::skeleton::Part;
+use super::tree::Part;
 
 /// The value of [`Connection::along`] at which a part's side gives way to its end.
 pub(super) const END_OF_SIDE: f64 = 0.6;

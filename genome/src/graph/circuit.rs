@@ -4,7 +4,7 @@ use sphyl_physics::Body;
 
 use super::genes::{Genome, Input, Neuron, Signal, Source};
 use super::settings::GraphSettings;
-use super::skeleton::Part;
+use super::tree::Part;
 use crate::Colours;
 use crate::brain::{self, Circuit, Effector, Sensor};
 

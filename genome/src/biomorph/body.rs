@@ -3,8 +3,8 @@
 use glam::{DQuat, DVec3};
 use sphyl_physics::{Geometry, Pose, Shape};
 
+use super::assembly::{Hinge, Part, assemble};
 use super::gait::{POST_SIZE, Rhythm};
-use super::rig::{Hinge, Part, assemble};
 use super::tree::Tree;
 use super::{BiomorphSettings, Genome};
 use crate::Phenotype;

@@ -16,7 +16,7 @@ pub(super) const STIFFNESS: f64 = 50_000.0;
 const LEAST_HOP: f64 = 5e-4;
 
 #[derive(Clone, Debug)]
-pub(super) struct Grip {
+pub(super) struct BallContact {
     /// The ball touches where `normal · position` is less than `level`.
     pub(super) normal: DVec3,
     level: f64,
@@ -31,7 +31,7 @@ pub(super) struct Grip {
     correction: (f64, f64),
 }
 
-impl Grip {
+impl BallContact {
     /// In the air, above the ground's plane if there is one.
     pub(super) fn new(ground: Option<&Ground>) -> Self {
         let normal = ground.map_or(DVec3::Z, |ground| ground.pose.orientation * DVec3::Z);
@@ -100,7 +100,7 @@ impl Grip {
 
     /// Notes that the ball has come to `at`. If it has landed, it holds there with a force of up
     /// to `hold` until its load is known.
-    pub(super) fn arrive(&mut self, at: DVec3, hold: f64) {
+    pub(super) fn touch_down(&mut self, at: DVec3, hold: f64) {
         let depth = self.depth(at);
         if self.anchor.is_none() && depth > 0.0 {
             (self.anchor, self.limit, self.dual) = (Some(at), hold, DVec3::ZERO);
@@ -110,7 +110,7 @@ impl Grip {
     }
 
     /// Notes that the ball was asked to move by `step` from `from`.
-    pub(super) fn expect(&mut self, from: DVec3, step: DVec3) {
+    pub(super) fn update_dual(&mut self, from: DVec3, step: DVec3) {
         if self.limit == 0.0 {
             return;
         }

@@ -22,12 +22,12 @@ impl Part {
     /// Whether its effector for this axis is wired up. One that would take the spine out of the
     /// creature's symmetry is so only if it reads a light directly, so that the spine can steer.
     pub(super) fn is_driven_about(&self, axis: usize, genome: &Genome) -> bool {
-        self.beats_about(axis, genome.symmetry)
+        self.oscillates_about(axis, genome.symmetry)
             || genome.nodes[self.node].effectors[axis].source.is_light()
     }
 
     /// Whether the creature's symmetry lets a rhythm turn it about this axis.
-    pub(super) fn beats_about(&self, axis: usize, symmetry: Symmetry) -> bool {
+    pub(super) fn oscillates_about(&self, axis: usize, symmetry: Symmetry) -> bool {
         !self.on_midline || (axis == 1) == (symmetry == Symmetry::Together)
     }
 }

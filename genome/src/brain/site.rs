@@ -9,10 +9,10 @@ const SKIN: f64 = 0.005;
 /// What a pressed whisker gives for each metre of depth.
 const PRESSURE: f64 = 10.0;
 
-/// A ball on a link, and a line from its centre. It is kept in whole micrometres, so that sensors
-/// can be sorted.
+/// Where a sensor sits: a ball on a link, and a line from its centre. It is kept in whole
+/// micrometres, so that sensors can be sorted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Feeler {
+pub struct SensorSite {
     centre: [i32; 3],
     line: [i32; 3],
     radius: i32,
@@ -22,7 +22,7 @@ fn metres(vector: [i32; 3]) -> DVec3 {
     DVec3::from_array(vector.map(f64::from)) / MICROMETRES
 }
 
-impl Feeler {
+impl SensorSite {
     /// In the link's frame, in metres.
     pub fn new(centre: DVec3, line: DVec3, radius: f64) -> Self {
         let whole = |length: f64| libm::round(length * MICROMETRES) as i32;

@@ -7,8 +7,8 @@ use std::f64::consts::{PI, TAU};
 use glam::{DQuat, DVec3};
 use sphyl_physics::{Actuator, Body, Drive, Geometry, Joint, JointKind, Link, Pose, Shape, Spring};
 
-use super::blueprint::{Blueprint, Part, Stick};
 use super::classes::BEND;
+use super::model::{Model, Part, Stick};
 use super::settings::FramsticksSettings;
 
 /// Three points hold a part's axes as well as its position.
@@ -24,7 +24,7 @@ const BALL_MASS: f64 = 0.25;
 /// The least that a joint can turn either way, in radians.
 const LEAST_RANGE: f64 = 0.01;
 
-pub(super) struct Anatomy {
+pub(super) struct BuiltBody {
     pub(super) body: Body,
     /// For each link, its stick.
     pub(super) genes: Vec<usize>,
@@ -34,22 +34,22 @@ pub(super) struct Anatomy {
     pub(super) carriers: Vec<Option<usize>>,
     /// For each stick, its link.
     pub(super) links: Vec<usize>,
-    /// For each actuator, its muscle's cell and the angle of a full signal.
+    /// For each actuator, its muscle's neuro and the angle of a full signal.
     pub(super) muscles: Vec<(usize, f64)>,
 }
 
 struct Builder<'a> {
-    blueprint: &'a Blueprint,
+    model: &'a Model,
     settings: &'a FramsticksSettings,
-    anatomy: Anatomy,
+    built: BuiltBody,
 }
 
-pub(super) fn build(blueprint: &Blueprint, settings: &FramsticksSettings) -> Anatomy {
-    let Blueprint { parts, sticks, .. } = blueprint;
+pub(super) fn build(model: &Model, settings: &FramsticksSettings) -> BuiltBody {
+    let Model { parts, sticks, .. } = model;
     let mut body = Body::new(Vec::new(), Vec::new());
     // As in Framsticks, whose sticks pass through each other.
     body.self_collision = false;
-    let anatomy = Anatomy {
+    let built = BuiltBody {
         body,
         genes: Vec::new(),
         frames: Vec::new(),
@@ -57,7 +57,7 @@ pub(super) fn build(blueprint: &Blueprint, settings: &FramsticksSettings) -> Ana
         links: vec![0; sticks.len()],
         muscles: Vec::new(),
     };
-    let mut builder = Builder { blueprint, settings, anatomy };
+    let mut builder = Builder { model, settings, built };
 
     // The sticks that grow from a part, the first last. One that closes a loop grows from its first.
     let leaving = |part: usize, except: Option<usize>| {
@@ -81,16 +81,16 @@ pub(super) fn build(blueprint: &Blueprint, settings: &FramsticksSettings) -> Ana
         }
     }
     (0..sticks.len()).for_each(|stick| builder.close_loop(stick));
-    builder.anatomy
+    builder.built
 }
 
 impl Builder<'_> {
     fn add_link(&mut self, parent: Option<usize>, frame: Pose, shape: Shape, gene: usize) -> usize {
-        let Anatomy { body, genes, frames, .. } = &mut self.anatomy;
+        let BuiltBody { body, genes, frames, .. } = &mut self.built;
         let (pose, joints) = match parent {
             Some(parent) => (frames[parent].inverse() * frame, Vec::new()),
             None => {
-                let position = frame.position - self.blueprint.parts[0].pose.position;
+                let position = frame.position - self.model.parts[0].pose.position;
                 (Pose { position, ..frame }, vec![Joint::new(JointKind::Free)])
             }
         };
@@ -108,17 +108,17 @@ impl Builder<'_> {
     }
 
     fn add_ball(&mut self, index: usize, parent: Option<usize>, gene: usize) -> usize {
-        let (part, radius) = (self.blueprint.parts[index], self.settings.stick_radius);
+        let (part, radius) = (self.model.parts[index], self.settings.stick_radius);
         let shape = self.shape(Geometry::Sphere { radius }, Pose::IDENTITY, BALL_MASS, part);
         let link = self.add_link(parent, part.pose, shape, gene);
-        self.anatomy.carriers[index] = Some(link);
+        self.built.carriers[index] = Some(link);
         link
     }
 
     /// Grows a stick from one of its parts, and returns the other if that is new.
     fn add_stick(&mut self, index: usize, from: usize) -> Option<usize> {
-        let stick = self.blueprint.sticks[index];
-        let [first, second] = stick.parts.map(|part| self.blueprint.parts[part]);
+        let stick = self.model.sticks[index];
+        let [first, second] = stick.parts.map(|part| self.model.parts[part]);
         let frame = Pose::new(first.pose.position, second.pose.orientation);
         let span = frame.orientation.conjugate() * (second.pose.position - first.pose.position);
         let direction = DQuat::from_rotation_arc(DVec3::X, span.normalize_or(DVec3::X));
@@ -127,9 +127,9 @@ impl Builder<'_> {
             half_length: span.length() / 2.0,
         };
         let shape = self.shape(capsule, Pose::new(span / 2.0, direction), 1.0, second);
-        let link = self.add_link(self.anatomy.carriers[from], frame, shape, index);
-        self.anatomy.links[index] = link;
-        self.anatomy.carriers[from].get_or_insert(link);
+        let link = self.add_link(self.built.carriers[from], frame, shape, index);
+        self.built.links[index] = link;
+        self.built.carriers[from].get_or_insert(link);
 
         let is_forward = from == stick.parts[0];
         let reached = stick.parts[usize::from(is_forward)];
@@ -142,19 +142,19 @@ impl Builder<'_> {
         let axes = [first.pose.orientation * DVec3::Z, second.pose.orientation * DVec3::X];
         let (order, sign) = if is_forward { ([0, 1], 1.0) } else { ([1, 0], -1.0) };
         for kind in order {
-            if let Some(cell) = stick.muscles[kind] {
-                self.add_muscle(jointed, axes[kind] * sign, cell);
+            if let Some(neuro) = stick.muscles[kind] {
+                self.add_muscle(jointed, axes[kind] * sign, neuro);
             }
         }
         (!stick.closes_loop).then(|| {
-            self.anatomy.carriers[reached] = Some(jointed);
+            self.built.carriers[reached] = Some(jointed);
             reached
         })
     }
 
-    fn add_muscle(&mut self, link: usize, axis: DVec3, cell: usize) {
-        let (kind, settings) = (&self.blueprint.cells[cell].kind, self.settings);
-        let Anatomy { body, frames, muscles, .. } = &mut self.anatomy;
+    fn add_muscle(&mut self, link: usize, axis: DVec3, neuro: usize) {
+        let (kind, settings) = (&self.model.neuros[neuro].kind, self.settings);
+        let BuiltBody { body, frames, muscles, .. } = &mut self.built;
         let full_angle = PI * if kind.class == BEND { kind.get("r") } else { 1.0 };
         let range = full_angle.max(LEAST_RANGE);
         let mut joint = Joint::new(JointKind::Hinge(frames[link].orientation.conjugate() * axis));
@@ -169,15 +169,15 @@ impl Builder<'_> {
         (actuator.control_range, actuator.force_range) = (joint.range, Some([-torque, torque]));
         body.links[link].joints.push(joint);
         body.actuators.push(actuator);
-        muscles.push((cell, full_angle));
+        muscles.push((neuro, full_angle));
     }
 
     /// Ties a stick with muscles to its second part, if that is on another link. A rigid stick
     /// only closes a loop that is rigid already.
     fn close_loop(&mut self, index: usize) {
-        let stick = self.blueprint.sticks[index];
+        let stick = self.model.sticks[index];
         let is_sprung = stick.closes_loop && !stick.is_rigid();
-        let Anatomy { body, carriers, links, .. } = &mut self.anatomy;
+        let BuiltBody { body, carriers, links, .. } = &mut self.built;
         let Some(carrier) = carriers[stick.parts[1]].filter(|_| is_sprung) else { return };
         let capsule = body.links[links[index]].shapes[0].pose;
         let stiffness = self.settings.loop_stiffness / SPRINGS_PER_LOOP as f64;

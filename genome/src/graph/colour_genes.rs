@@ -1,13 +1,13 @@
 //! New colour genes, and their mutation. Nothing here runs unless the `colour` setting is on.
 
+use super::brain_genes::{add_neuron, random_source};
 use super::genes::{Colour, ColourEffector, Genome, Input, Signal, Source};
 use super::settings::GraphSettings;
-use super::synapses::{add_neuron, random_source};
 use crate::Rng;
 use crate::random::Draw;
 
 /// Gives colour genes to the nodes that lack them, in hues near that of the first node.
-pub(super) fn paint_bare_nodes(genome: &mut Genome, settings: &GraphSettings, rng: &mut Rng) {
+pub(super) fn add_missing_colours(genome: &mut Genome, settings: &GraphSettings, rng: &mut Rng) {
     if !settings.colour {
         return;
     }
@@ -22,7 +22,7 @@ pub(super) fn paint_bare_nodes(genome: &mut Genome, settings: &GraphSettings, rn
         let rests = [hue, rng.between([0.5, 0.75]), rng.between([0.9, 1.0])];
         let strengths = [[0.2, 0.9], [0.0, 0.6], [0.0, 0.4]];
         let [hue, saturation, brightness] = std::array::from_fn(|i| {
-            let source = lively_source(genome, node, settings, rng);
+            let source = colour_source(genome, node, settings, rng);
             let weight = rng.sign() * rng.between(strengths[i]);
             ColourEffector { rest: rests[i], input: Input { source, weight } }
         });
@@ -54,7 +54,7 @@ pub(super) fn mutate_colour(
             let own = (choice == 7).then(|| add_neuron(genome, Some(node), None, settings, rng));
             let source = match own.flatten() {
                 Some(id) => Source::Own(Signal::Neuron(id)),
-                None => lively_source(genome, node, settings, rng),
+                None => colour_source(genome, node, settings, rng),
             };
             effector.input = Input { source, weight: rng.sign() * rng.between([0.4, 1.0]) };
         }
@@ -64,7 +64,7 @@ pub(super) fn mutate_colour(
 }
 
 /// Mostly one of the part's own neurons or joint angles, and otherwise anything in reach.
-fn lively_source(genome: &Genome, node: usize, settings: &GraphSettings, rng: &mut Rng) -> Source {
+fn colour_source(genome: &Genome, node: usize, settings: &GraphSettings, rng: &mut Rng) -> Source {
     let genes = &genome.nodes[node];
     let signal = match rng.below(6) {
         0..3 => rng.pick(genes.neurons.iter()).map(|neuron| Signal::Neuron(neuron.id)),

@@ -4,16 +4,16 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use sphyl_physics::JointType;
 
-use super::anatomy::END_OF_SIDE;
+use super::body::END_OF_SIDE;
+use super::brain_genes::wire_effectors;
 use super::genes::{Connection, Genome, Input, Node, Reflection, Symmetry};
 use super::settings::GraphSettings;
-use super::synapses::wire_effectors;
 use super::validate::{ANGLE, LAG, MAX_PARTS};
 use crate::Rng;
 use crate::random::Draw;
 
 /// A genome of one part.
-pub(super) fn seedling(settings: &GraphSettings, rng: &mut Rng) -> Genome {
+pub(super) fn single_part(settings: &GraphSettings, rng: &mut Rng) -> Genome {
     let mut genome = Genome {
         nodes: vec![bare_node(settings, rng)],
         central: Vec::new(),

@@ -13,7 +13,7 @@ const AGENT_RADIUS: f64 = 0.04;
 
 /// A [`Swarm`] as a [`Simulation`] with one link for each agent.
 #[derive(Clone, Debug)]
-pub struct Flight {
+pub struct SwarmSimulation {
     swarm: Swarm,
     dt: f64,
     ticks: u64,
@@ -21,20 +21,20 @@ pub struct Flight {
 }
 
 impl Recipe {
-    /// A ball for each agent, where a [`Flight`] with this seed starts.
+    /// A ball for each agent, where a [`SwarmSimulation`] with this seed starts.
     pub fn body(&self, seed: u64) -> Body {
-        let flight = Flight::new(self, seed, 1.0);
+        let simulation = SwarmSimulation::new(self, seed, 1.0);
         let ball = Shape::new(Geometry::Sphere { radius: AGENT_RADIUS }, Pose::IDENTITY);
         let link = |agent| {
             let free = vec![Joint::new(JointKind::Free)];
-            Link::new(None, flight.link_pose(agent), free, vec![ball.clone()])
+            Link::new(None, simulation.link_pose(agent), free, vec![ball.clone()])
         };
-        Body::new((0..flight.swarm.positions.len()).map(link).collect(), Vec::new())
+        Body::new((0..simulation.swarm.positions.len()).map(link).collect(), Vec::new())
     }
 }
 
-impl Flight {
-    /// `dt` is the time that [`Flight::step`] lets pass. The swarm steps at its own rate.
+impl SwarmSimulation {
+    /// `dt` is the time that [`SwarmSimulation::step`] lets pass. The swarm steps at its own rate.
     pub fn new(recipe: &Recipe, seed: u64, dt: f64) -> Self {
         Self { swarm: Swarm::new(recipe, seed), dt, ticks: 0, gauges: Gauges::default() }
     }
@@ -55,7 +55,7 @@ impl Flight {
 }
 
 /// Agents have no motors, joints, contacts or energy.
-impl Simulation for Flight {
+impl Simulation for SwarmSimulation {
     fn set_controls(&mut self, _: &[f32]) {}
 
     fn set_motors(&mut self, _: bool) {}
