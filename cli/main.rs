@@ -1,52 +1,22 @@
-//! The `sphyl` command. Each subcommand is a module with an `Args` and a `run`.
+//! The `sphyl` command. Each module uses only those before it in this order: `terminal`, `files`,
+//! `input`, `recording`, `web`, `commands`.
 
-mod against;
-mod args;
-mod audit;
-mod bench;
-mod biomorph;
-mod breed;
-mod compare;
-mod completions;
-mod creatures;
-mod dynamics;
-mod eval;
-mod evolve;
-mod examples;
-mod export;
-mod failure;
+mod commands;
+mod files;
 mod film;
-mod import;
-mod inspect;
-mod model_file;
-mod mutate;
-mod output;
+mod input;
 mod picture;
-mod progress;
-mod race;
-mod random;
-mod reach;
 mod recording;
-mod render;
-mod report;
-mod resume;
-mod running;
-mod settings;
-mod sim;
-mod status;
-mod stream;
-mod study_report;
-mod swarm;
-mod sweep;
-mod trace;
-mod view;
+mod terminal;
 mod web;
-mod whole_file;
-mod zoo;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::commands::*;
+use crate::input::args;
+use crate::terminal::{examples, failure};
 
 /// Evolves the bodies and brains of 3D virtual creatures.
 #[derive(Parser)]
@@ -139,7 +109,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Swarm(args) => swarm::run(args),
         Command::Biomorph(args) => biomorph::run(args),
         Command::Race(args) => race::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, command_line()),
     }
 }
 

@@ -9,13 +9,15 @@ use sphyl_physics::{
     Backend, Batch, Body, ContactPoint, Geometry, OpenLoop, Pose, Simulation, State, World,
 };
 
-use crate::model_file::ModelFile;
-use crate::output;
+use crate::input::model_file::ModelFile;
+use crate::terminal::output;
 
 /// Frames in each simulated second.
 pub(crate) const FRAME_RATE: f64 = BRAIN_RATE;
 /// The most seconds that anyone may ask for.
 pub(crate) const LONGEST_RECORDING: f64 = 600.0;
+/// The most links, summed over every subject and every recorded frame: about 600 MB.
+pub(crate) const MAX_POSES: f64 = 1e7;
 /// A link that moves farther in a frame, in metres, has wrapped round the world's edge.
 const LEAP: f64 = 3.0;
 

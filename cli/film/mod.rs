@@ -11,10 +11,11 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use sphyl_evolve::Control;
 
-use crate::failure::quiet_exit;
+use crate::files::Draft;
 use crate::picture::Image;
-use crate::whole_file::Draft;
-use crate::{output, running};
+use crate::terminal::failure::quiet_exit;
+use crate::terminal::output;
+use crate::terminal::signals::stop_on_signals;
 
 /// The most pixels that are being drawn at once, which bounds the memory whatever the threads.
 const PIXELS_IN_HAND: usize = 16 << 20;
@@ -43,7 +44,7 @@ pub(crate) struct Film<'a> {
 impl Film<'_> {
     /// Shows progress. After a failure or Ctrl-C, there is no new file.
     pub(crate) fn write(&self, path: &Path, format: Format) -> anyhow::Result<()> {
-        let control = running::stop_on_signals(Control::default())?;
+        let control = stop_on_signals(Control::default())?;
         let mut draft = Draft::of(path)?;
         let written = match format {
             Format::Gif => self.write_gif(&mut draft, &control),

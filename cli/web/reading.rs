@@ -7,8 +7,8 @@ use serde::Serialize;
 use sphyl_evolve::{Ancestry, Archive, Config, Creature, RunFolder, StatsTable, Task};
 use sphyl_genome::Phenotype;
 
-use crate::creatures;
-use crate::failure::bad_input;
+use crate::input::creatures;
+use crate::terminal::failure::bad_input;
 
 /// More points than this would not show in a chart.
 const MOST_ROWS: usize = 500;

@@ -1,4 +1,4 @@
-// The JSON that the Rust side writes. Each type has a struct of the same name in cli/web/ or cli/breed/.
+// The JSON that the Rust side writes. Each type has a struct of the same name in cli/web/.
 
 type Vec3 = [number, number, number];
 /** w, x, y, z. */

@@ -1,0 +1,72 @@
+//! Turns the arguments into workloads, grouped by folder.
+
+use std::path::{Path, PathBuf};
+
+use sphyl_engines::benchmark::Workload;
+
+use crate::input::creatures;
+use crate::input::model_file::{ModelFile, is_model};
+use crate::terminal::failure::{Failures, bad_input};
+
+/// Inputs that share a table.
+pub(super) struct Group {
+    pub name: String,
+    /// Each with its place among all the inputs.
+    pub files: Vec<(usize, PathBuf)>,
+    pub workloads: Vec<Workload>,
+}
+
+pub(super) fn load(arguments: &[PathBuf], duration: f64, failures: &mut Failures) -> Vec<Group> {
+    let mut groups: Vec<(String, Group)> = Vec::new();
+    for (place, path) in arguments.iter().flat_map(|argument| expand(argument)).enumerate() {
+        let Some(workload) = failures.keep(workload(&path, duration)) else { continue };
+        let folder = path.parent().map(|folder| folder.display().to_string()).unwrap_or_default();
+        if let Some((_, group)) = groups.iter_mut().find(|group| group.0 == folder) {
+            let kind = if is_model(&path) { "models" } else { "creatures" };
+            group.name = if folder.is_empty() { kind.into() } else { folder };
+            group.files.push((place, path));
+            group.workloads.push(workload);
+        } else {
+            let name = path.display().to_string();
+            groups.push((
+                folder,
+                Group { name, files: vec![(place, path)], workloads: vec![workload] },
+            ));
+        }
+    }
+    groups.into_iter().map(|(_, group)| group).collect()
+}
+
+/// A folder of models stands for them all. Any other folder should be a run.
+fn expand(argument: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(argument).into_iter().flatten().flatten();
+    let mut models: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| is_model(path)).collect();
+    models.sort();
+    if models.is_empty() || argument.join("config.toml").exists() {
+        vec![argument.into()]
+    } else {
+        models
+    }
+}
+
+fn workload(path: &Path, duration: f64) -> anyhow::Result<Workload> {
+    let refuse = |cause: &dyn std::fmt::Display| bad_input(format!("{}: {cause}", path.display()));
+    if is_model(path) {
+        let file = ModelFile::load(path, false)?;
+        file.print_warnings();
+        return Workload::sine(&file.scene).map_err(|error| refuse(&error));
+    }
+    let creature = creatures::open(path)?;
+    let phenotype = creature.grow().map_err(|cause| refuse(&format!("cannot grow: {cause}")))?;
+    if !phenotype.is_articulated() {
+        return Err(refuse(
+            &"is a truss or a swarm, and the engines are compared on jointed bodies",
+        ));
+    }
+    let mut plan = creature.settings.trial_plan();
+    plan.duration = duration;
+    sphyl_evolve::trial_workload(&phenotype, &plan)
+        .map_err(|error| refuse(&error))?
+        .ok_or_else(|| refuse(&"blows up before its trial begins"))
+}

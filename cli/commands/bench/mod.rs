@@ -1,0 +1,253 @@
+//! `sphyl bench`: the same models and creatures in every engine, at several step sizes.
+
+mod inputs;
+mod plot;
+mod progress;
+mod tables;
+mod verdict;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use sphyl_engines::benchmark::{Benchmark, Engine, Measurement, Mujoco};
+
+use self::inputs::Group;
+use self::progress::Progress;
+use crate::input::args;
+use crate::terminal::failure::{Failures, bad_input};
+use crate::terminal::output;
+
+const STEPS: [f64; 6] =
+    [1.0 / 30.0, 1.0 / 60.0, 1.0 / 120.0, 1.0 / 240.0, 1.0 / 480.0, 1.0 / 960.0];
+/// The step at which engines are compared, where there is room for only one.
+const USUAL_STEP: f64 = 1.0 / 120.0;
+const LONGEST_CHAIN: usize = 256;
+const LONGEST_DURATION: f64 = 600.0;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// MJCF models (.xml) or folders of them, creatures and runs; those in one folder share a table
+    #[arg(value_name = "MODEL|CREATURE|RUN", required_unless_present = "links")]
+    inputs: Vec<PathBuf>,
+
+    /// Measure cost against link count instead, on chains of 2 to 256 links
+    #[arg(long, conflicts_with_all = ["inputs", "plot", "fine_dt", "sample"])]
+    links: bool,
+
+    /// Any of sphyl, sphyl-alone, sphyl-explicit, rapier-impulse, rapier-multibody, mujoco and
+    /// mujoco-discrete [default: all that are installed]
+    #[arg(long, alias = "engines", value_name = "NAME,...", value_delimiter = ',', value_parser = engine)]
+    engine: Vec<Engine>,
+
+    /// Step sizes in seconds [default: 1/30,1/60,1/120,1/240,1/480,1/960; with --links, 1/120]
+    #[arg(long, value_name = "S,...", value_delimiter = ',', value_parser = args::step_size)]
+    dt: Vec<f64>,
+
+    /// The step that errors are measured against, or `none` [default: 1/1920, or half the least --dt]
+    #[arg(long, value_name = "S", value_parser = fine_step)]
+    fine_dt: Option<FineStep>,
+
+    /// Simulated seconds
+    #[arg(long, value_name = "S", default_value = "2", value_parser = args::duration)]
+    duration: f64,
+
+    /// Give a slow engine its steps under 1/120 s and its runs in vacuum on only the first N inputs
+    /// of each folder; N alone is for every engine but sphyl and sphyl-explicit [default: 4]
+    #[arg(long, value_name = "[ENGINE=]N,...", value_delimiter = ',', value_parser = sample)]
+    sample: Vec<(Option<Engine>, usize)>,
+
+    /// The Python that has MuJoCo's wheel
+    #[arg(long, value_name = "PROGRAM", default_value = "python3")]
+    python: OsString,
+
+    /// Plot error against CPU time
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+
+    /// Print one JSON object per input
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy)]
+struct FineStep(Option<f64>);
+
+fn fine_step(text: &str) -> Result<FineStep, String> {
+    (text != "none").then(|| args::step_size(text)).transpose().map(FineStep)
+}
+
+fn engine(text: &str) -> Result<Engine, String> {
+    Engine::ALL.into_iter().find(|engine| engine.to_string() == text).ok_or_else(|| {
+        format!("the engines are {}", Engine::ALL.map(|engine| engine.to_string()).join(", "))
+    })
+}
+
+fn sample(text: &str) -> Result<(Option<Engine>, usize), String> {
+    let (name, count) =
+        text.split_once('=').map_or((None, text), |(name, count)| (Some(name), count));
+    let count = count.parse().map_err(|_| "expected a whole number, or ENGINE=NUMBER")?;
+    Ok((name.map(engine).transpose()?, count))
+}
+
+/// A step as people write it: 1/120, or 0.007.
+fn step_name(dt: f64) -> String {
+    let rate = 1.0 / dt;
+    if (rate - rate.round()).abs() < 1e-6 { format!("1/{rate:.0}") } else { dt.to_string() }
+}
+
+/// A group's name, with each of its inputs' measurements.
+struct Results<'a> {
+    name: &'a str,
+    inputs: &'a [Vec<Measurement>],
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    file: String,
+    links: usize,
+    duration: f64,
+    fine_dt: Option<f64>,
+    results: &'a [Measurement],
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let benchmark = resolve(&args)?;
+    if args.links {
+        return chains(&benchmark, args.json);
+    }
+    let mut failures = Failures::default();
+    let groups = inputs::load(&args.inputs, args.duration, &mut failures);
+    if groups.is_empty() {
+        return failures.finish();
+    }
+    let workloads: Vec<_> = groups.iter().map(|group| group.workloads.clone()).collect();
+    let progress = Progress::new();
+    let measured = benchmark.run(&workloads, |done, total| progress.show(done, total));
+    drop(progress);
+
+    warn_of_refusals(&groups, &measured);
+    let results: Vec<_> = groups
+        .iter()
+        .zip(&measured)
+        .map(|(group, inputs)| Results { name: &group.name, inputs })
+        .collect();
+    // Before the tables, whose reader may close the pipe.
+    if let Some(path) = &args.plot {
+        failures.keep(plot::write(path, &benchmark, &results));
+    }
+    if args.json {
+        print_json(&benchmark, &groups, &measured)?;
+    } else {
+        output::line(tables::heading(&benchmark))?;
+        for group in &results {
+            tables::print(&benchmark, group)?;
+            verdict::print(&benchmark, group)?;
+        }
+    }
+    failures.finish()
+}
+
+/// Every check of the flags, before any work.
+fn resolve(args: &Args) -> anyhow::Result<Benchmark> {
+    if args.duration > LONGEST_DURATION {
+        return Err(bad_input(format!("--duration: must be at most {LONGEST_DURATION} seconds")));
+    }
+    let mut steps = match (args.dt.len(), args.links) {
+        (0, true) => vec![USUAL_STEP],
+        (0, false) => STEPS.to_vec(),
+        (2.., true) => return Err(bad_input("--dt: --links takes one step size")),
+        _ => args.dt.clone(),
+    };
+    steps.sort_by(|a, b| b.total_cmp(a));
+    steps.dedup();
+    let least = steps[steps.len() - 1];
+    let fine_step = args.fine_dt.map_or(Some((least / 2.0).min(1.0 / 1920.0)), |fine| fine.0);
+    if fine_step.is_some_and(|fine| fine >= least) {
+        return Err(bad_input(format!(
+            "--fine-dt: must be under the least --dt, {}",
+            step_name(least)
+        )));
+    }
+    if let Some(path) = &args.plot {
+        plot::check(path, fine_step.is_some())?;
+    }
+
+    let (engines, mujoco) = find_engines(args)?;
+    let mut benchmark = Benchmark::new(engines, steps, args.duration);
+    (benchmark.fine_step, benchmark.mujoco) = (fine_step, mujoco);
+    let for_all =
+        args.sample.iter().rfind(|sample| sample.0.is_none()).map_or(4, |sample| sample.1);
+    let slow = Engine::ALL
+        .into_iter()
+        .filter(|engine| !matches!(engine, Engine::Sphyl | Engine::SphylExplicit));
+    let named = args.sample.iter().filter_map(|&(engine, count)| Some((engine?, count)));
+    benchmark.samples = slow.map(|engine| (engine, for_all)).chain(named).collect();
+    Ok(benchmark)
+}
+
+/// An engine that is missing is an error if it was asked for by name, and otherwise a note.
+fn find_engines(args: &Args) -> anyhow::Result<(Vec<Engine>, Option<Mujoco>)> {
+    let named = !args.engine.is_empty();
+    let wanted = Engine::ALL.into_iter().filter(|engine| !named || args.engine.contains(engine));
+    let mujoco = wanted.clone().any(Engine::needs_mujoco).then(|| Mujoco::find(&args.python));
+    let mut engines = Vec::new();
+    for engine in wanted {
+        let ready = match &mujoco {
+            Some(Err(missing)) if engine.needs_mujoco() => Err(missing.clone()),
+            found => engine.check(found.as_ref().and_then(|found| found.as_ref().ok())),
+        };
+        match ready {
+            Ok(()) => engines.push(engine),
+            Err(cause) if named => anyhow::bail!("--engine {engine}: {cause}"),
+            Err(cause) => output::note(format!("{engine} is left out: {cause}")),
+        }
+    }
+    Ok((engines, mujoco.and_then(Result::ok)))
+}
+
+fn chains(benchmark: &Benchmark, json: bool) -> anyhow::Result<()> {
+    let progress = Progress::new();
+    let costs = benchmark.chains(LONGEST_CHAIN, |done, total| progress.show(done, total))?;
+    drop(progress);
+    if json {
+        costs.iter().try_for_each(output::json_line)
+    } else {
+        tables::print_chains(benchmark, &costs)
+    }
+}
+
+fn warn_of_refusals(groups: &[Group], measured: &[Vec<Vec<Measurement>>]) {
+    for ((_, file), input) in
+        groups.iter().flat_map(|group| &group.files).zip(measured.iter().flatten())
+    {
+        for of_engine in input.chunk_by(|a, b| a.engine == b.engine) {
+            if let Some(cause) = of_engine.iter().find_map(|one| one.cause.as_ref()) {
+                output::warn(format!(
+                    "{}: {} cannot run it: {cause}",
+                    file.display(),
+                    of_engine[0].engine
+                ));
+            }
+        }
+    }
+}
+
+fn print_json(
+    benchmark: &Benchmark,
+    groups: &[Group],
+    measured: &[Vec<Vec<Measurement>>],
+) -> anyhow::Result<()> {
+    let inputs = groups.iter().flat_map(|group| group.files.iter().zip(&group.workloads));
+    let mut inputs: Vec<_> = inputs.zip(measured.iter().flatten()).collect();
+    inputs.sort_by_key(|&((&(place, _), _), _)| place);
+    inputs.into_iter().try_for_each(|(((_, file), workload), results)| {
+        output::json_line(&Report {
+            file: file.display().to_string(),
+            links: workload.links(),
+            duration: benchmark.duration,
+            fine_dt: benchmark.fine_step,
+            results,
+        })
+    })
+}

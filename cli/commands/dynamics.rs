@@ -1,0 +1,70 @@
+//! `sphyl dynamics`: accelerations at given states, to compare with another engine's.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use sphyl_physics::read_text_file;
+
+use crate::input::model_file::ModelFile;
+use crate::terminal::failure::bad_input;
+use crate::terminal::output;
+
+const MAX_STATES_BYTES: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An MJCF model
+    #[arg(value_name = "MODEL.xml")]
+    model: PathBuf,
+
+    /// {"states": [{"qpos": [...], "qvel": [...], "qfrc": [...]}, ...]}, in MuJoCo's coordinates
+    #[arg(long, value_name = "FILE.json")]
+    states: PathBuf,
+
+    /// The output is one JSON object per state with or without this
+    #[arg(long, hide = true)]
+    json: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with a list of \"states\"")]
+struct States {
+    states: Vec<State>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with \"qpos\", \"qvel\" and \"qfrc\"")]
+struct State {
+    qpos: Vec<f64>,
+    qvel: Vec<f64>,
+    qfrc: Vec<f64>,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    qacc: Vec<f64>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let file = ModelFile::load(&args.model, false)?;
+    file.print_warnings();
+    let path = args.states.display();
+    let text = read_text_file(&args.states, MAX_STATES_BYTES).map_err(bad_input)?;
+    let States { states } =
+        serde_json::from_str(&text).map_err(|error| bad_input(format!("{path}: {error}")))?;
+
+    let answer = |(index, State { qpos, qvel, qfrc }): (usize, &State)| {
+        let refuse = |cause: String| bad_input(format!("{path}: states[{index}]: {cause}"));
+        let qacc = file
+            .model
+            .forward_dynamics(qpos, qvel, qfrc)
+            .map_err(|error| refuse(error.to_string()))?;
+        if !qacc.iter().all(|acceleration| acceleration.is_finite()) {
+            return Err(refuse("the accelerations are not finite".into()));
+        }
+        Ok(Answer { qacc })
+    };
+    // All or nothing, so that line i of the output always answers state i.
+    let answers: Vec<_> = states.iter().enumerate().map(answer).collect::<anyhow::Result<_>>()?;
+    answers.iter().try_for_each(output::json_line)
+}

@@ -1,0 +1,245 @@
+//! `sphyl eval`: scores creatures again.
+
+mod lines;
+mod reach;
+mod trace;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+use sphyl_evolve::{
+    Bars, Candidate, Config, Control, Creature, Judgement, Measures, Override, Status, Task, judge,
+};
+use sphyl_genome::Phenotype;
+
+use crate::input::against::{self, Rival};
+use crate::input::args::{self, LaneArgs};
+use crate::input::stream;
+use crate::terminal::failure::{Failures, bad_input};
+use crate::terminal::output::{self, Table};
+use trace::TraceFile;
+
+/// Creatures are read and scored this many at a time.
+const GROUP_SIZE: usize = 512;
+
+#[derive(clap::Args)]
+#[command(after_help = "Under its own settings a creature gets the fitness that was recorded, \
+    with the same early stops and confirming trials. Under changed settings it gets one whole trial.")]
+pub(crate) struct Args {
+    /// Creature files, run folders for their champions, or names from the zoo; or - for JSON Lines
+    /// on standard input
+    #[arg(value_name = "CREATURE", required = true)]
+    creatures: Vec<PathBuf>,
+
+    /// Another task, such as swim, walk or follow-swim
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
+
+    /// Another physics step, in seconds, such as 0.005 or 1/240
+    #[arg(long, value_name = "S", value_parser = args::step_size)]
+    dt: Option<f64>,
+
+    /// Another scored time, in seconds
+    #[arg(long, value_name = "S", value_parser = args::duration)]
+    duration: Option<f64>,
+
+    /// Any other setting, such as physics.precision=f64; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+
+    /// Print one JSON object for each creature, with every measure
+    #[arg(long)]
+    json: bool,
+
+    /// Write each creature's first trial as a time series, 60 rows a second
+    #[arg(long, value_name = "FILE.csv", conflicts_with = "reach")]
+    trace: Option<PathBuf>,
+
+    #[command(flatten)]
+    against: against::Args,
+
+    #[command(flatten)]
+    reach: reach::Args,
+
+    #[command(flatten)]
+    lanes: LaneArgs,
+}
+
+impl Args {
+    fn overrides(&self) -> anyhow::Result<Vec<Override>> {
+        let seconds = |value: Option<f64>| value.map(|value| format!("{value:?}"));
+        let flags = [
+            ("--task", "task", self.task.clone()),
+            ("--dt", "physics.dt", seconds(self.dt)),
+            ("--duration", "trial.duration", seconds(self.duration)),
+        ];
+        let mut overrides: Vec<Override> = (flags.into_iter())
+            .filter_map(|(flag, key, value)| Some(Override::new(flag, key, &value?)))
+            .collect();
+        for assignment in &self.set {
+            overrides.push(Override::parse("--set", assignment)?);
+        }
+        Ok(overrides)
+    }
+}
+
+/// A creature that is ready for its trials.
+struct Subject {
+    file: String,
+    creature: Creature,
+    as_recorded: bool,
+    phenotype: Result<Phenotype, String>,
+    rivals: Vec<Arc<Phenotype>>,
+}
+
+impl Subject {
+    fn new(path: &Path, mut creature: Creature, overrides: &[Override]) -> anyhow::Result<Self> {
+        let settings = creature.settings.with(overrides)?;
+        let as_recorded = settings == creature.settings;
+        creature.settings = settings;
+        let phenotype = creature.grow().map_err(|reason| reason.to_string());
+        let (file, rivals) = (path.display().to_string(), creature.rivals());
+        Ok(Self { file, creature, as_recorded, phenotype, rivals })
+    }
+
+    /// The error is the reason why it gets no trial.
+    fn candidate(&self) -> Result<Candidate<'_>, &str> {
+        let phenotype = self.phenotype.as_ref().map_err(String::as_str)?;
+        // Evolution gives such a body no trial, and so no bars. An imported one has had its trial.
+        if !phenotype.can_move() && self.creature.bars == Bars::default() {
+            return Err("its brain drives no effector");
+        }
+        let bars = self.as_recorded.then_some(self.creature.bars);
+        Ok(Candidate::new(phenotype, &self.creature.settings, bars).against(&self.rivals))
+    }
+}
+
+#[derive(Serialize)]
+struct Outcome<'a> {
+    file: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    task: Task,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+    fitness: f64,
+    #[serde(flatten)]
+    measures: Measures,
+    stopped_early: bool,
+    /// The score of each trial, or of each bout, and then of those that confirm them.
+    trials: Vec<f64>,
+}
+
+impl<'a> Outcome<'a> {
+    fn new(subject: &'a Subject, mut judgement: Judgement) -> Self {
+        // A body that got no trial still has its parts.
+        if let Ok(phenotype) = &subject.phenotype {
+            judgement.trial.measures.parts = phenotype.body.links.len() as f64;
+        }
+        let Config { task, fitness, .. } = &subject.creature.settings;
+        Self {
+            file: &subject.file,
+            name: subject.creature.name.as_deref(),
+            task: *task,
+            status: judgement.status(),
+            reason: subject.candidate().err(),
+            fitness: judgement.fitness,
+            trials: judgement.records().map(|record| task.fitness(record, fitness)).collect(),
+            stopped_early: judgement.trial.stopped_early,
+            measures: judgement.trial.measures,
+        }
+    }
+
+    const HEADINGS: [&'static str; 8] =
+        ["creature", "task", "status", "fitness", "distance m", "duration s", "parts", "length m"];
+
+    fn cells(&self) -> [String; 8] {
+        [
+            self.file.into(),
+            self.task.to_string(),
+            self.reason.map_or_else(|| self.status.to_string(), |why| format!("inviable: {why}")),
+            format!("{:.3}", self.fitness),
+            format!("{:.2}", self.measures.distance),
+            format!("{:.1}", self.measures.duration),
+            self.measures.parts.to_string(),
+            format!("{:.2}", self.measures.body_length),
+        ]
+    }
+}
+
+fn score<'a>(subjects: &'a [Subject], control: &Control) -> Vec<Outcome<'a>> {
+    let candidates: Vec<_> = subjects.iter().filter_map(|one| one.candidate().ok()).collect();
+    let mut judgements = judge(&candidates, control).into_iter().flatten();
+    let outcome = |subject: &'a Subject| {
+        let judgement = subject.candidate().ok().and_then(|_| judgements.next());
+        Outcome::new(subject, judgement.unwrap_or_else(Judgement::inviable))
+    };
+    subjects.iter().map(outcome).collect()
+}
+
+/// A flag may suit one creature's settings and not another's. If it suits none, its fault is spelt
+/// out only once.
+fn open(
+    path: &Path,
+    rival: &Rival,
+    overrides: &[Override],
+    last_refusal: &mut String,
+) -> anyhow::Result<Subject> {
+    let subject = Subject::new(path, rival.meet(path)?, overrides).map_err(|error| {
+        let is_repeat = std::mem::replace(last_refusal, error.to_string()) == *last_refusal;
+        let cause = if is_repeat { "the flags do not suit it either" } else { last_refusal };
+        bad_input(format!("{}: {cause}", path.display()))
+    })?;
+    if rival.is_given() && !subject.creature.settings.task.is_relative() {
+        return Err(bad_input(format!("{}: --against needs the task compete", path.display())));
+    }
+    Ok(Subject { as_recorded: subject.as_recorded && !rival.is_given(), ..subject })
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let (overrides, control) = (args.overrides()?, args.lanes.control());
+    let rival = args.against.open()?;
+    if stream::is_asked_for(&args.creatures)? {
+        let is_plain = args.trace.is_none() && args.reach.test(args.duration).is_none();
+        let refusal = "--trace, --reach and --against take files, not `-`";
+        anyhow::ensure!(is_plain && !rival.is_given(), bad_input(refusal));
+        return lines::run(&overrides, &control);
+    }
+    if let Some(test) = args.reach.test(args.duration) {
+        anyhow::ensure!(!rival.is_given(), bad_input("--against cannot be used with --reach"));
+        return reach::run(&test, &args.creatures, &overrides, args.json, &control);
+    }
+    let mut failures = Failures::default();
+    let mut table = Table::new(&Outcome::HEADINGS);
+    let mut trace = args.trace.as_deref().map(TraceFile::new).transpose()?;
+    let mut last_refusal = String::new();
+    for (group, paths) in args.creatures.chunks(GROUP_SIZE).enumerate() {
+        let mut subjects = Vec::new();
+        for (number, path) in (1 + group * GROUP_SIZE..).zip(paths) {
+            let Some(subject) = failures.keep(open(path, &rival, &overrides, &mut last_refusal))
+            else {
+                continue;
+            };
+            if let (Some(trace), Ok(candidate)) = (&mut trace, subject.candidate()) {
+                trace.add(
+                    number,
+                    candidate.phenotype,
+                    subject.creature.trial_plan(candidate.phenotype),
+                )?;
+            }
+            subjects.push(subject);
+        }
+        for outcome in score(&subjects, &control) {
+            if args.json {
+                output::json_line(&outcome)?;
+            } else {
+                table.row(outcome.cells());
+            }
+        }
+    }
+    trace.map(TraceFile::finish).transpose()?;
+    table.print()?;
+    failures.finish()
+}

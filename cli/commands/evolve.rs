@@ -1,0 +1,53 @@
+//! `sphyl evolve`: starts a run.
+
+use std::path::{Path, PathBuf};
+
+use sphyl_evolve::{Override, Run};
+
+use crate::input::args::LaneArgs;
+use crate::input::settings::SettingArgs;
+use crate::terminal::output;
+use crate::terminal::run::carry_out;
+use crate::terminal::signals::stop_on_signals;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    settings: SettingArgs,
+
+    /// Fixes every random choice [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<String>,
+
+    /// The run's folder [default: a new one under runs/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Replace the run that is in DIR
+    #[arg(long, requires = "out")]
+    force: bool,
+
+    /// Print every setting as a config file, and evolve nothing
+    #[arg(long)]
+    print_config: bool,
+
+    #[command(flatten)]
+    lanes: LaneArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let mut sources = args.settings.sources()?;
+    let seed = args.seed.iter().map(|text| Override::new("--seed", "seed", text));
+    sources.overrides.splice(0..0, seed);
+    if args.print_config {
+        return output::line(sources.to_toml()?.trim_end());
+    }
+    let config = sources.resolve()?;
+    let control = stop_on_signals(args.lanes.control())?;
+    let run = match &args.out {
+        Some(folder) => Run::create(folder, config, args.force)?,
+        None => Run::create_under(Path::new("runs"), config)?,
+    };
+    carry_out(run, &control)
+}

@@ -1,0 +1,78 @@
+//! `sphyl export`: a creature in another program's format, which the file's extension chooses.
+
+mod gene_pool;
+mod glb;
+mod mesh;
+mod mjcf;
+mod parts_list;
+mod stl;
+
+use std::path::{Path, PathBuf};
+
+use sphyl_evolve::Creature;
+use sphyl_genome::Phenotype;
+use sphyl_physics::Ground;
+use sphyl_physics::glam::{DVec2, DVec3};
+
+use crate::files;
+use crate::input::against;
+use crate::terminal::failure::bad_input;
+use crate::terminal::output;
+
+/// Makes a format's files: the one that was asked for, then any that go beside it.
+type Exporter = fn(&Subject<'_>, &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>>;
+
+const FORMATS: &[(&str, Exporter)] =
+    &[("xml", mjcf::files), ("glb", glb::files), ("stl", stl::files), ("gen", gene_pool::files)];
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A creature file, or a run folder for its champion
+    #[arg(value_name = "CREATURE")]
+    creature: PathBuf,
+
+    /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv. OUT.glb: its trial as
+    /// animated glTF, for Blender and the like. OUT.stl: its rest pose as closed solids, in
+    /// millimetres. OUT.gen: a stick creature, for Framsticks
+    #[arg(short, long, value_name = "OUT")]
+    out: PathBuf,
+
+    #[command(flatten)]
+    against: against::Args,
+}
+
+/// The creature to export.
+struct Subject<'a> {
+    path: &'a Path,
+    creature: Creature,
+    phenotype: Phenotype,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let extension = args.out.extension().unwrap_or_default();
+    let format = FORMATS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+    let (_, exporter) = format.ok_or_else(|| {
+        let known: Vec<_> = FORMATS.iter().map(|(known, _)| format!(".{known}")).collect();
+        bad_input(format!("{}: the name must end in {}", args.out.display(), known.join(" or ")))
+    })?;
+    let path = args.creature.as_path();
+    let creature = args.against.open()?.meet(path)?;
+    let inviable = |reason| bad_input(format!("{}: it grows no body: {reason}", path.display()));
+    let phenotype = creature.grow().map_err(inviable)?;
+
+    for (path, contents) in exporter(&Subject { path, creature, phenotype }, &args.out)? {
+        files::write(&path, &contents)?;
+        output::note(format!("wrote {}", path.display()));
+    }
+    Ok(())
+}
+
+/// The corners of the ground that is exported around a path, in the ground's frame.
+fn area_around(ground: &Ground, path: impl Iterator<Item = DVec3>) -> [DVec2; 2] {
+    /// In metres.
+    const MARGIN: f64 = 5.0;
+    let places = path.map(|centre| (ground.pose.inverse() * centre).truncate());
+    let [low, high] = (places.filter(|place| place.is_finite()))
+        .fold([DVec2::ZERO; 2], |[low, high], place| [low.min(place), high.max(place)]);
+    [low - MARGIN, high + MARGIN]
+}

@@ -1,0 +1,97 @@
+//! A creature or a model, opened and checked, but not yet run.
+
+use std::path::Path;
+
+use sphyl_evolve::TrialPlan;
+use sphyl_genome::Phenotype;
+
+use super::Args;
+use crate::input::against::Rival;
+use crate::input::creatures;
+use crate::input::model_file::{ModelFile, is_model};
+use crate::input::motion::{Drive, motion};
+use crate::recording::{FRAME_RATE, Recording};
+use crate::terminal::failure::bad_input;
+
+/// How long a model runs, as in `sim`.
+const MODEL_DURATION: f64 = 10.0;
+
+pub(super) struct Subject<'a> {
+    pub(super) path: &'a Path,
+    pub(super) name: String,
+    kind: Kind,
+}
+
+#[allow(clippy::large_enum_variant, reason = "a picture has few")]
+enum Kind {
+    Creature(Phenotype, TrialPlan),
+    Model(ModelFile),
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn open(path: &'a Path, rival: &Rival, args: &Args) -> anyhow::Result<Self> {
+        let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
+        if is_model(path) {
+            if rival.is_given() {
+                return Err(refuse("--against needs a creature, and this is a model".into()));
+            }
+            let file = ModelFile::load(path, false)?;
+            file.print_warnings();
+            if file.scene.body.links.iter().all(|link| link.shapes.is_empty()) {
+                return Err(refuse("it has no solids to draw".into()));
+            }
+            motion(path, &file, args.dt, args.keyframe.as_deref(), args.drive, MODEL_DURATION)?;
+            return Ok(Self { path, name: creatures::short_name(path), kind: Kind::Model(file) });
+        }
+        let creature = rival.meet(path)?;
+        let grown =
+            creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")))?;
+        let mut plan = creature.trial_plan(&grown);
+        plan.dt = args.dt.unwrap_or(plan.dt);
+        let name = creature.name.unwrap_or_else(|| creatures::short_name(path));
+        Ok(Self { path, name, kind: Kind::Creature(grown, plan) })
+    }
+
+    /// How long it runs unless told otherwise, in seconds.
+    pub(super) fn duration(&self) -> f64 {
+        match &self.kind {
+            Kind::Creature(_, plan) => plan.duration,
+            Kind::Model(_) => MODEL_DURATION,
+        }
+    }
+
+    /// Whether it will do more than fall in a heap.
+    pub(super) fn is_driven(&self, args: &Args) -> bool {
+        matches!(self.kind, Kind::Creature(..)) || matches!(args.drive, Drive::Sine)
+    }
+
+    /// Whether it is a bout, which is told from start to end and has no cycle to show.
+    pub(super) fn is_a_bout(&self) -> bool {
+        matches!(&self.kind, Kind::Creature(_, plan) if plan.arena.is_some())
+    }
+
+    pub(super) fn links(&self) -> usize {
+        match &self.kind {
+            Kind::Creature(phenotype, plan) => plan.place(&phenotype.body).links.len(),
+            Kind::Model(file) => file.scene.body.links.len(),
+        }
+    }
+
+    /// Its motion from the start until `end`, or a little later.
+    pub(super) fn record(&self, end: f64, args: &Args) -> anyhow::Result<Recording> {
+        let duration = end + 1.0 / FRAME_RATE;
+        match &self.kind {
+            Kind::Creature(phenotype, plan) => {
+                let mut plan = plan.clone();
+                plan.duration = duration;
+                Ok(Recording::of_trial(phenotype, plan))
+            }
+            Kind::Model(file) => {
+                let keyframe = args.keyframe.as_deref();
+                let (start, schedule) =
+                    motion(self.path, file, args.dt, keyframe, args.drive, duration)?;
+                Ok(Recording::of_model(file, &start, schedule))
+            }
+        }
+    }
+}

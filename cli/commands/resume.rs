@@ -1,0 +1,28 @@
+//! `sphyl resume`: continues a run from its checkpoint.
+
+use std::path::PathBuf;
+
+use sphyl_evolve::Run;
+
+use crate::input::args::LaneArgs;
+use crate::terminal::run::carry_out;
+use crate::terminal::signals::stop_on_signals;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// Go on to this many generations in all [default: as the run was set]
+    #[arg(long, value_name = "TOTAL")]
+    generations: Option<u32>,
+
+    #[command(flatten)]
+    lanes: LaneArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let control = stop_on_signals(args.lanes.control())?;
+    carry_out(Run::resume(&args.folder, args.generations)?, &control)
+}

@@ -1,0 +1,64 @@
+//! `sphyl zoo`: lists the built-in creatures, or prints one.
+
+use serde::Serialize;
+use sphyl_evolve::Task;
+
+use crate::input::zoo::{Resident, ZOO, suggestion};
+use crate::terminal::failure::bad_input;
+use crate::terminal::output::{self, Table};
+
+#[derive(clap::Args)]
+#[command(after_help = "A name from the zoo stands for its creature wherever a CREATURE is \
+    expected, unless there is a file or folder of that name.")]
+pub(crate) struct Args {
+    /// Print this creature's file, to keep or edit
+    #[arg(value_name = "NAME")]
+    name: Option<String>,
+
+    /// Print one JSON object for each creature
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Listing {
+    name: &'static str,
+    task: Task,
+    parts: usize,
+    fitness: f64,
+    seed: u64,
+    about: &'static str,
+}
+
+impl Listing {
+    fn of(resident: &Resident) -> anyhow::Result<Self> {
+        let creature = resident.creature()?;
+        Ok(Self {
+            name: resident.name,
+            task: creature.settings.task,
+            parts: creature.grow()?.body.links.len(),
+            fitness: creature.fitness,
+            seed: creature.settings.seed,
+            about: resident.about,
+        })
+    }
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    if let Some(name) = args.name {
+        let unknown = || bad_input(format!("{name}: no such creature; {}", suggestion(&name)));
+        return output::line(Resident::named(&name).ok_or_else(unknown)?.json.trim_end());
+    }
+    let mut table = Table::new(&["name", "task", "parts", "fitness", "gait"]);
+    for resident in ZOO {
+        let listing = Listing::of(resident)?;
+        if args.json {
+            output::json_line(&listing)?;
+        } else {
+            let Listing { name, task, parts, fitness, about, .. } = listing;
+            let fitness = format!("{fitness:.3}");
+            table.row([name.into(), task.to_string(), parts.to_string(), fitness, about.into()]);
+        }
+    }
+    table.print()
+}

@@ -1,0 +1,115 @@
+//! Parsers for the values that several commands take.
+
+use std::ops::RangeInclusive;
+
+use sphyl_evolve::{Control, Lanes, parse_number};
+
+use crate::terminal::failure::bad_input;
+
+const MAX_THREADS: usize = 4096;
+/// Twice the address space that glibc reserves for a thread's heap, so that half is left for work.
+const ADDRESS_SPACE_PER_THREAD: usize = 128 << 20;
+/// The sides that a picture, or a cell of one, may have, in pixels.
+pub(crate) const SIDES: RangeInclusive<usize> = 16..=4096;
+
+/// The flag that chooses the SIMD width.
+#[derive(clap::Args)]
+pub(crate) struct LaneArgs {
+    /// Creatures that a thread steps at once: all that fit, or 4 (slow); never changes a result
+    #[arg(long, value_name = "WIDTH", value_parser = ["widest", "narrow"], default_value = "widest")]
+    #[arg(ignore_case = true)]
+    lanes: String,
+}
+
+impl LaneArgs {
+    pub(crate) fn control(&self) -> Control {
+        let mut control = Control::default();
+        let is_narrow = self.lanes.eq_ignore_ascii_case("narrow");
+        control.lanes = if is_narrow { Lanes::Narrow } else { Lanes::Widest };
+        control
+    }
+}
+
+/// A physics step, such as `0.005` or `1/240`.
+pub(crate) fn step_size(text: &str) -> Result<f64, String> {
+    seconds(text, 1e-6..=0.1)
+}
+
+/// A length of simulated time.
+pub(crate) fn duration(text: &str) -> Result<f64, String> {
+    seconds(text, 1e-6..=86_400.0)
+}
+
+fn seconds(text: &str, allowed: RangeInclusive<f64>) -> Result<f64, String> {
+    match parse_number(text) {
+        Some(value) if allowed.contains(&value) => Ok(value),
+        Some(_) => Err(format!("must be from {} to {} seconds", allowed.start(), allowed.end())),
+        None => Err("expected seconds, as a number (0.005) or a fraction (1/240)".into()),
+    }
+}
+
+/// A number or a fraction in this range.
+pub(crate) fn number(allowed: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let value = parse_number(text).filter(|value| allowed.contains(value));
+        value.ok_or_else(|| {
+            format!("must be a number from {} to {}", allowed.start(), allowed.end())
+        })
+    }
+}
+
+/// A picture's width and height, such as `640x480`.
+pub(crate) fn size(text: &str) -> Result<[usize; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
+    let (least, most) = SIDES.into_inner();
+    sides.ok_or_else(|| format!("must be like 640x480, with sides from {least} to {most} pixels"))
+}
+
+/// A number of worker threads.
+pub(crate) fn threads(text: &str) -> Result<usize, String> {
+    let count = text.trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
+    count.ok_or_else(|| format!("must be a whole number from 1 to {MAX_THREADS}"))
+}
+
+/// The cores that Slurm gave this job, or else all that the process may use.
+pub(crate) fn default_threads() -> anyhow::Result<usize> {
+    match std::env::var("SLURM_CPUS_PER_TASK") {
+        Ok(text) if !text.is_empty() => threads(&text)
+            .map_err(|cause| bad_input(format!("SLURM_CPUS_PER_TASK={text}: {cause}"))),
+        _ => {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+            Ok(threads_that_fit(&limits).map_or(cores, |most| most.min(cores)))
+        }
+    }
+}
+
+/// The most threads that `ulimit -v` leaves room for, given Linux's table of limits.
+fn threads_that_fit(limits: &str) -> Option<usize> {
+    let row = limits.lines().find_map(|line| line.strip_prefix("Max address space"))?;
+    let bytes: usize = row.split_whitespace().next()?.parse().ok()?;
+    Some((bytes / ADDRESS_SPACE_PER_THREAD).max(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cap_on_address_space_caps_the_threads() {
+        let under = |soft: &str| {
+            threads_that_fit(&format!("Max processes  9  9\nMax address space  {soft}  unlimited"))
+        };
+        assert_eq!(["4096000000", "1000", "unlimited"].map(under), [Some(30), Some(1), None]);
+    }
+
+    #[test]
+    fn a_step_is_a_number_or_a_fraction() {
+        assert_eq!(step_size("0.005"), Ok(0.005));
+        assert_eq!(step_size("1/240"), Ok(1.0 / 240.0));
+        for bad in ["", "0", "-0.01", "1/0", "0/0", "nan", "inf", "240", "1/2/3", "fast"] {
+            assert!(step_size(bad).is_err(), "{bad}");
+        }
+    }
+}

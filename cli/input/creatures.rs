@@ -1,0 +1,96 @@
+//! What a CREATURE argument stands for.
+
+use std::path::{Path, is_separator};
+
+use sphyl_evolve::{AnyEncoding, Creature, RunFolder};
+use sphyl_genome::Encoding;
+
+use crate::input::model_file::is_model;
+use crate::input::presets;
+use crate::input::zoo::{self, Resident};
+use crate::terminal::failure::bad_input;
+use crate::terminal::output;
+
+/// A creature file, a run folder's champion (`RUN@N` is that of generation N), or else the zoo's
+/// creature, the biomorph or the swarm of that name.
+pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
+    let creature = find(argument)?;
+    if let Some(warning) = creature.physics_warning() {
+        output::warn(format!("{}: {warning}", argument.display()));
+    }
+    Ok(creature)
+}
+
+/// The folder and the generation of `RUN@GENERATION`, unless a file has that very name.
+fn split_generation(argument: &Path) -> Option<(&Path, &str)> {
+    let (run, generation) = argument.to_str()?.rsplit_once('@')?;
+    (Path::new(run).is_dir() && !argument.exists()).then_some((Path::new(run), generation))
+}
+
+/// Whoever led a run at the end of a generation.
+fn past_champion(argument: &Path, run: &Path, generation: &str) -> anyhow::Result<Creature> {
+    let refuse = |cause: String| bad_input(format!("{}: {cause}", argument.display()));
+    let run = RunFolder::open(run)?;
+    let (latest, ancestry) = (run.champion()?, run.ancestry()?);
+    let last = (run.stats()?.rows.len() as u32).saturating_sub(1);
+    let generation = generation.parse().ok().filter(|&generation| generation <= last);
+    let generation = generation.ok_or_else(|| {
+        refuse(format!("after the @ comes one of the run's generations, from 0 to {last}"))
+    })?;
+    if generation >= latest.crowned_in() {
+        return Ok(latest);
+    }
+    // A log that ends too soon would give an earlier champion in its place.
+    let reaches = ancestry.champions().last().is_some_and(|it| it.crowned_in() >= generation);
+    let champion = ancestry.champion_at(generation).filter(|_| reaches);
+    let champion = champion.ok_or_else(|| refuse("ancestry.bin ends before that".into()))?;
+    let valid = AnyEncoding::new(&latest.settings)?.validate(&champion.genome);
+    valid.map_err(|error| refuse(format!("ancestry.bin is damaged: {error}")))?;
+    let mut creature = Creature::of(champion, &latest.settings);
+    creature.physics_version = latest.physics_version;
+    Ok(creature)
+}
+
+/// As [`open`], for a caller that shows [`Creature::physics_warning`] itself.
+pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
+    if let Some((run, generation)) = split_generation(argument) {
+        return past_champion(argument, run, generation);
+    }
+    let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        _ if is_model(argument) => Some("an MJCF model, which `sim`, `render` and `bench` take"),
+        Some("gen") => Some("a Framsticks gene pool; `sphyl import` makes creatures of it"),
+        Some("jsonl") => Some("JSON Lines, which `eval -` and `mutate -` read on standard input"),
+        Some("toml" | "csv" | "bin") => Some("no creature; give a run's folder, or its best.json"),
+        _ => None,
+    };
+    if let Some(what) = what.filter(|_| argument.is_file()) {
+        return Err(bad_input(format!(
+            "{}: this command needs a creature, and the file is {what}",
+            argument.display()
+        )));
+    }
+    let could_be_a_name = |word: &&str| !word.contains(is_separator) && !argument.exists();
+    let Some(word) = argument.to_str().filter(could_be_a_name) else {
+        return Ok(Creature::open(argument)?);
+    };
+    if let Some(resident) = Resident::named(word) {
+        return resident.creature();
+    }
+    if let Some(mut creature) = presets::biomorph(word).or_else(|| presets::swarm(word)) {
+        creature.score()?;
+        return Ok(creature);
+    }
+    Creature::open(argument)
+        .map_err(|error| bad_input(format!("{error}; {}", zoo::suggestion(word))))
+}
+
+/// A run's champion is called after the run's folder, and any other file by its stem.
+pub(crate) fn short_name(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let name = match path.parent() {
+        Some(run) if path.ends_with("best.json") => run.file_name(),
+        _ if path.is_dir() || split_generation(&path).is_some() => path.file_name(),
+        _ => path.file_stem(),
+    };
+    name.unwrap_or_default().to_string_lossy().into()
+}

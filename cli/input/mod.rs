@@ -1,0 +1,14 @@
+//! What arguments, flags and standard input stand for, where several commands take the same.
+
+pub(crate) mod against;
+pub(crate) mod args;
+pub(crate) mod creatures;
+pub(crate) mod model_file;
+pub(crate) mod motion;
+pub(crate) mod presets;
+pub(crate) mod provenance;
+pub(crate) mod question;
+pub(crate) mod settings;
+pub(crate) mod stream;
+pub(crate) mod swarms;
+pub(crate) mod zoo;

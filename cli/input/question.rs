@@ -1,0 +1,63 @@
+//! The flags that say what to compare in a study.
+
+use indicatif::ProgressBar;
+use sphyl_evolve::Control;
+use sphyl_evolve::study::{AUDITED, Comparison, Question, Results};
+
+use crate::terminal::failure::bad_input;
+use crate::terminal::output::{self, count};
+
+// For `compare`, and for a study's report.
+#[derive(clap::Args, Default, PartialEq)]
+pub(crate) struct QuestionArgs {
+    /// The varied key whose values are compared [default: `condition`, or the last one varied]
+    #[arg(long, value_name = "KEY")]
+    by: Option<String>,
+
+    /// The column of runs.csv to compare, such as distance or evaluations [default: best]
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
+
+    /// Compare the fitness that survives an audit; audits are made once, and kept
+    #[arg(long, conflicts_with = "column")]
+    audited: bool,
+
+    /// Compare each value with this one only
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    against: Option<String>,
+
+    /// Lump the other varied keys together, instead of comparing within each of their values
+    #[arg(long)]
+    pool: bool,
+}
+
+impl QuestionArgs {
+    /// Makes any audits that it needs, and warns of runs that are left out.
+    pub(crate) fn answer(&self, results: &mut Results<'_>) -> anyhow::Result<Comparison> {
+        let (folder, done) = (results.study.folder().display(), results.done().count());
+        if done == 0 {
+            return Err(bad_input(format!("{folder}: no run is done yet; see `sphyl status`")));
+        }
+        let column = self.audited.then(|| AUDITED.into()).or(self.column.clone());
+        let (by, against) = (self.by.clone(), self.against.clone());
+        let question = Question { by, column, against, pool: self.pool };
+        // A mistake in a flag is found before any audit is made.
+        let mut comparison = results.compare(&question)?;
+        if comparison.column == AUDITED && results.unaudited() > 0 {
+            output::note(format!("Auditing {}", count(results.unaudited(), "champion")));
+            let bar = ProgressBar::new(results.unaudited() as u64);
+            results.audit(&Control::default(), || bar.inc(1))?;
+            bar.finish_and_clear();
+            comparison = results.compare(&question)?;
+        }
+        // A study may be looked at where it cannot be written.
+        let _ = results.mend_table();
+        let used: usize = comparison.groups.iter().map(|group| group.runs.len()).sum();
+        if used < results.runs.len() {
+            let (missing, all) = (results.runs.len() - used, count(results.runs.len(), "run"));
+            let why = if used < done { "not done, or lack the column" } else { "not done" };
+            output::warn(format!("{folder}: {missing} of {all} are left out: they are {why}"));
+        }
+        Ok(comparison)
+    }
+}

@@ -1,0 +1,64 @@
+//! The flags that choose a run's settings, for every command that takes them.
+
+use std::path::PathBuf;
+
+use sphyl_evolve::{ConfigSources, Override};
+
+use crate::input::creatures;
+
+#[derive(clap::Args)]
+pub(crate) struct SettingArgs {
+    /// A TOML file with any of the settings in docs/config.md
+    #[arg(long, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+
+    /// The settings to start from: default, taylor-massey, sims, framsticks, golem, biomorph or swarm
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+
+    /// What to select for: swim, walk, jump, follow-swim, follow-walk, compete or vortex [default: swim]
+    #[arg(long, value_name = "NAME")]
+    task: Option<String>,
+
+    /// Creatures in each generation [default: 300]
+    #[arg(long, value_name = "N")]
+    population: Option<String>,
+
+    /// How many generations [default: 100]
+    #[arg(long, value_name = "N")]
+    generations: Option<String>,
+
+    /// Start from these creatures, or from these runs' last populations
+    #[arg(long, value_name = "CREATURE|RUN", num_args = 1..)]
+    from: Vec<String>,
+
+    /// Any one setting, such as trial.duration=20 or physics.dt=1/240; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl SettingArgs {
+    pub(crate) fn sources(&self) -> anyhow::Result<ConfigSources> {
+        let flags = [
+            ("task", &self.task),
+            ("population", &self.population),
+            ("generations", &self.generations),
+        ];
+        let mut overrides = Vec::new();
+        for (key, value) in flags {
+            overrides.extend(value.iter().map(|text| Override::new(format!("--{key}"), key, text)));
+        }
+        if !self.from.is_empty() {
+            overrides.push(Override::founders("--from", &self.from));
+        }
+        for assignment in &self.set {
+            overrides.push(Override::parse("--set", assignment)?);
+        }
+        let mut sources = ConfigSources::default();
+        (sources.preset, sources.file) = (self.preset.clone(), self.config.clone());
+        sources.overrides = overrides;
+        sources.open_creature =
+            Some(|path| creatures::open(path).map_err(|error| format!("{error:#}")));
+        Ok(sources)
+    }
+}

@@ -1,0 +1,60 @@
+//! The champions that are built into the binary.
+
+use std::path::Path;
+
+use sphyl_evolve::Creature;
+
+/// A built-in creature.
+pub(crate) struct Resident {
+    pub(crate) name: &'static str,
+    pub(crate) about: &'static str,
+    pub(crate) json: &'static str,
+}
+
+macro_rules! residents {
+    ($($name:literal: $about:literal,)*) => {
+        &[$(Resident {
+            name: $name,
+            about: $about,
+            json: include_str!(concat!("../../zoo/", $name, ".json")),
+        },)*]
+    };
+}
+
+/// Each is zoo/NAME.json: the champion of a run, with a `name` added.
+pub(crate) const ZOO: &[Resident] = residents! {
+    "eel": "sends a wave down a long body",
+    "tadpole": "whips a long tail behind a short head",
+    "bounder": "bounds low on paired legs, trailing a forked tail",
+    "hopper": "hops on two pairs of legs",
+    "scuttler": "rows itself along on four splayed legs",
+    "leaper": "throws up two long arms, and flies after them",
+    "vaulter": "a biomorph that vaults over its trunk, pushed by two branching legs",
+    "moth": "swims to a light, wherever it is",
+    "hound": "runs to a light, wherever it is",
+    "wrestler": "runs to a cube, and holds it against a rival",
+    "strider": "a Framsticks creature that gallops on five sticks",
+    "golem": "a truss that crawls by pushing out its pistons",
+};
+
+impl Resident {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        ZOO.iter().find(|resident| resident.name.eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn creature(&self) -> anyhow::Result<Creature> {
+        Ok(Creature::from_json(self.json, Path::new(self.name))?)
+    }
+}
+
+/// The end of a message about a name that is not in the zoo.
+pub(crate) fn suggestion(word: &str) -> String {
+    let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
+    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word, name);
+    let names = ZOO.iter().map(|resident| resident.name);
+    let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
+    if likeness(nearest) <= 0.5 {
+        return "`sphyl zoo` lists the built-in creatures".into();
+    }
+    format!("the nearest name in the zoo is `{nearest}` (`sphyl zoo` lists them)")
+}

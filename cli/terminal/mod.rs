@@ -1,0 +1,10 @@
+//! Printing, progress, signals and exit codes.
+
+pub(crate) mod comparison;
+pub(crate) mod examples;
+pub(crate) mod failure;
+pub(crate) mod output;
+pub(crate) mod progress;
+pub(crate) mod run;
+pub(crate) mod shell;
+pub(crate) mod signals;

@@ -1,0 +1,93 @@
+//! All printing: results to standard output, and everything else to standard error.
+//! `println!` would panic on a closed pipe or a full disk.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use serde::Serialize;
+
+use crate::terminal::failure::quiet_exit;
+
+/// Prints a line of results. If the reader has gone, the error ends the command with exit code 0.
+pub(crate) fn line(text: impl Display) -> anyhow::Result<()> {
+    writeln!(io::stdout().lock(), "{text}").map_err(|error| match error.kind() {
+        ErrorKind::BrokenPipe => quiet_exit(0),
+        _ => anyhow::anyhow!("cannot write to standard output: {error}"),
+    })
+}
+
+/// Prints a result as one line of JSON.
+pub(crate) fn json_line(value: &impl Serialize) -> anyhow::Result<()> {
+    line(serde_json::to_string(value)?)
+}
+
+/// Prints progress or an error.
+pub(crate) fn note(text: impl Display) {
+    let text = text.to_string();
+    let lines: Vec<String> = text.lines().map(printable).collect();
+    // If standard error cannot be written, there is nowhere left to say so.
+    let _ = writeln!(io::stderr().lock(), "{}", lines.join("\n"));
+}
+
+/// Prints a warning.
+pub(crate) fn warn(text: impl Display) {
+    note(format!("warning: {text}"));
+}
+
+/// Users' text without the control characters that a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace('\t', " ").replace(char::is_control, "\u{FFFD}")
+}
+
+/// Such as "1 run" or "3 runs".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// To three significant figures, or to the unit if it is larger.
+pub(crate) fn figure(value: f64) -> String {
+    match libm::log10(value.abs()).floor() {
+        _ if value == 0.0 => "0".into(),
+        power if (-4.0..15.0).contains(&power) => format!("{value:.*}", (2.0 - power) as usize),
+        _ => format!("{value:.2e}"),
+    }
+}
+
+/// Results for a person to read. Columns of numbers are aligned to the right.
+pub(crate) struct Table {
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub(crate) fn new(headings: &[&str]) -> Self {
+        Self { rows: vec![headings.iter().map(|&heading| heading.into()).collect()] }
+    }
+
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.rows.push(cells.into_iter().map(|cell| printable(&cell)).collect());
+    }
+
+    /// Prints nothing if there are no rows.
+    pub(crate) fn print(&self) -> anyhow::Result<()> {
+        self.lines().iter().try_for_each(line)
+    }
+
+    /// There are none if there are no rows.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        if self.rows.len() == 1 {
+            return Vec::new();
+        }
+        let mut lines = vec![String::new(); self.rows.len()];
+        for column in 0..self.rows[0].len() {
+            let cells: Vec<&str> =
+                self.rows.iter().map(|row| row.get(column).map_or("", String::as_str)).collect();
+            let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+            let numeric = cells[1..].iter().any(|cell| cell.parse::<f64>().is_ok());
+            for (text, cell) in lines.iter_mut().zip(cells) {
+                *text +=
+                    &if numeric { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") };
+            }
+        }
+        lines.iter().map(|text| text.trim_end().into()).collect()
+    }
+}

@@ -1,0 +1,17 @@
+//! Ctrl-C and other signals.
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+use sphyl_evolve::Control;
+
+/// Makes Ctrl-C and SIGTERM stop the work cleanly. A second Ctrl-C ends the process at once,
+/// which a run folder also survives.
+pub(crate) fn stop_on_signals(control: Control) -> anyhow::Result<Control> {
+    flag::register_conditional_default(SIGINT, control.stop.clone())?;
+    flag::register(SIGINT, control.stop.clone())?;
+    flag::register(SIGTERM, control.stop.clone())?;
+    // With this caught, a limit on file size fails a write as a full disk does.
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
+    Ok(control)
+}
