@@ -3,9 +3,7 @@
 
 mod commands;
 mod files;
-mod film;
 mod input;
-mod picture;
 mod recording;
 mod terminal;
 mod web;
@@ -16,7 +14,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::*;
 use crate::input::args;
-use crate::terminal::{examples, failure};
+use crate::terminal::{examples, failure, signals};
 
 /// Evolves the bodies and brains of 3D virtual creatures.
 #[derive(Parser)]
@@ -83,6 +81,7 @@ enum Command {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
+    signals::ignore_file_size_signal()?;
     let threads = cli.threads.map_or_else(args::default_threads, Ok)?;
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     match cli.command {
@@ -119,6 +118,6 @@ fn command_line() -> clap::Command {
 
 fn main() -> ExitCode {
     let matches =
-        command_line().get_matches_from(biomorph::shield_minus_signs(std::env::args_os()));
+        command_line().get_matches_from(biomorph::escape_negative_genes(std::env::args_os()));
     failure::exit_code(run(Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())))
 }

@@ -11,7 +11,8 @@ use sphyl_genome::Phenotype;
 use crate::input::against::{self, Rival};
 use crate::input::args::LaneArgs;
 use crate::terminal::failure::{Failures, bad_input};
-use crate::terminal::output::{self, Table, printable};
+use crate::terminal::output::{self, printable};
+use crate::terminal::table::Table;
 
 #[derive(clap::Args)]
 #[command(after_help = "Each creature is tried at finer steps, in f64, for five times as long, \

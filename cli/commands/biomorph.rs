@@ -9,9 +9,10 @@ use sphyl_genome::biomorph::{self, BiomorphEncoding, PRESETS};
 
 use crate::files;
 use crate::input::creatures;
-use crate::input::zoo::Resident;
+use crate::input::zoo::ZooEntry;
 use crate::terminal::failure::bad_input;
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 
 #[derive(clap::Args)]
 #[command(after_help = "With no arguments, it lists the presets.")]
@@ -48,7 +49,7 @@ pub(crate) struct Args {
 
 /// Puts a space before each of this command's words that starts with a negative number, such as
 /// `-2,4,`. Clap would take it for a flag; told to allow that, it would take `-o` for a gene.
-pub(crate) fn shield_minus_signs(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+pub(crate) fn escape_negative_genes(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut words: Vec<OsString> = words.collect();
     let is_command = |at: &usize| {
         !words[*at].as_encoded_bytes().starts_with(b"-") && words[at - 1] != "--threads"
@@ -67,7 +68,7 @@ impl Args {
     /// Those of the creature file, the run or the zoo's creature that is named, if one is.
     fn stored_genes(&self) -> anyhow::Result<Option<String>> {
         let [word] = &self.genes[..] else { return Ok(None) };
-        let is_stored = Path::new(word).exists() || Resident::named(word).is_some();
+        let is_stored = Path::new(word).exists() || ZooEntry::named(word).is_some();
         if !is_stored || word.parse::<biomorph::Genome>().is_ok() {
             return Ok(None);
         }

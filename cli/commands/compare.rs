@@ -7,7 +7,8 @@ use sphyl_evolve::study::{Comparison, Pair, Study};
 
 use crate::input::question::QuestionArgs;
 use crate::terminal::comparison::{legend, tables};
-use crate::terminal::output::{self, Table, printable};
+use crate::terminal::output::{self, printable};
+use crate::terminal::table::Table;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

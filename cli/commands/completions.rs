@@ -1,4 +1,4 @@
-//! `sphyl completions`: the script that teaches a shell the commands and their flags.
+//! `sphyl completions`: a shell's script for completing the commands and their flags.
 
 use clap_complete::Shell;
 

@@ -7,7 +7,7 @@ use sphyl_evolve::{Override, Run};
 use crate::input::args::LaneArgs;
 use crate::input::settings::SettingArgs;
 use crate::terminal::output;
-use crate::terminal::run::carry_out;
+use crate::terminal::run::run_to_end;
 use crate::terminal::signals::stop_on_signals;
 
 #[derive(clap::Args)]
@@ -49,5 +49,5 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Some(folder) => Run::create(folder, config, args.force)?,
         None => Run::create_under(Path::new("runs"), config)?,
     };
-    carry_out(run, &control)
+    run_to_end(run, &control)
 }

@@ -44,18 +44,18 @@ pub(crate) struct Args {
     seed: u64,
 }
 
-struct Family {
+struct Parents {
     encoding: AnyEncoding,
     parent: Creature,
     mate: Option<Creature>,
 }
 
-impl Family {
+impl Parents {
     fn new(parent: Creature, mate: Option<Creature>) -> anyhow::Result<Self> {
         Ok(Self { encoding: AnyEncoding::new(&parent.settings)?, parent, mate })
     }
 
-    fn on(line: &Line) -> anyhow::Result<Self> {
+    fn on_line(line: &Line) -> anyhow::Result<Self> {
         if !line.text()?.starts_with('[') {
             return Self::new(line.creature()?, None);
         }
@@ -64,10 +64,10 @@ impl Family {
             .map_err(|error| fault(format!("is not a pair of creatures: {error}")))?;
         let [parent, mate] =
             pair.map(|one| Creature::from_json(&one.to_string(), Path::new(&line.place())));
-        let family = Self::new(parent?, Some(mate?))?;
-        let fit = family.mate.iter().try_for_each(|mate| family.encoding.validate(&mate.genome));
+        let parents = Self::new(parent?, Some(mate?))?;
+        let fit = parents.mate.iter().try_for_each(|mate| parents.encoding.validate(&mate.genome));
         ensure!(fit.is_ok(), fault("the mate does not fit the first parent's settings".into()));
-        Ok(family)
+        Ok(parents)
     }
 
     fn print_children(&self, place: u64, args: &Args) -> anyhow::Result<()> {
@@ -91,16 +91,19 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut failures = Failures::default();
     if is_asked_for(&args.creatures)? {
         for line in Batches::of_standard_input().flatten() {
-            match Family::on(&line) {
-                Ok(family) => family.print_children(line.number, &args)?,
+            match Parents::on_line(&line) {
+                Ok(parents) => parents.print_children(line.number, &args)?,
                 Err(error) => line.refuse(error, args.count, &mut failures)?,
             }
         }
         return failures.finish();
     }
     for (place, path) in (1..).zip(&args.creatures) {
-        let family = creatures::open(path).and_then(|parent| Family::new(parent, None));
-        failures.keep(family).iter().try_for_each(|family| family.print_children(place, &args))?;
+        let parents = creatures::open(path).and_then(|parent| Parents::new(parent, None));
+        failures
+            .keep(parents)
+            .iter()
+            .try_for_each(|parents| parents.print_children(place, &args))?;
     }
     failures.finish()
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sphyl_evolve::Run;
 
 use crate::input::args::LaneArgs;
-use crate::terminal::run::carry_out;
+use crate::terminal::run::run_to_end;
 use crate::terminal::signals::stop_on_signals;
 
 #[derive(clap::Args)]
@@ -24,5 +24,5 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let control = stop_on_signals(args.lanes.control())?;
-    carry_out(Run::resume(&args.folder, args.generations)?, &control)
+    run_to_end(Run::resume(&args.folder, args.generations)?, &control)
 }

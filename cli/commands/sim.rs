@@ -18,7 +18,8 @@ use crate::input::args;
 use crate::input::model_file::ModelFile;
 use crate::input::motion::{Drive, motion};
 use crate::terminal::failure::{Failures, bad_input};
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::json;
 use sphyl_evolve::study::{Results, Slot, State, Study};
 
-use crate::terminal::output::count;
-use crate::terminal::output::{self, Table, printable};
+use crate::terminal::output::{self, count, printable};
+use crate::terminal::table::Table;
 
 const STATES: [&str; 4] = ["done", "running", "failed", "left"];
 /// The most runs that are listed by name, of each of those running and those failed.

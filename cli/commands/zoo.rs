@@ -3,9 +3,10 @@
 use serde::Serialize;
 use sphyl_evolve::Task;
 
-use crate::input::zoo::{Resident, ZOO, suggestion};
+use crate::input::zoo::{ZOO, ZooEntry, suggestion};
 use crate::terminal::failure::bad_input;
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 
 #[derive(clap::Args)]
 #[command(after_help = "A name from the zoo stands for its creature wherever a CREATURE is \
@@ -31,15 +32,15 @@ struct Listing {
 }
 
 impl Listing {
-    fn of(resident: &Resident) -> anyhow::Result<Self> {
-        let creature = resident.creature()?;
+    fn of(entry: &ZooEntry) -> anyhow::Result<Self> {
+        let creature = entry.creature()?;
         Ok(Self {
-            name: resident.name,
+            name: entry.name,
             task: creature.settings.task,
             parts: creature.grow()?.body.links.len(),
             fitness: creature.fitness,
             seed: creature.settings.seed,
-            about: resident.about,
+            about: entry.about,
         })
     }
 }
@@ -47,11 +48,11 @@ impl Listing {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if let Some(name) = args.name {
         let unknown = || bad_input(format!("{name}: no such creature; {}", suggestion(&name)));
-        return output::line(Resident::named(&name).ok_or_else(unknown)?.json.trim_end());
+        return output::line(ZooEntry::named(&name).ok_or_else(unknown)?.json.trim_end());
     }
     let mut table = Table::new(&["name", "task", "parts", "fitness", "gait"]);
-    for resident in ZOO {
-        let listing = Listing::of(resident)?;
+    for entry in ZOO {
+        let listing = Listing::of(entry)?;
         if args.json {
             output::json_line(&listing)?;
         } else {

@@ -1,7 +1,10 @@
 //! Result files that appear whole or not at all.
 
+pub(crate) mod csv;
+pub(crate) mod film;
+
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -9,25 +12,25 @@ use anyhow::Context;
 use crate::terminal::failure::bad_input;
 
 /// The files that no result may replace, with one that shows whose they are.
-const KEPT: [(&[&str], &str, &str); 2] = [
+const PROTECTED: [(&[&str], &str, &str); 2] = [
     (&["best.json", "stats.csv", "archive.csv"], "checkpoint.bin", "a run"),
     (&["study.json", "runs.csv"], "study.json", "a study"),
 ];
 
 /// A hidden file beside the result, which takes its place when finished and is deleted otherwise.
-pub(crate) struct Draft {
+pub(crate) struct ResultFile {
     draft: PathBuf,
     result: PathBuf,
     file: File,
 }
 
-impl Draft {
+impl ResultFile {
     /// Makes any folders that are missing.
-    pub(crate) fn of(result: &Path) -> anyhow::Result<Self> {
+    pub(crate) fn create(result: &Path) -> anyhow::Result<Self> {
         if result.is_dir() {
             return Err(bad_input(format!("{}: is a folder", result.display())));
         }
-        for (names, sign, owner) in KEPT {
+        for (names, sign, owner) in PROTECTED {
             if names.iter().any(|name| result.ends_with(name))
                 && result.with_file_name(sign).exists()
             {
@@ -45,25 +48,27 @@ impl Draft {
     }
 
     /// Where another program may write it.
-    pub(crate) fn path(&self) -> &Path {
+    pub(crate) fn temporary_path(&self) -> &Path {
         &self.draft
-    }
-
-    pub(crate) fn append(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        self.file.write_all(bytes).with_context(|| self.failure())
     }
 
     pub(crate) fn finish(self) -> anyhow::Result<()> {
         let moved = self.file.sync_all().and_then(|()| fs::rename(&self.draft, &self.result));
-        moved.with_context(|| self.failure())
-    }
-
-    fn failure(&self) -> String {
-        format!("cannot write {}", self.result.display())
+        moved.with_context(|| cannot_write(&self.result))
     }
 }
 
-impl Drop for Draft {
+impl Write for ResultFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Drop for ResultFile {
     fn drop(&mut self) {
         // It is already gone if it was finished.
         let _ = fs::remove_file(&self.draft);
@@ -72,7 +77,16 @@ impl Drop for Draft {
 
 /// Writes a result file. If that fails, any older file of the same name is untouched.
 pub(crate) fn write(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
-    let mut draft = Draft::of(path)?;
-    draft.append(contents)?;
-    draft.finish()
+    let mut file = ResultFile::create(path)?;
+    file.write_all(contents).with_context(|| cannot_write(path))?;
+    file.finish()
+}
+
+/// In lower case; empty if there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

@@ -8,7 +8,8 @@ use crate::terminal::failure::bad_input;
 
 const MAX_THREADS: usize = 4096;
 /// Twice the address space that glibc reserves for a thread's heap, so that half is left for work.
-const ADDRESS_SPACE_PER_THREAD: usize = 128 << 20;
+#[cfg(target_os = "linux")]
+const ADDRESS_SPACE_PER_THREAD: u64 = 128 << 20;
 /// The sides that a picture, or a cell of one, may have, in pixels.
 pub(crate) const SIDES: RangeInclusive<usize> = 16..=4096;
 
@@ -79,30 +80,23 @@ pub(crate) fn default_threads() -> anyhow::Result<usize> {
             .map_err(|cause| bad_input(format!("SLURM_CPUS_PER_TASK={text}: {cause}"))),
         _ => {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
-            Ok(threads_that_fit(&limits).map_or(cores, |most| most.min(cores)))
+            Ok(cores.min(threads_that_fit()))
         }
     }
 }
 
-/// The most threads that `ulimit -v` leaves room for, given Linux's table of limits.
-fn threads_that_fit(limits: &str) -> Option<usize> {
-    let row = limits.lines().find_map(|line| line.strip_prefix("Max address space"))?;
-    let bytes: usize = row.split_whitespace().next()?.parse().ok()?;
-    Some((bytes / ADDRESS_SPACE_PER_THREAD).max(1))
+/// The most threads that `ulimit -v` leaves room for.
+fn threads_that_fit() -> usize {
+    #[cfg(target_os = "linux")]
+    if let Ok(bytes) = rlimit::Resource::AS.get_soft() {
+        return (bytes / ADDRESS_SPACE_PER_THREAD).clamp(1, MAX_THREADS as u64) as usize;
+    }
+    MAX_THREADS
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_cap_on_address_space_caps_the_threads() {
-        let under = |soft: &str| {
-            threads_that_fit(&format!("Max processes  9  9\nMax address space  {soft}  unlimited"))
-        };
-        assert_eq!(["4096000000", "1000", "unlimited"].map(under), [Some(30), Some(1), None]);
-    }
 
     #[test]
     fn a_step_is_a_number_or_a_fraction() {

@@ -7,7 +7,7 @@ use sphyl_genome::Encoding;
 
 use crate::input::model_file::is_model;
 use crate::input::presets;
-use crate::input::zoo::{self, Resident};
+use crate::input::zoo::{self, ZooEntry};
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
@@ -73,8 +73,8 @@ pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
     let Some(word) = argument.to_str().filter(could_be_a_name) else {
         return Ok(Creature::open(argument)?);
     };
-    if let Some(resident) = Resident::named(word) {
-        return resident.creature();
+    if let Some(entry) = ZooEntry::named(word) {
+        return entry.creature();
     }
     if let Some(mut creature) = presets::biomorph(word).or_else(|| presets::swarm(word)) {
         creature.score()?;

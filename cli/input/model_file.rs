@@ -5,7 +5,7 @@ use std::path::Path;
 use sphyl_physics::mjcf::{self, Scene};
 use sphyl_physics::{Model, World};
 
-use crate::input::zoo::Resident;
+use crate::input::zoo::ZooEntry;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
@@ -26,7 +26,7 @@ impl ModelFile {
     /// With `vacuum`, its gravity, ground and fluid are removed. Prints nothing.
     pub(crate) fn load(path: &Path, vacuum: bool) -> anyhow::Result<Self> {
         let name = path.to_string_lossy().to_lowercase();
-        if name.ends_with(".json") || (Resident::named(&name).is_some() && !path.exists()) {
+        if name.ends_with(".json") || (ZooEntry::named(&name).is_some() && !path.exists()) {
             let advice = "`eval` runs a creature, and `export -o X.xml` makes a model of one";
             return Err(bad_input(format!("{}: is not an MJCF model; {advice}", path.display())));
         }

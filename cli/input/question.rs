@@ -1,11 +1,13 @@
 //! The flags that say what to compare in a study.
 
-use indicatif::ProgressBar;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use sphyl_evolve::Control;
 use sphyl_evolve::study::{AUDITED, Comparison, Question, Results};
 
 use crate::terminal::failure::bad_input;
 use crate::terminal::output::{self, count};
+use crate::terminal::progress::{LONG_INTERVAL, Progress};
 
 // For `compare`, and for a study's report.
 #[derive(clap::Args, Default, PartialEq)]
@@ -45,9 +47,12 @@ impl QuestionArgs {
         let mut comparison = results.compare(&question)?;
         if comparison.column == AUDITED && results.unaudited() > 0 {
             output::note(format!("Auditing {}", count(results.unaudited(), "champion")));
-            let bar = ProgressBar::new(results.unaudited() as u64);
-            results.audit(&Control::default(), || bar.inc(1))?;
-            bar.finish_and_clear();
+            let (total, done) = (results.unaudited() as u64, AtomicU64::new(0));
+            let progress = Progress::new("{msg}", LONG_INTERVAL);
+            results.audit(&Control::default(), || {
+                let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+                progress.show(done, total, format!("{done}/{total} audited"), false);
+            })?;
             comparison = results.compare(&question)?;
         }
         // A study may be looked at where it cannot be written.

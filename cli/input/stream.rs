@@ -20,7 +20,7 @@ const MAX_LINE: u64 = 16 << 20;
 const READ_AHEAD: usize = 128 << 20;
 const LINES_PER_THREAD: usize = 512;
 /// A batch waits this long for a next line.
-const LULL: Duration = Duration::from_millis(2);
+const LINE_TIMEOUT: Duration = Duration::from_millis(2);
 
 /// Whether a command's CREATURE arguments ask for standard input.
 pub(crate) fn is_asked_for(arguments: &[impl AsRef<Path>]) -> anyhow::Result<bool> {
@@ -149,7 +149,7 @@ impl Iterator for Batches {
         let mut seen = 0;
         while (seen + 1..most).contains(&queue.lines.len()) && !queue.has_ended {
             seen = queue.lines.len();
-            let waited = self.0.1.wait_timeout(queue, LULL);
+            let waited = self.0.1.wait_timeout(queue, LINE_TIMEOUT);
             queue = waited.unwrap_or_else(PoisonError::into_inner).0;
         }
         let count = queue.lines.len().min(most);

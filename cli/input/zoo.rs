@@ -5,15 +5,15 @@ use std::path::Path;
 use sphyl_evolve::Creature;
 
 /// A built-in creature.
-pub(crate) struct Resident {
+pub(crate) struct ZooEntry {
     pub(crate) name: &'static str,
     pub(crate) about: &'static str,
     pub(crate) json: &'static str,
 }
 
-macro_rules! residents {
+macro_rules! entries {
     ($($name:literal: $about:literal,)*) => {
-        &[$(Resident {
+        &[$(ZooEntry {
             name: $name,
             about: $about,
             json: include_str!(concat!("../../zoo/", $name, ".json")),
@@ -22,7 +22,7 @@ macro_rules! residents {
 }
 
 /// Each is zoo/NAME.json: the champion of a run, with a `name` added.
-pub(crate) const ZOO: &[Resident] = residents! {
+pub(crate) const ZOO: &[ZooEntry] = entries! {
     "eel": "sends a wave down a long body",
     "tadpole": "whips a long tail behind a short head",
     "bounder": "bounds low on paired legs, trailing a forked tail",
@@ -37,9 +37,9 @@ pub(crate) const ZOO: &[Resident] = residents! {
     "golem": "a truss that crawls by pushing out its pistons",
 };
 
-impl Resident {
+impl ZooEntry {
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
-        ZOO.iter().find(|resident| resident.name.eq_ignore_ascii_case(name))
+        ZOO.iter().find(|entry| entry.name.eq_ignore_ascii_case(name))
     }
 
     pub(crate) fn creature(&self) -> anyhow::Result<Creature> {
@@ -51,7 +51,7 @@ impl Resident {
 pub(crate) fn suggestion(word: &str) -> String {
     let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word, name);
-    let names = ZOO.iter().map(|resident| resident.name);
+    let names = ZOO.iter().map(|entry| entry.name);
     let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
     if likeness(nearest) <= 0.5 {
         return "`sphyl zoo` lists the built-in creatures".into();

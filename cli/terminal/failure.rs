@@ -24,7 +24,7 @@ impl Display for Failure {
 
 impl std::error::Error for Failure {}
 
-/// An error that is the user's to mend. The message names the file, the place and the cause.
+/// An error that is the user's to correct. The message names the file, the place and the cause.
 pub(crate) fn bad_input(message: impl Display) -> anyhow::Error {
     Failure::BadInput(message.to_string()).into()
 }
@@ -57,7 +57,7 @@ pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     result.map_or_else(|error| report(&error).into(), |()| ExitCode::SUCCESS)
 }
 
-/// Whether an error is the user's to mend.
+/// Whether an error is the user's to correct.
 pub(crate) fn is_bad_input(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Failure::BadInput(_)))
         || error.downcast_ref().is_some_and(sphyl_evolve::Error::is_bad_input)

@@ -8,3 +8,5 @@ pub(crate) mod progress;
 pub(crate) mod run;
 pub(crate) mod shell;
 pub(crate) mod signals;
+mod summary;
+pub(crate) mod table;

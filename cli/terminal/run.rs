@@ -1,15 +1,16 @@
-//! What `evolve` and `resume` share: a run with its progress, and the closing summary.
+//! What `evolve` and `resume` share: a run with its progress shown.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{anyhow, bail};
-use sphyl_evolve::{Archive, Audit, Control, Evolution, Run, Task, audit};
+use sphyl_evolve::{Config, Control, Run, StatsRow};
 
 use crate::terminal::output;
-use crate::terminal::progress::{Progress, clock};
+use crate::terminal::progress::{LONG_INTERVAL, Progress, clock};
 use crate::terminal::shell::typed;
+use crate::terminal::summary::summarise;
 
-pub(crate) fn carry_out(run: Run, control: &Control) -> anyhow::Result<()> {
+pub(crate) fn run_to_end(run: Run, control: &Control) -> anyhow::Result<()> {
     let folder = typed(run.folder());
     let (config, done) = (run.evolution().config(), run.evolution().generations());
     let (task, population, total) = (config.task, config.population, config.generations);
@@ -29,7 +30,7 @@ pub(crate) fn carry_out(run: Run, control: &Control) -> anyhow::Result<()> {
     });
 
     let started = Instant::now();
-    let mut progress = Progress::new(done, config);
+    let mut progress = RunProgress::new(done, config);
     let outcome = run.evolve(control, |row| progress.show(row));
     drop(progress);
     let evolution = outcome.map_err(|error| {
@@ -46,66 +47,56 @@ pub(crate) fn carry_out(run: Run, control: &Control) -> anyhow::Result<()> {
     summarise(&evolution, &folder, started.elapsed(), control)
 }
 
-fn summarise(
-    evolution: &Evolution,
-    folder: &str,
-    elapsed: Duration,
-    control: &Control,
-) -> anyhow::Result<()> {
-    let (Some(champion), Some(stats)) = (evolution.champion(), evolution.stats()) else {
-        return Ok(());
-    };
-    let (generations, totals) = (evolution.generations(), &stats.totals);
-    output::line(format!("Finished {generations} generations in {}: {folder}", clock(elapsed)))?;
-    output::line(format!(
-        "  creatures  {} tried, {} unstable, {} rejected",
-        totals.evaluations,
-        totals.unstable,
-        totals.rejected.values().sum::<u64>()
-    ))?;
-    match champion.grow() {
-        Ok(phenotype) if champion.fitness > 0.0 => {
-            output::line(format!(
-                "  champion   fitness {:.3}; {} parts; born in generation {}",
-                champion.fitness, stats.best_parts, champion.generation
-            ))?;
-            match audit(&phenotype, &champion.trial_plan(&phenotype), control) {
-                Some(audit) => summarise_audit(&audit, champion.settings.task)?,
-                None => output::warn("the champion's audit was interrupted"),
-            }
-        }
-        _ => output::warn("no creature scored anything; stats.csv shows what became of them"),
-    }
-    if let Some(Archive { measures: [x, y], elites, .. }) = evolution.archive() {
-        let cells = format!("{} cells of {x} by {y}", elites.len());
-        output::line(format!("  archive    {cells}, in archive.csv and archive/"))?;
-    }
-
-    let further = match evolution.config().is_reached(0, totals.evaluations) {
-        true => format!("sphyl evolve --from {folder} --task {}", evolution.config().task),
-        false => format!("sphyl resume {folder} --generations {}", 2 * generations),
-    };
-    let mut next = vec![
-        (format!("sphyl view {folder}"), "watch the champion of each generation"),
-        (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
-        (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
-        (further, "evolve it further"),
-    ];
-    if champion.settings.task.is_relative() {
-        let why = "fitness is relative, so play it against the first champion";
-        next.insert(0, (format!("sphyl eval {folder} --against {folder}@0"), why));
-    }
-    let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
-    output::line("Next:")?;
-    next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))
+/// Plain lines come for the first two generations, and at each tenth of the run.
+struct RunProgress {
+    progress: Progress,
+    /// When the pace began to be timed, and how many generations were done by then.
+    timed_from: (Instant, u32),
+    /// The generations that were done before this process began.
+    first: u32,
+    /// The most generations that the run may have.
+    generations: u32,
+    /// The evaluations at which it ends sooner, unless 0.
+    evaluations: u64,
 }
 
-fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
-    let Audit { verdict, reasons, checks, skipped, measures, .. } = audit;
-    output::line(format!("             {}", task.feat(measures)))?;
-    let (passed, made) = (checks.iter().filter(|check| check.passed).count(), checks.len());
-    let left_out: String =
-        skipped.iter().map(|check| format!("; {} skipped", check.name)).collect();
-    output::line(format!("  audit      {verdict}: passed {passed} of {made} checks{left_out}"))?;
-    reasons.iter().try_for_each(|reason| output::line(format!("             {reason}")))
+impl RunProgress {
+    fn new(first: u32, config: &Config) -> Self {
+        let Config { generations, evaluations, .. } = *config;
+        let progress = Progress::new("{msg:62}", LONG_INTERVAL);
+        progress.show(
+            first.into(),
+            generations.into(),
+            format!("{first}/{generations} generations"),
+            false,
+        );
+        Self { progress, timed_from: (Instant::now(), first), first, generations, evaluations }
+    }
+
+    /// How many generations the run will have, if the rest take as many evaluations as those so far.
+    fn expected_total(&self, row: &StatsRow) -> u32 {
+        if self.evaluations == 0 {
+            return self.generations;
+        }
+        let share_done = row.totals.evaluations as f64 / self.evaluations as f64;
+        let done = row.generation + 1;
+        ((f64::from(done) / share_done).ceil() as u32).min(self.generations).max(done)
+    }
+
+    fn show(&mut self, row: &StatsRow) {
+        let (done, total) = (row.generation + 1, self.expected_total(row));
+        let mut message =
+            format!("{done}/{total} generations  best {:.3}  mean {:.3}", row.best, row.mean);
+        if row.generation == 0 {
+            // It has no early stops and more confirming trials, so it costs more than the others.
+            self.timed_from = (Instant::now(), done);
+        } else {
+            let (since, untimed) = self.timed_from;
+            let left = since.elapsed() / (done - untimed) * (total - done);
+            message += &format!("  {} left", clock(left));
+        }
+        let tenth = |count: u32| 10 * count / total;
+        let is_due = done <= self.first + 2 || tenth(done) > tenth(done - 1);
+        self.progress.show(done.into(), total.into(), message, is_due);
+    }
 }

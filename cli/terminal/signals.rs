@@ -10,8 +10,12 @@ pub(crate) fn stop_on_signals(control: Control) -> anyhow::Result<Control> {
     flag::register_conditional_default(SIGINT, control.stop.clone())?;
     flag::register(SIGINT, control.stop.clone())?;
     flag::register(SIGTERM, control.stop.clone())?;
-    // With this caught, a limit on file size fails a write as a full disk does.
+    Ok(control)
+}
+
+/// Makes a write beyond `ulimit -f` fail as one to a full disk does, instead of ending the process.
+pub(crate) fn ignore_file_size_signal() -> anyhow::Result<()> {
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
-    Ok(control)
+    Ok(())
 }

@@ -3,9 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use sphyl_physics::{ContactPoint, Pose};
+use sphyl_render::{FRAME_RATE, Frame, Recording};
 
 use super::surroundings::{Landscape, Light};
-use crate::recording::{FRAME_RATE, Frame, Recording};
 
 /// Forces are drawn against the body's weight on Earth, in water too.
 const EARTH_GRAVITY: f64 = 9.81;
@@ -89,7 +89,7 @@ impl Clip {
         let is_a_footfall = |it: &ContactPoint| it.other.is_none() && it.link < recording.own_links;
         let contacts =
             || frames.iter().flat_map(|&frame| frame.contacts.iter().map(move |one| (frame, one)));
-        let solid = |solid: &crate::recording::Solid| {
+        let solid = |solid: &sphyl_render::Solid| {
             let (core, radius) = solid.geometry.core_and_radius();
             let (position, orientation) = (solid.pose.position.to_array(), wxyz(&solid.pose));
             Solid {

@@ -6,8 +6,7 @@ use sphyl_genome::Phenotype;
 use sphyl_genome::brain::{Input, Sensor, Source};
 use sphyl_genome::graph::{Connection, Node, Symmetry};
 use sphyl_physics::{Geometry, JointType};
-
-use crate::recording::gene_colour;
+use sphyl_render::distinct_colour;
 
 #[derive(Serialize)]
 pub(super) struct GenomeGraph {
@@ -37,7 +36,7 @@ impl GenomeGraph {
         let mut shapes = phenotype.body.links.iter().flat_map(|link| &link.shapes);
         let has_boxes = shapes.any(|shape| matches!(shape.geometry, Geometry::Box { .. }));
         let gene = |(index, node): (usize, &Node)| Gene {
-            colour: gene_colour(index),
+            colour: distinct_colour(index),
             joint: node.joint,
             size: node.size[..if has_boxes { 3 } else { 2 }].to_vec(),
             recursion_limit: node.recursion_limit,

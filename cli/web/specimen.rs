@@ -6,7 +6,7 @@ use sphyl_genome::Phenotype;
 
 use super::clip::Clip;
 use super::graphs::{self, GenomeGraph, Unit};
-use crate::recording::{Recording, link_colours};
+use crate::recording::{link_colours, record_trial};
 
 /// The seconds of a trial that are shown at most.
 const LONGEST_CLIP: f64 = 30.0;
@@ -44,7 +44,7 @@ impl Specimen {
             fitness: creature.fitness,
             task: creature.settings.task,
             colours: link_colours(phenotype),
-            clip: Clip::new(&Recording::of_trial(phenotype, plan), measures.mass, budget),
+            clip: Clip::new(&record_trial(phenotype, plan), measures.mass, budget),
             measures,
             genome_text: genome.is_none().then(|| creature.genome_text()),
             genome,

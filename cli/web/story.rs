@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 use sphyl_evolve::{Ancestry, Config, Creature, Genome, Individual, Operator, Parent};
 use sphyl_physics::Link;
+use sphyl_render::{Recording, thumbnail};
 
 use super::clip::Clip;
-use crate::picture::portrait;
-use crate::recording::Recording;
+use crate::recording::record_trial;
 
 /// A longer line is told by the ancestors that mattered most.
 const MOST_CHAPTERS: usize = 48;
@@ -127,7 +127,7 @@ fn record(creature: &Creature, longest: f64, alone: bool) -> Option<(Recording, 
     plan.arena.take_if(|_| alone);
     plan.duration = plan.duration.min(longest);
     let mass = phenotype.body.links.iter().map(Link::mass).sum();
-    Some((Recording::of_trial(&phenotype, plan), mass))
+    Some((record_trial(&phenotype, plan), mass))
 }
 
 impl Chapter {
@@ -153,7 +153,7 @@ impl Portrait {
     fn new(genome: &Genome, settings: &Config, size: [usize; 2]) -> Option<Self> {
         let (recording, _) =
             record(&Creature::new(genome.clone(), settings.clone()), PICTURE_TIME, true)?;
-        let png = BASE64_STANDARD.encode(portrait(&recording, size));
+        let png = BASE64_STANDARD.encode(thumbnail(&recording, size));
         Some(Self { parts: recording.frames[0].links.len(), png })
     }
 }

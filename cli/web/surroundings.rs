@@ -3,8 +3,7 @@
 use serde::Serialize;
 use sphyl_physics::World;
 use sphyl_physics::glam::{DMat3, DVec3};
-
-use crate::recording::Frame;
+use sphyl_render::Frame;
 
 /// Ground that slopes or is rough.
 #[derive(Serialize)]

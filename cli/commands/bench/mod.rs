@@ -2,21 +2,21 @@
 
 mod inputs;
 mod plot;
-mod progress;
 mod tables;
 mod verdict;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Serialize;
 use sphyl_engines::benchmark::{Benchmark, Engine, Measurement, Mujoco};
 
 use self::inputs::Group;
-use self::progress::Progress;
 use crate::input::args;
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
+use crate::terminal::progress::Progress;
 
 const STEPS: [f64; 6] =
     [1.0 / 30.0, 1.0 / 60.0, 1.0 / 120.0, 1.0 / 240.0, 1.0 / 480.0, 1.0 / 960.0];
@@ -122,9 +122,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         return failures.finish();
     }
     let workloads: Vec<_> = groups.iter().map(|group| group.workloads.clone()).collect();
-    let progress = Progress::new();
-    let measured = benchmark.run(&workloads, |done, total| progress.show(done, total));
-    drop(progress);
+    let measured = benchmark.run(&workloads, progress());
 
     warn_of_refusals(&groups, &measured);
     let results: Vec<_> = groups
@@ -206,10 +204,17 @@ fn find_engines(args: &Args) -> anyhow::Result<(Vec<Engine>, Option<Mujoco>)> {
     Ok((engines, mujoco.and_then(Result::ok)))
 }
 
+/// Shows how many runs are done, until it is dropped.
+fn progress() -> impl Fn(usize, usize) + Sync {
+    let progress = Progress::new("{msg}", Duration::from_secs(10));
+    move |done, total| {
+        let text = format!("{done} of {total} runs done; the longest come first");
+        progress.show(done as u64, total as u64, text, false);
+    }
+}
+
 fn chains(benchmark: &Benchmark, json: bool) -> anyhow::Result<()> {
-    let progress = Progress::new();
-    let costs = benchmark.chains(LONGEST_CHAIN, |done, total| progress.show(done, total))?;
-    drop(progress);
+    let costs = benchmark.chains(LONGEST_CHAIN, progress())?;
     if json {
         costs.iter().try_for_each(output::json_line)
     } else {

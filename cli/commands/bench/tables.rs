@@ -3,7 +3,8 @@
 use sphyl_engines::benchmark::{Benchmark, ChainCost, Engine, Metric, Summary};
 
 use super::{Results, step_name};
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 
 /// What a metric is called, the unit that it is shown in, and how many of those make an SI unit.
 pub(super) fn label(metric: Metric) -> (&'static str, &'static str, f64) {

@@ -4,7 +4,8 @@ use sphyl_engines::benchmark::{Benchmark, Comparison, Engine, Metric};
 
 use super::tables::{figure, label};
 use super::{Results, USUAL_STEP, step_name};
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 
 pub(super) fn print(benchmark: &Benchmark, results: &Results<'_>) -> anyhow::Result<()> {
     // One body at a time is the same engine.

@@ -17,7 +17,8 @@ use crate::input::against::{self, Rival};
 use crate::input::args::{self, LaneArgs};
 use crate::input::stream;
 use crate::terminal::failure::{Failures, bad_input};
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 use trace::TraceFile;
 
 /// Creatures are read and scored this many at a time.

@@ -8,11 +8,12 @@ use sphyl_evolve::{Control, Override, ReachTest, Task, Try};
 
 use crate::input::creatures;
 use crate::terminal::failure::{Failures, bad_input};
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 
 #[derive(clap::Args)]
 #[group(id = "reach_test")]
-pub(crate) struct Args {
+pub(super) struct Args {
     /// Test followers on lights 4 to 6 body lengths away in all directions, where they never
     /// trained: how many do they come within half a body length of, in 60 s or --duration?
     #[arg(long)]
@@ -30,7 +31,7 @@ pub(crate) struct Args {
 
 impl Args {
     /// The test, if it was asked for.
-    pub(crate) fn test(&self, time_limit: Option<f64>) -> Option<ReachTest> {
+    pub(super) fn test(&self, time_limit: Option<f64>) -> Option<ReachTest> {
         let mut test = ReachTest::default();
         test.tries = self.tries.unwrap_or(test.tries);
         test.seed = self.light_seed.unwrap_or(test.seed);
@@ -77,7 +78,7 @@ impl<'a> Outcome<'a> {
     }
 }
 
-pub(crate) fn run(
+pub(super) fn run(
     test: &ReachTest,
     paths: &[PathBuf],
     overrides: &[Override],

@@ -1,5 +1,6 @@
 //! A creature as MJCF, with the motor commands of its trial beside it.
 
+use std::iter::once;
 use std::path::{Path, PathBuf};
 
 use sphyl_evolve::{Status, Trial};
@@ -9,6 +10,7 @@ use sphyl_physics::mjcf::{self, Keyframe, Scene};
 use sphyl_physics::{Body, JointKind, Simulation};
 
 use super::Subject;
+use crate::files::csv;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
@@ -46,16 +48,16 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
         output::warn("MuJoCo has another law of drag, so the creature will swim differently there");
     }
 
-    let table = command_table(&body, &commands);
+    let table = command_table(&body, &commands)?;
     let name = creature.name.as_deref().unwrap_or("creature");
     let timestep = 1.0 / (BRAIN_RATE * STEPS_PER_COMMAND);
     let mut scene = Scene::new(name, body, plan.world, timestep);
     if let Some(ground) = &scene.world.ground {
-        scene.terrain_area = super::area_around(ground, centres.into_iter());
+        scene.terrain_area = sphyl_render::ground_around(ground, centres.into_iter());
     }
     scene.keyframes.extend(start.map(|qpos| Keyframe::new("start", qpos, Vec::new())));
     let model = mjcf::write(&scene)?;
-    Ok(vec![(out.into(), model.into()), (out.with_extension("controls.csv"), table.into())])
+    Ok(vec![(out.into(), model.into()), (out.with_extension("controls.csv"), table)])
 }
 
 /// MuJoCo's `qpos`.
@@ -85,13 +87,11 @@ fn pose_of(body: &Body, simulation: &dyn Simulation) -> Vec<f64> {
 }
 
 /// CSV: a row for each tick of the brain, which holds its time and then every control.
-fn command_table(body: &Body, commands: &[Vec<f32>]) -> String {
-    let headings = body.actuators.iter().map(|actuator| format!(",{}", actuator.name));
-    let mut table = format!("time{}\n", headings.collect::<String>());
-    for (tick, controls) in commands.iter().enumerate() {
-        table += &format!("{:.6}", tick as f64 / BRAIN_RATE);
-        table.extend(controls.iter().map(|control| format!(",{control:?}")));
-        table.push('\n');
-    }
-    table
+fn command_table(body: &Body, commands: &[Vec<f32>]) -> anyhow::Result<Vec<u8>> {
+    let names = body.actuators.iter().map(|actuator| actuator.name.as_str());
+    let rows = commands.iter().enumerate().map(|(tick, controls)| {
+        let time = format!("{:.6}", tick as f64 / BRAIN_RATE);
+        once(time).chain(controls.iter().map(|control| format!("{control:?}"))).collect()
+    });
+    csv::to_bytes(once("time").chain(names), rows)
 }

@@ -2,17 +2,13 @@
 
 mod gene_pool;
 mod glb;
-mod mesh;
 mod mjcf;
-mod parts_list;
 mod stl;
 
 use std::path::{Path, PathBuf};
 
 use sphyl_evolve::Creature;
 use sphyl_genome::Phenotype;
-use sphyl_physics::Ground;
-use sphyl_physics::glam::{DVec2, DVec3};
 
 use crate::files;
 use crate::input::against;
@@ -49,8 +45,8 @@ struct Subject<'a> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let extension = args.out.extension().unwrap_or_default();
-    let format = FORMATS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+    let extension = files::extension(&args.out);
+    let format = FORMATS.iter().find(|(known, _)| extension == *known);
     let (_, exporter) = format.ok_or_else(|| {
         let known: Vec<_> = FORMATS.iter().map(|(known, _)| format!(".{known}")).collect();
         bad_input(format!("{}: the name must end in {}", args.out.display(), known.join(" or ")))
@@ -65,14 +61,4 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         output::note(format!("wrote {}", path.display()));
     }
     Ok(())
-}
-
-/// The corners of the ground that is exported around a path, in the ground's frame.
-fn area_around(ground: &Ground, path: impl Iterator<Item = DVec3>) -> [DVec2; 2] {
-    /// In metres.
-    const MARGIN: f64 = 5.0;
-    let places = path.map(|centre| (ground.pose.inverse() * centre).truncate());
-    let [low, high] = (places.filter(|place| place.is_finite()))
-        .fold([DVec2::ZERO; 2], |[low, high], place| [low.min(place), high.max(place)]);
-    [low - MARGIN, high + MARGIN]
 }

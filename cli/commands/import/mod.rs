@@ -13,7 +13,8 @@ use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 use crate::files;
 use crate::input::provenance::{PROVENANCE_KEY, PROVENANCE_MARK};
 use crate::terminal::failure::{Failures, bad_input};
-use crate::terminal::output::{self, Table};
+use crate::terminal::output;
+use crate::terminal::table::Table;
 use file_names::FileNames;
 
 const MAX_FILE_SIZE: u64 = 64 << 20;

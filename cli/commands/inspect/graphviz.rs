@@ -2,12 +2,11 @@
 
 use sphyl_evolve::{Creature, Genome};
 use sphyl_genome::graph::Reflection;
+use sphyl_render::distinct_colour;
 
 use super::description::{Description, Input, spelling};
-use crate::recording::gene_colour;
 use crate::terminal::failure::bad_input;
-use crate::terminal::output::count;
-use crate::terminal::output::printable;
+use crate::terminal::output::{count, printable};
 
 const EXCITING: &str = "#2c323e";
 const INHIBITING: &str = "#c83e58";
@@ -23,8 +22,8 @@ fn label<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> String {
 /// An outline in a gene's colour, filled with a tint of it.
 fn colours(gene: usize) -> String {
     let hex = |colour: [u8; 3]| colour.map(|level| format!("{level:02x}")).concat();
-    let tint = gene_colour(gene).map(|level| 255 - (255 - level) / 4);
-    format!("color=\"#{}\", fillcolor=\"#{}\"", hex(gene_colour(gene)), hex(tint))
+    let tint = distinct_colour(gene).map(|level| 255 - (255 - level) / 4);
+    format!("color=\"#{}\", fillcolor=\"#{}\"", hex(distinct_colour(gene)), hex(tint))
 }
 
 fn digraph(name: &str, title: String, statements: Vec<String>) -> String {

@@ -1,7 +1,8 @@
 //! A description for a person to read.
 
 use super::description::{Description, Input};
-use crate::terminal::output::{Table, printable};
+use crate::terminal::output::printable;
+use crate::terminal::table::Table;
 
 /// Such as `0.50` or `-1.25 * n3`.
 fn term(Input { source, weight }: &Input) -> String {

@@ -9,15 +9,17 @@ use anyhow::ensure;
 use serde::Serialize;
 use sphyl_evolve::{Creature, Override, Status, Task, TrialPlan};
 use sphyl_genome::{Mechanism, Phenotype};
+use sphyl_render::{FRAME_RATE, Film, Recording, Rgb, distinct_colour};
 
 use crate::files;
-use crate::film::{Film, Format};
+use crate::files::film::{self, Format};
 use crate::input::args::{number, size};
 use crate::input::creatures;
-use crate::recording::{FRAME_RATE, LONGEST_RECORDING, MAX_POSES, Recording, gene_colour};
+use crate::recording::{LONGEST_RECORDING, longest_for, record_trials};
 use crate::terminal::failure::{Failures, bad_input};
-use crate::terminal::output::{self, Table};
-use scoreboard::Broadcast;
+use crate::terminal::output;
+use crate::terminal::table::Table;
+use scoreboard::Scoreboard;
 use track::Track;
 
 const MAX_RACERS: usize = 16;
@@ -100,8 +102,7 @@ impl<'a> Entrant<'a> {
 struct Racer {
     file: String,
     name: String,
-    /// In sRGB.
-    colour: [u8; 3],
+    colour: Rgb,
     run: Recording,
 }
 
@@ -136,18 +137,8 @@ fn standings(racers: &[Racer], time: f64) -> Vec<Standing<'_>> {
     all.collect()
 }
 
-/// `None` for a PNG.
-fn film_format(out: &Path) -> anyhow::Result<Option<Format>> {
-    match out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("png") => Ok(None),
-        Some("gif") => Ok(Some(Format::Gif)),
-        Some("mp4") => Ok(Some(Format::Mp4)),
-        _ => Err(bad_input(format!("{}: the name must end in .png, .gif or .mp4", out.display()))),
-    }
-}
-
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let format = args.out.as_deref().map(film_format).transpose()?.flatten();
+    let format = args.out.as_deref().map(Format::of).transpose()?.flatten();
     ensure!(
         args.creatures.len() <= MAX_RACERS,
         bad_input(format!("a race has at most {MAX_RACERS} lanes"))
@@ -165,16 +156,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if let Some(out) = &args.out {
         let track = Track::new(&mut racers);
         let usual = if format == Some(Format::Gif) { [640, 360] } else { [1280, 720] };
-        let broadcast = Broadcast::new(&track, &racers, args.size.unwrap_or(usual));
+        let scoreboard = Scoreboard::new(&track, &racers, args.size.unwrap_or(usual));
         if let Some(format) = format {
             let interval = args.speed / f64::from(FILM_RATE);
             // The finish stays for a second, so that it can be read before a GIF starts again.
             let frames = (duration / interval).ceil() as usize + FILM_RATE as usize;
-            let draw = |frame: usize| broadcast.draw(duration.min(frame as f64 * interval));
-            Film { size: broadcast.size(), rate: FILM_RATE, frames, draw: &draw }
-                .write(out, format)?;
+            let draw = |frame: usize| scoreboard.draw(duration.min(frame as f64 * interval));
+            film::write(out, &Film::new(scoreboard.size(), FILM_RATE, frames, &draw), format)?;
         } else {
-            files::write(out, &broadcast.draw(duration).png())?;
+            files::write(out, &scoreboard.draw(duration).png())?;
         }
         output::note(format!("wrote {}", out.display()));
     }
@@ -183,7 +173,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 
 fn start(entrants: &[Entrant<'_>], duration: f64, args: &Args) -> anyhow::Result<Vec<Racer>> {
     let links: usize = entrants.iter().map(|entrant| entrant.phenotype.body.links.len()).sum();
-    let longest = MAX_POSES / (links as f64 * FRAME_RATE);
+    let longest = longest_for(links);
     ensure!(
         duration <= longest,
         bad_input(format!("--duration: {links} links can race for at most {longest:.0} s"))
@@ -197,11 +187,11 @@ fn start(entrants: &[Entrant<'_>], duration: f64, args: &Args) -> anyhow::Result
     for entrant in entrants {
         trials.push((&entrant.phenotype, entrant.plan(task, duration)?));
     }
-    let runs = entrants.iter().zip(Recording::of_trials(&trials)).enumerate();
+    let runs = entrants.iter().zip(record_trials(&trials)).enumerate();
     let racers = runs.map(|(lane, (Entrant { path, creature, .. }, run))| Racer {
         file: path.display().to_string(),
         name: creature.name.clone().unwrap_or_else(|| creatures::short_name(path)),
-        colour: gene_colour(lane),
+        colour: distinct_colour(lane),
         run,
     });
     Ok(racers.collect())

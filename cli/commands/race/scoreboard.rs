@@ -1,18 +1,18 @@
 //! A picture of a race at one moment: the track, and the standings below it.
 
 use sphyl_evolve::Status;
+use sphyl_render::{Image, Label, Rgb, Shot, Viewpoint};
 
 use super::track::Track;
 use super::{Racer, Standing, standings};
-use crate::picture::{Image, Label, Rgb, Shot, Viewpoint};
 
-const PAPER: Rgb = [250, 249, 246];
-const INK: Rgb = [44, 50, 62];
+const BACKGROUND: Rgb = [250, 249, 246];
+const TEXT_COLOUR: Rgb = [44, 50, 62];
 /// The letters in a row of the table, besides the name, and the most in a name.
 const ROW_LETTERS: usize = 36;
 const NAME_LETTERS: usize = 40;
 
-pub(super) struct Broadcast<'a> {
+pub(super) struct Scoreboard<'a> {
     shot: Shot<'a>,
     racers: &'a [Racer],
     labels: Vec<Label>,
@@ -22,14 +22,15 @@ pub(super) struct Broadcast<'a> {
     letter: usize,
 }
 
-impl<'a> Broadcast<'a> {
+impl<'a> Scoreboard<'a> {
     pub(super) fn new(track: &'a Track, racers: &'a [Racer], view: [usize; 2]) -> Self {
-        let mark = |&(metres, at): &(f64, _)| Label { text: format!("{} m", metres as f32), at };
-        let lane = |(&at, lane): (_, usize)| Label { text: lane.to_string(), at };
+        let mark = |&(metres, at): &(f64, _)| Label::new(format!("{} m", metres as f32), at);
+        let lane = |(&at, lane): (_, usize)| Label::new(lane.to_string(), at);
         let lanes = track.lane_starts.iter().zip(1..).map(lane);
         // The track's longer side lies across the picture: racers run to the right, or away.
-        let azimuth = if track.is_wide { 180.0 } else { 90.0 };
-        let viewpoint = Viewpoint { azimuth, elevation: Some(42.0), zoom: 1.1, with_light: false };
+        let mut viewpoint = Viewpoint::default();
+        viewpoint.azimuth = if track.is_wide { 180.0 } else { 90.0 };
+        (viewpoint.elevation, viewpoint.zoom, viewpoint.with_light) = (Some(42.0), 1.1, false);
         Self {
             // The track is what is framed, and it does not move.
             shot: Shot::new(&track.scene, 0.0..=0.0, view, viewpoint),
@@ -46,7 +47,7 @@ impl<'a> Broadcast<'a> {
     }
 
     pub(super) fn draw(&self, time: f64) -> Image {
-        let mut image = Image::filled(self.size(), PAPER);
+        let mut image = Image::filled(self.size(), BACKGROUND);
         let trails: Vec<_> = self.racers.iter().map(|racer| &racer.run).collect();
         image.paste(&self.shot.draw_labelled(time, &trails, &self.labels, self.letter), [0, 0]);
 
@@ -58,7 +59,7 @@ impl<'a> Broadcast<'a> {
         let top = |row: usize| self.view[1] + letter / 2 + row * letter;
         let clock = format!("{time:.1} s");
         let heading = format!("place  lane  {clock:width$.width$}  distance m     m/s");
-        image.write(&heading, [2 * letter, top(0)], letter, INK);
+        image.write(&heading, [2 * letter, top(0)], letter, TEXT_COLOUR);
 
         let mut standings = standings(self.racers, time);
         standings.sort_by_key(|standing| standing.place);
@@ -70,7 +71,7 @@ impl<'a> Broadcast<'a> {
                 _ => "   blew up".into(),
             };
             let text = format!("{place:5}  {lane:4}  {name:width$.width$}  {figures}");
-            image.write(&text, [2 * letter, top(row)], letter, INK);
+            image.write(&text, [2 * letter, top(row)], letter, TEXT_COLOUR);
             let swatch = Image::filled([letter / 2; 2], self.racers[lane - 1].colour);
             image.paste(&swatch, [letter / 2, top(row) + letter / 4]);
         }

@@ -2,9 +2,9 @@
 
 use sphyl_physics::glam::{DQuat, DVec3};
 use sphyl_physics::{Geometry, Pose, Shape};
+use sphyl_render::{Recording, Solid};
 
 use super::Racer;
-use crate::recording::{Recording, Solid};
 
 /// The colours of the lanes' lines and of the start.
 const ON_LAND: [[u8; 3]; 2] = [[130, 136, 148], [40, 46, 60]];
@@ -28,7 +28,7 @@ impl Track {
     /// Moves each racer into its lane, and takes its solids, leaving only its centre of mass. A
     /// lane is as wide as its racer's whole run, so no two ever overlap.
     pub(super) fn new(racers: &mut [Racer]) -> Self {
-        let swept: Vec<_> = racers.iter_mut().map(|racer| aim(&mut racer.run)).collect();
+        let swept: Vec<_> = racers.iter_mut().map(|racer| align(&mut racer.run)).collect();
         let (back, front) = swept
             .iter()
             .fold((0.0_f64, 0.0_f64), |(a, b), (low, high)| (a.min(low.x), b.max(high.x)));
@@ -47,7 +47,7 @@ impl Track {
         let step = round_step(f64::max(front / 5.0, size / 20.0));
         let distances = (0..=(front / step) as u32).map(|mark| f64::from(mark) * step);
 
-        let mut scene = gather(racers);
+        let mut scene = merge(racers);
         let [line, start] = if scene.world.water.is_some() { IN_WATER } else { ON_LAND };
         let link = scene.frames[0].links.len();
         scene.frames.iter_mut().for_each(|frame| frame.links.push(Pose::IDENTITY));
@@ -56,7 +56,7 @@ impl Track {
             let half_size = (to - from).abs() / 2.0 + LINE * size * DVec3::new(1.0, 1.0, 0.05);
             let (geometry, pose) = (Geometry::Box { half_size }, Pose::at(from.midpoint(to)));
             // The camera frames what moves, and should take in the whole track.
-            scene.solids.push(Solid { geometry, link, pose, colour, moves: true });
+            scene.solids.push(Solid::new(geometry, link, pose, colour));
         };
         edges.iter().for_each(|&y| paint([back, y], [front, y], line));
         for x in distances.clone() {
@@ -81,7 +81,7 @@ fn round_step(least: f64) -> f64 {
 }
 
 /// Moves a run so that it starts at the origin and ends on the x axis. Gives the box that it sweeps.
-fn aim(run: &mut Recording) -> (DVec3, DVec3) {
+fn align(run: &mut Recording) -> (DVec3, DVec3) {
     let [mut start, end] = [0, run.frames.len() - 1].map(|at| run.frames[at].centre_of_mass);
     let travel = end - start;
     let turn = if run.world.ground.is_some() {
@@ -105,22 +105,17 @@ fn transform(run: &mut Recording, by: Pose) {
 }
 
 /// All the racers' solids, each in its racer's colour. One that blew up stays as it last was.
-fn gather(racers: &mut [Racer]) -> Recording {
+fn merge(racers: &mut [Racer]) -> Recording {
     let count = racers.iter().map(|racer| racer.run.frames.len()).max().unwrap_or(1);
     let mut empty = racers[0].run.frames[0].clone();
     (empty.links, empty.contacts, empty.colours) = Default::default();
-    let world = racers[0].run.world.clone();
-    let mut scene = Recording {
-        world,
-        solids: vec![],
-        own_links: 0,
-        frames: vec![empty; count],
-        unstable: false,
-    };
+    let mut scene = Recording::new(racers[0].run.world.clone(), Vec::new(), vec![empty; count]);
     for Racer { run, colour, .. } in racers {
         let first = scene.frames[0].links.len();
-        let moved = |solid: Solid| Solid { link: first + solid.link, colour: *colour, ..solid };
-        scene.solids.extend(run.solids.drain(..).map(moved));
+        for mut solid in run.solids.drain(..) {
+            (solid.link, solid.colour) = (first + solid.link, *colour);
+            scene.solids.push(solid);
+        }
         for (index, frame) in scene.frames.iter_mut().enumerate() {
             frame.links.extend(&run.frames[index.min(run.frames.len() - 1)].links);
         }
@@ -134,6 +129,7 @@ mod tests {
     use sphyl_evolve::Task;
 
     use super::*;
+    use crate::recording::record_trial;
 
     #[test]
     fn racers_start_level_end_down_their_lanes_and_never_overlap() {
@@ -141,7 +137,7 @@ mod tests {
             let creature = crate::input::creatures::open(name.as_ref()).unwrap();
             let mut plan = creature.settings.trial_plan();
             (plan.duration, plan.world) = (3.0, Task::Walk.world());
-            let run = Recording::of_trial(&creature.grow().unwrap(), plan);
+            let run = record_trial(&creature.grow().unwrap(), plan);
             Racer { file: name.into(), name: name.into(), colour: [shade; 3], run }
         };
         let mut racers = [("hopper", 0), ("scuttler", 1)].map(racer);

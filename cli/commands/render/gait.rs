@@ -1,15 +1,14 @@
 //! Finds how long one cycle of a gait lasts.
 
 use sphyl_physics::glam::DVec3;
-
-use crate::recording::{FRAME_RATE, Frame, Recording};
+use sphyl_render::{FRAME_RATE, Frame, Recording};
 
 /// The seconds of motion that are searched. A cycle must fit in them twice.
 pub(super) const TIME_NEEDED: f64 = 8.0;
 /// A motion that does not repeat is shown for this many seconds.
 const NO_CYCLE: f64 = 2.0;
 /// A posture has come back if it differs by less than this share of the mean at shorter lags.
-const ALIKE: f64 = 0.2;
+const REPEAT_THRESHOLD: f64 = 0.2;
 
 /// In seconds, for the motion after `start`.
 pub(super) fn period(recording: &Recording, start: f64) -> f64 {
@@ -35,7 +34,7 @@ fn first_repeat(postures: &[Vec<DVec3>]) -> Option<f64> {
     differences.windows(3).zip(1..).find_map(|(around, lag)| {
         let ([before, here, after], lag) = ([around[0], around[1], around[2]], f64::from(lag));
         total += here;
-        let is_dip = here < before && here <= after && here < ALIKE * total / lag;
+        let is_dip = here < before && here <= after && here < REPEAT_THRESHOLD * total / lag;
         // The bottom of the parabola through the three.
         is_dip.then(|| lag + (before - after) / (2.0 * (before - 2.0 * here + after)))
     })

@@ -1,13 +1,14 @@
 //! Lays equal pictures out in rows.
 
+use sphyl_render::{Image, Rgb};
+
 use crate::input::args::SIDES;
-use crate::picture::{Image, Rgb};
 use crate::terminal::failure::bad_input;
 
 /// Unless a size is asked for, cells shrink so that no side is longer than this.
 const USUAL_LONGEST_SIDE: usize = 1944;
 const GUTTER: usize = 4;
-const PAPER: Rgb = [255; 3];
+const GUTTER_COLOUR: Rgb = [255; 3];
 
 pub(super) struct Grid {
     /// The width and height of the whole picture, and of each cell.
@@ -50,7 +51,7 @@ impl Grid {
     }
 
     pub(super) fn compose(&self, cells: impl Iterator<Item = Image>) -> Image {
-        let mut whole = Image::filled(self.size, PAPER);
+        let mut whole = Image::filled(self.size, GUTTER_COLOUR);
         for (index, cell) in cells.enumerate() {
             let place = [index % self.columns, index / self.columns];
             whole.paste(&cell, [0, 1].map(|axis| place[axis] * (self.cell[axis] + GUTTER)));

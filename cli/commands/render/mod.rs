@@ -1,7 +1,9 @@
 //! `sphyl render`: stills, filmstrips and films of creatures and models.
 
+mod cell;
 mod gait;
 mod grid;
+mod layout;
 mod subject;
 
 use std::ops::RangeInclusive;
@@ -10,23 +12,22 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use rayon::prelude::*;
+use sphyl_render::{Film, Recording, Viewpoint};
 
 use crate::files;
-use crate::film::{Film, Format};
+use crate::files::film::{self, Format};
 use crate::input::against;
 use crate::input::args::{self, number, size};
 use crate::input::motion::Drive;
-use crate::picture::{Image, Shot, Viewpoint};
-use crate::recording::{FRAME_RATE, LONGEST_RECORDING, MAX_POSES, Recording};
+use crate::recording::{LONGEST_RECORDING, longest_for, warn_if_unstable};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::{output, progress};
-use grid::Grid;
+use cell::cells;
+use layout::Layout;
 use subject::Subject;
 
 const MAX_SUBJECTS: usize = 64;
 const MAX_FRAMES: usize = 36_000;
-/// Players slow a GIF down if it asks for more frames a second than this.
-const MAX_GIF_RATE: u32 = 50;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -109,74 +110,8 @@ fn moments(text: &str) -> Result<u8, &'static str> {
     count.ok_or("must be from 2 to 32; with no number, put --strip after the creatures")
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Product {
-    Still,
-    /// With this many moments.
-    Strip(usize),
-    Film(Format),
-}
-
-impl Product {
-    fn asked_for(args: &Args) -> anyhow::Result<Self> {
-        let extension = args.out.extension().unwrap_or_default().to_ascii_lowercase();
-        let product = match extension.to_str() {
-            Some("png") => args.strip.map_or(Self::Still, |count| Self::Strip(count.into())),
-            Some("gif") => Self::Film(Format::Gif),
-            Some("mp4") => Self::Film(Format::Mp4),
-            _ => {
-                let out = args.out.display();
-                return Err(bad_input(format!("{out}: the name must end in .png, .gif or .mp4")));
-            }
-        };
-        let is_film = matches!(product, Self::Film(_));
-        ensure!(!is_film || args.strip.is_none(), bad_input("--strip: a filmstrip is a .png"));
-        ensure!(
-            product != Self::Film(Format::Gif) || args.fps.is_none_or(|rate| rate <= MAX_GIF_RATE),
-            bad_input(format!("--fps: a GIF can show at most {MAX_GIF_RATE} frames a second"))
-        );
-        if !is_film && (args.fps.is_some() || args.speed.is_some()) {
-            output::warn("--fps and --speed do nothing to a PNG");
-        }
-        Ok(product)
-    }
-
-    /// The seconds of a subject's motion to record for it.
-    fn times(self, subject: &Subject<'_>, args: &Args) -> RangeInclusive<f64> {
-        let whole = subject.duration().min(LONGEST_RECORDING);
-        let under_way = if subject.is_driven(args) { whole.min(20.0) / 2.0 } else { 0.0 };
-        let (start, length) = match self {
-            Self::Still if subject.is_a_bout() => {
-                (args.start.or(args.duration).unwrap_or(whole), 0.0)
-            }
-            // A still of a run of given length shows how it ends.
-            Self::Still => (args.start.or(args.duration).unwrap_or(under_way), 0.0),
-            Self::Strip(_) if !subject.is_a_bout() => {
-                (args.start.unwrap_or(under_way), args.duration.unwrap_or(gait::TIME_NEEDED))
-            }
-            Self::Strip(_) | Self::Film(_) => {
-                let start = args.start.unwrap_or(0.0);
-                (start, args.duration.unwrap_or(if start < whole { whole - start } else { whole }))
-            }
-        };
-        start..=start + length
-    }
-
-    fn grid(self, subjects: usize, args: &Args) -> anyhow::Result<Grid> {
-        let (cells, columns, cell) = match (self, subjects) {
-            (Self::Strip(count), 1) => (count, Grid::columns_for(count), [480, 360]),
-            (Self::Strip(count), _) => (count * subjects, count, [320, 240]),
-            (Self::Film(Format::Gif), 1) => (1, 1, [480, 360]),
-            (Self::Film(Format::Gif), _) => (subjects, Grid::columns_for(subjects), [360, 270]),
-            (_, 1) => (1, 1, [960, 720]),
-            _ => (subjects, Grid::columns_for(subjects), [640, 480]),
-        };
-        Grid::new(cells, args.columns.map_or(columns, usize::from), args.size, cell)
-    }
-}
-
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (started, product) = (Instant::now(), Product::asked_for(&args)?);
+    let (started, layout) = (Instant::now(), Layout::asked_for(&args)?);
     ensure!(
         args.subjects.len() <= MAX_SUBJECTS,
         bad_input(format!("one picture holds at most {MAX_SUBJECTS} creatures or models"))
@@ -188,17 +123,17 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if subjects.is_empty() {
         return failures.finish();
     }
-    let grid = product.grid(subjects.len(), &args)?;
-    let mut times: Vec<_> = subjects.iter().map(|subject| product.times(subject, &args)).collect();
+    let grid = layout.grid(subjects.len(), &args)?;
+    let mut times: Vec<_> = subjects.iter().map(|subject| layout.times(subject, &args)).collect();
     let end = times.iter().map(|times| *times.end()).fold(0.0, f64::max);
     let links: usize = subjects.iter().map(Subject::links).sum();
-    let longest = MAX_POSES / (links as f64 * FRAME_RATE);
+    let longest = longest_for(links);
     ensure!(
         end <= longest,
         bad_input(format!("--duration: {links} links can be followed for at most {longest:.0} s"))
     );
 
-    let what = if let Product::Film(format) = product {
+    let what = if let Layout::Film(format) = layout {
         let start = *times[0].start();
         times.fill(start..=end);
         let rate = args.fps.unwrap_or(if format == Format::Gif { 25 } else { 30 });
@@ -211,23 +146,23 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             ))
         );
         let recordings = record(&subjects, &times, &args)?;
-        let views = views(&subjects, &recordings, times, &grid, &args);
+        let cells = cells(&subjects, &recordings, times, &grid, &args);
         let draw = |frame: usize| {
-            grid.compose(views.iter().map(|view| view.draw(start + frame as f64 * interval, 1)))
+            grid.compose(cells.iter().map(|cell| cell.draw(start + frame as f64 * interval, 1)))
         };
-        Film { size: grid.size, rate, frames, draw: &draw }.write(&args.out, format)?;
+        film::write(&args.out, &Film::new(grid.size, rate, frames, &draw), format)?;
         format!(", {frames} frames")
     } else {
         let recordings = record(&subjects, &times, &args)?;
-        let moments = if let Product::Strip(count) = product { count } else { 1 };
+        let moments = if let Layout::Strip(count) = layout { count } else { 1 };
         if moments > 1 && args.duration.is_none() {
             let each = times.iter_mut().zip(&recordings).zip(&subjects);
             for ((times, recording), _) in each.filter(|(_, subject)| !subject.is_a_bout()) {
                 *times = *times.start()..=times.start() + gait::period(recording, *times.start());
             }
         }
-        let views = views(&subjects, &recordings, times, &grid, &args);
-        let image = grid.compose(views.iter().flat_map(|view| view.spread(moments)));
+        let cells = cells(&subjects, &recordings, times, &grid, &args);
+        let image = grid.compose(cells.iter().flat_map(|cell| cell.spread(moments)));
         files::write(&args.out, &image.png())?;
         String::new()
     };
@@ -246,60 +181,7 @@ fn record(
     let recordings: Vec<_> =
         subjects.par_iter().zip(times).map(record).collect::<Result<_, _>>()?;
     for (subject, recording) in subjects.iter().zip(&recordings) {
-        recording.warn_if_unstable(subject.path);
+        warn_if_unstable(recording, subject.path);
     }
     Ok(recordings)
-}
-
-/// One subject's cell of the picture.
-struct View<'a> {
-    shot: Shot<'a>,
-    recording: &'a Recording,
-    times: RangeInclusive<f64>,
-    /// `None` for no captions.
-    name: Option<&'a str>,
-}
-
-fn views<'a>(
-    subjects: &'a [Subject<'_>],
-    recordings: &'a [Recording],
-    times: Vec<RangeInclusive<f64>>,
-    grid: &Grid,
-    args: &Args,
-) -> Vec<View<'a>> {
-    let viewpoint = Viewpoint {
-        azimuth: args.azimuth,
-        elevation: args.elevation,
-        zoom: args.zoom,
-        with_light: args.strip.is_none() && args.zoom <= 1.0,
-    };
-    let view = |((subject, recording), times): ((&'a Subject<'_>, _), RangeInclusive<f64>)| {
-        let mut shot = Shot::new(recording, times.clone(), grid.cell, viewpoint);
-        shot.trail = !args.no_trail;
-        View { shot, recording, times, name: (!args.no_captions).then_some(&subject.name) }
-    };
-    subjects.iter().zip(recordings).zip(times).map(view).collect()
-}
-
-impl View<'_> {
-    /// The time in the caption has this many decimals.
-    fn draw(&self, time: f64, decimals: usize) -> Image {
-        let mut image = self.shot.draw(time);
-        if let Some(name) = self.name {
-            let figures = if self.recording.unstable && time > self.recording.duration() {
-                "blew up".into()
-            } else {
-                format!("{time:.decimals$} s {:4.1} m", self.recording.distance(time))
-            };
-            self.shot.caption(&mut image, name, &figures);
-        }
-        image
-    }
-
-    /// Evenly through its times, leaving out the end, which in a cycle is the start again.
-    fn spread(&self, moments: usize) -> impl Iterator<Item = Image> {
-        let interval = (self.times.end() - self.times.start()) / moments as f64;
-        let decimals = if moments > 1 { 2 } else { 1 };
-        (0..moments).map(move |k| self.draw(self.times.start() + k as f64 * interval, decimals))
-    }
 }

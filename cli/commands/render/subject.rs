@@ -4,13 +4,14 @@ use std::path::Path;
 
 use sphyl_evolve::TrialPlan;
 use sphyl_genome::Phenotype;
+use sphyl_render::{FRAME_RATE, Recording};
 
 use super::Args;
 use crate::input::against::Rival;
 use crate::input::creatures;
 use crate::input::model_file::{ModelFile, is_model};
 use crate::input::motion::{Drive, motion};
-use crate::recording::{FRAME_RATE, Recording};
+use crate::recording::record_trial;
 use crate::terminal::failure::bad_input;
 
 /// How long a model runs, as in `sim`.
@@ -60,12 +61,12 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// Whether it will do more than fall in a heap.
+    /// Whether it will move of itself.
     pub(super) fn is_driven(&self, args: &Args) -> bool {
         matches!(self.kind, Kind::Creature(..)) || matches!(args.drive, Drive::Sine)
     }
 
-    /// Whether it is a bout, which is told from start to end and has no cycle to show.
+    /// Whether it is a bout, which is shown from start to end and has no cycle to show.
     pub(super) fn is_a_bout(&self) -> bool {
         matches!(&self.kind, Kind::Creature(_, plan) if plan.arena.is_some())
     }
@@ -84,13 +85,13 @@ impl<'a> Subject<'a> {
             Kind::Creature(phenotype, plan) => {
                 let mut plan = plan.clone();
                 plan.duration = duration;
-                Ok(Recording::of_trial(phenotype, plan))
+                Ok(record_trial(phenotype, plan))
             }
             Kind::Model(file) => {
                 let keyframe = args.keyframe.as_deref();
                 let (start, schedule) =
                     motion(self.path, file, args.dt, keyframe, args.drive, duration)?;
-                Ok(Recording::of_model(file, &start, schedule))
+                Ok(Recording::of_model(&file.scene, &file.model, &start, schedule))
             }
         }
     }

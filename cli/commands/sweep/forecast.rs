@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use sphyl_evolve::study::{Slot, Study, Sweep};
 
-use crate::terminal::output;
-use crate::terminal::output::count;
-use crate::terminal::output::figure;
+use crate::terminal::output::{self, count, figure};
 use crate::terminal::progress::clock;
 
 fn time(seconds: f64) -> String {

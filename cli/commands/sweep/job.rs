@@ -9,13 +9,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, bail, ensure};
 use sphyl_evolve::study::{Slot, Study, Sweep};
 
-use super::progress::Progress;
+use super::progress::SweepProgress;
 use crate::terminal::failure::bad_input;
-use crate::terminal::output;
+use crate::terminal::output::{self, count};
 use crate::terminal::signals::stop_on_signals;
 
-/// A task that has been restarted this often, and then gets nowhere, is not requeued again.
-const PATIENCE: u32 = 3;
+/// A task that has been restarted this often, and then makes no progress, is not requeued again.
+const MAX_IDLE_RESTARTS: u32 = 3;
 
 /// A run, as a job script names it.
 pub(super) fn name(slot: Slot) -> String {
@@ -65,9 +65,9 @@ pub(super) fn run(folder: &Path, slots: &[Slot], sweep: &Sweep) -> anyhow::Resul
         return Err(bad_input(format!("--job {}: the study has no such run", name(*slot))));
     }
     let pending = sweep.pending(study, slots);
-    let threads = super::count(rayon::current_num_threads(), "thread");
-    output::note(format!("{} to do, on {threads}", super::count(pending.len(), "run")));
-    let progress = Progress::new(study, &pending, 0);
+    let threads = count(rayon::current_num_threads(), "thread");
+    output::note(format!("{} to do, on {threads}", count(pending.len(), "run")));
+    let progress = SweepProgress::new(study, &pending, 0);
     sweep.run(study, &pending, |slot, event| progress.show(slot, event))?;
     let tally = progress.finish();
 
@@ -75,12 +75,12 @@ pub(super) fn run(folder: &Path, slots: &[Slot], sweep: &Sweep) -> anyhow::Resul
         ensure!(warned.load(Ordering::Relaxed), "interrupted; the work is saved");
         let restarts = env::var("SLURM_RESTART_COUNT").ok().and_then(|count| count.parse().ok());
         ensure!(
-            tally.has_advanced || restarts.unwrap_or(0) < PATIENCE,
+            tally.has_advanced || restarts.unwrap_or(0) < MAX_IDLE_RESTARTS,
             "no generation fits in the time limit; submit the study again with a longer --time"
         );
         return requeue();
     }
-    ensure!(tally.failed == 0, "{} failed", super::count(tally.failed, "run"));
-    output::note(format!("{} done", super::count(tally.done, "run")));
+    ensure!(tally.failed == 0, "{} failed", count(tally.failed, "run"));
+    output::note(format!("{} done", count(tally.done, "run")));
     Ok(())
 }

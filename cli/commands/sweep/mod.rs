@@ -14,12 +14,11 @@ use sphyl_evolve::study::{Design, Factor, Slot, Study, Sweep, parse_seeds};
 
 use crate::input::args::LaneArgs;
 use crate::input::settings::SettingArgs;
-use crate::terminal::output;
-use crate::terminal::output::count;
+use crate::terminal::output::{self, count};
 use crate::terminal::progress::clock;
 use crate::terminal::shell::typed;
 use crate::terminal::signals::stop_on_signals;
-use progress::Progress;
+use progress::SweepProgress;
 
 #[derive(clap::Args)]
 #[command(
@@ -82,17 +81,17 @@ impl Args {
         let design = self.design()?;
         let add = if self.dry_run { Study::plan } else { Study::extend };
         let (study, slots) = add(&self.out, &design)?;
-        warn_of_twins(&study);
+        warn_of_duplicates(&study);
         Ok((study, slots))
     }
 }
 
 /// A varied preset under a config file that sets everything, for one, changes nothing.
-fn warn_of_twins(study: &Study) {
+fn warn_of_duplicates(study: &Study) {
     let mut seen = BTreeMap::new();
     for (index, condition) in study.conditions().iter().enumerate() {
-        if let Some(twin) = seen.insert(condition.settings.to_toml(), index) {
-            let (a, b) = (study.describe(twin), study.describe(index));
+        if let Some(earlier) = seen.insert(condition.settings.to_toml(), index) {
+            let (a, b) = (study.describe(earlier), study.describe(index));
             return output::warn(format!("({a}) and ({b}) have the same settings"));
         }
     }
@@ -123,7 +122,7 @@ fn run_here(study: &Study, slots: &[Slot], sweep: &Sweep) -> anyhow::Result<()> 
     output::note(format!("Sweeping {runs} in {folder}; {done} already done"));
 
     let started = Instant::now();
-    let progress = Progress::new(study, &pending, done);
+    let progress = SweepProgress::new(study, &pending, done);
     sweep.run(study, &pending, |slot, event| progress.show(slot, event))?;
     let tally = progress.finish();
     if tally.done + tally.failed < slots.len() {

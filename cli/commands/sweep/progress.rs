@@ -1,14 +1,12 @@
-//! A sweep's progress over all its runs: a bar on a terminal, and plain lines anywhere else.
+//! A sweep's progress over all its runs. Plain lines come at each tenth.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use sphyl_evolve::study::{Event, Slot, Study, planned_births};
 
-use crate::terminal::output;
-use crate::terminal::progress::{LONGEST_SILENCE, clock};
+use crate::terminal::progress::{LONG_INTERVAL, Progress, clock};
 
 /// What has become of the runs.
 #[derive(Clone, Copy, Default)]
@@ -28,12 +26,13 @@ struct Work {
     left: u64,
     /// By this process.
     performed: u64,
-    last_line: (Instant, u64),
+    /// The tenths that were done when it was last shown.
+    tenth: u64,
 }
 
-pub(super) struct Progress<'a> {
+pub(super) struct SweepProgress<'a> {
     study: &'a Study,
-    bar: ProgressBar,
+    progress: Progress,
     runs: usize,
     total: u64,
     started: Instant,
@@ -45,24 +44,21 @@ fn work_left(study: &Study, slot: Slot, share_done: f64) -> u64 {
     (births as f64 * (1.0 - share_done)) as u64
 }
 
-impl<'a> Progress<'a> {
+impl<'a> SweepProgress<'a> {
     pub(super) fn new(study: &'a Study, pending: &[Slot], done: usize) -> Self {
         let left = |&slot: &Slot| (slot, work_left(study, slot, study.share_done(slot)));
         let left_of: BTreeMap<Slot, u64> = pending.iter().map(left).collect();
         let (left, started) = (left_of.values().sum::<u64>(), Instant::now());
-        let style = ProgressStyle::with_template("{wide_bar} {msg:56}");
-        let bar = ProgressBar::new(left)
-            .with_style(style.expect("the template is valid"))
-            .with_finish(ProgressFinish::AndClear);
+        let progress = Progress::new("{msg:56}", LONG_INTERVAL);
         let tally = Tally { done, ..Tally::default() };
-        let work = Mutex::new(Work { tally, left_of, left, performed: 0, last_line: (started, 0) });
-        Self { study, bar, runs: done + pending.len(), total: left.max(1), started, work }
+        let work = Mutex::new(Work { tally, left_of, left, performed: 0, tenth: 0 });
+        Self { study, progress, runs: done + pending.len(), total: left.max(1), started, work }
     }
 
     pub(super) fn show(&self, slot: Slot, event: Event) {
         let work = &mut *self.work.lock().unwrap_or_else(PoisonError::into_inner);
         let name = || format!("{}, seed {}", self.study.describe(slot.condition), slot.seed);
-        let say = |text: String| self.bar.suspend(|| output::note(text));
+        let say = |text: String| self.progress.note(text);
         let before = work.left_of.remove(&slot).unwrap_or(0);
         let mut after = 0;
         work.tally.has_advanced |= matches!(event, Event::Reached(_) | Event::Finished);
@@ -104,15 +100,8 @@ impl<'a> Progress<'a> {
             message += &format!("  {} left", clock(left));
         }
         let tenth = 10 * position / self.total;
-        if !self.bar.is_hidden() {
-            self.bar.set_position(position);
-            self.bar.set_message(message);
-        } else if (tenth > work.last_line.1 && work.left > 0)
-            || work.last_line.0.elapsed() > LONGEST_SILENCE
-        {
-            output::note(message);
-            work.last_line = (Instant::now(), tenth);
-        }
+        self.progress.show(position, self.total, message, tenth > work.tenth && work.left > 0);
+        work.tenth = tenth;
     }
 
     pub(super) fn finish(self) -> Tally {

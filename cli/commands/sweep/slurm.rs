@@ -10,8 +10,7 @@ use sphyl_evolve::Lanes;
 use sphyl_evolve::study::{Slot, Study, Sweep};
 
 use crate::terminal::failure::bad_input;
-use crate::terminal::output;
-use crate::terminal::output::count;
+use crate::terminal::output::{self, count};
 use crate::terminal::shell::typed;
 
 /// Slurm's own default for `MaxArraySize`.

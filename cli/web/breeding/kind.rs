@@ -8,7 +8,7 @@ use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Override, RunFolder
 use sphyl_genome::{biomorph, swarm};
 
 use crate::input::creatures;
-use crate::input::zoo::{Resident, ZOO};
+use crate::input::zoo::{ZOO, ZooEntry};
 use crate::terminal::failure::bad_input;
 
 /// A person makes tens of picks, where evolution tries thousands of mutants, so each must do more.
@@ -74,8 +74,8 @@ impl Kind {
         match self {
             Self::Creatures => {
                 let fits =
-                    |it: &&Resident| it.creature().is_ok_and(|it| Self::of(&it.settings) == self);
-                ("Zoo", ZOO.iter().filter(fits).map(|resident| resident.name).collect())
+                    |it: &&ZooEntry| it.creature().is_ok_and(|it| Self::of(&it.settings) == self);
+                ("Zoo", ZOO.iter().filter(fits).map(|entry| entry.name).collect())
             }
             Self::Biomorphs => ("Presets", biomorph::PRESETS.iter().map(|it| it.0).collect()),
             Self::Swarms => ("Presets", swarm::presets().map(|it| it.0).collect()),
@@ -85,7 +85,7 @@ impl Kind {
     /// A built-in founder. A preset gets `config`, and a creature of the zoo keeps its own.
     pub(crate) fn built_in(self, name: &str, config: &Config) -> Option<Creature> {
         let genome = match self {
-            Self::Creatures => return Resident::named(name)?.creature().ok(),
+            Self::Creatures => return ZooEntry::named(name)?.creature().ok(),
             Self::Biomorphs => {
                 Genome::Biomorph(biomorph::PRESETS.iter().find(|it| it.0 == name)?.1)
             }

@@ -6,10 +6,10 @@ use serde::Serialize;
 use sphyl_evolve::breeding::{Brood, Role, Step};
 use sphyl_evolve::{Creature, Genome, Task, TrialPlan};
 use sphyl_genome::{Mechanism, Phenotype};
+use sphyl_render::thumbnail;
 
 use super::flocks;
-use crate::picture;
-use crate::recording::Recording;
+use crate::recording::{record_trial, record_trials};
 use crate::web::Clip;
 
 /// The seconds that a body moves before its clip begins again.
@@ -56,7 +56,7 @@ pub(super) fn cards(brood: &Brood) -> anyhow::Result<Vec<Card>> {
     let bodies = grown.iter().zip(&brood.members).filter(|(phenotype, _)| has_clip(phenotype));
     let bodies = bodies
         .map(|(phenotype, member)| (phenotype, plan(&member.creature, phenotype, CLIP_DURATION)));
-    let mut recordings = Recording::of_trials(&bodies.collect::<Vec<_>>()).into_iter();
+    let mut recordings = record_trials(&bodies.collect::<Vec<_>>()).into_iter();
     let recordings: Vec<_> = grown
         .iter()
         .map(|phenotype| has_clip(phenotype).then(|| recordings.next()).flatten())
@@ -85,7 +85,7 @@ pub(super) fn portrait(brood: &Brood) -> anyhow::Result<String> {
     if let Mechanism::Swarm(recipe) = &phenotype.mechanism {
         return Ok(svg_url(&flocks::snapshot(recipe)));
     }
-    let recording = Recording::of_trial(&phenotype, plan(creature, &phenotype, PORTRAIT_TIME));
-    let png = picture::portrait(&recording, PORTRAIT_SIZE);
+    let recording = record_trial(&phenotype, plan(creature, &phenotype, PORTRAIT_TIME));
+    let png = thumbnail(&recording, PORTRAIT_SIZE);
     Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)))
 }

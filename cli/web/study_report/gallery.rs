@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 use sphyl_evolve::Creature;
 use sphyl_evolve::study::{Comparison, Group, Slot, Study};
+use sphyl_render::thumbnail;
 
-use crate::picture::portrait;
-use crate::recording::Recording;
+use crate::recording::record_trial;
 use crate::web::Clip;
 
 const MOST_CHAMPIONS: usize = 48;
@@ -44,9 +44,9 @@ fn champion(study: &Study, (slot, value): (Slot, f64), rank: usize) -> anyhow::R
     if let Ok(phenotype) = creature.grow() {
         let mut plan = creature.trial_plan(&phenotype);
         plan.duration = plan.duration.min(LONGEST_CLIP);
-        let recording = Recording::of_trial(&phenotype, plan);
+        let recording = record_trial(&phenotype, plan);
         champion.parts = phenotype.body.links.len();
-        champion.png = Some(BASE64_STANDARD.encode(portrait(&recording, PICTURE_SIZE)));
+        champion.png = Some(BASE64_STANDARD.encode(thumbnail(&recording, PICTURE_SIZE)));
         champion.clip = Some(Clip::new(&recording, phenotype.body.mass(), CLIP_BUDGET));
     }
     Ok(champion)

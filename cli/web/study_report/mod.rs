@@ -13,8 +13,7 @@ use crate::files;
 use crate::input::creatures;
 use crate::input::question::QuestionArgs;
 use crate::terminal::comparison::{legend, tables};
-use crate::terminal::output;
-use crate::terminal::output::count;
+use crate::terminal::output::{self, count};
 use crate::web::Page;
 use figures::{COLOURS, Series};
 

@@ -1,0 +1,72 @@
+//! What is printed when a run ends: its champion, the audit, and commands to try next.
+
+use std::time::Duration;
+
+use sphyl_evolve::{Archive, Audit, Control, Evolution, Task, audit};
+
+use crate::terminal::output;
+use crate::terminal::progress::clock;
+
+pub(super) fn summarise(
+    evolution: &Evolution,
+    folder: &str,
+    elapsed: Duration,
+    control: &Control,
+) -> anyhow::Result<()> {
+    let (Some(champion), Some(stats)) = (evolution.champion(), evolution.stats()) else {
+        return Ok(());
+    };
+    let (generations, totals) = (evolution.generations(), &stats.totals);
+    output::line(format!("Finished {generations} generations in {}: {folder}", clock(elapsed)))?;
+    output::line(format!(
+        "  creatures  {} tried, {} unstable, {} rejected",
+        totals.evaluations,
+        totals.unstable,
+        totals.rejected.values().sum::<u64>()
+    ))?;
+    match champion.grow() {
+        Ok(phenotype) if champion.fitness > 0.0 => {
+            output::line(format!(
+                "  champion   fitness {:.3}; {} parts; born in generation {}",
+                champion.fitness, stats.best_parts, champion.generation
+            ))?;
+            match audit(&phenotype, &champion.trial_plan(&phenotype), control) {
+                Some(audit) => summarise_audit(&audit, champion.settings.task)?,
+                None => output::warn("the champion's audit was interrupted"),
+            }
+        }
+        _ => output::warn("no creature scored anything; stats.csv shows what became of them"),
+    }
+    if let Some(Archive { measures: [x, y], elites, .. }) = evolution.archive() {
+        let cells = format!("{} cells of {x} by {y}", elites.len());
+        output::line(format!("  archive    {cells}, in archive.csv and archive/"))?;
+    }
+
+    let further = match evolution.config().is_reached(0, totals.evaluations) {
+        true => format!("sphyl evolve --from {folder} --task {}", evolution.config().task),
+        false => format!("sphyl resume {folder} --generations {}", 2 * generations),
+    };
+    let mut next = vec![
+        (format!("sphyl view {folder}"), "watch the champion of each generation"),
+        (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
+        (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
+        (further, "evolve it further"),
+    ];
+    if champion.settings.task.is_relative() {
+        let why = "fitness is relative, so play it against the first champion";
+        next.insert(0, (format!("sphyl eval {folder} --against {folder}@0"), why));
+    }
+    let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
+    output::line("Next:")?;
+    next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))
+}
+
+fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
+    let Audit { verdict, reasons, checks, skipped, measures, .. } = audit;
+    output::line(format!("             {}", task.feat(measures)))?;
+    let (passed, made) = (checks.iter().filter(|check| check.passed).count(), checks.len());
+    let left_out: String =
+        skipped.iter().map(|check| format!("; {} skipped", check.name)).collect();
+    output::line(format!("  audit      {verdict}: passed {passed} of {made} checks{left_out}"))?;
+    reasons.iter().try_for_each(|reason| output::line(format!("             {reason}")))
+}

@@ -1,0 +1,116 @@
+//! Draws recordings by casting rays.
+//!
+//! For each instant a [`Shot`] lays the solids out as a `Scene`, casts a ray through each pixel (and
+//! more on edges), then paints the trail, any particles and any light on top.
+
+mod camera;
+mod canvas;
+mod heightfield;
+mod lighting;
+mod particles;
+mod primitive;
+mod scene;
+mod target_light;
+mod trail;
+
+use std::ops::RangeInclusive;
+
+use sphyl_physics::glam::{DVec3, Vec2};
+
+use crate::image::Image;
+use crate::recording::Recording;
+use crate::text;
+use camera::Camera;
+pub use camera::Viewpoint;
+use canvas::Canvas;
+use scene::Scene;
+
+/// Text that is centred on a point of the world.
+pub struct Label {
+    text: String,
+    at: DVec3,
+}
+
+impl Label {
+    /// The font has the Latin alphabets; any other letter is drawn as `?`.
+    pub fn new(text: String, at: DVec3) -> Self {
+        Self { text, at }
+    }
+}
+
+/// A recording, and a camera that follows it.
+pub struct Shot<'a> {
+    recording: &'a Recording,
+    camera: Camera,
+    /// Whether the path of the centre of mass is drawn, as it is at first.
+    pub trail: bool,
+}
+
+impl<'a> Shot<'a> {
+    /// Keeps the body framed through `times`, in a picture of this width and height.
+    pub fn new(
+        recording: &'a Recording,
+        times: RangeInclusive<f64>,
+        size: [usize; 2],
+        viewpoint: Viewpoint,
+    ) -> Self {
+        Self { recording, camera: Camera::new(recording, times, size, viewpoint), trail: true }
+    }
+
+    /// The instant at `time`, in seconds.
+    pub fn draw(&self, time: f64) -> Image {
+        let scene = Scene::new(self.recording, &self.camera, time);
+        let mut canvas = Canvas::of(&scene);
+        if self.trail {
+            trail::draw(&mut canvas, &scene, self.recording, time);
+        }
+        if self.recording.world.water.is_some() {
+            particles::draw(&mut canvas, &scene);
+        }
+        target_light::draw(&mut canvas, &scene, &self.recording.at(time));
+        canvas.image()
+    }
+
+    /// One instant with labels, and with the trails of other recordings in place of its own. Only their
+    /// centres of mass are read. Letters are `height` pixels high.
+    pub fn draw_labelled(
+        &self,
+        time: f64,
+        trails: &[&Recording],
+        labels: &[Label],
+        height: usize,
+    ) -> Image {
+        let scene = Scene::new(self.recording, &self.camera, time);
+        let mut canvas = Canvas::of(&scene);
+        for recording in trails {
+            trail::draw(&mut canvas, &scene, recording, time);
+        }
+        let mut image = canvas.image();
+        for Label { text, at } in labels {
+            let place = scene.place(self.camera.travel_from_world * *at);
+            let Some((pixel, _)) = scene.project(place) else { continue };
+            let width = text.chars().count() * Image::letter_width(height);
+            let corner = pixel - Vec2::new(width as f32, height as f32) / 2.0;
+            image.write(text, [corner.x as usize, corner.y as usize], height, scene.lighting.text);
+        }
+        image
+    }
+
+    /// Writes in the lower corners of a picture that this shot drew.
+    pub fn caption(&self, image: &mut Image, left: &str, right: &str) {
+        text::caption(image, left, right, lighting::Lighting::of(&self.recording.world).text);
+    }
+}
+
+/// A PNG of a recording's last instant.
+pub fn thumbnail(recording: &Recording, size: [usize; 2]) -> Vec<u8> {
+    let end = recording.duration();
+    let mut shot = Shot::new(
+        recording,
+        end..=end,
+        size,
+        Viewpoint { with_light: false, ..Viewpoint::default() },
+    );
+    shot.trail = false;
+    shot.draw(end).png()
+}
