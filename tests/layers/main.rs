@@ -53,7 +53,6 @@ fn engines_has_no_cycle() {
 }
 
 #[test]
-#[ignore = "not yet free of cycles"]
 fn render_has_no_cycle() {
     assert_no_cycle("render/src/lib.rs");
 }
@@ -70,7 +69,6 @@ fn evolve_has_no_cycle() {
 }
 
 #[test]
-#[ignore = "not yet free of cycles"]
 fn cli_has_no_cycle() {
     assert_no_cycle("cli/main.rs");
 }
