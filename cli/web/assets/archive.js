@@ -55,7 +55,7 @@ export class ArchiveMap {
       this.#width = width;
       this.#draw();
     });
-    this.#plot.addEventListener("keydown", (event) => this.#obey(event));
+    this.#plot.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
   /** @param {Archive} archive It must have an elite. */
@@ -69,7 +69,7 @@ export class ArchiveMap {
   }
 
   /** @param {KeyboardEvent} event */
-  #obey(event) {
+  #onKey(event) {
     const { elite, at } = this.#current;
     if (event.key === "Enter") this.#watch?.(elite);
     const way = ARROWS[event.key];

@@ -87,7 +87,7 @@ export function brainFigure(units, colours) {
     const rx = kind === "neuron" ? BOX.height / 2 : 3;
     return svg(
       "g",
-      { transform: `translate(${x} ${y})`, class: idle ? "dormant" : "" },
+      { transform: `translate(${x} ${y})`, class: idle ? "dimmed" : "" },
       svg("title", {}, description(units[index], units)),
       svg("rect", { class: `node ${kind}`, ...BOX, rx }),
       svg("circle", { cx: 11, cy: 11, r: 8, fill: link === null ? "#b4bcc6" : css(colours[link]) }),

@@ -3,10 +3,10 @@
 import { cardTitle } from "sphyl/candidate.js";
 import { askName, button, editGenes } from "sphyl/dialogs.js";
 import { counted, fill, html, pageData } from "sphyl/dom.js";
-import { Flock } from "sphyl/flock.js";
+import { SwarmStream } from "sphyl/swarms.js";
 import { Gallery } from "sphyl/gallery.js";
 import { ask } from "sphyl/server.js";
-import { Trail } from "sphyl/trail.js";
+import { SessionHistory } from "sphyl/session.js";
 
 const RETRY_MILLISECONDS = 1000;
 const SERVER_GONE =
@@ -22,17 +22,17 @@ let session = null;
 /** @type {number?} The brood that is on the screen. */
 let shown = null;
 /** @type {number?} The place of the candidate that waits for a mate. */
-let courting = null;
+let firstMate = null;
 let busy = false;
 let serverGone = false;
 
 const gallery = new Gallery(ofSwarms, { pick, mate, genes, save });
-const trail = new Trail((brood) => void perform({ do: "show", brood }));
+const sessionHistory = new SessionHistory((brood) => void perform({ do: "show", brood }));
 const heading = html("small");
 const status = html("p", { role: "status" });
-const trouble = html("p", { class: "notice", role: "alert", hidden: "" });
-const undoButton = button("Undo", () => travel(earlier()), { "aria-keyshortcuts": "U" });
-const redoButton = button("Redo", () => travel(later()), { "aria-keyshortcuts": "Y" });
+const problemNotice = html("p", { class: "notice", role: "alert", hidden: "" });
+const undoButton = button("Undo", () => goTo(earlier()), { "aria-keyshortcuts": "U" });
+const redoButton = button("Redo", () => goTo(later()), { "aria-keyshortcuts": "Y" });
 const pauseButton = button("", () => play(!gallery.playing), { "aria-keyshortcuts": "P" });
 const raceButton = button("Race", () => gallery.race());
 const worlds = Object.entries({ swim: "Water", walk: "Land" }).map(([task, label]) => ({
@@ -62,7 +62,7 @@ function later() {
 }
 
 /** @param {number} brood */
-function travel(brood) {
+function goTo(brood) {
   if (brood >= 0) void perform({ do: "show", brood });
 }
 
@@ -80,13 +80,13 @@ function showRate() {
 
 /** @param {string} [problem] */
 function report(problem) {
-  trouble.hidden = !problem;
-  fill(trouble, problem);
+  problemNotice.hidden = !problem;
+  fill(problemNotice, problem);
 }
 
 /** @param {number?} place */
-function court(place) {
-  courting = place;
+function chooseFirstMate(place) {
+  firstMate = place;
   gallery.candidates.forEach((candidate, own) => candidate.markForMating(own === place));
   const usual = "Click your favourite to breed the next six from it.";
   fill(status, place === null ? usual : `Now click a mate for ${place + 1}. Esc cancels.`);
@@ -94,27 +94,27 @@ function court(place) {
 
 /**
  * Fetches what a session has on show, and shows it.
- * @param {Session} news
+ * @param {Session} latest
  */
-async function present(news) {
-  if (news.shown !== shown) {
-    const flock = ofSwarms ? new Flock(news.shown) : null;
-    const [answer] = await Promise.all([ask(`/brood/${news.shown}`), flock?.fetchMore()]);
+async function showSession(latest) {
+  if (latest.shown !== shown) {
+    const swarms = ofSwarms ? new SwarmStream(latest.shown) : null;
+    const [answer] = await Promise.all([ask(`/brood/${latest.shown}`), swarms?.fetchMore()]);
     if (answer.gone) return answer;
-    if (answer.value) gallery.show(answer.value, flock);
+    if (answer.value) gallery.show(answer.value, swarms);
     else return answer;
-    slider.value = String(news.history[news.shown].mutations);
+    slider.value = String(latest.history[latest.shown].mutations);
   }
-  [session, shown] = [news, news.shown];
+  [session, shown] = [latest, latest.shown];
   gallery.element.dataset.brood = String(shown);
-  fill(heading, `generation ${news.history[shown].generation}`);
+  fill(heading, `generation ${latest.history[shown].generation}`);
   [undoButton.disabled, redoButton.disabled] = [earlier() < 0, later() < 0];
   raceButton.disabled = !gallery.canRace;
   raceButton.title = gallery.canRace ? "" : "A race needs all six in water, or all on level ground";
   for (const { task, element } of worlds) element.setAttribute("aria-pressed", String(isAllIn(task)));
   showRate();
-  court(null);
-  trail.update(news);
+  chooseFirstMate(null);
+  sessionHistory.update(latest);
   return {};
 }
 
@@ -129,7 +129,7 @@ async function send(action) {
   gallery.hold(true);
   /** @type {{value?: Session, error?: string, gone?: true}} */
   let answer = await ask("/session", action);
-  if (answer.value) answer = await present(answer.value);
+  if (answer.value) answer = await showSession(answer.value);
   busy = false;
   gallery.hold(false);
   if (serverGone !== (answer.gone ?? false)) report(answer.gone && SERVER_GONE);
@@ -147,14 +147,14 @@ async function perform(action) {
 
 /** @param {number} place */
 function pick(place) {
-  if (courting === place) return court(null);
-  const places = courting === null ? [place] : [courting, place];
+  if (firstMate === place) return chooseFirstMate(null);
+  const places = firstMate === null ? [place] : [firstMate, place];
   void perform({ do: "pick", brood: shown, places, mutations: slider.valueAsNumber });
 }
 
 /** @param {number} place */
 function mate(place) {
-  if (courting === null) court(place);
+  if (firstMate === null) chooseFirstMate(place);
   else pick(place);
 }
 
@@ -185,34 +185,34 @@ function save(place) {
 }
 
 /** @param {KeyboardEvent} event */
-function obey(event) {
+function onKey(event) {
   if (document.querySelector("dialog") || event.target === menu || event.altKey) return;
   const key = event.key.toLowerCase();
   // By position, since Shift and some layouts put other characters there.
   const digit = /^(?:Digit|Numpad)([1-6])$/.exec(event.code);
   if (event.ctrlKey || event.metaKey) {
     if (key !== "z") return;
-    travel(event.shiftKey ? later() : earlier());
+    goTo(event.shiftKey ? later() : earlier());
   } else if (digit) {
     if (!event.repeat) (event.shiftKey ? mate : pick)(Number(digit[1]) - 1);
-  } else if (key === "u") travel(earlier());
-  else if (key === "y") travel(later());
+  } else if (key === "u") goTo(earlier());
+  else if (key === "y") goTo(later());
   else if (key === "p") play(!gallery.playing);
-  else if (key === "escape") court(null);
+  else if (key === "escape") chooseFirstMate(null);
   else return;
   event.preventDefault();
 }
 
 /** Looks for a server that has gone, until it is back. */
 async function watch() {
-  if ((serverGone || gallery.flock?.stalled) && !busy) {
+  if ((serverGone || gallery.swarms?.stalled) && !busy) {
     // It may be back with another folder, in which the same number is another brood.
     const { value } = await ask("/session");
     const known = JSON.stringify([session?.folder, session?.history]);
     const same = value && JSON.stringify([value.folder, value.history.slice(0, session?.history.length)]);
     if (value && session && same !== known) location.reload();
     else await perform();
-    if (!serverGone) await gallery.flock?.fetchMore();
+    if (!serverGone) await gallery.swarms?.fetchMore();
   }
   setTimeout(watch, RETRY_MILLISECONDS);
 }
@@ -225,7 +225,7 @@ menu.addEventListener("change", () => {
   menu.blur();
 });
 slider.addEventListener("input", showRate);
-document.addEventListener("keydown", obey);
+document.addEventListener("keydown", onKey);
 
 const group = (/** @type {Node[]} */ ...parts) => html("div", { class: "group" }, ...parts);
 const tools = html(
@@ -242,9 +242,9 @@ document.body.classList.add("breeding", kind);
 fill(
   document.body,
   html("header", {}, html("div", {}, html("h1", {}, `Breed ${kind} `, heading), status), tools),
-  html("main", {}, trouble, gallery.element, trail.element),
+  html("main", {}, problemNotice, gallery.element, sessionHistory.element),
   html("footer", {}, `Every pick is stored at once. Click a picture in the strip to go back to it. ${KEYS}`),
 );
 play(gallery.playing);
-court(null);
+chooseFirstMate(null);
 void perform().then(watch);

@@ -2,7 +2,7 @@
 
 import { add, clamp, direction, mix, scale } from "sphyl/maths.js";
 import { heading } from "sphyl/scene.js";
-import { groundRise, steadyLight } from "sphyl/surroundings.js";
+import { groundRise, smoothLight } from "sphyl/surroundings.js";
 
 /** @import { Motion } from "sphyl/motion.js" */
 /**
@@ -54,7 +54,7 @@ export class Camera {
     const azimuth = heading(motion) - 1.05 + this.#swing;
     const back = direction(azimuth, Math.min(elevation + groundRise(motion.clip, azimuth), 1.5));
     // A follower is shown with its light, until the view is zoomed in on it.
-    const light = steadyLight(motion.clip, time);
+    const light = smoothLight(motion.clip, time);
     const wide = light ? clamp((2.5 - this.#zoom) / 1.5, 0, 1) : 0;
     const focus = light ? mix(motion.focus(time), light, 0.4 * wide) : motion.focus(time);
     const range = ((1.02 + 1.7 * wide) * motion.reach) / SPREAD / this.#zoom;

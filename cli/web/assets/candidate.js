@@ -6,7 +6,7 @@ import { Motion } from "sphyl/motion.js";
 import { sceneAt } from "sphyl/scene.js";
 import { detailAmongMany, NO_WEBGL, Screen } from "sphyl/screen.js";
 
-/** @import { Flock } from "sphyl/flock.js" */
+/** @import { SwarmStream } from "sphyl/swarms.js" */
 /** @typedef {Record<"pick" | "mate" | "genes" | "save", (place: number) => void>} Handlers */
 
 const ROLES = {
@@ -129,14 +129,14 @@ export class Candidate {
   /** @param {boolean} waiting Whether it has been chosen, and waits for a mate. */
   markForMating(waiting) {
     this.#mateButton.setAttribute("aria-pressed", String(waiting));
-    this.element.classList.toggle("courting", waiting);
+    this.element.classList.toggle("mating", waiting);
   }
 
   /**
    * @param {number} time Seconds since its brood was shown.
-   * @param {Flock?} flock
+   * @param {SwarmStream?} swarms
    */
-  draw(time, flock) {
+  draw(time, swarms) {
     const motion = this.motion;
     if (motion) {
       const moment = time % (motion.duration || 1);
@@ -144,7 +144,7 @@ export class Candidate {
       this.#screen?.draw(scene, (aspect) => this.#camera.viewpoint(motion, moment, aspect));
       return;
     }
-    const frame = flock?.draw(this.#canvas, this.#place);
+    const frame = swarms?.draw(this.#canvas, this.#place);
     if (!frame) return;
     const note = `rotation ${frame.rotation.toFixed(2)} · polarization ${frame.polarization.toFixed(2)}`;
     if (note !== this.#note.textContent) fill(this.#note, note);

@@ -11,10 +11,10 @@ const MARGIN = { left: 50, right: 40, bottom: 22 };
 const EXPLANATION = "A bar is a part on the ground. At the right is its share of the time.";
 
 /**
- * Each link's spells on the ground, as first and last frames.
+ * Each link's intervals on the ground, as first and last frames.
  * @param {Motion} motion
  */
-function spells(motion) {
+function contactIntervals(motion) {
   /** @type {Map<number, [number, number][]>} */
   const byLink = new Map();
   motion.contacts.forEach((contacts, frame) => {
@@ -56,7 +56,7 @@ export class Footfall {
    */
   show(motion) {
     this.#motion = motion;
-    this.element.hidden = spells(motion).length === 0;
+    this.element.hidden = contactIntervals(motion).length === 0;
     this.#draw();
   }
 
@@ -73,7 +73,7 @@ export class Footfall {
     const span = width - MARGIN.left - MARGIN.right;
     this.#pixelsPerSecond = (span * rate) / frames;
 
-    const rows = spells(motion).map(([link, own], row) => {
+    const rows = contactIntervals(motion).map(([link, own], row) => {
       const colour = solids.find((solid) => solid.link === link)?.colour ?? [128, 128, 128];
       const bars = own.map(([first, last]) => {
         const [start, end] = [this.#x(first / rate), this.#x((last + 1) / rate)];

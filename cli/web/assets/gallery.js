@@ -6,15 +6,15 @@ import { html } from "sphyl/dom.js";
 import { Race } from "sphyl/race.js";
 
 /** @import { Handlers } from "sphyl/candidate.js" */
-/** @import { Flock } from "sphyl/flock.js" */
+/** @import { SwarmStream } from "sphyl/swarms.js" */
 
 const PLACES = 6;
 
 export class Gallery {
   /** @type {Card[]} */
   cards = [];
-  /** @type {Flock?} */
-  flock = null;
+  /** @type {SwarmStream?} */
+  swarms = null;
   playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   /** Seconds since the brood was shown, or the race began. */
   #time = 0;
@@ -41,10 +41,10 @@ export class Gallery {
 
   /**
    * @param {Card[]} cards
-   * @param {Flock?} flock
+   * @param {SwarmStream?} swarms
    */
-  show(cards, flock) {
-    [this.cards, this.flock, this.#time] = [cards, flock, 0];
+  show(cards, swarms) {
+    [this.cards, this.swarms, this.#time] = [cards, swarms, 0];
     const parent = cards[0].role === "parent" ? cards[0] : null;
     const founders = cards.filter(({ role }) => role === "founder");
     const ancestor = parent ?? (founders.length === 1 ? founders[0] : null);
@@ -111,11 +111,11 @@ export class Gallery {
     this.#lastFrame = running ? now : null;
     this.#time += elapsed;
     if (running) this.#requestFrame();
-    const moved = running && (this.flock?.advance(elapsed) ?? true);
+    const moved = running && (this.swarms?.advance(elapsed) ?? true);
     if (!moved && !this.#stale) return;
     this.#stale = false;
     if (race) race.draw(Math.min(this.#time, race.duration));
-    else this.candidates.forEach((candidate) => candidate.draw(this.#time, this.flock));
-    this.element.dataset.clock = String(this.flock?.steps ?? this.#time);
+    else this.candidates.forEach((candidate) => candidate.draw(this.#time, this.swarms));
+    this.element.dataset.clock = String(this.swarms?.steps ?? this.#time);
   }
 }

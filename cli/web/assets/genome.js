@@ -22,7 +22,7 @@ function box(gene, index) {
   const repeats = gene.recursion_limit > 1 ? ` · up to ${gene.recursion_limit} deep` : "";
   return svg(
     "g",
-    { transform: `translate(0 ${index * BOX.pitch})`, class: gene.parts > 0 ? "" : "dormant" },
+    { transform: `translate(0 ${index * BOX.pitch})`, class: gene.parts > 0 ? "" : "dimmed" },
     svg("rect", { class: "node", width: BOX.width, height: BOX.height, rx: 8 }),
     svg("rect", { x: 8, y: 8, width: 8, height: BOX.height - 16, rx: 4, fill: css(gene.colour) }),
     svg("text", { class: "strong", x: 24, y: 19 }, title),

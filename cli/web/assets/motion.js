@@ -6,7 +6,7 @@ import { add, clamp, compose, length, mix, mixTurns, scale, subtract, turned } f
 /** @typedef {{link: number, position: Vec3, force: Vec3}} Contact */
 
 /** The camera averages the path over this many seconds either way, to lose a gait's wobble. */
-const STEADYING = 0.7;
+const SMOOTHING = 0.7;
 /** About how many placed solids are looked at to find a body's reach. */
 const REACH_SAMPLES = 1500;
 
@@ -37,7 +37,7 @@ const turn = (values, i) => /** @type {Quat} */ ([...values.subarray(4 * i, 4 * 
  * @param {Vec3[]} path
  * @param {number} widest
  */
-function steadied(path, widest) {
+function smoothed(path, widest) {
   return path.map((_, frame) => {
     const half = Math.min(widest, frame, path.length - 1 - frame);
     /** @type {Vec3} */
@@ -53,7 +53,7 @@ export class Motion {
   #positions;
   #orientations;
   #colours;
-  #steadyPath;
+  #smoothPath;
 
   /** @param {Clip} clip */
   constructor(clip) {
@@ -62,7 +62,7 @@ export class Motion {
     this.#positions = unpack(clip.positions);
     this.#orientations = unpack(clip.orientations);
     this.#colours = clip.colours === null ? null : decode(clip.colours);
-    this.#steadyPath = steadied(clip.centres, Math.round(STEADYING * clip.rate));
+    this.#smoothPath = smoothed(clip.centres, Math.round(SMOOTHING * clip.rate));
 
     const [positions, forces] = [clip.contact_positions, clip.contact_forces].map(unpack);
     let next = 0;
@@ -109,7 +109,7 @@ export class Motion {
    */
   focus(time) {
     const { before, after, share } = this.#between(time);
-    return mix(this.#steadyPath[before], this.#steadyPath[after], share);
+    return mix(this.#smoothPath[before], this.#smoothPath[after], share);
   }
 
   /**

@@ -54,10 +54,10 @@ export class Player extends EventTarget {
     this.#playButton.addEventListener("click", () => this.play(!this.#playing));
     this.#scrubber.addEventListener("input", () => this.pauseAt(this.#scrubber.valueAsNumber));
     this.#forces.addEventListener("change", () => this.#redraw());
-    resetButton.addEventListener("click", () => this.#obey("0"));
+    resetButton.addEventListener("click", () => this.#onKey("0"));
     this.#canvas.addEventListener("keydown", (event) => {
       const plain = !event.ctrlKey && !event.metaKey && !event.altKey;
-      if (plain && this.#obey(event.key.toLowerCase())) event.preventDefault();
+      if (plain && this.#onKey(event.key.toLowerCase())) event.preventDefault();
     });
     this.#camera.listen(this.#canvas, () => this.#redraw());
     new ResizeObserver(() => this.#redraw()).observe(this.#canvas);
@@ -66,7 +66,7 @@ export class Player extends EventTarget {
       this.#redraw();
     }).observe(this.#canvas);
 
-    if (!this.#screen.works) fill(stage, html("p", { class: "apology" }, NO_WEBGL));
+    if (!this.#screen.works) fill(stage, html("p", { class: "unsupported" }, NO_WEBGL));
     this.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);
   }
 
@@ -106,7 +106,7 @@ export class Player extends EventTarget {
    * Does what a key stands for, and says whether it stands for anything.
    * @param {string} key
    */
-  #obey(key) {
+  #onKey(key) {
     const frame = 1 / (this.#motion?.clip.rate ?? 1);
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {

@@ -7,14 +7,14 @@ import { FINE, Screen } from "sphyl/screen.js";
 
 /** @import { Viewpoint } from "sphyl/camera.js" */
 /** @import { Motion, PlacedSolid } from "sphyl/motion.js" */
-/** @typedef {{title: string, motion: Motion}} Entrant */
+/** @typedef {{title: string, motion: Motion}} Racer */
 
 /** The way from the pack to the camera. */
 const BACK = direction(-0.85, 0.5);
 /** The tangent of half the picture's height. */
 const SPREAD = 0.2;
 /** @type {Colour} */
-const CHALK = [250, 250, 250];
+const START_LINE_COLOUR = [250, 250, 250];
 
 class Lane {
   #turn;
@@ -22,7 +22,7 @@ class Lane {
   #origin;
 
   /**
-   * @param {Entrant} entrant
+   * @param {Racer} racer
    * @param {number} place
    * @param {number} y Of the lane's middle.
    */
@@ -33,8 +33,8 @@ class Lane {
     this.#start = /** @type {Vec3} */ ([startX, startY, motion.clip.ground ? 0 : startZ]);
     this.#origin = /** @type {Vec3} */ ([0, y, 0]);
     this.tag = html("kbd", {}, String(place + 1));
-    this.reading = html("span");
-    this.row = html("li", {}, html("kbd", {}, String(place + 1)), html("b", {}, title), this.reading);
+    this.distance = html("span");
+    this.row = html("li", {}, html("kbd", {}, String(place + 1)), html("b", {}, title), this.distance);
   }
 
   /** @param {Vec3} point */
@@ -91,11 +91,11 @@ export class Race {
     new ResizeObserver(redraw).observe(this.#canvas);
   }
 
-  /** @param {Entrant[]} entrants */
-  show(entrants) {
-    this.#reach = Math.max(...entrants.map(({ motion }) => motion.reach));
-    this.duration = Math.max(...entrants.map(({ motion }) => motion.duration));
-    this.#lanes = entrants.map((one, place) => new Lane(one, place, -1.7 * this.#reach * place));
+  /** @param {Racer[]} racers */
+  show(racers) {
+    this.#reach = Math.max(...racers.map(({ motion }) => motion.reach));
+    this.duration = Math.max(...racers.map(({ motion }) => motion.duration));
+    this.#lanes = racers.map((one, place) => new Lane(one, place, -1.7 * this.#reach * place));
     fill(this.#tags, ...this.#lanes.map((lane) => lane.tag));
   }
 
@@ -116,7 +116,7 @@ export class Race {
       orientation: [1, 0, 0, 0],
       core: [0.025 * this.#reach, width, 0.002 * this.#reach],
       radius: 0,
-      colour: CHALK,
+      colour: START_LINE_COLOUR,
     };
     const solids = [startLine, ...lanes.flatMap((lane) => lane.solids(time))];
     const scene = { ...usual, centre, reach, sun: direction(-0.6, 1), solids, dots: [], lamps: [] };
@@ -132,7 +132,7 @@ export class Race {
   #rank(time) {
     const progress = (/** @type {Lane} */ lane) => lane.onTrack(lane.motion.centre(time))[0];
     const ranked = this.#lanes.toSorted((a, b) => progress(b) - progress(a));
-    for (const lane of ranked) fill(lane.reading, `${progress(lane).toFixed(2)} m`);
+    for (const lane of ranked) fill(lane.distance, `${progress(lane).toFixed(2)} m`);
     fill(this.#standings, ...ranked.map((lane) => lane.row));
     fill(this.#clock, `${time.toFixed(1)} s`, time >= this.duration && " · finished");
   }

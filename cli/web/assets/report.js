@@ -8,7 +8,7 @@ import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { fact, facts, generationsDone, graphs } from "sphyl/sections.js";
 import { notices, runSummary, section, settingsList } from "sphyl/sections.js";
-import { storyElement } from "sphyl/story.js";
+import { lineageElement } from "sphyl/lineage.js";
 
 /** @type {Record<string, {tone: string, meaning: string} | undefined>} */
 const VERDICTS = {
@@ -29,10 +29,10 @@ function checksPassed({ checks }) {
 
 /**
  * The player, and a way to put an ancestor in it.
- * @param {Specimen} champion
+ * @param {CreatureDetails} champion
  * @param {Audit?} audit
  */
-function theatre(champion, audit) {
+function championSection(champion, audit) {
   const player = new Player();
   const footfall = new Footfall(player);
   const back = html("button", { class: "back" }, "Back to the champion");
@@ -100,13 +100,13 @@ function archiveSection(archive) {
 }
 
 /** @type {Report} */
-const { overview, champion, audit, story, settings, version } = pageData();
-const stage = champion && theatre(champion, audit);
+const { overview, champion, audit, story: lineage, settings, version } = pageData();
+const headline = champion && championSection(champion, audit);
 const sections = [
-  stage?.element,
+  headline?.element,
   generationsDone(overview) > 0 && evolutionSection(overview.history),
   overview.archive?.elites.length && archiveSection(overview.archive),
-  story && section("ancestry", "Ancestry", storyElement(story, stage?.watch ?? null)),
+  lineage && section("ancestry", "Ancestry", lineageElement(lineage, headline?.watch ?? null)),
   champion && section("inside", "Genome and brain", graphs(champion)),
   audit && auditSection(audit),
 ].filter((element) => element instanceof HTMLElement);

@@ -64,7 +64,7 @@ export function notices(messages) {
 
 /**
  * A creature's headline numbers.
- * @param {Specimen} specimen
+ * @param {CreatureDetails} details
  */
 export function facts({ fitness, generation, task, measures, colours }) {
   const score = fact("Fitness", number(fitness), `born in generation ${number(generation)}`);
@@ -105,7 +105,7 @@ export function fact(name, value, detail) {
   return html("div", {}, html("dt", {}, name), description);
 }
 
-/** @param {Specimen} specimen */
+/** @param {CreatureDetails} details */
 export function graphs({ genome, genome_text, brain, colours }) {
   const text = html("pre", { class: "genes", tabindex: 0 }, genome_text);
   const genes = genome ? genomeFigure(genome) : figure("Genome", "In its text form.", text);

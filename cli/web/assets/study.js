@@ -105,7 +105,7 @@ function champions() {
   };
   const shelves = study.shelves.flatMap((shelf) => [
     html("h3", { class: "shelf" }, shelf.title),
-    html("ol", { class: "story" }, ...shelf.champions.map((one) => card(shelf, one))),
+    html("ol", { class: "cards" }, ...shelf.champions.map((one) => card(shelf, one))),
   ]);
   const explanation = "From each condition, runs at even ranks from its highest to its lowest.";
   const lead = html("p", { class: "lead" }, explanation);

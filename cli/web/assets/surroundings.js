@@ -74,7 +74,7 @@ function lightAt({ lights, rate }, time) {
  * @param {number} time
  * @returns {Vec3 | undefined}
  */
-export function steadyLight({ lights, rate }, time) {
+export function smoothLight({ lights, rate }, time) {
   return lights.slice(1).reduce((place, { frame, position }) => {
     const share = clamp(0.5 + (time - frame / rate) / (2 * EASING), 0, 1);
     return mix(place, position, share * share * (3 - 2 * share));

@@ -64,7 +64,7 @@ interface Unit {
   inputs: { from: number | null; weight: number }[];
 }
 
-interface Specimen {
+interface CreatureDetails {
   name: string | null;
   generation: number;
   fitness: number;
@@ -106,7 +106,7 @@ interface Archive { measures: string[]; elites: Elite[] }
 
 interface Relative { id: number; fitness: number }
 
-interface Chapter {
+interface Ancestor {
   generation: number;
   operator: string;
   mutations: number;
@@ -118,10 +118,10 @@ interface Chapter {
   clip: Clip | null;
 }
 
-interface Story {
+interface Lineage {
   length: number;
   cut_short: boolean;
-  chapters: Chapter[];
+  chapters: Ancestor[];
   portraits: Record<number, { parts: number; png: string } | undefined>;
 }
 
@@ -134,9 +134,9 @@ interface Audit {
 
 interface Report {
   overview: Overview;
-  champion: Specimen | null;
+  champion: CreatureDetails | null;
   audit: Audit | null;
-  story: Story | null;
+  story: Lineage | null;
   settings: [string, string][];
   version: string;
 }
@@ -171,7 +171,7 @@ interface Session {
 }
 
 /** A few frames of a brood's swarms. */
-interface Reel {
+interface SwarmFrames {
   rate: number;
   frames: number;
   /** The step to ask for next. */

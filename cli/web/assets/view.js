@@ -1,4 +1,4 @@
-// The page of `sphyl view`. It asks the server for every creature, and for news of a run.
+// The page of `sphyl view`. It asks the server for every creature, and polls a run.
 
 import { ArchiveMap } from "sphyl/archive.js";
 import { fill, html, number, pageData } from "sphyl/dom.js";
@@ -23,12 +23,12 @@ const messages = html("div", { role: "status" });
 const numbers = html("dl", { class: "facts card" });
 const slider = html("input", { type: "range", id: "generation", min: 0, max: 0, value: 0 });
 const label = html("label", { for: slider.id }, "Generation");
-const reading = html("span", { class: "clock" });
+const sliderValue = html("span", { class: "clock" });
 const follow = html("input", { type: "checkbox", checked: "" });
 const generations = html(
   "div",
   { class: "generations controls", hidden: "" },
-  html("div", { class: "timeline" }, label, slider, reading),
+  html("div", { class: "timeline" }, label, slider, sliderValue),
   html("label", {}, follow, "Follow the newest"),
 );
 const hero = html("div", { class: "hero" }, player.element, numbers);
@@ -36,8 +36,8 @@ const creature = section("champion", "Creature", hero, footfall.element);
 const evolution = section("evolution", "Evolution", charts.element);
 const map = new ArchiveMap(watchElite);
 const archive = section("archive", "Archive", map.element);
-const anatomy = html("div");
-const inside = section("inside", "Genome and brain", anatomy);
+const graphsBox = html("div");
+const genome = section("inside", "Genome and brain", graphsBox);
 
 /** @type {Overview?} */
 let overview = null;
@@ -66,20 +66,20 @@ async function request(path) {
 /** The request for the chosen elite, or for the creature that led in the slider's generation. */
 function wanted() {
   if (elite) return `/elite/${elite.id}`;
-  const reign = overview?.reigns.findLast((start) => start <= slider.valueAsNumber);
-  return reign === undefined ? "/creature" : `/creature/${reign}`;
+  const since = overview?.reigns.findLast((start) => start <= slider.valueAsNumber);
+  return since === undefined ? "/creature" : `/creature/${since}`;
 }
 
-/** @param {Specimen} specimen */
-function present(specimen) {
-  const motion = new Motion(specimen.clip);
-  creature.hidden = inside.hidden = false;
-  const leader = `${elite ? "Elite" : "Champion"} from generation ${number(specimen.generation)}`;
-  player.show(motion, is_run ? (specimen.name ?? leader) : "");
+/** @param {CreatureDetails} details */
+function showCreature(details) {
+  const motion = new Motion(details.clip);
+  creature.hidden = genome.hidden = false;
+  const leader = `${elite ? "Elite" : "Champion"} from generation ${number(details.generation)}`;
+  player.show(motion, is_run ? (details.name ?? leader) : "");
   footfall.show(motion);
-  fill(numbers, ...facts(specimen));
-  fill(anatomy, graphs(specimen));
-  if (!is_run) fill(summary, `Task: ${specimen.task}`);
+  fill(numbers, ...facts(details));
+  fill(graphsBox, graphs(details));
+  if (!is_run) fill(summary, `Task: ${details.task}`);
 }
 
 /** Asks for one creature at a time, so that a dragged slider builds no queue. */
@@ -93,7 +93,7 @@ async function loadCreature() {
   showProblems();
   if (value) {
     shown = path;
-    present(value);
+    showCreature(value);
   }
   if (wanted() !== path) await loadCreature();
 }
@@ -108,25 +108,25 @@ function watchElite(chosen) {
 
 function showGeneration() {
   if (follow.checked) [slider.value, elite] = [slider.max, null];
-  fill(reading, number(slider.valueAsNumber));
+  fill(sliderValue, number(slider.valueAsNumber));
   charts.mark(slider.valueAsNumber);
   void loadCreature();
 }
 
-/** @param {Overview} news */
-function showRun(news) {
+/** @param {Overview} latest */
+function showRun(latest) {
   // If the run was started again, the same generation has another champion.
-  const replanned = JSON.stringify(news.plan) !== JSON.stringify(overview?.plan);
-  if (replanned || (overview && generationsDone(news) < generationsDone(overview))) shown = "";
-  overview = news;
-  const done = generationsDone(news);
-  fill(summary, runSummary(news));
-  slider.max = String(Math.max(done - 1, ...news.reigns.slice(-1), 0));
-  generations.hidden = news.reigns.length === 0;
+  const replanned = JSON.stringify(latest.plan) !== JSON.stringify(overview?.plan);
+  if (replanned || (overview && generationsDone(latest) < generationsDone(overview))) shown = "";
+  overview = latest;
+  const done = generationsDone(latest);
+  fill(summary, runSummary(latest));
+  slider.max = String(Math.max(done - 1, ...latest.reigns.slice(-1), 0));
+  generations.hidden = latest.reigns.length === 0;
   evolution.hidden = done === 0;
-  if (done > 0) charts.show(news.history);
-  archive.hidden = !news.archive?.elites.length;
-  if (news.archive?.elites.length) map.show(news.archive);
+  if (done > 0) charts.show(latest.history);
+  archive.hidden = !latest.archive?.elites.length;
+  if (latest.archive?.elites.length) map.show(latest.archive);
   showGeneration();
 }
 
@@ -147,10 +147,10 @@ slider.addEventListener("input", () => {
 follow.addEventListener("change", showGeneration);
 
 player.element.append(generations);
-creature.hidden = evolution.hidden = archive.hidden = inside.hidden = true;
+creature.hidden = evolution.hidden = archive.hidden = genome.hidden = true;
 fill(
   document.body,
   html("header", {}, html("div", {}, html("h1", {}, title), summary)),
-  html("main", {}, messages, creature, archive, evolution, inside),
+  html("main", {}, messages, creature, archive, evolution, genome),
 );
 void (is_run ? watchRun() : loadCreature());

@@ -92,7 +92,7 @@ test("a walker's report has every section, and its player obeys", () =>
 
     const drawn = [".footfall path", ".curve", ".area", ".sensor, .motor", ".strong", ".checks li"];
     for (const selector of drawn) assert.ok((await page.locator(selector).count()) > 0, selector);
-    const pictures = page.locator(".story img");
+    const pictures = page.locator(".cards img");
     const widths = await pictures.evaluateAll((all) => all.map((image) => image.naturalWidth));
     assert.ok(widths.length > 0 && widths.every((width) => width > 0));
     await page.locator(".watch").first().click();

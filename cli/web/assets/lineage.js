@@ -1,4 +1,4 @@
-// The champion's ancestry, told from its first random ancestor on.
+// The champion's ancestry, from its first random ancestor on.
 
 import { counted, fill, html, number } from "sphyl/dom.js";
 
@@ -12,8 +12,8 @@ const OPERATORS = {
 };
 
 /**
- * @param {Story} story
- * @param {Chapter} chapter
+ * @param {Lineage} lineage
+ * @param {Ancestor} ancestor
  */
 function howMade({ portraits }, { operator, mutations, child, parents }) {
   const mutated = mutations > 0 ? `, with ${counted(mutations, "mutation")}` : "";
@@ -24,7 +24,7 @@ function howMade({ portraits }, { operator, mutations, child, parents }) {
 
 /**
  * The fitness that it gained on the fitter of its parents.
- * @param {Chapter} chapter
+ * @param {Ancestor} ancestor
  */
 function gain({ child, parents }) {
   if (parents.length === 0) return null;
@@ -35,7 +35,7 @@ function gain({ child, parents }) {
 }
 
 /**
- * @param {Story} story
+ * @param {Lineage} lineage
  * @param {Relative} relative
  */
 function picture({ portraits }, { id }) {
@@ -46,13 +46,13 @@ function picture({ portraits }, { id }) {
 }
 
 /**
- * @param {Story} story
- * @param {Chapter} chapter
+ * @param {Lineage} lineage
+ * @param {Ancestor} ancestor
  * @param {((clip: Clip, caption: string) => void)?} watch
  */
-function card(story, chapter, watch) {
-  const { generation, child, parents, place, clip } = chapter;
-  const role = place === story.length - 1 && !story.cut_short ? "Champion" : "Ancestor";
+function card(lineage, ancestor, watch) {
+  const { generation, child, parents, place, clip } = ancestor;
+  const role = place === lineage.length - 1 && !lineage.cut_short ? "Champion" : "Ancestor";
   const watchButton = clip && watch && html("button", { class: "watch" }, "▶ Watch");
   if (watchButton) {
     watchButton.setAttribute("aria-label", `Watch the ancestor from generation ${generation}`);
@@ -61,44 +61,44 @@ function card(story, chapter, watch) {
   const family = parents.map((parent, i) => {
     const fitness = html("b", {}, number(parent.fitness));
     const text = html("span", {}, i === 0 ? "parent" : "mate", fitness);
-    return html("div", {}, picture(story, parent), text);
+    return html("div", {}, picture(lineage, parent), text);
   });
-  const order = role === "Champion" ? "the champion" : `${place + 1} of ${number(story.length)}`;
+  const order = role === "Champion" ? "the champion" : `${place + 1} of ${number(lineage.length)}`;
   return html(
     "li",
     { class: "card" },
-    html("div", { class: "portrait" }, picture(story, child), watchButton),
+    html("div", { class: "portrait" }, picture(lineage, child), watchButton),
     html("h3", {}, `Generation ${number(generation)}`, html("small", {}, order)),
-    html("p", { class: "score" }, "Fitness", html("b", {}, number(child.fitness)), gain(chapter)),
-    html("p", {}, howMade(story, chapter)),
+    html("p", { class: "score" }, "Fitness", html("b", {}, number(child.fitness)), gain(ancestor)),
+    html("p", {}, howMade(lineage, ancestor)),
     html("div", { class: "parents" }, ...family),
   );
 }
 
 /**
- * @param {Story} story
+ * @param {Lineage} lineage
  * @param {((clip: Clip, caption: string) => void)?} watch Plays an ancestor, if there is a player.
  */
-export function storyElement(story, watch) {
-  const { chapters, length } = story;
-  const turningPoints = chapters.filter((chapter) => chapter.turning_point);
-  const list = html("ol", { class: "story" });
+export function lineageElement(lineage, watch) {
+  const { chapters: ancestors, length } = lineage;
+  const turningPoints = ancestors.filter((ancestor) => ancestor.turning_point);
+  const list = html("ol", { class: "cards" });
   const lead = html("span");
-  const toggle = turningPoints.length < chapters.length ? html("button") : null;
+  const toggle = turningPoints.length < ancestors.length ? html("button") : null;
   let shown = turningPoints;
 
-  function tell() {
+  function render() {
     const which = shown.length < length ? ` These ${shown.length} mattered most.` : "";
     const line = `The champion's line of first parents has ${counted(length, "creature")}.`;
     fill(lead, `${line}${which} Gains are on the fitter parent.`);
-    fill(list, ...shown.map((chapter) => card(story, chapter, watch)));
-    const more = `Show ${chapters.length === length ? "all " : ""}${chapters.length}`;
-    if (toggle) fill(toggle, shown === chapters ? "Show fewer" : more);
+    fill(list, ...shown.map((ancestor) => card(lineage, ancestor, watch)));
+    const more = `Show ${ancestors.length === length ? "all " : ""}${ancestors.length}`;
+    if (toggle) fill(toggle, shown === ancestors ? "Show fewer" : more);
   }
   toggle?.addEventListener("click", () => {
-    shown = shown === chapters ? turningPoints : chapters;
-    tell();
+    shown = shown === ancestors ? turningPoints : ancestors;
+    render();
   });
-  tell();
+  render();
   return html("div", {}, html("p", { class: "lead" }, lead, toggle), list);
 }

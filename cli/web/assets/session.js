@@ -1,4 +1,4 @@
-// What a session of breeding has left behind: its history, and the files that were saved.
+// The history of a breeding session, and the files that were saved.
 
 import { button } from "sphyl/dialogs.js";
 import { fill, html, number } from "sphyl/dom.js";
@@ -22,10 +22,10 @@ function quoted(path) {
   return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }
 
-export class Trail {
+export class SessionHistory {
   #show;
   /** @type {HTMLButtonElement[]} One for each brood. */
-  #stops = [];
+  #buttons = [];
   #strip = html("ol", { class: "strip" });
   #files = html("ul", { class: "files card" });
   #saved = html("section", { hidden: "" }, html("h2", {}, "Saved"), this.#files);
@@ -34,7 +34,7 @@ export class Trail {
   #watcher = new IntersectionObserver((entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       this.#watcher.unobserve(target);
-      this.#queue = this.#queue.then(() => this.#portray(target));
+      this.#queue = this.#queue.then(() => this.#loadThumbnail(target));
     }
   });
 
@@ -45,34 +45,34 @@ export class Trail {
     this.element = html("div", {}, history, this.#saved);
     this.#strip.addEventListener("keydown", (event) => {
       const stride = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      const here = this.#stops.findIndex((stop) => stop === event.target);
-      if (stride) this.#stops[here + stride]?.focus();
+      const here = this.#buttons.findIndex((entry) => entry === event.target);
+      if (stride) this.#buttons[here + stride]?.focus();
     });
   }
 
-  /** @param {Element} stop */
-  async #portray(stop) {
-    const { value } = await ask(`/brood/${this.#stops.findIndex((it) => it === stop)}/portrait`);
-    if (value) stop.querySelector(".thumb")?.append(html("img", { src: value, alt: "" }));
+  /** @param {Element} entry */
+  async #loadThumbnail(entry) {
+    const { value } = await ask(`/brood/${this.#buttons.findIndex((it) => it === entry)}/portrait`);
+    if (value) entry.querySelector(".thumb")?.append(html("img", { src: value, alt: "" }));
   }
 
   /** @param {Session} session */
   update({ history, shown, saved, folder }) {
-    for (let brood = this.#stops.length; brood < history.length; brood++) {
-      const stop = button("", () => this.#show(brood), { title: caption(history[brood]) });
-      fill(stop, html("span", { class: "thumb" }), html("small", {}, stop.title));
-      this.#stops.push(stop);
-      this.#strip.append(html("li", {}, stop));
-      this.#watcher.observe(stop);
+    for (let brood = this.#buttons.length; brood < history.length; brood++) {
+      const entry = button("", () => this.#show(brood), { title: caption(history[brood]) });
+      fill(entry, html("span", { class: "thumb" }), html("small", {}, entry.title));
+      this.#buttons.push(entry);
+      this.#strip.append(html("li", {}, entry));
+      this.#watcher.observe(entry);
     }
     const line = new Set();
     for (let at = /** @type {number?} */ (shown); at !== null; at = history[at].before) line.add(at);
-    this.#stops.forEach((stop, brood) => {
-      stop.classList.toggle("dormant", !line.has(brood));
-      stop.setAttribute("aria-current", String(brood === shown));
-      stop.tabIndex = brood === shown ? 0 : -1;
+    this.#buttons.forEach((entry, brood) => {
+      entry.classList.toggle("dimmed", !line.has(brood));
+      entry.setAttribute("aria-current", String(brood === shown));
+      entry.tabIndex = brood === shown ? 0 : -1;
     });
-    this.#strip.scrollLeft = this.#stops[shown].offsetLeft - this.#strip.clientWidth / 2;
+    this.#strip.scrollLeft = this.#buttons[shown].offsetLeft - this.#strip.clientWidth / 2;
 
     const rows = saved.toReversed().map(({ brood, place, file, fitness }) => {
       const detail = `candidate ${place + 1} of generation ${history[brood].generation}`;

@@ -12,7 +12,7 @@ const HEADINGS = 24;
 /** The longest tail, in 65,536ths of the square. */
 const LONGEST_TAIL = 1500;
 
-export class Flock {
+export class SwarmStream {
   #brood;
   /** @type {SwarmFrame[][]} Each swarm's last frame, the one on show, and those to come. */
   #frames = [];
@@ -34,17 +34,17 @@ export class Flock {
   async fetchMore() {
     if (this.#fetching || this.#frames.length >= FRAMES_AHEAD) return;
     this.#fetching = true;
-    /** @type {{value?: Reel}} */
-    const { value: reel } = await ask(`/brood/${this.#brood}/frames/${this.#next}`);
+    /** @type {{value?: SwarmFrames}} */
+    const { value: batch } = await ask(`/brood/${this.#brood}/frames/${this.#next}`);
     this.#fetching = false;
-    this.stalled = !reel;
-    if (!reel) return;
-    [this.#next, this.#rate] = [reel.next, reel.rate];
-    const strips = reel.swarms.map(({ places }) => new Uint16Array(decode(places).buffer));
-    for (let frame = 0; frame < reel.frames; frame++) {
-      const swarms = strips.map((strip, place) => {
-        const size = strip.length / reel.frames;
-        return { ...reel.swarms[place], places: strip.subarray(frame * size, (frame + 1) * size) };
+    this.stalled = !batch;
+    if (!batch) return;
+    [this.#next, this.#rate] = [batch.next, batch.rate];
+    const positions = batch.swarms.map(({ places }) => new Uint16Array(decode(places).buffer));
+    for (let frame = 0; frame < batch.frames; frame++) {
+      const swarms = positions.map((own, place) => {
+        const size = own.length / batch.frames;
+        return { ...batch.swarms[place], places: own.subarray(frame * size, (frame + 1) * size) };
       });
       this.#frames.push(swarms);
     }
