@@ -93,9 +93,9 @@ fn every_kind_breeds_mates_and_saves_what_other_commands_take() {
         assert_eq!([&scored["status"], &scored["fitness"]], [&json!("ok"), &json!(saved.fitness)]);
         sandbox.run("render out/my-pet.json -o pet.png --size 64x48").succeeds();
         sandbox.run("evolve --from out/my-pet.json --population 4 --generations 1 --set trial.duration=1 --out run").succeeds();
-        let specimen = Served::start(&sandbox, "view out/my-pet.json").value("/creature");
+        let details = Served::start(&sandbox, "view out/my-pet.json").value("/creature");
         let text = (!kind.starts_with("creatures")).then(|| saved.genome_text());
-        assert_eq!(specimen["genome_text"], json!(text));
+        assert_eq!(details["genome_text"], json!(text));
         assert_eq!(
             sandbox.run("inspect out/my-pet.json --json").json_lines()[0]["genome"],
             json!(text)
@@ -195,8 +195,6 @@ fn a_post_must_be_small_json_from_the_page_itself() {
         (format!("Host: other.example\r\n{json}\r\n{length}"), 403),
         (format!("{host}\r\nOrigin: http://other.example\r\n{json}\r\n{length}"), 403),
         (format!("{host}\r\nContent-Type: text/plain\r\n{length}"), 415),
-        (format!("{host}\r\n{json}"), 411),
-        (format!("{host}\r\n{json}\r\nContent-Length: 2000000"), 413),
     ] {
         assert_eq!(
             served.send(&format!("POST /session HTTP/1.1\r\n{headers}"), body).0,
@@ -204,7 +202,11 @@ fn a_post_must_be_small_json_from_the_page_itself() {
             "{headers}"
         );
     }
-    assert_eq!(served.post(&"[".repeat(100_000)).0, 400);
+    assert_eq!(served.post(&"[".repeat(1 << 20)).0, 400);
+    assert_eq!(
+        served.post(&" ".repeat(2_000_000)),
+        (413, json!({ "error": "that is more than 1 MiB" }))
+    );
     assert_eq!(sandbox.text(JOURNAL), before);
     assert_eq!(served.post(body).0, 200);
 }
@@ -222,9 +224,10 @@ fn streamed_frames_are_the_engines_and_saving_replaces_nothing() {
     let Mechanism::Swarm(recipe) = &grown.mechanism else { panic!("it is no swarm") };
     let (mut swarm, mut step) = (Swarm::new(recipe, 1), 0);
     for _ in 0..3 {
-        let reel = served.value(&format!("/brood/0/frames/{step}"));
-        step = reel["next"].as_u64().unwrap();
-        let bytes = BASE64_STANDARD.decode(reel["swarms"][0]["places"].as_str().unwrap()).unwrap();
+        let frames = served.value(&format!("/brood/0/frames/{step}"));
+        step = frames["next"].as_u64().unwrap();
+        let bytes =
+            BASE64_STANDARD.decode(frames["swarms"][0]["places"].as_str().unwrap()).unwrap();
         assert_eq!(bytes.len(), 6 * 200 * 4);
         for frame in bytes.chunks(200 * 4) {
             swarm.step();

@@ -31,11 +31,16 @@ impl Served {
     }
 
     pub(crate) fn send(&self, head: &str, body: &str) -> (u16, String) {
+        let answer = self.whole_answer(head, body);
+        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+    }
+
+    pub(crate) fn whole_answer(&self, head: &str, body: &str) -> String {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
         let mut answer = String::new();
         stream.read_to_string(&mut answer).unwrap();
-        (answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.into())
+        answer
     }
 
     pub(crate) fn get(&self, path: &str) -> (u16, String) {

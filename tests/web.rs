@@ -33,10 +33,10 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().unwrap()
 }
 
-/// How far the centre of mass goes in a specimen's clip.
-fn travel(specimen: &Value) -> f64 {
+/// How far the centre of mass goes in a creature's clip.
+fn travel(details: &Value) -> f64 {
     let centres: Vec<[f64; 3]> =
-        serde_json::from_value(specimen["clip"]["centres"].clone()).unwrap();
+        serde_json::from_value(details["clip"]["centres"].clone()).unwrap();
     let squares = centres[0].iter().zip(centres.last().unwrap()).map(|(a, b)| (a - b) * (a - b));
     squares.sum::<f64>().sqrt()
 }
@@ -141,6 +141,10 @@ fn the_viewer_answers_only_its_own_host_and_origin() {
     for (headers, status) in [
         (format!("Host: {host}"), 200),
         (format!("host: localhost:{port}\r\nOrigin: http://localhost:{port}"), 200),
+        // Through a tunnel from another port.
+        ("Host: localhost:9000\r\nOrigin: http://localhost:9000".into(), 200),
+        ("Host: [::1]:9000".into(), 200),
+        (format!("Host: localhost:9000\r\nOrigin: http://localhost:{port}"), 403),
         (format!("Host: other.example:{port}"), 403),
         (format!("Host: {host}.other.example"), 403),
         (format!("Host: {host}\r\nHost: other.example"), 403),
@@ -154,7 +158,12 @@ fn the_viewer_answers_only_its_own_host_and_origin() {
     assert_eq!(viewer.ask(&format!("POST / HTTP/1.1\r\nHost: {host}")).0, 405);
     assert_eq!(viewer.ask(&format!("HEAD / HTTP/1.1\r\nHost: {host}")), (200, String::new()));
     assert_eq!(viewer.ask("nonsense").0, 400);
-    assert_eq!(viewer.get(&"/a".repeat(50_000)).0, 400);
+    assert_eq!(viewer.get(&"/a".repeat(50_000)).0, 414);
+    assert_eq!(viewer.get("/creature/first"), (400, r#"{"error":"bad request"}"#.into()));
+    let answer = viewer.whole_answer(&format!("GET / HTTP/1.1\r\nHost: {host}"), "");
+    for header in ["no-store", "frame-ancestors 'none'", "policy: same-origin", "nosniff"] {
+        assert!(answer.split("\r\n\r\n").next().unwrap().contains(header), "{header}");
+    }
     sandbox.run(&format!("view run --port {port}")).exits(1, &["cannot listen", port]);
 }
 
@@ -186,9 +195,9 @@ fn the_viewer_follows_a_run_and_gives_each_generations_champion() {
     sandbox.run("resume run --generations 9").succeeds();
     assert_eq!(items(&viewer.value("/run")["history"]["best"]).len(), 9);
     for (generation, best) in sandbox.column("run", "best").into_iter().enumerate() {
-        let specimen = viewer.value(&format!("/creature/{generation}"));
-        assert_eq!(specimen["fitness"], best);
-        let distance = specimen["measures"]["distance"].as_f64().unwrap();
-        assert!((travel(&specimen) - distance).abs() < 1e-3);
+        let details = viewer.value(&format!("/creature/{generation}"));
+        assert_eq!(details["fitness"], best);
+        let distance = details["measures"]["distance"].as_f64().unwrap();
+        assert!((travel(&details) - distance).abs() < 1e-3);
     }
 }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
-use sphyl_evolve::breeding::{Breeding, MUTATIONS, Source, Step};
+use sphyl_evolve::breeding::{Breeding, Source, Step};
 use sphyl_evolve::{Config, ConfigSources, Creature, Override};
 
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
+use crate::web::Server;
 use crate::web::breeding::kind::{self, Kind};
-use crate::web::breeding::routes::Routes;
-use crate::web::{Page, Server};
+use crate::web::breeding::routes::routes;
 
 const USUAL_PORT: u16 = 7496;
 
@@ -58,14 +58,14 @@ pub(crate) struct Args {
 }
 
 /// Where the flags say to begin.
-struct Beginning {
+struct Start {
     source: Source,
     founders: Vec<Creature>,
     config: Config,
 }
 
 impl Args {
-    /// The flags that choose a beginning, if there are any.
+    /// The flags that choose a start, if there are any.
     fn flags(&self) -> Option<String> {
         let from = self.from.iter().map(|path| format!("--from {}", path.display()));
         let preset = self.preset.iter().map(|name| format!("--preset {name}"));
@@ -75,7 +75,7 @@ impl Args {
         (!flags.is_empty()).then(|| flags.join(" "))
     }
 
-    fn beginning(&self) -> anyhow::Result<Beginning> {
+    fn start(&self) -> anyhow::Result<Start> {
         let task = self.task.iter().map(|name| Ok(Override::new("--task", "task", name)));
         let set = self.set.iter().map(|assignment| Override::parse("--set", assignment));
         let overrides = task.chain(set).collect::<Result<Vec<_>, _>>()?;
@@ -100,7 +100,7 @@ impl Args {
                 )));
             }
         }
-        Ok(Beginning { source: Source { label, flags: self.flags() }, founders, config })
+        Ok(Start { source: Source { label, flags: self.flags() }, founders, config })
     }
 }
 
@@ -117,9 +117,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let kind = args.kind;
     let folder = args.out.clone().unwrap_or_else(|| Path::new("breeding").join(kind.name()));
     // Mistakes are found before a folder is made. An old session no longer needs its founders' files.
-    let beginning = match args.beginning() {
+    let start = match args.start() {
         Err(error) if !folder.exists() => return Err(error),
-        beginning => beginning,
+        start => start,
     };
     let server = Server::on(args.port, USUAL_PORT)?;
     let clock = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
@@ -128,18 +128,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let verb = if carries_on(&breeding, args.flags().as_deref()) {
         "Carrying on"
     } else {
-        let Beginning { source, founders, config } = beginning?;
+        let Start { source, founders, config } = start?;
         breeding.start(source, founders, &config)?;
         "Starting"
     };
 
-    let title = format!("Breed {}", kind.name());
-    let data = serde_json::json!({
-        "kind": kind.name(),
-        "starts": kind.menu(),
-        "mutations": [MUTATIONS.start(), MUTATIONS.end()],
-    });
-    let page = Page { title: &title, entry: "breed.js", served: true }.html(&data)?;
+    let routes = routes(kind, breeding)?;
     output::line(server.url())?;
     output::note(format!(
         "Open that address in a browser. {verb} in {}; every pick is stored. Ctrl-C stops.",
@@ -148,9 +142,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if !args.no_open && std::io::stdout().is_terminal() {
         open_browser(server.url());
     }
-    let routes = Routes::new(kind, page, breeding);
-    server.serve_with_posts(|path, body| routes.answer(path, body));
-    Ok(())
+    server.serve(routes)
 }
 
 /// If this fails, the printed address still serves.

@@ -6,8 +6,7 @@ use sphyl_evolve::RunFolder;
 
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
-use crate::web::viewer::Viewer;
-use crate::web::{Reading, Server};
+use crate::web::{RunData, Server, viewer};
 
 const USUAL_PORT: u16 = 7495;
 
@@ -24,19 +23,18 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let path = args.subject.as_path();
-    let mut reading = Reading::open(path)?;
+    let mut data = RunData::open(path)?;
     let folder = path.is_dir().then(|| RunFolder::open(path)).transpose()?;
-    if folder.is_none() && reading.grow_champion().is_none() {
-        return Err(bad_input(format!("{}: {}", path.display(), reading.notices.join("; "))));
+    if folder.is_none() && data.grow_champion().is_none() {
+        return Err(bad_input(format!("{}: {}", path.display(), data.notices.join("; "))));
     }
-    for notice in &reading.notices {
+    for notice in &data.notices {
         output::warn(format!("{}: {notice}", path.display()));
     }
-    let viewer = Viewer::new(folder, reading)?;
+    let routes = viewer::routes(folder, data)?;
 
     let server = Server::on(args.port, USUAL_PORT)?;
     output::line(server.url())?;
     output::note("Open that address in a browser. Ctrl-C stops the viewer.");
-    server.serve(|path| viewer.answer(path));
-    Ok(())
+    server.serve(routes)
 }

@@ -3,20 +3,20 @@
 
 pub(crate) mod breeding;
 mod clip;
+mod creature_details;
 mod graphs;
+mod lineage;
 mod page;
-mod reading;
+mod run_data;
 pub(crate) mod run_report;
 mod server;
-mod specimen;
-mod story;
 pub(crate) mod study_report;
 mod surroundings;
 pub(crate) mod viewer;
 
 pub(crate) use clip::Clip;
+pub(crate) use creature_details::CreatureDetails;
+pub(crate) use lineage::Lineage;
 pub(crate) use page::Page;
-pub(crate) use reading::{Overview, Reading};
-pub(crate) use server::{Response, Server, StatusCode};
-pub(crate) use specimen::Specimen;
-pub(crate) use story::Story;
+pub(crate) use run_data::{Overview, RunData};
+pub(crate) use server::Server;

@@ -5,42 +5,43 @@ use std::path::Path;
 use serde::Serialize;
 use sphyl_evolve::{Audit, Config, Control, audit};
 
-use super::{Overview, Page, Reading, Specimen, Story};
+use super::{CreatureDetails, Lineage, Overview, Page, RunData};
 use crate::files;
 use crate::terminal::output;
 
 #[derive(Serialize)]
 struct Report<'a> {
     overview: Overview<'a>,
-    champion: Option<Specimen>,
+    champion: Option<CreatureDetails>,
     audit: Option<Audit>,
-    story: Option<Story>,
+    #[serde(rename = "story")]
+    lineage: Option<Lineage>,
     settings: Vec<(String, String)>,
     version: &'static str,
 }
 
 pub(crate) fn write(run: &Path, out: &Path) -> anyhow::Result<()> {
-    let mut reading = Reading::open(run)?;
-    let grown = reading.grow_champion();
-    for notice in &reading.notices {
+    let mut data = RunData::open(run)?;
+    let grown = data.grow_champion();
+    for notice in &data.notices {
         output::warn(format!("{}: {notice}", run.display()));
     }
 
-    let champion = reading.champion.as_ref().zip(grown.as_ref());
-    let settings = reading.settings();
+    let champion = data.champion.as_ref().zip(grown.as_ref());
+    let settings = data.settings();
     let report = Report {
-        overview: reading.overview(),
-        champion: champion.map(|(creature, phenotype)| Specimen::new(creature, phenotype)),
+        overview: data.overview(),
+        champion: champion.map(|(creature, phenotype)| CreatureDetails::new(creature, phenotype)),
         audit: champion.and_then(|(creature, phenotype)| {
             audit(phenotype, &creature.trial_plan(phenotype), &Control::default())
         }),
-        story: settings.and_then(|settings| {
-            Story::new(&reading.ancestry, settings, reading.ancestry_is_cut_short())
+        lineage: settings.and_then(|settings| {
+            Lineage::new(&data.ancestry, settings, data.ancestry_is_cut_short())
         }),
         settings: settings.map(Config::entries).unwrap_or_default(),
         version: env!("CARGO_PKG_VERSION"),
     };
-    let html = Page { title: &reading.title, entry: "report.js", served: false }.html(&report)?;
+    let html = Page { title: &data.title, entry: "report.js", served: false }.html(&report)?;
     files::write(out, html.as_bytes())?;
     output::note(format!("wrote {} ({:.1} MB)", out.display(), html.len() as f64 / 1e6));
     Ok(())

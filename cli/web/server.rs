@@ -1,102 +1,67 @@
-//! A server for one person's browser: loopback only, one request and one thread per connection.
-//! It has no way to send a file; all that it says comes from its caller.
+//! A server for one person's browser, on loopback only. It sends no files: every answer comes from
+//! the caller's routes.
 
-use std::io::{self, ErrorKind, Read, Write};
-use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
-use std::thread;
-use std::time::Duration;
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::Context;
+use axum::Router;
+use axum::body::to_bytes;
+use axum::extract::Request;
+use axum::http::header::{CONTENT_TYPE, HOST, ORIGIN};
+use axum::http::{HeaderMap, Method, StatusCode};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
 use serde::Serialize;
+use tokio::runtime;
 
-/// Browsers send the cookies of every other program on localhost too.
-const LONGEST_HEAD: usize = 64 << 10;
-/// Of a POST.
-const LONGEST_BODY: usize = 1 << 20;
-const MOST_HEADERS: usize = 100;
-/// How long a silent connection is kept.
-const PATIENCE: Duration = Duration::from_secs(10);
-const COMMON_HEADERS: &str = "Connection: close\r\n\
-    Cache-Control: no-store\r\n\
-    Content-Security-Policy: frame-ancestors 'none'\r\n\
-    Cross-Origin-Resource-Policy: same-origin\r\n\
-    X-Content-Type-Options: nosniff\r\n";
+use crate::terminal::failure;
 
-#[derive(Clone, Copy)]
-pub(crate) enum StatusCode {
-    Ok,
-    BadRequest,
-    Forbidden,
-    NotFound,
-    MethodNotAllowed,
-    LengthRequired,
-    TooLarge,
-    UnsupportedType,
-    ServerError,
+/// Of a request, in bytes.
+const BODY_LIMIT: usize = 1 << 20;
+const JSON: &str = "application/json";
+const LOOPBACK_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
+const COMMON_HEADERS: [(&str, &str); 5] = [
+    ("connection", "close"),
+    ("cache-control", "no-store"),
+    ("content-security-policy", "frame-ancestors 'none'"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+];
+
+pub(crate) type Reply = Result<Response, HttpError>;
+
+/// `{"value": ...}`
+pub(crate) fn reply(value: &impl Serialize) -> Reply {
+    let value = serde_json::to_string(value)?;
+    Ok(([(CONTENT_TYPE, JSON)], format!("{{\"value\":{value}}}")).into_response())
 }
 
-impl StatusCode {
-    fn line(self) -> &'static str {
-        match self {
-            Self::Ok => "200 OK",
-            Self::BadRequest => "400 Bad Request",
-            Self::Forbidden => "403 Forbidden",
-            Self::NotFound => "404 Not Found",
-            Self::MethodNotAllowed => "405 Method Not Allowed",
-            Self::LengthRequired => "411 Length Required",
-            Self::TooLarge => "413 Content Too Large",
-            Self::UnsupportedType => "415 Unsupported Media Type",
-            Self::ServerError => "500 Internal Server Error",
-        }
+/// `{"error": "..."}`
+pub(crate) struct HttpError(StatusCode, String);
+
+impl HttpError {
+    pub(crate) fn not_found(message: impl Into<String>) -> Self {
+        Self(StatusCode::NOT_FOUND, message.into())
     }
 }
 
-pub(crate) struct Response {
-    status: StatusCode,
-    content_type: &'static str,
-    body: String,
-}
-
-impl Response {
-    pub(crate) fn page(html: String) -> Self {
-        Self { status: StatusCode::Ok, content_type: "text/html; charset=utf-8", body: html }
-    }
-
-    /// `{"value": ...}`
-    pub(crate) fn value(value: &impl Serialize) -> Self {
-        match serde_json::to_string(value) {
-            Ok(value) => Self::json(StatusCode::Ok, format!("{{\"value\":{value}}}")),
-            Err(error) => Self::error(StatusCode::ServerError, &error.to_string()),
-        }
-    }
-
-    /// `{"error": "..."}`
-    pub(crate) fn error(status: StatusCode, message: &str) -> Self {
-        Self::json(status, serde_json::json!({ "error": message }).to_string())
-    }
-
-    fn json(status: StatusCode, body: String) -> Self {
-        Self { status, content_type: "application/json", body }
-    }
-
-    fn send(&self, stream: &mut TcpStream, with_body: bool, allowed: &str) -> io::Result<()> {
-        let (status, content_type, length) =
-            (self.status.line(), self.content_type, self.body.len());
-        let body = if with_body { self.body.as_str() } else { "" };
-        let message = format!(
-            "HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nContent-Length: {length}\r\n\
-             Allow: {allowed}\r\n{COMMON_HEADERS}\r\n{body}"
-        );
-        stream.write_all(message.as_bytes())
+impl<E: Into<anyhow::Error>> From<E> for HttpError {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        let status = match failure::is_bad_input(&error) {
+            true => StatusCode::BAD_REQUEST,
+            false => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self(status, format!("{error:#}"))
     }
 }
 
-/// Takes a path, and the body if the request is a POST.
-type Answer<'a> = dyn Fn(&str, Option<&[u8]>) -> Response + Sync + 'a;
-
-struct Service<'a> {
-    takes_posts: bool,
-    answer: &'a Answer<'a>,
+impl IntoResponse for HttpError {
+    fn into_response(self) -> Response {
+        let body = serde_json::json!({ "error": self.1 }).to_string();
+        (self.0, [(CONTENT_TYPE, JSON)], body).into_response()
+    }
 }
 
 pub(crate) struct Server {
@@ -120,6 +85,7 @@ impl Server {
 
     fn bind(port: u16) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        listener.set_nonblocking(true)?;
         Ok(Self { port: listener.local_addr()?.port(), listener })
     }
 
@@ -127,113 +93,72 @@ impl Server {
         format!("http://127.0.0.1:{}/", self.port)
     }
 
-    /// Answers each path that is asked for, until the process ends.
-    pub(crate) fn serve(&self, answer: impl Fn(&str) -> Response + Sync) {
-        self.listen(&Service { takes_posts: false, answer: &|path, _| answer(path) });
+    /// Answers until the process ends. Each request has a thread, so a handler may block.
+    pub(crate) fn serve(self, routes: Router) -> anyhow::Result<()> {
+        let app = routes
+            .fallback(async || HttpError::not_found("there is no such page"))
+            .layer(middleware::from_fn(run_blocking))
+            .layer(middleware::from_fn(check_body))
+            .layer(middleware::from_fn(check_sender))
+            .layer(middleware::map_response(finish));
+        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        Ok(runtime.block_on(async {
+            axum::serve(tokio::net::TcpListener::from_std(self.listener)?, app).await
+        })?)
     }
+}
 
-    /// The same, with the JSON body of each POST.
-    pub(crate) fn serve_with_posts(&self, answer: impl Fn(&str, Option<&[u8]>) -> Response + Sync) {
-        self.listen(&Service { takes_posts: true, answer: &answer });
+/// The Host check stops a site whose name has been pointed at 127.0.0.1. Any port passes, since a
+/// tunnel may have another. The Origin check stops other sites' scripts, on loopback too.
+async fn check_sender(headers: HeaderMap, request: Request, next: Next) -> Reply {
+    let is_loopback = |host: &&str| {
+        let with_port = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+        let name = with_port.map_or(*host, |(name, _)| name);
+        LOOPBACK_HOSTS.iter().any(|known| name.eq_ignore_ascii_case(known))
+    };
+    let hosts: Vec<_> = headers.get_all(HOST).iter().collect();
+    let host = if let [host] = hosts[..] { host.to_str().ok().filter(is_loopback) } else { None };
+    let refuse = |message: &str| HttpError(StatusCode::FORBIDDEN, message.into());
+    let host = host.ok_or_else(|| refuse("open this page as 127.0.0.1 or localhost"))?;
+    let own = format!("http://{host}");
+    if !headers.get_all(ORIGIN).iter().all(|it| it.as_bytes().eq_ignore_ascii_case(own.as_bytes()))
+    {
+        return Err(refuse(&format!("only pages of {own} are answered")));
     }
+    Ok(next.run(request).await)
+}
 
-    fn listen(&self, service: &Service<'_>) {
-        thread::scope(|scope| {
-            for stream in self.listener.incoming() {
-                // A connection that fails concerns only its client.
-                let started = stream.and_then(|stream| {
-                    thread::Builder::new().spawn_scoped(scope, move || self.talk(stream, service))
-                });
-                if started.is_err() {
-                    // Out of threads or files: let some connections end.
-                    thread::sleep(Duration::from_millis(100));
-                }
-            }
-        });
+/// No other site's form can send JSON, and no other site's script may without asking.
+async fn check_body(request: Request, next: Next) -> Reply {
+    let (head, body) = request.into_parts();
+    // A browser reads no answer until it has sent all, so a body is read on past the limit.
+    let body = to_bytes(body, 16 * BODY_LIMIT).await.ok().filter(|it| it.len() <= BODY_LIMIT);
+    let Some(body) = body else {
+        let message = format!("that is more than {} MiB", BODY_LIMIT >> 20);
+        return Err(HttpError(StatusCode::PAYLOAD_TOO_LARGE, message));
+    };
+    let content_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let media_type = content_type.and_then(|value| value.split(';').next()).map(str::trim);
+    if head.method == Method::POST && !body.is_empty() && media_type != Some(JSON) {
+        return Err(HttpError(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            format!("a POST must be {JSON}"),
+        ));
     }
+    Ok(next.run(Request::from_parts(head, body.into())).await)
+}
 
-    fn talk(&self, mut stream: TcpStream, service: &Service<'_>) -> io::Result<()> {
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
-        let mut head = Vec::new();
-        let response = loop {
-            let mut chunk = [0; 4096];
-            match stream.read(&mut chunk)? {
-                0 => return Err(ErrorKind::UnexpectedEof.into()),
-                count => head.extend(&chunk[..count]),
-            }
-            let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
-            let mut request = httparse::Request::new(&mut headers);
-            match request.parse(&head) {
-                Ok(httparse::Status::Complete(length)) => {
-                    break self.respond(&request, head[length..].chain(&mut stream), service)?;
-                }
-                Ok(httparse::Status::Partial) if head.len() < LONGEST_HEAD => {}
-                _ => {
-                    break Response::error(
-                        StatusCode::BadRequest,
-                        "malformed or oversized request",
-                    );
-                }
-            }
-        };
-        let allowed = if service.takes_posts { "GET, HEAD, POST" } else { "GET, HEAD" };
-        response.send(&mut stream, !head.starts_with(b"HEAD "), allowed)?;
-        // Closing with input unread would reset the connection, and could lose the answer.
-        stream.shutdown(Shutdown::Write)?;
-        io::copy(&mut stream.take(16 * LONGEST_BODY as u64), &mut io::sink()).map(drop)
+async fn run_blocking(request: Request, next: Next) -> Reply {
+    let runtime = runtime::Handle::current();
+    Ok(tokio::task::spawn_blocking(move || runtime.block_on(next.run(request))).await?)
+}
+
+/// Adds the common headers, and gives axum's own refusals the form of ours.
+async fn finish(mut response: Response) -> impl IntoResponse {
+    let status = response.status();
+    if !status.is_success() && response.headers().get(CONTENT_TYPE).is_none_or(|it| it != JSON) {
+        let reason = status.canonical_reason().unwrap_or_default();
+        response = HttpError(status, reason.to_lowercase()).into_response();
     }
-
-    fn respond(
-        &self,
-        request: &httparse::Request<'_, '_>,
-        mut rest: impl Read,
-        service: &Service<'_>,
-    ) -> io::Result<Response> {
-        let refuse = |status, message: &str| Ok(Response::error(status, message));
-        let values = |name: &'static str| {
-            let headers = request.headers.iter();
-            let named = headers.filter(move |header| header.name.eq_ignore_ascii_case(name));
-            named.map(|header| String::from_utf8_lossy(header.value))
-        };
-        // The Host check stops a site whose name has been pointed at 127.0.0.1.
-        let own_host = values("Host").count() == 1 && values("Host").all(|host| self.is_own(&host));
-        let own_origin = values("Origin")
-            .all(|origin| origin.strip_prefix("http://").is_some_and(|host| self.is_own(host)));
-        if !(own_host && own_origin) {
-            return refuse(StatusCode::Forbidden, &format!("open {}", self.url()));
-        }
-        let path = request.path.and_then(|target| target.split('?').next()).unwrap_or_default();
-        match request.method {
-            Some("GET" | "HEAD") => return Ok((service.answer)(path, None)),
-            Some("POST") if service.takes_posts => {}
-            _ => return refuse(StatusCode::MethodNotAllowed, "that method is not answered here"),
-        }
-
-        // No other site's form can send this type, and no other site's script may without asking.
-        let is_json =
-            |value: &str| value.split(';').next().is_some_and(|it| it.trim() == "application/json");
-        if !values("Content-Type").any(|value| is_json(&value)) {
-            return refuse(StatusCode::UnsupportedType, "a POST must be application/json");
-        }
-        let lengths: Vec<_> = values("Content-Length").map(|value| value.parse::<u64>()).collect();
-        match lengths[..] {
-            [Ok(length)] if length > LONGEST_BODY as u64 => refuse(
-                StatusCode::TooLarge,
-                &format!("that is more than {} MiB", LONGEST_BODY >> 20),
-            ),
-            [Ok(length)] if values("Transfer-Encoding").count() == 0 => {
-                let mut body = vec![0; length as usize];
-                rest.read_exact(&mut body)?;
-                Ok((service.answer)(path, Some(&body)))
-            }
-            _ => refuse(StatusCode::LengthRequired, "a POST needs one Content-Length"),
-        }
-    }
-
-    fn is_own(&self, host: &str) -> bool {
-        let (name, port) = host.split_once(':').unwrap_or((host, "80"));
-        port == self.port.to_string()
-            && (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
-    }
+    (COMMON_HEADERS, response)
 }

@@ -4,80 +4,73 @@ use std::fs;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
+use axum::Router;
+use axum::extract::{Path, State};
+use axum::response::Html;
+use axum::routing::get;
 use sphyl_evolve::{Creature, RunFolder};
 
-use super::{Page, Reading, Response, Specimen, StatusCode};
+use super::server::{HttpError, Reply, reply};
+use super::{CreatureDetails, Page, RunData};
 
 /// The size and time of each file in a folder.
 type Stamps = Vec<(u64, Option<SystemTime>)>;
 
 /// What is on view. A run is read again whenever its files have changed.
-pub(crate) struct Viewer {
-    page: String,
+struct Viewer {
     folder: Option<RunFolder>,
-    latest: Mutex<(Stamps, Arc<Reading>)>,
+    latest: Mutex<(Stamps, Arc<RunData>)>,
+}
+
+type Shared = State<Arc<Viewer>>;
+
+/// docs/viewer.md lists them.
+pub(crate) fn routes(folder: Option<RunFolder>, run: RunData) -> anyhow::Result<Router> {
+    let data = serde_json::json!({
+        "title": run.title,
+        "is_run": folder.is_some(),
+        "notices": run.notices,
+    });
+    let page = Page { title: &run.title, entry: "view.js", served: true }.html(&data)?;
+    let viewer = Viewer { folder, latest: Mutex::new((Vec::new(), Arc::new(run))) };
+    Ok(Router::new()
+        .route("/", get(Html(page)))
+        .route("/run", get(async |viewer: Shared| reply(&viewer.now().overview())))
+        .route("/creature", get(async |viewer: Shared| champion(viewer, Path(u32::MAX)).await))
+        .route("/creature/{generation}", get(champion))
+        .route("/elite/{id}", get(elite))
+        .with_state(Arc::new(viewer)))
 }
 
 impl Viewer {
-    pub(crate) fn new(folder: Option<RunFolder>, reading: Reading) -> anyhow::Result<Self> {
-        let data = serde_json::json!({ "title": reading.title, "is_run": folder.is_some(), "notices": reading.notices });
-        let page = Page { title: &reading.title, entry: "view.js", served: true }.html(&data)?;
-        Ok(Self { page, folder, latest: Mutex::new((Vec::new(), Arc::new(reading))) })
-    }
-
-    pub(crate) fn answer(&self, path: &str) -> Response {
-        match path {
-            "/" => Response::page(self.page.clone()),
-            "/run" => Response::value(&self.now().overview()),
-            "/creature" => self.creature(u32::MAX),
-            _ => match path.rsplit_once('/').map(|(kind, number)| (kind, number.parse::<u64>())) {
-                Some(("/creature", Ok(generation))) if generation <= u32::MAX.into() => {
-                    self.creature(generation as u32)
-                }
-                Some(("/elite", Ok(id))) => self.elite(id),
-                _ => Response::error(StatusCode::NotFound, "there is no such page"),
-            },
-        }
-    }
-
-    fn now(&self) -> Arc<Reading> {
+    fn now(&self) -> Arc<RunData> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(folder) = &self.folder {
             let files = fs::read_dir(folder.path()).into_iter().flatten();
             let files = files.filter_map(|entry| entry.ok()?.metadata().ok());
             let stamps: Stamps = files.map(|file| (file.len(), file.modified().ok())).collect();
             if stamps != latest.0 {
-                *latest = (stamps, Arc::new(Reading::of_run(folder)));
+                *latest = (stamps, Arc::new(RunData::of_run(folder)));
             }
         }
         latest.1.clone()
     }
-
-    fn creature(&self, generation: u32) -> Response {
-        let Some(creature) = self.now().champion_at(generation) else {
-            return Response::error(StatusCode::NotFound, "there is no champion to show");
-        };
-        specimen_of(&creature)
-    }
-
-    fn elite(&self, id: u64) -> Response {
-        let reading = self.now();
-        let mut elites = reading.archive.iter().flat_map(|archive| &archive.elites);
-        let elite = elites.find(|elite| elite.id == id);
-        let path =
-            self.folder.as_ref().zip(elite).map(|(run, elite)| run.path().join(elite.file()));
-        match path.and_then(|path| Creature::open(&path).ok()) {
-            Some(creature) => specimen_of(&creature),
-            None => Response::error(StatusCode::NotFound, "that creature has left the archive"),
-        }
-    }
 }
 
-fn specimen_of(creature: &Creature) -> Response {
-    match creature.grow() {
-        Ok(phenotype) => Response::value(&Specimen::new(creature, &phenotype)),
-        Err(reason) => {
-            Response::error(StatusCode::NotFound, &format!("it grows no body: {reason}"))
-        }
-    }
+async fn champion(viewer: Shared, Path(generation): Path<u32>) -> Reply {
+    let creature = viewer.now().champion_at(generation);
+    details(&creature.ok_or_else(|| HttpError::not_found("there is no champion to show"))?)
+}
+
+async fn elite(viewer: Shared, Path(id): Path<u64>) -> Reply {
+    let run = viewer.now();
+    let elite = run.archive.iter().flat_map(|archive| &archive.elites).find(|elite| elite.id == id);
+    let path = viewer.folder.as_ref().zip(elite).map(|(run, elite)| run.path().join(elite.file()));
+    let creature = path.and_then(|path| Creature::open(&path).ok());
+    details(&creature.ok_or_else(|| HttpError::not_found("that creature has left the archive"))?)
+}
+
+fn details(creature: &Creature) -> Reply {
+    let inviable = |reason| HttpError::not_found(format!("it grows no body: {reason}"));
+    reply(&CreatureDetails::new(creature, &creature.grow().map_err(inviable)?))
 }

@@ -13,7 +13,7 @@ use crate::terminal::failure::bad_input;
 
 /// A person makes tens of picks, where evolution tries thousands of mutants, so each must do more.
 /// There is a group of settings for graphs, and one for biomorphs.
-const FOR_THE_EYE: [&[(&str, &str)]; 2] = [
+const BREEDING_SETTINGS: [&[(&str, &str)]; 2] = [
     &[
         ("genome.colour", "true"),
         ("genome.mutation_size", "0.25"),
@@ -173,9 +173,9 @@ fn champions(run: &Path) -> anyhow::Result<Vec<Creature>> {
     Ok([champion].into_iter().chain(earlier).collect())
 }
 
-/// The settings with the group of [`FOR_THE_EYE`] that fits, if any, and then the user's changes.
+/// The settings with the group of [`BREEDING_SETTINGS`] that fits, if any, and then the user's changes.
 pub(crate) fn for_breeding(settings: &Config, changes: &[Override]) -> anyhow::Result<Config> {
-    let bolder = FOR_THE_EYE.iter().find_map(|group| {
+    let bolder = BREEDING_SETTINGS.iter().find_map(|group| {
         let usual = group.iter().map(|(key, value)| Override::new("breed", key, value));
         settings.with(&usual.collect::<Vec<_>>()).ok()
     });

@@ -1,6 +1,6 @@
 //! The breeding page: what it shows, and what it can ask for.
 
-mod flocks;
+mod cards;
 pub(crate) mod kind;
 pub(crate) mod routes;
-mod showing;
+mod swarms;

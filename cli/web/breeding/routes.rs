@@ -1,24 +1,30 @@
 //! What the breeding page can ask for. docs/breeding.md lists the routes.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::de::DeserializeOwned;
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{Path, State};
+use axum::response::Html;
+use axum::routing::get;
 use serde::{Deserialize, Serialize};
 use sphyl_evolve::Task;
-use sphyl_evolve::breeding::{Breeding, Brood, Saved, Source, Step};
+use sphyl_evolve::breeding::{Breeding, Brood, MUTATIONS, Saved, Source, Step};
 
-use super::flocks::Flocks;
+use super::cards;
 use super::kind::{self, Kind};
-use super::showing;
-use crate::terminal::failure::{self, bad_input};
-use crate::web::{Response, StatusCode};
+use super::swarms::SwarmStreams;
+use crate::terminal::failure::bad_input;
+use crate::web::Page;
+use crate::web::server::{Reply, reply};
 
-pub(crate) struct Routes {
+struct Breeder {
     kind: Kind,
-    page: String,
     breeding: Mutex<Breeding>,
-    flocks: Flocks,
+    swarms: SwarmStreams,
 }
+
+type Shared = State<Arc<Breeder>>;
 
 /// The body of a POST. Each names the brood that it acts on, so a page that is out of date, or a
 /// second one, still does what its user saw.
@@ -50,65 +56,59 @@ struct BroodEvent<'a> {
     mutations: u32,
 }
 
-impl Routes {
-    pub(crate) fn new(kind: Kind, page: String, breeding: Breeding) -> Self {
-        Self { kind, page, breeding: Mutex::new(breeding), flocks: Flocks::default() }
-    }
+pub(crate) fn routes(kind: Kind, breeding: Breeding) -> anyhow::Result<Router> {
+    let title = format!("Breed {}", kind.name());
+    let data = serde_json::json!({
+        "kind": kind.name(),
+        "starts": kind.menu(),
+        "mutations": [MUTATIONS.start(), MUTATIONS.end()],
+    });
+    let page = Page { title: &title, entry: "breed.js", served: true }.html(&data)?;
+    let breeder = Breeder { kind, breeding: Mutex::new(breeding), swarms: SwarmStreams::default() };
+    Ok(Router::new()
+        .route("/", get(Html(page)))
+        .route("/session", get(async |breeder: Shared| session(&breeder.breeding())).post(act))
+        .route("/brood/{number}", get(candidates))
+        .route("/brood/{number}/portrait", get(portrait))
+        .route("/brood/{number}/frames/{step}", get(frames))
+        .with_state(Arc::new(breeder)))
+}
 
-    /// `body` is that of a POST.
-    pub(crate) fn answer(&self, path: &str, body: Option<&[u8]>) -> Response {
-        let words: Vec<&str> = path.split('/').skip(1).collect();
-        let answer = match (&words[..], body) {
-            ([""], None) => Ok(Response::page(self.page.clone())),
-            (["session"], None) => Ok(session(&self.breeding())),
-            (["session"], Some(body)) => self.act(body),
-            (["brood", number], None) => {
-                self.brood(number).and_then(|brood| Ok(Response::value(&showing::cards(&brood)?)))
-            }
-            (["brood", number, "portrait"], None) => self
-                .brood(number)
-                .and_then(|brood| Ok(Response::value(&showing::portrait(&brood)?))),
-            (["brood", number, "frames", step], None) => self.frames(number, step),
-            _ => return Response::error(StatusCode::NotFound, "there is no such page"),
-        };
-        answer.unwrap_or_else(|error| {
-            let status = match failure::is_bad_input(&error) {
-                true => StatusCode::BadRequest,
-                false => StatusCode::ServerError,
-            };
-            Response::error(status, &format!("{error:#}"))
-        })
-    }
+async fn candidates(breeder: Shared, Path(number): Path<usize>) -> Reply {
+    reply(&cards::cards(&breeder.brood(number)?)?)
+}
 
+async fn portrait(breeder: Shared, Path(number): Path<usize>) -> Reply {
+    reply(&cards::portrait(&breeder.brood(number)?)?)
+}
+
+async fn frames(breeder: Shared, Path((number, step)): Path<(usize, u64)>) -> Reply {
+    reply(&breeder.swarms.next(number, step, || breeder.brood(number))?)
+}
+
+async fn act(breeder: Shared, body: Bytes) -> Reply {
+    let action = serde_json::from_slice(&body);
+    let action = action.map_err(|error| bad_input(format!("the request: {error}")))?;
+    let breeding = &mut *breeder.breeding();
+    match action {
+        Action::Start { choice } => breeder.start(breeding, choice)?,
+        Action::Pick { brood, places, mutations } => breeding.pick(brood, &places, mutations)?,
+        Action::Edit { brood, place, text } => breeding.edit(brood, place, &text)?,
+        Action::Move { brood, task } => breeding.move_to(brood, task)?,
+        Action::Show { brood } => breeding.show(brood)?,
+        Action::Save { brood, place, name } => breeding.save(brood, place, &name)?,
+    }
+    session(breeding)
+}
+
+impl Breeder {
     fn breeding(&self) -> MutexGuard<'_, Breeding> {
         self.breeding.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A copy, so that simulating it holds up no pick.
-    fn brood(&self, number: &str) -> anyhow::Result<Brood> {
-        Ok(self.breeding().brood(parse(number.as_bytes())?)?.clone())
-    }
-
-    fn frames(&self, number: &str, step: &str) -> anyhow::Result<Response> {
-        let reel = self
-            .flocks
-            .next(parse(number.as_bytes())?, parse(step.as_bytes())?, || self.brood(number));
-        Ok(Response::value(&reel?))
-    }
-
-    fn act(&self, body: &[u8]) -> anyhow::Result<Response> {
-        let (action, breeding) = (parse(body)?, &mut *self.breeding());
-        match action {
-            Action::Start { choice } => self.start(breeding, choice)?,
-            Action::Pick { brood, places, mutations } => {
-                breeding.pick(brood, &places, mutations)?
-            }
-            Action::Edit { brood, place, text } => breeding.edit(brood, place, &text)?,
-            Action::Move { brood, task } => breeding.move_to(brood, task)?,
-            Action::Show { brood } => breeding.show(brood)?,
-            Action::Save { brood, place, name } => breeding.save(brood, place, &name)?,
-        }
-        Ok(session(breeding))
+    fn brood(&self, number: usize) -> anyhow::Result<Brood> {
+        Ok(self.breeding().brood(number)?.clone())
     }
 
     /// Random founders and presets take the settings of the first candidate on show.
@@ -126,16 +126,12 @@ impl Routes {
     }
 }
 
-fn parse<T: DeserializeOwned>(json: &[u8]) -> anyhow::Result<T> {
-    serde_json::from_slice(json).map_err(|error| bad_input(format!("the request: {error}")))
-}
-
-fn session(breeding: &Breeding) -> Response {
+fn session(breeding: &Breeding) -> Reply {
     let history =
         breeding.broods().iter().map(|Brood { before, step, generation, mutations, .. }| {
             BroodEvent { before: *before, step, generation: *generation, mutations: *mutations }
         });
-    Response::value(&Session {
+    reply(&Session {
         folder: breeding.folder().display().to_string(),
         shown: breeding.shown(),
         history: history.collect(),

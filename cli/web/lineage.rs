@@ -12,13 +12,13 @@ use sphyl_render::{Recording, thumbnail};
 use super::clip::Clip;
 use crate::recording::record_trial;
 
-/// A longer line is told by the ancestors that mattered most.
-const MOST_CHAPTERS: usize = 48;
+/// A longer line is cut to the ancestors that mattered most.
+const MOST_ANCESTORS: usize = 48;
 /// These are shown first, and can be played.
 const TURNING_POINTS: usize = 12;
-/// The pictures of a turning point, of another chapter, and of a parent who has no chapter.
+/// The pictures of a turning point, of another ancestor, and of a parent that is not listed itself.
 const PORTRAIT: [usize; 2] = [390, 260];
-const SKETCH: [usize; 2] = [240, 160];
+const SMALL_PORTRAIT: [usize; 2] = [240, 160];
 const THUMBNAIL: [usize; 2] = [108, 72];
 /// How far into its trial a creature is pictured, and for how long it is played, in seconds.
 const PICTURE_TIME: f64 = 1.5;
@@ -27,18 +27,19 @@ const LONGEST_CLIP: f64 = 10.0;
 const CLIP_BUDGET: usize = 5_000;
 
 #[derive(Serialize)]
-pub(crate) struct Story {
+pub(crate) struct Lineage {
     /// Of the whole line.
     length: usize,
     /// Whether the line stops before the champion, because its file does.
     cut_short: bool,
-    chapters: Vec<Chapter>,
+    #[serde(rename = "chapters")]
+    ancestors: Vec<Ancestor>,
     /// By the individual's id. One that grows no body has none.
     portraits: BTreeMap<u64, Portrait>,
 }
 
 #[derive(Serialize)]
-struct Chapter {
+struct Ancestor {
     place: usize,
     generation: u32,
     operator: Operator,
@@ -62,45 +63,47 @@ struct Portrait {
     png: String,
 }
 
-impl Story {
+impl Lineage {
     /// `None` if no champion has been logged.
     pub(crate) fn new(ancestry: &Ancestry, settings: &Config, cut_short: bool) -> Option<Self> {
         let line = ancestry.line_of(ancestry.champions().last()?);
-        let mut told: Vec<(usize, bool)> = by_importance(&line)
+        let mut kept: Vec<(usize, bool)> = by_importance(&line)
             .into_iter()
-            .take(MOST_CHAPTERS)
+            .take(MOST_ANCESTORS)
             .enumerate()
             .map(|(rank, place)| (place, rank < TURNING_POINTS))
             .collect();
-        told.sort_unstable();
+        kept.sort_unstable();
 
-        let mut sitters = BTreeMap::<u64, (&Genome, [usize; 2])>::new();
-        for &(place, turning_point) in &told {
+        let mut pictured = BTreeMap::<u64, (&Genome, [usize; 2])>::new();
+        for &(place, turning_point) in &kept {
             let child = line[place];
-            sitters
-                .insert(child.id, (&child.genome, if turning_point { PORTRAIT } else { SKETCH }));
+            pictured.insert(
+                child.id,
+                (&child.genome, if turning_point { PORTRAIT } else { SMALL_PORTRAIT }),
+            );
             let parent = line[..place].last().map(|parent| (parent.id, &*parent.genome));
             let mate = child.origin.mate.as_ref();
             let mate = mate.and_then(|mate| Some((mate.id, mate.genome.as_deref()?)));
             for (id, genome) in parent.into_iter().chain(mate) {
-                sitters.entry(id).or_insert((genome, THUMBNAIL));
+                pictured.entry(id).or_insert((genome, THUMBNAIL));
             }
         }
-        let portraits = sitters
+        let portraits = pictured
             .into_par_iter()
             .filter_map(|(id, (genome, size))| Some((id, Portrait::new(genome, settings, size)?)))
             .collect();
-        let chapters = told
+        let ancestors = kept
             .into_par_iter()
             .map(|(place, turning_point)| {
                 // It is shown against the first rival of the champion of its day.
                 let champion = ancestry.champion_at(line[place].generation);
                 let mut creature = Creature::of(line[place], settings);
                 creature.title = champion.and_then(|champion| champion.title.clone());
-                Chapter::new(line[place], place, turning_point.then_some(&creature))
+                Ancestor::new(line[place], place, turning_point.then_some(&creature))
             })
             .collect();
-        Some(Self { length: line.len(), cut_short, chapters, portraits })
+        Some(Self { length: line.len(), cut_short, ancestors, portraits })
     }
 }
 
@@ -130,7 +133,7 @@ fn record(creature: &Creature, longest: f64, alone: bool) -> Option<(Recording, 
     Some((record_trial(&phenotype, plan), mass))
 }
 
-impl Chapter {
+impl Ancestor {
     /// A turning point comes with the creature to be played.
     fn new(child: &Individual, place: usize, played: Option<&Creature>) -> Self {
         let origin = &child.origin;

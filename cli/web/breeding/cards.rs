@@ -8,7 +8,7 @@ use sphyl_evolve::{Creature, Genome, Task, TrialPlan};
 use sphyl_genome::{Mechanism, Phenotype};
 use sphyl_render::thumbnail;
 
-use super::flocks;
+use super::swarms;
 use crate::recording::{record_trial, record_trials};
 use crate::web::Clip;
 
@@ -83,7 +83,7 @@ pub(super) fn portrait(brood: &Brood) -> anyhow::Result<String> {
     }
     let phenotype = creature.grow()?;
     if let Mechanism::Swarm(recipe) = &phenotype.mechanism {
-        return Ok(svg_url(&flocks::snapshot(recipe)));
+        return Ok(svg_url(&swarms::snapshot(recipe)));
     }
     let recording = record_trial(&phenotype, plan(creature, &phenotype, PORTRAIT_TIME));
     let png = thumbnail(&recording, PORTRAIT_SIZE);

@@ -12,36 +12,36 @@ use sphyl_physics::swarm::{Edges, Recipe, STEP_RATE, Swarm};
 use crate::terminal::failure::bad_input;
 
 /// A fifth of a second.
-const REEL_FRAMES: u64 = 6;
+const FRAMES_AT_ONCE: u64 = 6;
 /// Enough for a few pages that are open at once.
-const MOST_FLOCKS: usize = 8;
+const MOST_STREAMS: usize = 8;
 /// Every swarm starts alike, so an unchanged parent flies as it did.
 const SEED: u64 = 1;
 const SNAPSHOT_STEPS: usize = 100;
 
 /// A brood's swarms, after some steps.
-struct Flock {
+struct SwarmStream {
     brood: usize,
     step: u64,
     swarms: Vec<Swarm>,
 }
 
-/// The flocks that were last asked for, oldest first.
+/// The streams that were last asked for, oldest first.
 #[derive(Default)]
-pub(super) struct Flocks(Mutex<Vec<Flock>>);
+pub(super) struct SwarmStreams(Mutex<Vec<SwarmStream>>);
 
 /// The next few frames of a brood's swarms.
 #[derive(Serialize)]
-pub(super) struct Reel {
+pub(super) struct SwarmFrames {
     rate: u32,
     frames: u64,
     /// The step to ask for next.
     next: u64,
-    swarms: Vec<Strip>,
+    swarms: Vec<Positions>,
 }
 
 #[derive(Serialize)]
-struct Strip {
+struct Positions {
     /// For each frame and agent, x and y in 65,536ths of the square: little-endian, in base64.
     places: String,
     /// At the last frame, and without its sign, as `swarm` and `eval` give it.
@@ -49,30 +49,32 @@ struct Strip {
     polarization: f64,
 }
 
-impl Flocks {
-    /// The frames after `step`. If no flock has been left there, they are those from the start.
+impl SwarmStreams {
+    /// The frames after `step`. If no stream has been left there, they are those from the start.
     pub(super) fn next(
         &self,
         number: usize,
         step: u64,
         brood: impl FnOnce() -> anyhow::Result<Brood>,
-    ) -> anyhow::Result<Reel> {
+    ) -> anyhow::Result<SwarmFrames> {
         let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = all().extract_if(.., |flock| (flock.brood, flock.step) == (number, step)).next();
-        let mut flock = kept.map_or_else(|| Flock::new(number, &brood()?), Ok)?;
-        let swarms = flock.swarms.par_iter_mut().map(Strip::next_of).collect();
-        flock.step += REEL_FRAMES;
-        let reel = Reel { rate: STEP_RATE, frames: REEL_FRAMES, next: flock.step, swarms };
+        let kept =
+            all().extract_if(.., |stream| (stream.brood, stream.step) == (number, step)).next();
+        let mut stream = kept.map_or_else(|| SwarmStream::new(number, &brood()?), Ok)?;
+        let swarms = stream.swarms.par_iter_mut().map(Positions::next_of).collect();
+        stream.step += FRAMES_AT_ONCE;
+        let frames =
+            SwarmFrames { rate: STEP_RATE, frames: FRAMES_AT_ONCE, next: stream.step, swarms };
         let mut all = all();
-        all.push(flock);
-        if all.len() > MOST_FLOCKS {
+        all.push(stream);
+        if all.len() > MOST_STREAMS {
             all.remove(0);
         }
-        Ok(reel)
+        Ok(frames)
     }
 }
 
-impl Flock {
+impl SwarmStream {
     fn new(number: usize, brood: &Brood) -> anyhow::Result<Self> {
         let swarms = brood.members.iter().map(|member| match &member.creature.grow()?.mechanism {
             Mechanism::Swarm(recipe) => Ok(Swarm::new(recipe, SEED)),
@@ -82,10 +84,10 @@ impl Flock {
     }
 }
 
-impl Strip {
+impl Positions {
     fn next_of(swarm: &mut Swarm) -> Self {
-        let mut bytes = Vec::with_capacity(REEL_FRAMES as usize * 4 * swarm.positions().len());
-        for _ in 0..REEL_FRAMES {
+        let mut bytes = Vec::with_capacity(FRAMES_AT_ONCE as usize * 4 * swarm.positions().len());
+        for _ in 0..FRAMES_AT_ONCE {
             swarm.step();
             for [x, y] in places(swarm) {
                 bytes.extend_from_slice(&(u32::from(x) | u32::from(y) << 16).to_le_bytes());

@@ -16,7 +16,7 @@ const CLIP_BUDGET: usize = 50_000;
 const LEAST_FRAMES: usize = 301;
 
 #[derive(Serialize)]
-pub(crate) struct Specimen {
+pub(crate) struct CreatureDetails {
     name: Option<String>,
     generation: u32,
     fitness: f64,
@@ -30,7 +30,7 @@ pub(crate) struct Specimen {
     brain: Vec<Unit>,
 }
 
-impl Specimen {
+impl CreatureDetails {
     /// Simulates its trial.
     pub(crate) fn new(creature: &Creature, phenotype: &Phenotype) -> Self {
         let mut plan = creature.trial_plan(phenotype);

@@ -14,7 +14,7 @@ use crate::terminal::failure::bad_input;
 const MOST_ROWS: usize = 500;
 
 #[derive(Default)]
-pub(crate) struct Reading {
+pub(crate) struct RunData {
     pub(crate) title: String,
     pub(crate) notices: Vec<String>,
     pub(crate) champion: Option<Creature>,
@@ -31,7 +31,8 @@ pub(crate) struct Overview<'a> {
     notices: &'a [String],
     plan: Option<Plan>,
     history: BTreeMap<&'a str, Vec<f64>>,
-    reigns: Vec<u32>,
+    #[serde(rename = "reigns")]
+    champion_generations: Vec<u32>,
     archive: Option<&'a Archive>,
 }
 
@@ -45,7 +46,7 @@ struct Plan {
     seed: String,
 }
 
-impl Reading {
+impl RunData {
     /// A run folder, or anything else that stands for a creature. Fails if nothing can be read.
     pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
         if !path.is_dir() {
@@ -55,38 +56,37 @@ impl Reading {
             let notices = warning.into_iter().collect();
             return Ok(Self { title, notices, champion: Some(creature), ..Self::default() });
         }
-        let reading = Self::of_run(&RunFolder::open(path)?);
-        if reading.settings().is_none() && reading.stats.rows.is_empty() {
-            let (path, causes) = (path.display(), reading.notices.join("\n"));
+        let data = Self::of_run(&RunFolder::open(path)?);
+        if data.settings().is_none() && data.stats.rows.is_empty() {
+            let (path, causes) = (path.display(), data.notices.join("\n"));
             return Err(bad_input(format!("{path}: nothing of this run can be read\n{causes}")));
         }
-        Ok(reading)
+        Ok(data)
     }
 
     /// The run as it is now.
     pub(crate) fn of_run(folder: &RunFolder) -> Self {
-        let mut reading = Self { title: last_name(folder.path()), ..Self::default() };
+        let mut data = Self { title: last_name(folder.path()), ..Self::default() };
         // A writer adds a generation's row last, so what is read after it is at least as new.
-        reading.stats = reading.keep(folder, folder.stats()).unwrap_or_default();
-        reading.ancestry = reading.keep(folder, folder.ancestry()).unwrap_or_default();
-        reading.champion = reading.keep(folder, folder.champion());
-        reading.archive = reading.keep(folder, folder.archive()).flatten();
-        reading.config = reading.keep(folder, folder.config());
+        data.stats = data.keep(folder, folder.stats()).unwrap_or_default();
+        data.ancestry = data.keep(folder, folder.ancestry()).unwrap_or_default();
+        data.champion = data.keep(folder, folder.champion());
+        data.archive = data.keep(folder, folder.archive()).flatten();
+        data.config = data.keep(folder, folder.config());
 
-        if let Some(damage) = &reading.stats.damage {
-            reading.notices.push(format!("stats.csv: {damage}; the charts end there"));
+        if let Some(damage) = &data.stats.damage {
+            data.notices.push(format!("stats.csv: {damage}; the charts end there"));
         }
-        if let Some(damage) = reading.ancestry.damage() {
-            reading.notices.push(format!("ancestry.bin: {damage}; the ancestry ends there"));
-        } else if reading.ancestry_is_cut_short() {
-            reading
-                .notices
+        if let Some(damage) = data.ancestry.damage() {
+            data.notices.push(format!("ancestry.bin: {damage}; the ancestry ends there"));
+        } else if data.ancestry_is_cut_short() {
+            data.notices
                 .push("ancestry.bin: is cut short; the ancestry ends before the champion".into());
         }
-        let warning = reading.champion.as_ref().and_then(Creature::physics_warning);
-        reading.notices.extend(warning.map(|warning| format!("best.json: {warning}")));
-        reading.champion = reading.champion_at(u32::MAX);
-        reading
+        let warning = data.champion.as_ref().and_then(Creature::physics_warning);
+        data.notices.extend(warning.map(|warning| format!("best.json: {warning}")));
+        data.champion = data.champion_at(u32::MAX);
+        data
     }
 
     /// A torn end alone could be a write in progress, but not if the statistics have gone past it.
@@ -145,7 +145,7 @@ impl Reading {
             .collect();
 
         let logged = self.ancestry.champions().iter().map(|champion| champion.crowned_in());
-        let reigns = self.champion.as_ref().map_or_else(Vec::new, |latest| {
+        let champion_generations = self.champion.as_ref().map_or_else(Vec::new, |latest| {
             logged
                 .filter(|&start| start < latest.crowned_in())
                 .chain([latest.crowned_in()])
@@ -164,7 +164,7 @@ impl Reading {
             notices: &self.notices,
             plan,
             history,
-            reigns,
+            champion_generations,
             archive: self.archive.as_ref(),
         }
     }
