@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::*;
-use crate::input::args;
+use crate::input::threads;
 use crate::terminal::{examples, failure, signals};
 
 /// Evolves the bodies and brains of 3D virtual creatures.
@@ -24,7 +24,7 @@ struct Cli {
     command: Command,
 
     /// Worker threads; never changes a result [default: SLURM_CPUS_PER_TASK, or all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = args::threads, display_order = 900)]
+    #[arg(long, global = true, value_name = "N", value_parser = threads::parse, display_order = 900)]
     threads: Option<usize>,
 }
 
@@ -82,8 +82,7 @@ enum Command {
 
 fn run(cli: Cli) -> anyhow::Result<()> {
     signals::ignore_file_size_signal()?;
-    let threads = cli.threads.map_or_else(args::default_threads, Ok)?;
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    threads::start(cli.threads)?;
     match cli.command {
         Command::Evolve(args) => evolve::run(args),
         Command::Resume(args) => resume::run(args),

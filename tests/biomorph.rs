@@ -116,3 +116,27 @@ fn the_preset_evolves_and_its_champion_scores_what_was_recorded() {
     assert!(champion.genome.encoding() == "biomorph" && champion.fitness > 0.0);
     assert_eq!(sandbox.run("eval run --json").json_lines()[0]["fitness"], champion.fitness);
 }
+
+#[test]
+fn a_stored_biomorph_keeps_its_settings_and_its_name() {
+    let sandbox = Sandbox::new();
+    let row = |arguments: &str| -> Vec<String> {
+        let table = sandbox.run(&format!("biomorph {arguments}")).succeeds().stdout;
+        table.lines().nth(1).unwrap().split_whitespace().map(String::from).collect()
+    };
+    let (in_water, on_land) = (row("snake --set task=swim -o table.json"), row("snake"));
+    assert_ne!(in_water, on_land);
+    assert_eq!(row("table.json -o copy.json"), in_water);
+    assert_eq!(sandbox.text("copy.json"), sandbox.text("table.json"));
+    assert_eq!(row("table.json --set task=walk"), on_land);
+    assert_eq!(row("table.json --gait pulse"), row("snake --gait pulse --set task=swim"));
+
+    let tiny = "--population 8 --generations 2 --set trial.duration=1";
+    sandbox.run(&format!("evolve --preset biomorph --task swim {tiny} --out run")).succeeds();
+    for champion in ["run", "run@0"] {
+        let outcome = &sandbox.run(&format!("eval {champion} --json")).succeeds().json_lines()[0];
+        let figures =
+            ["speed", "fitness"].map(|key| format!("{:.3}", outcome[key].as_f64().unwrap()));
+        assert_eq!(row(champion)[4..], figures);
+    }
+}

@@ -10,7 +10,53 @@ fn the_version_is_the_packages() {
 
 #[test]
 fn absurd_thread_counts_are_refused() {
-    Sandbox::new().run("--threads 0").refuses(&["--threads", "from 1 to"]);
+    Sandbox::new().run("--threads 0").refuses(&["--threads", "from 1 to 4096"]);
+    Sandbox::new().run("zoo eel --threads 4097").refuses(&["--threads", "from 1 to 4096"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn more_threads_than_fit_are_cut_to_the_limit() {
+    let finished = Sandbox::new().run_under("ulimit -v 1048576", "zoo eel --threads 4096");
+    finished.exits(0, &["4096 threads are cut to 8", "ulimit -v"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_limit_on_file_size_gives_a_message_and_leaves_no_file() {
+    let sandbox = Sandbox::new();
+    let tiny = "--population 4 --generations 1 --set trial.duration=0.2";
+    sandbox.run(&format!("sweep {tiny} --seeds 1..2 --out study")).succeeds();
+    let short = "--duration 0.5 --size 200x150";
+    for (command, file) in [
+        ("export hopper -o", "a.xml"),
+        ("export eel -o", "a.glb"),
+        ("export golem -o", "a.stl"),
+        ("export strider -o", "a.gen"),
+        ("report golem -o", "a.html"),
+        ("report study -o", "a.html"),
+        (&format!("render eel {short} -o"), "a.png"),
+        (&format!("render eel {short} -o"), "a.gif"),
+        (&format!("race eel {short} -o"), "a.png"),
+        ("eval eel --duration 1 --trace", "a.csv"),
+        ("swarm school --steps 1 -o", "a.csv"),
+        ("swarm school --steps 1 -o", "a.gif"),
+        ("biomorph tree -o", "a.svg"),
+        ("biomorph table -o", "a.json"),
+    ] {
+        sandbox.write(&format!("out/{file}"), "older");
+        let before = sandbox.files("out");
+        let finished = sandbox.run_under("ulimit -f 1", &format!("{command} out/{file}"));
+        finished.exits(1, &["cannot write out/a", "too large"]);
+        assert!(before == sandbox.files("out"), "{command} {file}");
+    }
+    for (command, folder) in [("import XX -o", "pool"), ("breed --port 0 --out", "pets")] {
+        sandbox.run_under("ulimit -f 0", &format!("{command} {folder}")).exits(1, &["too large"]);
+        let left = sandbox.files(folder);
+        assert!(!format!("{:?}", left.keys()).contains(".tmp"), "{:?}", left.keys());
+    }
+    let redirected = sandbox.run_under("ulimit -f 1", "random -n 9 > lines.jsonl");
+    redirected.exits(1, &["cannot write to standard output"]);
 }
 
 #[test]

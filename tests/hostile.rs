@@ -1,7 +1,5 @@
 //! Hostile and huge input: every command that can meet it refuses it, within 4 GB.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 use sphyl_evolve::{Genome, RunFolder};
 
@@ -12,10 +10,7 @@ const BALL: &str = r#"<body><freejoint/><geom size="0.1"/></body>"#;
 
 /// Runs `sphyl` with its address space capped.
 fn capped(sandbox: &Sandbox, arguments: &str) -> Finished {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", r#"ulimit -v 4000000; exec "$0" "$@""#, env!("CARGO_BIN_EXE_sphyl")]);
-    shell.args(arguments.split_whitespace()).current_dir(sandbox.path(""));
-    shell.env_remove("SLURM_CPUS_PER_TASK").output().unwrap().into()
+    sandbox.run_under("ulimit -v 4000000", arguments)
 }
 
 fn model(sections: &str, bodies: &str) -> String {

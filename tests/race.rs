@@ -40,3 +40,35 @@ fn a_bad_entrant_is_reported_and_the_rest_still_race() {
     sandbox.run("race hopper -o a.txt").refuses(&["a.txt", ".png"]);
     sandbox.run(&format!("race {}", "eel ".repeat(17))).refuses(&["at most 16"]);
 }
+
+#[test]
+fn a_world_that_the_race_replaces_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.run("biomorph table --set world.gravity=1.62 -o moon.json").succeeds();
+    let race = sandbox.run("race moon.json table hopper --duration 0.1");
+    assert_eq!(race.exits(0, &["moon.json: it has a world of its own"]).stderr.lines().count(), 1);
+}
+
+#[test]
+fn racers_have_different_names() {
+    let sandbox = Sandbox::new();
+    let tiny = "--task walk --population 4 --generations 1 --set trial.duration=0.2";
+    sandbox
+        .run(&format!("sweep {tiny} --vary physics.dt=1/120,1/240 --seeds 1..2 --out s"))
+        .succeeds();
+    sandbox.write("mine.json", sandbox.run("zoo hopper").stdout);
+    let status = &sandbox.run("status s --json").json_lines()[0];
+    let run = |index: usize| format!("s/{}", status["runs"][index]["folder"].as_str().unwrap());
+    let racers = format!("{} {}/best.json {}@0 hopper mine.json", run(0), run(1), run(2));
+    let results = sandbox.run(&format!("race {racers} --duration 0.1 --json")).succeeds();
+    assert_eq!(
+        Vec::from_iter(results.json_lines().iter().map(|line| line["name"].clone())),
+        [
+            "physics.dt=1/120, seed 1",
+            "physics.dt=1/120, seed 2",
+            "physics.dt=1/240, seed 1@0",
+            "hopper",
+            "hopper (mine)"
+        ]
+    );
+}

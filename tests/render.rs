@@ -79,10 +79,16 @@ fn a_ball_is_a_lit_disc_with_a_smooth_edge_and_a_shadow() {
     assert_eq!(picture.size(), [200, 150]);
 
     let [[left, right], [top, bottom]] = picture.extent();
-    assert!((left + right).abs_diff(199) <= 2 && top > 10 && bottom < 140);
+    // The camera frames the ball together with a copy of it on the ground, where its shadow is. From
+    // 21° the two span 0.293 m, which fill 72% of the height: at a focal length of 277 pixels, the
+    // ball is 0.753 m away. So it is 74 pixels wide, and its centre is 17 above the middle.
+    assert!((left + right).abs_diff(199) <= 2 && (top + bottom).abs_diff(149 - 2 * 17) <= 2);
     let diameter = (right - left + 1) as f64;
     let area = picture.body().len() as f64 / (std::f64::consts::FRAC_PI_4 * diameter * diameter);
-    assert!(diameter > 60.0 && (area - 1.0).abs() < 0.04, "{diameter} wide, {area} of a disc");
+    assert!(
+        (diameter - 74.0).abs() <= 2.0 && (area - 1.0).abs() < 0.04,
+        "{diameter} wide, {area} of a disc"
+    );
 
     let at = |x: usize, y: usize| picture.pixels[y * 200 + x];
     assert!(at(85, top + 25)[0] > at(115, bottom - 15)[0] + 40, "it is lit from above");
@@ -169,7 +175,9 @@ fn a_strip_spans_one_cycle() {
     let [found, told] =
         ["found.png", "told.png"].map(|name| Picture::of_png(&sandbox.bytes(name)).body());
     let shared = found.iter().filter(|pixel| told.contains(pixel)).count();
-    assert!(found.len() > 400 && shared * 100 > found.len() * 95, "{shared} of {}", found.len());
+    // The four pictures of the arm cover about 900 pixels. The period that is found is not exactly
+    // 1 s, which moves a few at the edges of so thin an arm.
+    assert!(found.len() > 850 && shared * 100 > found.len() * 96, "{shared} of {}", found.len());
 }
 
 #[test]
@@ -223,7 +231,27 @@ fn any_name_can_be_a_caption() {
         .succeeds();
     let [with, without] =
         ["with.png", "without.png"].map(|name| Picture::of_png(&sandbox.bytes(name)).pixels);
-    assert!(with[..320 * 215] == without[..320 * 215] && with != without);
+    // It wraps to at most three lines of 16 pixels, above a margin of 4.
+    assert!(with[..320 * 188] == without[..320 * 188] && with != without);
+}
+
+#[test]
+fn captions_tell_scenes_apart() {
+    let sandbox = Sandbox::new();
+    let grid = |first: &str, second: &str| {
+        sandbox.run(&format!("render {first} {second} --size 404x130 -o a.png")).succeeds();
+        sandbox.bytes("a.png")
+    };
+    for name in ["go1/scene.xml", "go1.xml", "spot.xml"] {
+        sandbox.write(name, BALL);
+    }
+    sandbox.write("b/scene.xml", BALL.replace("<mujoco>", r#"<mujoco model="spot">"#));
+    assert!(grid("go1/scene.xml", "b/scene.xml") == grid("go1.xml", "spot.xml"));
+
+    // Too long for a line, and different only in the middle.
+    let [a, b] = ["a", "b"].map(|letter| format!("a-rather-long-{letter}-name-for-a-ball.xml"));
+    [&a, &b].iter().for_each(|name| sandbox.write(name, BALL));
+    assert!(grid(&a, &b) != grid(&b, &a));
 }
 
 #[test]

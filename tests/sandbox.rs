@@ -52,6 +52,15 @@ impl Sandbox {
         self.run_args(&arguments.split_whitespace().collect::<Vec<_>>())
     }
 
+    /// The same in a shell, after a command such as `ulimit -f 2`, whose blocks are of 512 bytes.
+    #[cfg(unix)]
+    pub(crate) fn run_under(&self, limit: &str, arguments: &str) -> Finished {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limit}; exec \"$0\" {arguments}")]);
+        shell.arg(self.command(&[]).get_program()).current_dir(self.0.path());
+        shell.env("POSIXLY_CORRECT", "1").env_remove("SLURM_CPUS_PER_TASK").output().unwrap().into()
+    }
+
     pub(crate) fn run_args(&self, arguments: &[&str]) -> Finished {
         self.command(arguments).output().unwrap().into()
     }

@@ -176,10 +176,7 @@ fn a_damaged_checkpoint_is_refused_and_nothing_is_changed() {
 
 /// Runs `sphyl` with writes failing past `size` bytes of any file, as they do on a full disk.
 fn run_with_room(sandbox: &Sandbox, size: usize, arguments: &str) -> Finished {
-    let script = format!("ulimit -f {}; exec \"$0\" {arguments}", size / 512);
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_sphyl")]).current_dir(sandbox.path(""));
-    shell.env("POSIXLY_CORRECT", "1").output().unwrap().into()
+    sandbox.run_under(&format!("ulimit -f {}", size / 512), arguments)
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Judgement, Override};
+use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Override};
 use sphyl_genome::Encoding;
 use sphyl_genome::biomorph::{self, BiomorphEncoding, PRESETS};
 
@@ -17,8 +17,8 @@ use crate::terminal::table::Table;
 #[derive(clap::Args)]
 #[command(after_help = "With no arguments, it lists the presets.")]
 pub(crate) struct Args {
-    /// A preset's name, or a bred or evolved biomorph; or g1 to g8 (-9 to 9) and the depth (1 to 8), then optionally segments,
-    /// spacing and two gradients
+    /// A preset's name; a bred or evolved biomorph, which keeps its own settings; or g1 to g8 (-9 to
+    /// 9) and the depth (1 to 8), then optionally segments, spacing and two gradients
     #[arg(value_name = "PRESET|GENES")]
     genes: Vec<String>,
 
@@ -42,7 +42,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "HZ", requires = "genes")]
     frequency: Option<String>,
 
-    /// Any setting of the `biomorph` preset, such as genome.torque=600; may be repeated
+    /// Any setting, such as genome.torque=600 or task=swim; may be repeated
     #[arg(long, value_name = "KEY=VALUE", requires = "genes")]
     set: Vec<String>,
 }
@@ -65,21 +65,21 @@ pub(crate) fn escape_negative_genes(words: impl Iterator<Item = OsString>) -> Ve
 }
 
 impl Args {
-    /// Those of the creature file, the run or the zoo's creature that is named, if one is.
-    fn stored_genes(&self) -> anyhow::Result<Option<String>> {
+    /// The creature file, the run's champion or the zoo's creature that is named, if one is.
+    fn stored(&self) -> anyhow::Result<Option<Creature>> {
         let [word] = &self.genes[..] else { return Ok(None) };
-        let is_stored = Path::new(word).exists() || ZooEntry::named(word).is_some();
+        let is_stored = creatures::exists(Path::new(word)) || ZooEntry::named(word).is_some();
         if !is_stored || word.parse::<biomorph::Genome>().is_ok() {
             return Ok(None);
         }
         let creature = creatures::open(Path::new(word))?;
         let is_biomorph = matches!(creature.genome, Genome::Biomorph(_));
         anyhow::ensure!(is_biomorph, bad_input(format!("{word}: is not a biomorph")));
-        Ok(Some(creature.genome_text()))
+        Ok(Some(creature))
     }
 
-    fn genome(&self) -> anyhow::Result<biomorph::Genome> {
-        let mut text = self.stored_genes()?.unwrap_or_else(|| self.genes.join(" "));
+    fn genome(&self, stored: Option<&Creature>) -> anyhow::Result<biomorph::Genome> {
+        let mut text = stored.map_or_else(|| self.genes.join(" "), Creature::genome_text);
         let mut genome = text.parse().map_err(bad_input)?;
         let flags = [
             ("gait", &self.gait),
@@ -96,8 +96,11 @@ impl Args {
         Ok(genome)
     }
 
-    /// The preset's name if it began from one, and else its genes.
-    fn name(&self, genome: &biomorph::Genome) -> String {
+    /// The name of the stored creature or the preset that it began from, and else its genes.
+    fn name(&self, stored: Option<&Creature>, genome: &biomorph::Genome) -> String {
+        if let Some(creature) = stored {
+            return creature.name.clone().unwrap_or_else(|| listed(genome));
+        }
         let typed = self.genes.join(" ").to_lowercase();
         let words: Vec<&str> = typed.split(|c: char| !c.is_alphabetic()).collect();
         let preset = PRESETS.iter().find(|preset| words.contains(&preset.0));
@@ -115,49 +118,41 @@ fn listed(genome: &biomorph::Genome) -> String {
     genes.iter().map(i32::to_string).collect::<Vec<_>>().join(",")
 }
 
-fn score(
-    name: String,
-    genome: biomorph::Genome,
-    settings: Config,
-) -> anyhow::Result<(Creature, Judgement)> {
-    let mut creature = Creature::new(Genome::Biomorph(genome), settings);
-    creature.name = Some(name);
-    let judgement = creature.score()?;
-    Ok((creature, judgement))
-}
-
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.genes.is_empty() {
         return list_presets();
     }
-    let genome = args.genome()?;
+    let stored = args.stored()?;
+    let genome = args.genome(stored.as_ref())?;
     let overrides = args.set.iter().map(|assignment| Override::parse("--set", assignment));
-    let settings = Config::biomorph().with(&overrides.collect::<Result<Vec<_>, _>>()?)?;
+    let base = stored.as_ref().map_or_else(Config::biomorph, |it| it.settings.clone());
+    let settings = base.with(&overrides.collect::<Result<Vec<_>, _>>()?)?;
     let GenomeSettings::Biomorph(genome_settings) = &settings.genome else {
         return Err(bad_input("--set: `genome.encoding` must stay `biomorph`"));
     };
     let encoding = BiomorphEncoding::new(genome_settings.clone())?;
     let has_body = encoding.validate(&genome);
 
-    let ends_in =
-        |out: &Path, ending| out.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
     match args.out.as_deref() {
-        Some(out) if ends_in(out, "svg") => {
+        Some(out) if files::extension(out) == "svg" => {
             if let Err(fault) = has_body {
                 output::warn(format!("{fault}. It is drawn as Dawkins would, forking at its root"));
             }
             return save(out, &genome.svg());
         }
-        Some(out) if !ends_in(out, "json") => {
-            return Err(bad_input(format!(
-                "{}: the name must end in .json or .svg",
-                out.display()
-            )));
+        Some(out) if files::extension(out) != "json" => {
+            let out = out.display();
+            return Err(bad_input(format!("{out}: the name must end in .json or .svg")));
         }
         _ => has_body.map_err(bad_input)?,
     }
-    let name = args.name(&genome);
-    let (creature, judgement) = score(name.clone(), genome, settings)?;
+    let name = args.name(stored.as_ref(), &genome);
+    let new = Creature::new(Genome::Biomorph(genome), settings);
+    // If nothing is changed, it gets the trials that its run gave it, as in `eval`.
+    let unchanged = stored.filter(|it| it.genome == new.genome && it.settings == new.settings);
+    let mut creature = unchanged.unwrap_or(new);
+    creature.name = Some(name.clone());
+    let judgement = creature.score()?;
     if let Some(out) = &args.out {
         save(out, &creature.to_json())?;
     }

@@ -4,12 +4,6 @@ use std::ops::RangeInclusive;
 
 use sphyl_evolve::{Control, Lanes, parse_number};
 
-use crate::terminal::failure::bad_input;
-
-const MAX_THREADS: usize = 4096;
-/// Twice the address space that glibc reserves for a thread's heap, so that half is left for work.
-#[cfg(target_os = "linux")]
-const ADDRESS_SPACE_PER_THREAD: u64 = 128 << 20;
 /// The sides that a picture, or a cell of one, may have, in pixels.
 pub(crate) const SIDES: RangeInclusive<usize> = 16..=4096;
 
@@ -65,33 +59,6 @@ pub(crate) fn size(text: &str) -> Result<[usize; 2], String> {
     let sides = text.split_once(['x', 'X']).and_then(|(w, h)| Some([side(w)?, side(h)?]));
     let (least, most) = SIDES.into_inner();
     sides.ok_or_else(|| format!("must be like 640x480, with sides from {least} to {most} pixels"))
-}
-
-/// A number of worker threads.
-pub(crate) fn threads(text: &str) -> Result<usize, String> {
-    let count = text.trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count));
-    count.ok_or_else(|| format!("must be a whole number from 1 to {MAX_THREADS}"))
-}
-
-/// The cores that Slurm gave this job, or else all that the process may use.
-pub(crate) fn default_threads() -> anyhow::Result<usize> {
-    match std::env::var("SLURM_CPUS_PER_TASK") {
-        Ok(text) if !text.is_empty() => threads(&text)
-            .map_err(|cause| bad_input(format!("SLURM_CPUS_PER_TASK={text}: {cause}"))),
-        _ => {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            Ok(cores.min(threads_that_fit()))
-        }
-    }
-}
-
-/// The most threads that `ulimit -v` leaves room for.
-fn threads_that_fit() -> usize {
-    #[cfg(target_os = "linux")]
-    if let Ok(bytes) = rlimit::Resource::AS.get_soft() {
-        return (bytes / ADDRESS_SPACE_PER_THREAD).clamp(1, MAX_THREADS as u64) as usize;
-    }
-    MAX_THREADS
 }
 
 #[cfg(test)]

@@ -21,8 +21,13 @@ pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
     Ok(creature)
 }
 
+/// Whether an argument names something on disk: a file, a folder, or a generation of a run.
+pub(crate) fn exists(argument: &Path) -> bool {
+    argument.exists() || split_generation(argument).is_some()
+}
+
 /// The folder and the generation of `RUN@GENERATION`, unless a file has that very name.
-fn split_generation(argument: &Path) -> Option<(&Path, &str)> {
+pub(super) fn split_generation(argument: &Path) -> Option<(&Path, &str)> {
     let (run, generation) = argument.to_str()?.rsplit_once('@')?;
     (Path::new(run).is_dir() && !argument.exists()).then_some((Path::new(run), generation))
 }
@@ -82,15 +87,4 @@ pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
     }
     Creature::open(argument)
         .map_err(|error| bad_input(format!("{error}; {}", zoo::suggestion(word))))
-}
-
-/// A run's champion is called after the run's folder, and any other file by its stem.
-pub(crate) fn short_name(path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let name = match path.parent() {
-        Some(run) if path.ends_with("best.json") => run.file_name(),
-        _ if path.is_dir() || split_generation(&path).is_some() => path.file_name(),
-        _ => path.file_stem(),
-    };
-    name.unwrap_or_default().to_string_lossy().into()
 }

@@ -7,6 +7,7 @@ use sphyl_genome::Encoding;
 use sphyl_genome::swarm::{self, SwarmEncoding};
 use sphyl_physics::read_text_file;
 
+use crate::files;
 use crate::input::creatures;
 use crate::input::presets::{self, plain};
 use crate::terminal::failure::bad_input;
@@ -17,9 +18,9 @@ const MAX_FILE_SIZE: u64 = 1 << 20;
 pub(crate) fn open(text: &str) -> anyhow::Result<Creature> {
     let (path, encoding) = (Path::new(text), SwarmEncoding::default());
     let creature = |genome| Creature::new(Genome::Swarm(genome), Config::swarm());
-    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let preset = presets::swarm(text);
-    if is_json || path.is_dir() && preset.is_none() {
+    let is_run = creatures::exists(path) && !path.is_file();
+    if files::extension(path) == "json" || is_run && preset.is_none() {
         return creatures::open(path);
     }
     if path.is_file() {

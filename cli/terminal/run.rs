@@ -11,7 +11,8 @@ use crate::terminal::shell::typed;
 use crate::terminal::summary::summarise;
 
 pub(crate) fn run_to_end(run: Run, control: &Control) -> anyhow::Result<()> {
-    let folder = typed(run.folder());
+    let path = run.folder().to_owned();
+    let folder = typed(&path);
     let (config, done) = (run.evolution().config(), run.evolution().generations());
     let (task, population, total) = (config.task, config.population, config.generations);
     let goal = match config.evaluations {
@@ -44,7 +45,7 @@ pub(crate) fn run_to_end(run: Run, control: &Control) -> anyhow::Result<()> {
             "interrupted; {done} of {total} generations are saved: `sphyl resume {folder}` continues"
         );
     }
-    summarise(&evolution, &folder, started.elapsed(), control)
+    summarise(&evolution, &path, started.elapsed(), control)
 }
 
 /// Plain lines come for the first two generations, and at each tenth of the run.

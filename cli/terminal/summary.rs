@@ -1,21 +1,24 @@
 //! What is printed when a run ends: its champion, the audit, and commands to try next.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sphyl_evolve::{Archive, Audit, Control, Evolution, Task, audit};
 
 use crate::terminal::output;
 use crate::terminal::progress::clock;
+use crate::terminal::shell::typed;
 
 pub(super) fn summarise(
     evolution: &Evolution,
-    folder: &str,
+    path: &Path,
     elapsed: Duration,
     control: &Control,
 ) -> anyhow::Result<()> {
     let (Some(champion), Some(stats)) = (evolution.champion(), evolution.stats()) else {
         return Ok(());
     };
+    let folder = typed(path);
     let (generations, totals) = (evolution.generations(), &stats.totals);
     output::line(format!("Finished {generations} generations in {}: {folder}", clock(elapsed)))?;
     output::line(format!(
@@ -43,7 +46,9 @@ pub(super) fn summarise(
     }
 
     let further = match evolution.config().is_reached(0, totals.evaluations) {
-        true => format!("sphyl evolve --from {folder} --task {}", evolution.config().task),
+        true => {
+            format!("sphyl evolve --config {} --from {folder}", typed(&path.join("config.toml")))
+        }
         false => format!("sphyl resume {folder} --generations {}", 2 * generations),
     };
     let mut next = vec![
@@ -54,7 +59,8 @@ pub(super) fn summarise(
     ];
     if champion.settings.task.is_relative() {
         let why = "fitness is relative, so play it against the first champion";
-        next.insert(0, (format!("sphyl eval {folder} --against {folder}@0"), why));
+        let first = typed(Path::new(&format!("{}@0", PathBuf::from_iter(path).display())));
+        next.insert(0, (format!("sphyl eval {folder} --against {first}"), why));
     }
     let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     output::line("Next:")?;

@@ -8,6 +8,7 @@ use sphyl_evolve::{Ancestry, Archive, Config, Creature, RunFolder, StatsTable, T
 use sphyl_genome::Phenotype;
 
 use crate::input::creatures;
+use crate::input::names::short_name;
 use crate::terminal::failure::bad_input;
 
 /// More points than this would not show in a chart.
@@ -51,7 +52,7 @@ impl RunData {
     pub(crate) fn open(path: &Path) -> anyhow::Result<Self> {
         if !path.is_dir() {
             let creature = creatures::find(path)?;
-            let title = creature.name.clone().unwrap_or_else(|| creatures::short_name(path));
+            let title = creature.name.clone().unwrap_or_else(|| short_name(path));
             let warning = creature.physics_warning().map(|warning| format!("it {warning}"));
             let notices = warning.into_iter().collect();
             return Ok(Self { title, notices, champion: Some(creature), ..Self::default() });

@@ -43,3 +43,4 @@ pub use mesh::ground_around;
 pub use recording::{FRAME_RATE, Frame, Recording, Solid};
 pub use shot::{Label, Shot, Viewpoint, thumbnail};
 pub use swarm::SwarmFrame;
+pub use text::shortened;

@@ -6,7 +6,7 @@ use sphyl_evolve::Genome;
 use sphyl_genome::framsticks::pool::Record;
 
 use super::Subject;
-use crate::input::creatures;
+use crate::input::names::short_name;
 use crate::input::provenance::{PROVENANCE_KEY, PROVENANCE_MARK};
 use crate::terminal::failure::bad_input;
 
@@ -18,7 +18,7 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
             "{path}: has a {encoding} genome, and only a framsticks genome can go in a .gen file"
         )));
     };
-    let name = creature.name.clone().unwrap_or_else(|| creatures::short_name(path));
+    let name = creature.name.clone().unwrap_or_else(|| short_name(path));
     let performance =
         format!("{} fitness {:.4} in Sphyl", creature.settings.task, creature.fitness);
     let provenance = format!("{PROVENANCE_MARK}{}", serde_json::to_string(creature)?);

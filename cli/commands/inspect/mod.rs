@@ -55,7 +55,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 
 fn inspect(path: &Path, args: &Args) -> anyhow::Result<String> {
     let creature = creatures::open(path)?;
-    let title = creature.name.clone().unwrap_or_else(|| path.display().to_string());
+    let title = match (&creature.name, path.display().to_string()) {
+        (None, file) => file,
+        (Some(name), file) if args.creatures.len() > 1 && *name != file => {
+            format!("{name} ({file})")
+        }
+        (Some(name), _) => name.clone(),
+    };
     // A genome can be drawn even if nothing grows from it, and that may show why.
     if let Some(Graph::Genome) = args.dot {
         return graphviz::genome(&title, &creature);

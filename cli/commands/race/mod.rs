@@ -15,6 +15,7 @@ use crate::files;
 use crate::files::film::{self, Format};
 use crate::input::args::{number, size};
 use crate::input::creatures;
+use crate::input::names::{self, short_name};
 use crate::recording::{LONGEST_RECORDING, longest_for, record_trials};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
@@ -87,12 +88,16 @@ impl<'a> Entrant<'a> {
 
     /// It keeps its own step, but the world is the same for all.
     fn plan(&self, task: Task, duration: f64) -> anyhow::Result<TrialPlan> {
-        if self.swims() != (task == Task::Swim) {
-            let (path, own) = (self.path.display(), self.creature.settings.task);
-            output::warn(format!("{path}: its task is `{own}`, and this race is a `{task}`"));
-        }
         let change = Override::new("--task", "task", &task.to_string());
         let mut plan = self.creature.settings.with(&[change])?.trial_plan();
+        let (path, own) = (self.path.display(), self.creature.settings.task);
+        if self.swims() != (task == Task::Swim) {
+            output::warn(format!("{path}: its task is `{own}`, and this race is a `{task}`"));
+        } else if plan.world != task.world() || plan.friction.is_some() {
+            output::warn(format!(
+                "{path}: it has a world of its own, and races in the default one"
+            ));
+        }
         (plan.world, plan.friction, plan.duration) = (task.world(), None, duration);
         Ok(plan)
     }
@@ -187,10 +192,14 @@ fn start(entrants: &[Entrant<'_>], duration: f64, args: &Args) -> anyhow::Result
     for entrant in entrants {
         trials.push((&entrant.phenotype, entrant.plan(task, duration)?));
     }
-    let runs = entrants.iter().zip(record_trials(&trials)).enumerate();
-    let racers = runs.map(|(lane, (Entrant { path, creature, .. }, run))| Racer {
-        file: path.display().to_string(),
-        name: creature.name.clone().unwrap_or_else(|| creatures::short_name(path)),
+    let named = entrants.iter().map(|Entrant { path, creature, .. }| {
+        (*path, creature.name.clone().unwrap_or_else(|| short_name(path)))
+    });
+    let names = names::distinct(&named.collect::<Vec<_>>());
+    let runs = names.into_iter().zip(record_trials(&trials)).enumerate();
+    let racers = runs.map(|(lane, (name, run))| Racer {
+        file: entrants[lane].path.display().to_string(),
+        name,
         colour: distinct_colour(lane),
         run,
     });

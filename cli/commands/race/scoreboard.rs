@@ -1,16 +1,15 @@
 //! A picture of a race at one moment: the track, and the standings below it.
 
 use sphyl_evolve::Status;
-use sphyl_render::{Image, Label, Rgb, Shot, Viewpoint};
+use sphyl_render::{Image, Label, Rgb, Shot, Viewpoint, shortened};
 
 use super::track::Track;
 use super::{Racer, Standing, standings};
 
 const BACKGROUND: Rgb = [250, 249, 246];
 const TEXT_COLOUR: Rgb = [44, 50, 62];
-/// The letters in a row of the table, besides the name, and the most in a name.
+/// The letters in a row of the table, besides the name.
 const ROW_LETTERS: usize = 36;
-const NAME_LETTERS: usize = 40;
 
 pub(super) struct Scoreboard<'a> {
     shot: Shot<'a>,
@@ -52,10 +51,9 @@ impl<'a> Scoreboard<'a> {
         image.paste(&self.shot.draw_labelled(time, &trails, &self.labels, self.letter), [0, 0]);
 
         let (letter, advance) = (self.letter, Image::letter_width(self.letter));
-        let longest =
-            self.racers.iter().map(|racer| racer.name.chars().count()).fold(8, usize::max);
         let room = (self.view[0] / advance).saturating_sub(ROW_LETTERS + 5).max(1);
-        let width = longest.min(room).min(NAME_LETTERS);
+        let names = fitted(&Vec::from_iter(self.racers.iter().map(|it| it.name.as_str())), room);
+        let width = names.iter().map(|name| name.chars().count()).fold(8, usize::max).min(room);
         let top = |row: usize| self.view[1] + letter / 2 + row * letter;
         let clock = format!("{time:.1} s");
         let heading = format!("place  lane  {clock:width$.width$}  distance m     m/s");
@@ -63,18 +61,43 @@ impl<'a> Scoreboard<'a> {
 
         let mut standings = standings(self.racers, time);
         standings.sort_by_key(|standing| standing.place);
-        for (Standing { place, lane, name, status, distance, speed, .. }, row) in
+        for (Standing { place, lane, status, distance, speed, .. }, row) in
             standings.into_iter().zip(1..)
         {
             let figures = match status {
                 Status::Ok => format!("{distance:10.2}  {speed:6.2}"),
                 _ => "   blew up".into(),
             };
-            let text = format!("{place:5}  {lane:4}  {name:width$.width$}  {figures}");
+            let name = &names[lane - 1];
+            let text = format!("{place:5}  {lane:4}  {name:width$}  {figures}");
             image.write(&text, [2 * letter, top(row)], letter, TEXT_COLOUR);
             let swatch = Image::filled([letter / 2; 2], self.racers[lane - 1].colour);
             image.paste(&swatch, [letter / 2, top(row) + letter / 4]);
         }
         image
+    }
+}
+
+/// Each in `room` letters. Long ones first lose what all share, such as a study's `task=walk`.
+fn fitted(names: &[&str], room: usize) -> Vec<String> {
+    let is_shared = |part: &&str| names.iter().all(|name| name.split(", ").any(|it| it == *part));
+    let all_fit = names.iter().all(|name| name.chars().count() <= room);
+    let fit = |name: &&str| {
+        let own: Vec<&str> = name.split(", ").filter(|part| all_fit || !is_shared(part)).collect();
+        shortened(&if own.is_empty() { name.to_string() } else { own.join(", ") }, room)
+    };
+    names.iter().map(fit).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_do_not_fit_keep_what_differs() {
+        let names = ["dt=1/120, task=walk, seed 1", "dt=1/240, task=walk, seed 1"];
+        assert_eq!(fitted(&names, 27), names);
+        assert_eq!(fitted(&names, 12), ["dt=1/120", "dt=1/240"]);
+        assert_eq!(fitted(&names[..1], 14), ["dt=1/1..seed 1"]);
     }
 }

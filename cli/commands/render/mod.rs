@@ -19,6 +19,7 @@ use crate::files::film::{self, Format};
 use crate::input::against;
 use crate::input::args::{self, number, size};
 use crate::input::motion::Drive;
+use crate::input::names;
 use crate::recording::{LONGEST_RECORDING, longest_for, warn_if_unstable};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::{output, progress};
@@ -119,10 +120,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut failures = Failures::default();
     let rival = args.against.open()?;
     let opened = args.subjects.iter().map(|path| Subject::open(path, &rival, &args));
-    let subjects: Vec<_> = opened.filter_map(|subject| failures.keep(subject)).collect();
+    let mut subjects: Vec<_> = opened.filter_map(|subject| failures.keep(subject)).collect();
     if subjects.is_empty() {
         return failures.finish();
     }
+    let named: Vec<_> = subjects.iter().map(|it| (it.path, it.name.clone())).collect();
+    subjects.iter_mut().zip(names::distinct(&named)).for_each(|(it, name)| it.name = name);
     let grid = layout.grid(subjects.len(), &args)?;
     let mut times: Vec<_> = subjects.iter().map(|subject| layout.times(subject, &args)).collect();
     let end = times.iter().map(|times| *times.end()).fold(0.0, f64::max);

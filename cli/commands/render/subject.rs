@@ -8,9 +8,9 @@ use sphyl_render::{FRAME_RATE, Recording};
 
 use super::Args;
 use crate::input::against::Rival;
-use crate::input::creatures;
 use crate::input::model_file::{ModelFile, is_model};
 use crate::input::motion::{Drive, motion};
+use crate::input::names::{model_name, short_name};
 use crate::recording::record_trial;
 use crate::terminal::failure::bad_input;
 
@@ -42,14 +42,15 @@ impl<'a> Subject<'a> {
                 return Err(refuse("it has no solids to draw".into()));
             }
             motion(path, &file, args.dt, args.keyframe.as_deref(), args.drive, MODEL_DURATION)?;
-            return Ok(Self { path, name: creatures::short_name(path), kind: Kind::Model(file) });
+            let name = model_name(path, &file.scene.name);
+            return Ok(Self { path, name, kind: Kind::Model(file) });
         }
         let creature = rival.meet(path)?;
         let grown =
             creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")))?;
         let mut plan = creature.trial_plan(&grown);
         plan.dt = args.dt.unwrap_or(plan.dt);
-        let name = creature.name.unwrap_or_else(|| creatures::short_name(path));
+        let name = creature.name.unwrap_or_else(|| short_name(path));
         Ok(Self { path, name, kind: Kind::Creature(grown, plan) })
     }
 

@@ -8,6 +8,7 @@ use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Override, RunFolder
 use sphyl_genome::{biomorph, swarm};
 
 use crate::input::creatures;
+use crate::input::names::short_name;
 use crate::input::zoo::{ZOO, ZooEntry};
 use crate::terminal::failure::bad_input;
 
@@ -128,7 +129,7 @@ impl Kind {
             [] => ("Random".into(), Vec::new()),
             [word] if is_word(word, "random") => ("Random".into(), Vec::new()),
             [word] if is_word(word, "zoo") || is_word(word, "presets") => whole_collection(),
-            [run] if run.is_dir() => (creatures::short_name(run), champions(run)?),
+            [run] if run.is_dir() => (short_name(run), champions(run)?),
             _ if from.len() > BROOD_SIZE => {
                 let count = from.len();
                 return Err(bad_input(format!(
@@ -136,8 +137,7 @@ impl Kind {
                 )));
             }
             _ => {
-                let names: Vec<String> =
-                    from.iter().map(|path| creatures::short_name(path)).collect();
+                let names: Vec<String> = from.iter().map(|path| short_name(path)).collect();
                 let founders = from.iter().map(|path| self.founder(path, config));
                 (names.join(", "), founders.collect::<Result<_, _>>()?)
             }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use sphyl_evolve::study::{Comparison, Group, Study};
 
 use crate::files;
-use crate::input::creatures;
+use crate::input::names::short_name;
 use crate::input::question::QuestionArgs;
 use crate::terminal::comparison::{legend, tables};
 use crate::terminal::output::{self, count};
@@ -134,7 +134,7 @@ pub(crate) fn write(folder: &Path, question: &QuestionArgs, out: &Path) -> anyho
     }
     tables.iter_mut().for_each(|rows| rows.truncate(MOST_ROWS));
 
-    let title = creatures::short_name(folder);
+    let title = short_name(folder);
     let varied = study.keys().join(" × ");
     let varied = if varied.is_empty() { varied } else { format!(" ({varied})") };
     let conditions = count(study.conditions().len(), "condition");
