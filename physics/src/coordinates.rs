@@ -185,7 +185,7 @@ impl Model {
         };
         let mut segments = vec![SegmentState::default(); self.0.segments.len()];
         for motor in &self.0.motors {
-            segments[motor.segment].dofs[motor.dof].command = motor.command(0.0);
+            segments[motor.segment].dofs[motor.dof].command = motor.input.command(0.0);
         }
         State {
             trees: self.0.trees.iter().map(|tree| placed(tree.root)).collect(),
@@ -195,6 +195,7 @@ impl Model {
             lag: 0.0,
             motors_on: true,
             friction_on: true,
+            diagnostics: Default::default(),
         }
     }
 

@@ -43,6 +43,7 @@ mod simulation;
 mod state;
 mod terrain;
 mod text_file;
+mod usage;
 mod world;
 
 pub use arrays::Arrays;
@@ -58,6 +59,7 @@ pub use shape::{CollisionFilter, Geometry, Inertia, Shape};
 pub use simulation::{ContactPoint, Diagnostics, Faces, Simulation};
 pub use state::State;
 pub use terrain::Terrain;
+pub use usage::LaneUsage;
 pub use world::{ContactModel, Ground, Water, World};
 
 /// Rises whenever a change to the step alters any motion, so that a stored score can say which

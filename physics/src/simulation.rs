@@ -129,6 +129,28 @@ pub trait Simulation {
     /// The contacts that carried force in the last step.
     fn contacts(&self) -> Vec<ContactPoint>;
 
+    /// [`Self::joint_position`] of each (link, degree of freedom), in one call.
+    fn read_joint_positions(&self, dofs: &[(usize, usize)], positions: &mut [f32]) {
+        for (position, &(link, dof)) in positions.iter_mut().zip(dofs) {
+            *position = self.joint_position(link, dof);
+        }
+    }
+
+    /// [`Self::touched_faces`] of as many links as `faces` holds, from link `first` on.
+    fn read_touched_faces(&self, first: usize, faces: &mut [Faces]) {
+        faces.iter_mut().zip(first..).for_each(|(faces, link)| *faces = self.touched_faces(link));
+    }
+
+    /// [`Self::link_pose`] of as many links as `poses` holds, from link `first` on.
+    fn read_link_poses(&self, first: usize, poses: &mut [Pose]) {
+        poses.iter_mut().zip(first..).for_each(|(pose, link)| *pose = self.link_pose(link));
+    }
+
+    /// [`Self::contacts`], in place of what `points` held, and in its memory if the engine can.
+    fn read_contacts(&self, points: &mut Vec<ContactPoint>) {
+        *points = self.contacts();
+    }
+
     /// Running totals and peaks. An engine must implement this, or else [`Self::gauges`].
     fn diagnostics(&self) -> Diagnostics {
         self.gauges()

@@ -3,6 +3,8 @@
 use glam::{DMat3, DQuat, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
+use crate::simulation::Diagnostics;
+
 /// A body at one instant, complete: loading it continues the motion bit for bit. Contacts are
 /// reported again from the first step after that.
 ///
@@ -19,6 +21,9 @@ pub struct State {
     pub(crate) lag: f64,
     pub(crate) motors_on: bool,
     pub(crate) friction_on: bool,
+    /// Where they start from: zero, but in a suspended body.
+    #[serde(skip)]
+    pub(crate) diagnostics: Diagnostics,
 }
 
 /// In the ground's frame.

@@ -24,6 +24,13 @@ impl Lane<'_> {
     pub fn state(&self) -> State {
         self.kernel.saved(self.index)
     }
+
+    /// Its state with its diagnostics, which go on from there in whichever lane of whichever batch
+    /// it is loaded. Contacts and exact poses come back with the next step, so suspend a body when
+    /// it is about to step. Serialising leaves the diagnostics out.
+    pub fn suspend(&self) -> State {
+        State { diagnostics: self.diagnostics(), ..self.state() }
+    }
 }
 
 impl Simulation for Lane<'_> {
@@ -44,11 +51,13 @@ impl Simulation for Lane<'_> {
     }
 
     fn joint_position(&self, link: usize, dof: usize) -> f32 {
-        self.kernel.joint_position(self.index, link, dof) + 0.0
+        self.kernel.joint_position(self.index, link, dof)
     }
 
     fn touched_faces(&self, link: usize) -> Faces {
-        self.kernel.touched_faces(self.index, link)
+        let mut faces = [Faces::default()];
+        self.read_touched_faces(link, &mut faces);
+        faces[0]
     }
 
     fn link_pose(&self, link: usize) -> Pose {
@@ -73,7 +82,25 @@ impl Simulation for Lane<'_> {
     }
 
     fn contacts(&self) -> Vec<ContactPoint> {
-        self.kernel.contacts(self.index)
+        let mut points = Vec::new();
+        self.read_contacts(&mut points);
+        points
+    }
+
+    fn read_joint_positions(&self, dofs: &[(usize, usize)], positions: &mut [f32]) {
+        self.kernel.read_joint_positions(self.index, dofs, positions);
+    }
+
+    fn read_touched_faces(&self, first: usize, faces: &mut [Faces]) {
+        self.kernel.read_touched_faces(self.index, first, faces);
+    }
+
+    fn read_link_poses(&self, first: usize, poses: &mut [Pose]) {
+        self.kernel.read_link_poses(self.index, first, poses);
+    }
+
+    fn read_contacts(&self, points: &mut Vec<ContactPoint>) {
+        self.kernel.read_contacts(self.index, points);
     }
 
     fn diagnostics(&self) -> Diagnostics {

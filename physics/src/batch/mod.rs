@@ -10,12 +10,13 @@ use crate::kernel::{AnyKernel, Kernel};
 use crate::math::Narrow;
 use crate::model::Model;
 use crate::state::State;
+use crate::usage::LaneUsage;
 
 /// The number that a batch computes in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// f32, in as many lanes as this processor has: 8 with AVX2, otherwise 4.
+    /// f32, in as many lanes as this processor has: 16 with AVX-512, 8 with AVX2, otherwise 4.
     #[default]
     Widest,
     /// f32, in 4 lanes. It gives the same bits as `Widest`; on x86, far more slowly.
@@ -26,6 +27,16 @@ pub enum Backend {
 
 impl Backend {
     fn kernel(self) -> Box<dyn AnyKernel> {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Widest if crate::math::Widest::is_supported() => {
+                Box::new(Kernel::<crate::math::Widest>::new())
+            }
+            _ => self.kernel_of_up_to_eight(),
+        }
+    }
+
+    fn kernel_of_up_to_eight(self) -> Box<dyn AnyKernel> {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Widest if crate::math::Wide::is_supported() => {
@@ -69,6 +80,8 @@ impl Backend {
 pub struct Batch {
     /// Each holds `width` lanes.
     kernels: Vec<Box<dyn AnyKernel>>,
+    /// While [`Batch::run`] has eight lanes in place of sixteen, the other kernel; and the reverse.
+    spare: Option<Box<dyn AnyKernel>>,
     width: usize,
     lanes: usize,
 }
@@ -77,7 +90,7 @@ impl Batch {
     /// A batch of as many lanes as one SIMD vector has, all empty.
     pub fn new(backend: Backend) -> Self {
         let kernel = backend.kernel();
-        Self { width: kernel.lanes(), lanes: kernel.lanes(), kernels: vec![kernel] }
+        Self { width: kernel.lanes(), lanes: kernel.lanes(), kernels: vec![kernel], spare: None }
     }
 
     /// A batch of any number of lanes, all empty.
@@ -147,6 +160,13 @@ impl Batch {
         self.kernels.iter_mut().for_each(|kernel| kernel.append_arrays(arrays));
     }
 
+    /// How much of its work so far was on real bodies.
+    pub fn usage(&self) -> LaneUsage {
+        let mut usage = LaneUsage::default();
+        self.kernels.iter().chain(&self.spare).for_each(|kernel| usage += kernel.usage());
+        usage
+    }
+
     /// The body in a lane.
     ///
     /// # Panics
@@ -160,11 +180,6 @@ impl Batch {
     fn is_loaded(&self, lane: usize) -> bool {
         let (kernel, index) = self.locate(lane);
         self.kernels[kernel].is_loaded(index)
-    }
-
-    fn is_running(&self, lane: usize) -> bool {
-        let (kernel, index) = self.locate(lane);
-        self.kernels[kernel].running() >> index & 1 == 1
     }
 
     /// A lane's kernel, and its place in that. The width is a power of two.

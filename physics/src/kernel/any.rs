@@ -7,10 +7,13 @@ use crate::model::Model;
 use crate::pose::Pose;
 use crate::simulation::{ContactPoint, Diagnostics, Faces};
 use crate::state::State;
+use crate::usage::LaneUsage;
 
 /// A kernel, whatever its number. Methods that take a lane are those of `Simulation`.
 pub(crate) trait AnyKernel: Send {
     fn lanes(&self) -> usize;
+    fn usage(&self) -> LaneUsage;
+    fn step_size(&self, lane: usize) -> f64;
     fn is_loaded(&self, lane: usize) -> bool;
     /// A bit for each lane that is loaded and has not diverged.
     fn running(&self) -> u32;
@@ -24,11 +27,13 @@ pub(crate) trait AnyKernel: Send {
     fn set_friction(&mut self, lane: usize, on: bool);
     fn halt(&mut self, lane: usize);
     fn joint_position(&self, lane: usize, link: usize, dof: usize) -> f32;
-    fn touched_faces(&self, lane: usize, link: usize) -> Faces;
     fn link_pose(&self, lane: usize, link: usize) -> Pose;
     fn centre_of_mass(&self, lane: usize) -> DVec3;
     fn centre_of_tree(&self, lane: usize, link: usize) -> Option<DVec3>;
-    fn contacts(&self, lane: usize) -> Vec<ContactPoint>;
+    fn read_joint_positions(&self, lane: usize, dofs: &[(usize, usize)], positions: &mut [f32]);
+    fn read_touched_faces(&self, lane: usize, first: usize, faces: &mut [Faces]);
+    fn read_link_poses(&self, lane: usize, first: usize, poses: &mut [Pose]);
+    fn read_contacts(&self, lane: usize, points: &mut Vec<ContactPoint>);
     fn diagnostics(&self, lane: usize) -> Diagnostics;
     /// Adds every loaded lane.
     fn append_arrays(&mut self, arrays: &mut Arrays);

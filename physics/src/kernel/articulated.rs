@@ -9,15 +9,49 @@ use super::slot::{Slot, Solve, TreeLanes, from_parent};
 use super::{Kernel, vectorized};
 use crate::math::{Force, Ldl, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
 
+/// The force laws that an inward pass sets up first. It does so segment by segment, while their
+/// numbers are in the cache.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Refresh {
+    Everything,
+    /// From the velocities half-way through the last pass.
+    Drag,
+    Nothing,
+}
+
 impl<R: Real> Kernel<R> {
     /// Pass 2, from the leaves inward: the articulated inertias and bias impulses.
-    pub(super) fn inward_pass(&mut self) {
+    pub(super) fn inward_pass(&mut self, refresh: Refresh) {
+        let Some(&TreeLanes { position: origin, position_residue: residue, .. }) =
+            self.trees.first()
+        else {
+            return;
+        };
         vectorized!(for tree in &mut self.trees {
             let step = self.shared.step;
+            let position = (tree.position - origin) + (tree.position_residue - residue);
             let pull = self.shared.gravity + tree.mean_acceleration;
             for index in tree.slots.clone().rev() {
                 let (own, later) = self.slots.split_at_mut(index + 1);
                 let slot = &mut own[index];
+                if refresh == Refresh::Everything {
+                    slot.find_mean_velocity(tree, step);
+                    slot.prepare_joint(&self.shared, &self.commands[index]);
+                    slot.prepare_plane_contacts(&mut self.shared, tree.position.z);
+                    if slot.topology.any_pair {
+                        slot.find_swept_bounds(position, step);
+                    }
+                    if self.any_rough {
+                        slot.prepare_patches(&mut self.shared, &self.terrain, &tree.position);
+                    }
+                }
+                if self.any_water && refresh != Refresh::Nothing {
+                    slot.find_drag(tree.velocity, refresh == Refresh::Drag);
+                }
+                if self.any_rough {
+                    slot.patches.assemble(self.shared.any_explicit);
+                }
+                end_phase();
                 slot.assemble(Children { slots: later, first: index + 1 }, pull, step);
                 if self.any_water {
                     slot.solve.inertia += slot.drag.inertia;
@@ -52,9 +86,11 @@ impl<R: Real> Kernel<R> {
         &mut self,
         lanes: R::Mask,
         check: Option<ModeCheck>,
+        find_bias: bool,
     ) -> Violations<R> {
         let mut violations = Violations::default();
-        for tree in &self.trees {
+        for tree in &mut self.trees {
+            let mut mean = Vec3::default();
             for index in tree.slots.clone() {
                 let (earlier, rest) = self.slots.split_at_mut(index);
                 let slot = &mut rest[0];
@@ -76,6 +112,12 @@ impl<R: Real> Kernel<R> {
                     slot.check_joint(&self.shared, check, lanes, &mut violations);
                     slot.check_plane_contacts(&self.shared, check, lanes, &mut violations);
                 }
+                if find_bias {
+                    slot.find_bias(earlier, self.shared.step, true, &mut mean);
+                }
+            }
+            if find_bias {
+                tree.mean_acceleration = mean * tree.inverse_mass;
             }
         }
         if let Some(check) = check.filter(|_| self.any_rough) {

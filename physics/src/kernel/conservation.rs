@@ -5,7 +5,7 @@
 
 use super::Kernel;
 use super::slot::{Sums, TreeLanes};
-use crate::math::{Force, Ldl, Mask, Real, Sym3, Vec3};
+use crate::math::{Force, Ldl, Mask, Real, Sym3, Vec3, end_phase};
 
 /// Energy that the method lost may be restored, up to this share of the kinetic energy. Without
 /// it, errors that swing both ways would only ever be cut.
@@ -27,7 +27,7 @@ impl<R: Real> Kernel<R> {
     /// Speeds belong to the instant that lies `share` of the way from the last velocity update to
     /// this one, so their momentum and energy are interpolated between the two poses.
     #[inline(always)]
-    pub(super) fn project_momentum(&mut self, share: R) {
+    pub(super) fn project_momentum(&mut self, share: R, find_bias: bool) {
         // A state that has had no velocity update is exactly as it was given.
         let has_stepped = self.shared.lag.gt(R::zero());
         for tree in &mut self.trees {
@@ -36,7 +36,10 @@ impl<R: Real> Kernel<R> {
             let Correction { scale, spin } = tree.correction(centre, share, has_stepped);
             tree.spin = tree.spin * scale + spin;
             tree.velocity = tree.momentum * tree.inverse_mass;
-            for slot in &mut self.slots[tree.slots.clone()] {
+            let mut mean = Vec3::default();
+            for index in tree.slots.clone() {
+                let (earlier, rest) = self.slots.split_at_mut(index);
+                let slot = &mut rest[0];
                 let frame = &mut slot.frame;
                 frame.anchor -= centre;
                 frame.velocity.angular = spin.plus(frame.velocity.angular, scale);
@@ -45,7 +48,12 @@ impl<R: Real> Kernel<R> {
                 for dof in &mut slot.dofs[..slot.topology.dofs] {
                     dof.speed = dof.speed * scale;
                 }
+                if find_bias {
+                    end_phase();
+                    slot.find_bias(earlier, self.shared.step, false, &mut mean);
+                }
             }
+            tree.mean_acceleration = mean * tree.inverse_mass;
         }
     }
 
@@ -104,10 +112,15 @@ impl<R: Real> Kernel<R> {
         shared.lag = shared.step.times(0.5);
         let stepped = shared.running.bits();
         shared.running = finite;
+        let slots: usize = self.trees.iter().map(|tree| tree.slots.len()).sum();
+        self.usage.lane_steps += R::LANES as u64;
+        self.usage.part_steps += (R::LANES * slots) as u64;
         for lane in super::lanes_of(stepped) {
             self.commit_part_contacts(lane);
             if let Some(body) = &mut self.bodies[lane] {
-                body.steps += 1;
+                (body.has_stepped, body.steps) = (true, body.steps + 1);
+                self.usage.busy_lane_steps += 1;
+                self.usage.busy_part_steps += body.slots.len() as u64;
             }
         }
     }
@@ -117,7 +130,7 @@ impl Kernel<f64> {
     /// Completes a state whose trees were given by their roots: the position of the root's anchor,
     /// and its velocity times the tree's mass.
     pub(crate) fn measure_from_centres(&mut self) {
-        self.forward_kinematics();
+        self.forward_kinematics(None);
         for tree in &mut self.trees {
             let centre = tree.mass_moment * tree.inverse_mass;
             let momentum = tree.sums.momentum.only(tree.floating);

@@ -6,7 +6,6 @@
 use std::f64::consts::PI;
 
 use super::slot::Slot;
-use super::{Kernel, vectorized};
 use crate::math::{Force, Mat3, Motion, Real, SpatialInertia, Vec3};
 use crate::model::SolidSpec;
 
@@ -64,23 +63,11 @@ impl<R: Real> Drag<R> {
     }
 }
 
-impl<R: Real> Kernel<R> {
-    /// Takes the drag's coefficients from the speeds before the velocity update, or half-way
-    /// through the last pass.
-    pub(super) fn find_drag(&mut self, half_way: bool) {
-        if self.any_water {
-            vectorized!(for tree in &self.trees {
-                for slot in &mut self.slots[tree.slots.clone()] {
-                    slot.find_drag(tree.velocity, half_way);
-                }
-            });
-        }
-    }
-}
-
 impl<R: Real> Slot<R> {
+    /// Takes the coefficients from the speeds before the velocity update, or half-way through the
+    /// last pass.
     #[inline(always)]
-    fn find_drag(&mut self, tree_velocity: Vec3<R>, half_way: bool) {
+    pub(super) fn find_drag(&mut self, tree_velocity: Vec3<R>, half_way: bool) {
         let Self { frame, drag, .. } = self;
         let before = Motion { linear: frame.velocity.linear + tree_velocity, ..frame.velocity };
         let motion = if half_way { before + self.solve.change * R::splat(0.5) } else { before };

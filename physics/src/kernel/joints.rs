@@ -83,7 +83,6 @@ pub(super) struct DofLanes<R: Real> {
 
     pub position: R,
     pub speed: R,
-    pub command: R,
     pub motor_impulse: R,
 
     pub passive_impulse: R,
@@ -245,15 +244,15 @@ impl<R: Real> DofLanes<R> {
 
 impl<R: Real> Slot<R> {
     #[inline(always)]
-    pub(super) fn prepare_joint(&mut self, shared: &Shared<R>) {
+    pub(super) fn prepare_joint(&mut self, shared: &Shared<R>, commands: &[R; 3]) {
         let Shared { step, inverse_step, motors_on, .. } = *shared;
-        for dof in &mut self.dofs[..self.topology.dofs] {
+        for (dof, &command) in self.dofs.iter_mut().zip(commands).take(self.topology.dofs) {
             dof.passive_impulse = dof.spring.impulse(dof.position - dof.spring_rest, dof.speed);
             dof.demand = Linear {
                 impulse: dof
                     .servo
                     .impulse(dof.position, dof.speed)
-                    .plus(dof.command, step)
+                    .plus(command, step)
                     .only(motors_on),
                 gain: dof.servo.on_change.only(motors_on),
             };

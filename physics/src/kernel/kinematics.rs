@@ -1,7 +1,7 @@
 //! Positions, velocities and velocity-product accelerations, from the roots outward.
 
+use super::Kernel;
 use super::slot::{Slot, Sums, TreeLanes, from_parent};
-use super::{Kernel, vectorized};
 use crate::math::{Force, Mask, Motion, Quat, Real, Sym3, Vec3};
 
 /// The speed, in m/s, at which half a step of bias is faded to a half.
@@ -11,43 +11,14 @@ const BIAS_FADE_SPEED: f64 = 0.5;
 const RIGID_ITERATIONS: usize = 5;
 
 impl<R: Real> Kernel<R> {
-    /// Moves every coordinate along its speed for `time`.
+    /// Moves every coordinate along its speed for `time`, if given. Then finds each segment's frame
+    /// and velocity, as if the root's anchor stood still at the origin.
     #[inline(always)]
-    pub(super) fn integrate_positions(&mut self, time: R) {
+    pub(super) fn forward_kinematics(&mut self, time: Option<R>) {
         for tree in &mut self.trees {
-            // Kahan's sum, so that a step is not rounded away far from the origin.
-            let travel = tree.momentum * (tree.inverse_mass * time) + tree.position_residue;
-            let position = tree.position + travel;
-            tree.position_residue = travel - (position - tree.position);
-            tree.position = position;
-
-            let before = tree.orientation;
-            let turned = (Quat::small_turn(tree.spin * time) * before).normalized();
-            tree.orientation = Quat::select(tree.floating, turned, before);
-            if tree.rigid.any() {
-                for _ in 0..RIGID_ITERATIONS {
-                    tree.keep_rigid_energy(before, time);
-                }
+            if let Some(time) = time {
+                tree.integrate_position(time);
             }
-
-            for slot in &mut self.slots[tree.slots.clone()] {
-                for dof in &mut slot.dofs[..slot.topology.dofs] {
-                    dof.position = dof.position.plus(dof.speed, time);
-                }
-                if slot.topology.any_ball {
-                    let [a, b, c] = &slot.dofs;
-                    let spin = (a.axis * a.speed).plus(b.axis, b.speed).plus(c.axis, c.speed);
-                    let turn = Quat::small_turn((spin * time).only(slot.constants.ball));
-                    slot.rotation = (slot.rotation * turn).normalized();
-                }
-            }
-        }
-    }
-
-    /// Finds each segment's frame and velocity, as if the root's anchor stood still at the origin.
-    #[inline(always)]
-    pub(super) fn forward_kinematics(&mut self) {
-        for tree in &mut self.trees {
             let mut sums = Sums::default();
             let (mut mass_moment, mut locked_inertia) = (Vec3::default(), Sym3::default());
             for index in tree.slots.clone() {
@@ -59,6 +30,9 @@ impl<R: Real> Kernel<R> {
                     slot.frame.anchor = Vec3::default();
                     slot.frame.velocity = Motion { angular: tree.spin, linear: Vec3::default() };
                 } else {
+                    if let Some(time) = time {
+                        slot.integrate_position(time);
+                    }
                     slot.follow_parent(earlier);
                 }
                 let (frame, mass) = (&mut slot.frame, slot.constants.mass);
@@ -73,25 +47,6 @@ impl<R: Real> Kernel<R> {
                 (sums, mass_moment, locked_inertia);
         }
     }
-
-    /// Finds the Coriolis, centripetal and gyroscopic terms. From the speeds before the velocity
-    /// update they would add energy; from those half-way through the last pass they are of second
-    /// order.
-    pub(super) fn find_bias(&mut self, half_way: bool) {
-        vectorized!({
-            let step = self.shared.step;
-            for tree in &mut self.trees {
-                let mut mean = Vec3::default();
-                for index in tree.slots.clone() {
-                    let (earlier, rest) = self.slots.split_at_mut(index);
-                    let slot = &mut rest[0];
-                    slot.find_bias(earlier, step, half_way);
-                    mean = mean.plus(slot.bias.centre_acceleration, slot.constants.mass);
-                }
-                tree.mean_acceleration = mean * tree.inverse_mass;
-            }
-        });
-    }
 }
 
 /// A half, of a change of spin that is plausible. A first pass in the wrong modes can be wild, so a
@@ -102,6 +57,19 @@ fn limited_half<R: Real>(change_squared: R, step: R) -> R {
 }
 
 impl<R: Real> Slot<R> {
+    #[inline(always)]
+    fn integrate_position(&mut self, time: R) {
+        for dof in &mut self.dofs[..self.topology.dofs] {
+            dof.position = dof.position.plus(dof.speed, time);
+        }
+        if self.topology.any_ball {
+            let [a, b, c] = &self.dofs;
+            let spin = (a.axis * a.speed).plus(b.axis, b.speed).plus(c.axis, c.speed);
+            let turn = Quat::small_turn((spin * time).only(self.constants.ball));
+            self.rotation = (self.rotation * turn).normalized();
+        }
+    }
+
     #[inline(always)]
     fn follow_parent(&mut self, earlier: &[Self]) {
         let Self { topology, constants, frame, dofs, .. } = self;
@@ -179,8 +147,17 @@ impl<R: Real> Slot<R> {
         velocity
     }
 
+    /// Finds the Coriolis, centripetal and gyroscopic terms, and adds mass × the centre's to `sum`.
+    /// From the speeds before the velocity update they would add energy; from those half-way
+    /// through the last pass they are of second order.
     #[inline(always)]
-    fn find_bias(&mut self, earlier: &[Self], step: R, half_way: bool) {
+    pub(super) fn find_bias(
+        &mut self,
+        earlier: &[Self],
+        step: R,
+        half_way: bool,
+        sum: &mut Vec3<R>,
+    ) {
         let Self { topology, frame, bias, dofs, .. } = self;
         let mut spin = frame.velocity.angular;
         let mut speeds = [dofs[0].speed, dofs[1].speed, dofs[2].speed];
@@ -219,10 +196,29 @@ impl<R: Real> Slot<R> {
         let torque =
             frame.inertia.apply(acceleration.angular).plus_cross(spin, frame.inertia.apply(spin));
         bias.angular_impulse = torque * step;
+        *sum = sum.plus(bias.centre_acceleration, self.constants.mass);
     }
 }
 
 impl<R: Real> TreeLanes<R> {
+    #[inline(always)]
+    fn integrate_position(&mut self, time: R) {
+        // Kahan's sum, so that a step is not rounded away far from the origin.
+        let travel = self.momentum * (self.inverse_mass * time) + self.position_residue;
+        let position = self.position + travel;
+        self.position_residue = travel - (position - self.position);
+        self.position = position;
+
+        let before = self.orientation;
+        let turned = (Quat::small_turn(self.spin * time) * before).normalized();
+        self.orientation = Quat::select(self.floating, turned, before);
+        if self.rigid.any() {
+            for _ in 0..RIGID_ITERATIONS {
+                self.keep_rigid_energy(before, time);
+            }
+        }
+    }
+
     /// A rigid body's energy depends only on how its angular momentum lies in it. A Newton step
     /// turns it back to the energy that it had `before` the position update, or a hair under.
     #[inline(always)]

@@ -4,10 +4,10 @@ use glam::DMat3;
 
 use super::contact::subdivide;
 use super::slot::{Slot, TreeLanes};
-use super::{Kernel, LaneBody};
+use super::{Input, Kernel, LaneBody};
 use crate::collide::MAX_POINTS;
 use crate::math::{Mask, Real};
-use crate::model::{Articulation, Compiled, Model, Segment, Tree};
+use crate::model::{Articulation, Compiled, Model, Motor, Segment, Tree};
 use crate::state::{DofState, SegmentState, State, TreeState};
 
 /// The most points at which one body's solids may touch each other in one step.
@@ -25,7 +25,7 @@ impl<R: Real> Kernel<R> {
             body.contacts.reserve(with_springs);
             body.friction_anchors.reserve(most_contacts);
         }
-        self.list_pairs();
+        self.attach_pairs(lane);
     }
 
     /// All of `load` but what only a step needs.
@@ -43,6 +43,10 @@ impl<R: Real> Kernel<R> {
                     (&mut self.slots[lanes.slots.start + offset], &compiled.segments[index]);
                 slot.set(lane, segment, &state.segments[index], step);
                 slot.set_surroundings(lane, segment, tree, compiled, step);
+                let commands = self.commands[lanes.slots.start + offset].iter_mut();
+                for (command, saved) in commands.zip(&state.segments[index].dofs) {
+                    command.set(lane, saved.command);
+                }
                 slots.push(lanes.slots.start + offset);
             }
         }
@@ -63,20 +67,37 @@ impl<R: Real> Kernel<R> {
         shared.lag.set(lane, state.lag);
         shared.gravity.set(lane, compiled.gravity);
 
-        let friction_anchors = state.friction_anchors.clone();
-        self.bodies[lane] = Some(LaneBody { slots, friction_anchors, ..LaneBody::new(model) });
-        self.rebuild_topology();
+        let totals = &state.diagnostics;
+        shared.max_speed_squared.set(lane, totals.max_speed * totals.max_speed);
+        shared.max_penetration.set(lane, totals.max_penetration);
+        shared.max_effort.set(lane, totals.max_effort);
+        shared.motor_work.set(lane, totals.motor_work);
+        shared.motor_effort.set(lane, totals.motor_effort);
+
+        let input = |it: &Motor| Input { slot: slots[it.segment], dof: it.dof, map: it.input };
+        self.bodies[lane] = Some(LaneBody {
+            inputs: compiled.motors.iter().map(input).collect(),
+            slots,
+            step,
+            steps: totals.steps,
+            max_self_penetration: totals.max_self_penetration,
+            dropped_contacts: totals.dropped_contacts,
+            friction_anchors: state.friction_anchors.clone(),
+            ..LaneBody::new(model)
+        });
+        self.attach(lane);
+        self.find_extent();
     }
 
     pub(crate) fn unload(&mut self, lane: usize) {
         self.clear_lane(lane);
-        self.rebuild_topology();
-        self.list_pairs();
+        self.find_extent();
     }
 
     /// Leaves nothing in a lane that could reach its next body.
     fn clear_lane(&mut self, lane: usize) {
         if let Some(body) = self.bodies[lane].take() {
+            self.detach(lane, &body.slots);
             let (segment, state) = (Segment::default(), SegmentState::default());
             body.slots.iter().for_each(|&slot| self.slots[slot].set(lane, &segment, &state, 1.0));
         }
@@ -87,18 +108,10 @@ impl<R: Real> Kernel<R> {
             slot.solve.change.linear.set(lane, glam::DVec3::ZERO);
             slot.set_state(lane, &SegmentState::default());
         }
+        self.commands.as_flattened_mut().iter_mut().for_each(|command| command.set(lane, 0.0));
         let shared = &mut self.shared;
         shared.running.set(lane, false);
         shared.explicit.set(lane, false);
-        for total in [
-            &mut shared.max_speed_squared,
-            &mut shared.max_penetration,
-            &mut shared.max_effort,
-            &mut shared.motor_work,
-            &mut shared.motor_effort,
-        ] {
-            total.set(lane, 0.0);
-        }
     }
 
     /// `None` for an empty lane.
@@ -107,7 +120,11 @@ impl<R: Real> Kernel<R> {
         let trees = &self.trees[..body.model.0.trees.len()];
         Some(State {
             trees: trees.iter().map(|tree| tree.state(lane)).collect(),
-            segments: body.slots.iter().map(|&slot| self.slots[slot].state(lane)).collect(),
+            segments: body
+                .slots
+                .iter()
+                .map(|&slot| self.slots[slot].state(lane, &self.commands[slot]))
+                .collect(),
             friction_anchors: body.friction_anchors.clone(),
             patches: (body.slots.iter().enumerate())
                 .flat_map(|(segment, &slot)| self.slots[slot].patches.state(lane, segment))
@@ -115,6 +132,7 @@ impl<R: Real> Kernel<R> {
             lag: self.shared.lag.get(lane),
             motors_on: self.shared.motors_on.get(lane),
             friction_on: self.shared.friction_on.get(lane),
+            diagnostics: Default::default(),
         })
     }
 }
@@ -178,7 +196,6 @@ impl<R: Real> Slot<R> {
         for (dof, saved) in self.dofs.iter_mut().zip(&state.dofs) {
             dof.position.set(lane, saved.position);
             dof.speed.set(lane, saved.speed);
-            dof.command.set(lane, saved.command);
             dof.motor_impulse.set(lane, saved.motor_impulse);
             dof.change.set(lane, 0.0);
         }
@@ -187,13 +204,13 @@ impl<R: Real> Slot<R> {
         }
     }
 
-    fn state(&self, lane: usize) -> SegmentState {
+    fn state(&self, lane: usize, commands: &[R; 3]) -> SegmentState {
         SegmentState {
             rotation: self.rotation.get(lane),
-            dofs: self.dofs.each_ref().map(|dof| DofState {
+            dofs: [0, 1, 2].map(|j| (&self.dofs[j], &commands[j])).map(|(dof, command)| DofState {
                 position: dof.position.get(lane),
                 speed: dof.speed.get(lane),
-                command: dof.command.get(lane),
+                command: command.get(lane),
                 motor_impulse: dof.motor_impulse.get(lane),
             }),
             ground_contacts: self.ground_contacts.each_ref().map(|contact| contact.state(lane)),

@@ -27,9 +27,10 @@ pub(crate) use self::any::AnyKernel;
 use self::contact::{ContactSolver, PartContact, TerrainLanes};
 use self::slot::{Slot, TreeLanes};
 use crate::math::{Real, Vec3};
-use crate::model::Model;
+use crate::model::{ControlMap, Model};
 use crate::pose::Pose;
 use crate::state::FrictionAnchor;
+use crate::usage::LaneUsage;
 
 /// The numbers that belong to a lane as a whole.
 #[derive(Clone, Copy, Default)]
@@ -64,6 +65,11 @@ struct LaneBody {
     slots: Vec<usize>,
     /// Each slot's parent in this lane.
     parents: Vec<Option<usize>>,
+    /// One for each actuator, close together for the cache's sake.
+    inputs: Vec<Input>,
+    /// Whether it has taken a step since it was loaded.
+    has_stepped: bool,
+    step: f64,
     steps: u64,
     max_self_penetration: f64,
     dropped_contacts: u64,
@@ -75,12 +81,23 @@ struct LaneBody {
     first_poses: std::cell::OnceCell<Vec<Pose>>,
 }
 
+/// Where an actuator's control goes.
+#[derive(Clone, Copy)]
+struct Input {
+    slot: usize,
+    dof: usize,
+    map: ControlMap,
+}
+
 impl LaneBody {
     fn new(model: &Model) -> Self {
         Self {
             model: model.clone(),
             slots: Vec::new(),
             parents: Vec::new(),
+            inputs: Vec::new(),
+            has_stepped: false,
+            step: 0.0,
             steps: 0,
             max_self_penetration: 0.0,
             dropped_contacts: 0,
@@ -107,8 +124,11 @@ pub(crate) struct Kernel<R: Real> {
     shared: Shared<R>,
     trees: Vec<TreeLanes<R>>,
     slots: Vec<Slot<R>>,
+    /// The torque that each slot's controls ask for at the rest pose.
+    commands: Vec<[R; 3]>,
     pairs: Vec<Pair>,
     solver: ContactSolver<R>,
+    usage: LaneUsage,
     any_water: bool,
     any_spring: bool,
     any_rough: bool,
@@ -135,8 +155,10 @@ impl<R: Real> Kernel<R> {
             shared: Shared::default(),
             trees: Vec::new(),
             slots: Vec::new(),
+            commands: Vec::new(),
             pairs: Vec::new(),
             solver: ContactSolver::default(),
+            usage: LaneUsage::default(),
             any_water: false,
             any_spring: false,
             any_rough: false,

@@ -2,14 +2,16 @@
 
 use glam::{DQuat, DVec3};
 
+use super::articulated::Refresh;
 use super::slot::TreeLanes;
 use super::{AnyKernel, Kernel, LaneBody};
 use crate::arrays::Arrays;
-use crate::math::{Mask, Real};
+use crate::math::{Mask, Real, Vec3};
 use crate::model::Model;
 use crate::pose::Pose;
 use crate::simulation::{ContactPoint, Diagnostics, Faces};
 use crate::state::State;
+use crate::usage::LaneUsage;
 
 impl<R: Real> Kernel<R> {
     pub(super) fn body(&self, lane: usize) -> &LaneBody {
@@ -40,7 +42,7 @@ impl<R: Real> Kernel<R> {
     /// A segment's frame in the ground's, now.
     fn pose(&self, lane: usize, segment: usize) -> Pose {
         let body = self.body(lane);
-        if body.steps == 0 {
+        if !body.has_stepped {
             let poses = body.first_poses.get_or_init(|| {
                 let mut exact = Kernel::<f64>::new();
                 exact.load_to_read(0, &body.model, &self.saved(lane), 1.0);
@@ -60,11 +62,11 @@ impl<R: Real> Kernel<R> {
     fn each_contact(
         &self,
         lane: usize,
-        segments: std::ops::Range<usize>,
+        segments: impl Iterator<Item = usize>,
         mut visit: impl FnMut(usize, Option<usize>, DVec3, DVec3, DVec3),
     ) {
         let body = self.body(lane);
-        if body.steps == 0 {
+        if !body.has_stepped {
             return;
         }
         for segment in segments {
@@ -117,15 +119,22 @@ impl Kernel<f64> {
         // With a step of 1 s, impulses are forces and changes of velocity are accelerations.
         self.shared.step = 1.0;
         self.any_water = true;
-        self.find_bias(false);
+        for tree in &mut self.trees {
+            let mut mean = Vec3::default();
+            for index in tree.slots.clone() {
+                let (earlier, rest) = self.slots.split_at_mut(index);
+                rest[0].find_bias(earlier, 1.0, false, &mut mean);
+            }
+            tree.mean_acceleration = mean * tree.inverse_mass;
+        }
         for ((slot, &(force, torque)), efforts) in self.slots.iter_mut().zip(outer).zip(inner) {
             // The place of the drag serves for any force from outside.
             slot.drag.impulse.force.set(0, force);
             slot.drag.impulse.torque.set(0, torque);
             slot.dofs.iter_mut().zip(efforts).for_each(|(dof, &effort)| dof.apply_only(effort));
         }
-        self.inward_pass();
-        self.outward_pass(true, None);
+        self.inward_pass(Refresh::Nothing);
+        self.outward_pass(true, None, false);
         let read = |slot: &super::Slot<f64>| {
             let motion = slot.solve.change + slot.bias.acceleration;
             let linear = motion.linear - self.trees[slot.topology.tree].mean_acceleration;
@@ -138,6 +147,14 @@ impl Kernel<f64> {
 impl<R: Real> AnyKernel for Kernel<R> {
     fn lanes(&self) -> usize {
         R::LANES
+    }
+
+    fn usage(&self) -> LaneUsage {
+        self.usage
+    }
+
+    fn step_size(&self, lane: usize) -> f64 {
+        self.body(lane).step
     }
 
     fn is_loaded(&self, lane: usize) -> bool {
@@ -170,9 +187,8 @@ impl<R: Real> AnyKernel for Kernel<R> {
 
     fn set_controls(&mut self, lane: usize, controls: &[f32]) {
         let Some(body) = &self.bodies[lane] else { return };
-        for (motor, &control) in body.model.0.motors.iter().zip(controls) {
-            let command = &mut self.slots[body.slots[motor.segment]].dofs[motor.dof].command;
-            command.set(lane, motor.command(control.into()));
+        for (input, &control) in body.inputs.iter().zip(controls) {
+            self.commands[input.slot][input.dof].set(lane, input.map.command(control.into()));
         }
     }
 
@@ -209,6 +225,7 @@ impl<R: Real> AnyKernel for Kernel<R> {
         }
     }
 
+    #[inline]
     fn joint_position(&self, lane: usize, link: usize, dof: usize) -> f32 {
         let body = self.body(lane);
         let model = &*body.model.0;
@@ -216,25 +233,8 @@ impl<R: Real> AnyKernel for Kernel<R> {
             let lanes = &self.slots[body.slots[segment]].dofs[dof];
             let moved =
                 lanes.position.get(lane) + lanes.speed.get(lane) * self.shared.lag.get(lane);
-            (moved + model.segments[segment].dofs[dof].joint.reference) as f32
+            (moved + model.segments[segment].dofs[dof].joint.reference) as f32 + 0.0
         })
-    }
-
-    fn touched_faces(&self, lane: usize, link: usize) -> Faces {
-        let body = self.body(lane);
-        let place = &body.model.0.links[link];
-        let axes = &self.slots[body.slots[place.segments.start]].frame.axes;
-        let mut faces = Faces::default();
-        self.each_contact(lane, place.segments.clone(), |segment, other, _, normal, _| {
-            let outward = match other {
-                _ if place.segments.contains(&segment) => -normal,
-                Some(other) if place.segments.contains(&other) => normal,
-                _ => return,
-            };
-            let in_segment = axes.get(lane).transpose() * outward;
-            faces.insert_facing(place.segment_from_link.orientation.conjugate() * in_segment);
-        });
-        faces
     }
 
     fn link_pose(&self, lane: usize, link: usize) -> Pose {
@@ -267,10 +267,43 @@ impl<R: Real> AnyKernel for Kernel<R> {
         Some(model.world_from_ground * self.floating_centre(lane, &self.trees[index], tree.mass))
     }
 
-    fn contacts(&self, lane: usize) -> Vec<ContactPoint> {
-        let mut points = Vec::new();
+    fn read_joint_positions(&self, lane: usize, dofs: &[(usize, usize)], positions: &mut [f32]) {
+        for (position, &(link, dof)) in positions.iter_mut().zip(dofs) {
+            *position = self.joint_position(lane, link, dof);
+        }
+    }
+
+    fn read_touched_faces(&self, lane: usize, first: usize, faces: &mut [Faces]) {
+        let (body, model) = (self.body(lane), &*self.body(lane).model.0);
+        faces.fill(Faces::default());
+        let Some(links) = Some(&model.links[first..][..faces.len()]).filter(|it| !it.is_empty())
+        else {
+            return;
+        };
+        let segments = links.iter().flat_map(|place| place.segments.clone());
+        self.each_contact(lane, segments, |segment, other, _, normal, _| {
+            for (segment, outward) in [(Some(segment), -normal), (other, normal)] {
+                let index = segment.map(|it| model.segments[it].link.wrapping_sub(first));
+                let Some((index, place)) = index.and_then(|it| Some((it, links.get(it)?))) else {
+                    continue;
+                };
+                let axes = self.slots[body.slots[place.segments.start]].frame.axes.get(lane);
+                let in_segment = axes.transpose() * outward;
+                faces[index]
+                    .insert_facing(place.segment_from_link.orientation.conjugate() * in_segment);
+            }
+        });
+    }
+
+    fn read_link_poses(&self, lane: usize, first: usize, poses: &mut [Pose]) {
+        for (pose, link) in poses.iter_mut().zip(first..) {
+            *pose = self.link_pose(lane, link);
+        }
+    }
+
+    fn read_contacts(&self, lane: usize, points: &mut Vec<ContactPoint>) {
+        points.clear();
         self.each_contact_point(lane, |point| points.push(point));
-        points
     }
 
     fn append_arrays(&mut self, arrays: &mut Arrays) {

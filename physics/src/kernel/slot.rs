@@ -103,6 +103,7 @@ pub(super) struct SweptBounds<R: Real> {
 }
 
 #[derive(Clone, Default)]
+#[repr(C)]
 pub(super) struct Slot<R: Real> {
     pub topology: Topology<R>,
     pub constants: Constants<R>,

@@ -1,5 +1,6 @@
 //! The stages of a step, in order.
 
+use super::articulated::Refresh;
 use super::modes::{ModeCheck, Stage, Violations};
 use super::{Kernel, vectorized};
 use crate::math::{Mask, Real};
@@ -9,16 +10,10 @@ impl<R: Real> Kernel<R> {
     pub(crate) fn step(&mut self) {
         vectorized!({
             let interval = self.shared.lag + self.shared.step.times(0.5);
-            self.integrate_positions(interval);
-            self.forward_kinematics();
-            self.project_momentum(self.shared.lag / interval.nonzero());
+            self.forward_kinematics(Some(interval));
+            self.project_momentum(self.shared.lag / interval.nonzero(), true);
         });
-        self.find_bias(false);
-        self.find_drag(false);
-        vectorized!(self.prepare());
-        if self.any_rough {
-            self.prepare_patches();
-        }
+        self.inward_pass(Refresh::Everything);
         vectorized!(self.find_part_contacts());
         if self.any_spring {
             self.add_springs();
@@ -27,10 +22,6 @@ impl<R: Real> Kernel<R> {
         let mut unsettled = self.shared.running;
         let mut passes = 0;
         loop {
-            if self.any_rough {
-                self.assemble_patches();
-            }
-            self.inward_pass();
             vectorized!(self.solve_part_contacts(unsettled));
             passes += 1;
             let stage = Stage::after(passes);
@@ -38,10 +29,10 @@ impl<R: Real> Kernel<R> {
             let newton = |choose| Some(ModeCheck { stage: Stage::Newton, choose });
             let mut violations = match passes {
                 1 => vectorized!({
-                    self.outward_pass(unsettled, newton(true));
+                    self.outward_pass(unsettled, newton(true), true);
                     Violations::default()
                 }),
-                2 => vectorized!(self.outward_pass(unsettled, newton(false))),
+                2 => vectorized!(self.outward_pass(unsettled, newton(false), false)),
                 _ => self.outward_pass_and_choose(unsettled, stage),
             };
             let go_on = vectorized!({
@@ -57,12 +48,10 @@ impl<R: Real> Kernel<R> {
             if !go_on {
                 break;
             }
-            if passes == 1 {
-                self.find_bias(true);
-                self.find_drag(true);
-            } else if passes == 2 {
+            if passes == 2 {
                 self.outward_pass_and_choose(unsettled, stage);
             }
+            self.inward_pass(if passes == 1 { Refresh::Drag } else { Refresh::Nothing });
         }
         if self.any_rough {
             self.commit_patches();
@@ -71,27 +60,14 @@ impl<R: Real> Kernel<R> {
     }
 
     fn outward_pass_and_choose(&mut self, lanes: R::Mask, stage: Stage) -> Violations<R> {
-        vectorized!(self.outward_pass(lanes, Some(ModeCheck { stage, choose: true })))
-    }
-
-    /// Sets up each force's law for this velocity update, and guesses its mode.
-    #[inline(always)]
-    fn prepare(&mut self) {
-        for tree in &self.trees {
-            for slot in &mut self.slots[tree.slots.clone()] {
-                slot.find_mean_velocity(tree, self.shared.step);
-                slot.prepare_joint(&self.shared);
-                slot.prepare_plane_contacts(&mut self.shared, tree.position.z);
-            }
-        }
+        vectorized!(self.outward_pass(lanes, Some(ModeCheck { stage, choose: true }), false))
     }
 
     /// Brings the positions up to the present, with speeds that have exactly the stored momentum.
     pub(crate) fn synchronize(&mut self) {
         vectorized!({
-            self.integrate_positions(self.shared.lag);
-            self.forward_kinematics();
-            self.project_momentum(R::one());
+            self.forward_kinematics(Some(self.shared.lag));
+            self.project_momentum(R::one(), false);
             self.shared.lag = R::zero();
         });
     }

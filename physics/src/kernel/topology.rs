@@ -1,8 +1,8 @@
 //! Which slots the loaded bodies use, and what each slot must compute.
 
 use super::slot::{Slot, TreeLanes};
-use super::{Kernel, LaneBody, Pair};
-use crate::math::{Mask, Real};
+use super::{Kernel, Pair};
+use crate::math::{MAX_LANES, Mask, Real};
 use crate::model::{Articulation, Compiled, Segment};
 use crate::state::SegmentState;
 
@@ -24,6 +24,35 @@ pub(super) struct Topology<R: Real> {
     pub any_ball: bool,
     pub any_slide: bool,
     pub any_pair: bool,
+    /// What each lane needs, of which the fields above are the most.
+    needs: Box<[Needs; MAX_LANES]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    dofs: u8,
+    stops: u8,
+    hinges: u8,
+    ground_contacts: u8,
+    ball: bool,
+    slide: bool,
+    pair: bool,
+}
+
+impl Needs {
+    fn of(segment: &Segment) -> Self {
+        let dofs = segment.dofs.len() as u8;
+        let last_stop = segment.dofs.iter().rposition(|dof| dof.stops.is_some());
+        Self {
+            dofs,
+            stops: last_stop.map_or(0, |last| last as u8 + 1),
+            hinges: if segment.articulation == Articulation::Hinges { dofs } else { 0 },
+            ground_contacts: segment.solid.map_or(0, |solid| solid.ground_contacts() as u8),
+            ball: segment.articulation == Articulation::Ball,
+            slide: segment.articulation == Articulation::Slide,
+            pair: segment.solid.is_some_and(|solid| solid.in_a_pair),
+        }
+    }
 }
 
 impl<R: Real> Kernel<R> {
@@ -40,107 +69,120 @@ impl<R: Real> Kernel<R> {
             let missing = tree.segments.len().saturating_sub(end - self.trees[index].slots.start);
             if missing > 0 {
                 let mut padding = Slot::default();
+                padding.topology.tree = index;
                 for lane in 0..R::LANES {
                     padding.set(lane, &Segment::default(), &SegmentState::default(), 1.0);
                 }
-                self.slots.splice(end..end, std::iter::repeat_n(padding, missing));
+                self.insert_slots(end, missing, padding);
                 self.trees[index + 1..].iter_mut().for_each(|later| later.slots.start += missing);
-                let held = self.bodies.iter_mut().flatten().flat_map(|body| &mut body.slots);
-                held.filter(|slot| **slot >= end).for_each(|slot| *slot += missing);
             }
         }
     }
 
-    /// Works out, from the bodies, which slots are in use and what each must do.
-    pub(super) fn rebuild_topology(&mut self) {
-        for slot in &mut self.slots {
-            let Topology { mut parents, mut children, .. } = std::mem::take(&mut slot.topology);
-            parents.clear();
-            children.clear();
-            slot.topology = Topology { parents, children, ..Topology::default() };
+    fn insert_slots(&mut self, at: usize, count: usize, padding: Slot<R>) {
+        let shift = |slot: &mut usize| *slot += if *slot >= at { count } else { 0 };
+        for Slot { topology, .. } in &mut self.slots {
+            topology.parents.iter_mut().for_each(|(parent, _)| shift(parent));
+            topology.children.iter_mut().for_each(|(child, _)| shift(child));
         }
-        self.trees.iter_mut().for_each(|tree| tree.slots.end = tree.slots.start + 1);
-        (self.any_water, self.any_spring) = (false, false);
-        self.any_rough = self.slots.iter().any(|slot| !slot.patches.all.is_empty());
-        self.shared.any_explicit = self.shared.explicit.any();
-
-        for (lane, body) in self.bodies.iter_mut().enumerate() {
-            let Some(LaneBody { model, slots, parents, .. }) = body else { continue };
-            let model = &*model.0;
-            self.any_water |= model.world.water.is_some();
-            self.any_spring |= !model.springs.is_empty();
-            parents.resize(self.slots.len(), None);
-            for (index, (lanes, tree)) in self.trees.iter_mut().zip(&model.trees).enumerate() {
-                lanes.slots.end = lanes.slots.end.max(lanes.slots.start + tree.segments.len());
-                for (segment, &slot) in model
-                    .segments
-                    .iter()
-                    .zip(&*slots)
-                    .take(tree.segments.end)
-                    .skip(tree.segments.start)
-                {
-                    let parent = segment.parent.map(|parent| slots[parent]);
-                    parents[slot] = parent;
-                    self.slots[slot].topology.include(lane, index, parent, segment);
-                }
-            }
+        self.pairs.iter_mut().flat_map(|it| [&mut it.earlier, &mut it.later]).for_each(shift);
+        for body in self.bodies.iter_mut().flatten() {
+            body.slots.iter_mut().for_each(shift);
+            body.inputs.iter_mut().for_each(|input| shift(&mut input.slot));
+            body.parents.iter_mut().flatten().for_each(shift);
+            let at = at.min(body.parents.len());
+            body.parents.splice(at..at, std::iter::repeat_n(None, count));
         }
+        self.commands.splice(at..at, std::iter::repeat_n(Default::default(), count));
+        self.slots.splice(at..at, std::iter::repeat_n(padding, count));
+    }
 
-        for child in (0..self.slots.len()).rev() {
-            let (earlier, rest) = self.slots.split_at_mut(child);
-            for &(parent, lanes) in &rest[0].topology.parents {
-                let mut weight = R::default();
-                super::lanes_of(lanes.bits()).for_each(|lane| weight.set(lane, 1.0));
-                earlier[parent].topology.children.push((child, weight));
-            }
+    /// Adds a lane's body to the slots that it uses. No other lane's is looked at.
+    pub(super) fn attach(&mut self, lane: usize) {
+        let Some(body) = &mut self.bodies[lane] else { return };
+        body.parents.resize(self.slots.len(), None);
+        for (segment, &slot) in body.model.0.segments.iter().zip(&body.slots) {
+            self.slots[slot].topology.set_needs(lane, Needs::of(segment));
+            let Some(parent) = segment.parent.map(|parent| body.slots[parent]) else { continue };
+            body.parents[slot] = Some(parent);
+            let parents = &mut self.slots[slot].topology.parents;
+            entry(parents, parent).set(lane, true);
+            entry(&mut self.slots[parent].topology.children, slot).set(lane, 1.0);
         }
     }
 
-    pub(super) fn list_pairs(&mut self) {
-        self.pairs.clear();
-        for (lane, body) in self.bodies.iter().enumerate() {
-            let Some(LaneBody { model, slots, .. }) = body else { continue };
-            let pair = |&[a, b]: &[usize; 2]| Pair {
-                earlier: slots[a],
-                later: slots[b],
-                lanes: 1 << lane,
-            };
-            self.pairs.extend(model.0.pairs.iter().map(pair));
+    /// The reverse of [`Self::attach`] and [`Self::attach_pairs`].
+    pub(super) fn detach(&mut self, lane: usize, slots: &[usize]) {
+        for &slot in slots {
+            let topology = &mut self.slots[slot].topology;
+            topology.set_needs(lane, Needs::default());
+            topology.parents.retain_mut(|(_, lanes)| {
+                lanes.set(lane, false);
+                lanes.any()
+            });
+            topology.children.retain_mut(|(_, weight)| {
+                weight.set(lane, 0.0);
+                (0..R::LANES).any(|lane| weight.get(lane) > 0.0)
+            });
         }
-        // A stable sort merges the lanes' runs, which are each in this order already.
+        self.pairs.retain_mut(|pair| {
+            pair.lanes &= !(1 << lane);
+            pair.lanes != 0
+        });
+    }
+
+    pub(super) fn attach_pairs(&mut self, lane: usize) {
+        let Some(body) = &self.bodies[lane] else { return };
+        self.pairs.extend(body.model.0.pairs.iter().map(|&[a, b]| Pair {
+            earlier: body.slots[a],
+            later: body.slots[b],
+            lanes: 1 << lane,
+        }));
+        // A stable sort merges the two runs, which are each in this order already.
         self.pairs.sort_by_key(|pair| (pair.later, pair.earlier));
         self.pairs.dedup_by(|next, kept| {
             let same = (next.later, next.earlier) == (kept.later, kept.earlier);
             kept.lanes |= if same { next.lanes } else { 0 };
             same
         });
-        for slot in self.pairs.iter().flat_map(|pair| [pair.earlier, pair.later]) {
-            self.slots[slot].topology.any_pair = true;
+    }
+
+    /// Finds the slots and stages that some lane needs.
+    pub(super) fn find_extent(&mut self) {
+        for tree in &mut self.trees {
+            tree.slots.end = tree.slots.start + 1;
         }
+        (self.any_water, self.any_spring, self.any_rough) = (false, false, false);
+        for model in self.bodies.iter().flatten().map(|body| &*body.model.0) {
+            self.any_water |= model.world.water.is_some();
+            self.any_spring |= !model.springs.is_empty();
+            self.any_rough |= model.world.terrain().is_some();
+            for (lanes, tree) in self.trees.iter_mut().zip(&model.trees) {
+                lanes.slots.end = lanes.slots.end.max(lanes.slots.start + tree.segments.len());
+            }
+        }
+        self.shared.any_explicit = self.shared.explicit.any();
     }
 }
 
+/// The value of a slot in a list that is kept with the last slot first.
+fn entry<T: Default>(list: &mut Vec<(usize, T)>, slot: usize) -> &mut T {
+    let at = list.partition_point(|&(other, _)| other > slot);
+    if list.get(at).is_none_or(|&(other, _)| other != slot) {
+        list.insert(at, (slot, T::default()));
+    }
+    &mut list[at].1
+}
+
 impl<R: Real> Topology<R> {
-    fn include(&mut self, lane: usize, tree: usize, parent: Option<usize>, segment: &Segment) {
-        self.tree = tree;
-        if let Some(parent) = parent {
-            let known = self.parents.iter().position(|&(slot, _)| slot == parent);
-            let index = known.unwrap_or_else(|| {
-                self.parents.push((parent, R::Mask::default()));
-                self.parents.len() - 1
-            });
-            self.parents[index].1.set(lane, true);
-        }
-        self.dofs = self.dofs.max(segment.dofs.len());
-        let last_stop = segment.dofs.iter().rposition(|dof| dof.stops.is_some());
-        self.stops = self.stops.max(last_stop.map_or(0, |last| last + 1));
-        self.ground_contacts =
-            self.ground_contacts.max(segment.solid.map_or(0, |solid| solid.ground_contacts()));
-        match segment.articulation {
-            Articulation::Weld => {}
-            Articulation::Hinges => self.hinges = self.hinges.max(segment.dofs.len()),
-            Articulation::Ball => self.any_ball = true,
-            Articulation::Slide => self.any_slide = true,
-        }
+    fn set_needs(&mut self, lane: usize, needs: Needs) {
+        self.needs[lane] = needs;
+        let all = &self.needs[..R::LANES];
+        let most = |need: fn(&Needs) -> u8| all.iter().map(need).max().unwrap_or(0).into();
+        (self.dofs, self.stops) = (most(|it| it.dofs), most(|it| it.stops));
+        (self.hinges, self.ground_contacts) = (most(|it| it.hinges), most(|it| it.ground_contacts));
+        self.any_ball = all.iter().any(|it| it.ball);
+        self.any_slide = all.iter().any(|it| it.slide);
+        self.any_pair = all.iter().any(|it| it.pair);
     }
 }

@@ -66,8 +66,8 @@ macro_rules! lanes {
             #[inline(always)]
             #[allow(unsafe_code, unused_unsafe)]
             fn token() -> $set {
-                // SAFETY: `Narrow` uses only its target's baseline instructions, and `Wide` is
-                // used only by `Batch::new`, after `Wide::is_supported`.
+                // SAFETY: `Narrow` uses only its target's baseline instructions, and the others
+                // are made only by `Backend`, after their `is_supported`.
                 unsafe { $token }
             }
         }
@@ -208,12 +208,20 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn only(self, mask: $mask_name) -> Self {
+                // AVX-512 keeps its masks as bits, and has a select that costs nothing.
+                if $count == 16 {
+                    return Self::select(mask, self, Self::zero());
+                }
                 Self(SimdFloat::from_bits(self.0.to_bits() & mask.lanes()))
             }
 
             // By bits, because a select here becomes a masked store, which is slow on AMD.
             #[inline(always)]
             fn update(&mut self, mask: $mask_name, new: Self) {
+                if $count == 16 {
+                    *self = Self::select(mask, new, *self);
+                    return;
+                }
                 let old = self.0.to_bits();
                 self.0 = SimdFloat::from_bits(old ^ ((old ^ new.0.to_bits()) & mask.lanes()));
             }
@@ -276,6 +284,28 @@ lanes!(
 impl Wide {
     pub(crate) fn is_supported() -> bool {
         fearless_simd::Level::new().as_avx2().is_some()
+    }
+}
+
+#[cfg(all(target_arch = "x86_64", not(feature = "emulate-avx512")))]
+type WidestSet = fearless_simd::Avx512;
+#[cfg(all(target_arch = "x86_64", feature = "emulate-avx512"))]
+type WidestSet = fearless_simd::Avx2;
+
+#[cfg(target_arch = "x86_64")]
+lanes!(
+    /// Sixteen lanes, on processors with AVX-512.
+    Widest, WidestMask, 16, f32x16, mask32x16, WidestSet, WidestSet::assume_supported(), inline(always)
+);
+
+#[cfg(target_arch = "x86_64")]
+impl Widest {
+    pub(crate) fn is_supported() -> bool {
+        if cfg!(feature = "emulate-avx512") {
+            Wide::is_supported()
+        } else {
+            fearless_simd::Level::new().as_avx512().is_some()
+        }
     }
 }
 

@@ -12,12 +12,15 @@ mod vector;
 
 pub(crate) use lanes::Narrow;
 #[cfg(target_arch = "x86_64")]
-pub(crate) use lanes::Wide;
+pub(crate) use lanes::{Wide, Widest};
 pub(crate) use ldl::Ldl;
 pub(crate) use real::{Mask, Real};
 pub(crate) use rows::Rows;
 pub(crate) use spatial::{Force, Motion, SpatialInertia};
 pub(crate) use vector::{Mat3, Quat, Sym3, Vec3};
+
+/// The most lanes that any number has.
+pub(crate) const MAX_LANES: usize = 16;
 
 /// `for $index in $from..$to`, with `$to` at most 6, as straight code. The optimiser leaves large
 /// or triangular loops rolled, and then keeps their arrays in memory.

@@ -293,6 +293,7 @@ impl Builder<'_> {
                 moves,
                 ground_friction: ground.map(|ground| ground.friction.max(shape.friction)),
                 on_terrain: self.model.world.terrain().is_some(),
+                in_a_pair: false,
             });
             self.filters[index] = shape.filter;
         }
@@ -325,6 +326,9 @@ impl Builder<'_> {
                 let others = model.links[b].segments.clone().filter(meets).filter(solid);
                 model.pairs.extend(others.map(|other| [one.min(other), one.max(other)]));
             }
+        }
+        for &segment in model.pairs.as_flattened() {
+            model.segments[segment].solid.iter_mut().for_each(|solid| solid.in_a_pair = true);
         }
         model.pairs.sort_unstable_by_key(|&[earlier, later]| (later, earlier));
         self.model

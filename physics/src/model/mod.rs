@@ -3,6 +3,7 @@
 pub(crate) mod check;
 mod compile;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,6 +29,26 @@ impl Model {
         let compiled = compile::compile(body, world);
         check::masses(body, &compiled)?;
         Ok(Self(Arc::new(compiled)))
+    }
+
+    /// Sort by this before [`Batch::run`](crate::Batch::run). It puts the costliest models first, and
+    /// side by side those whose steps need the same work.
+    pub fn batch_key(&self) -> impl Ord + Clone + Send + Sync + use<> {
+        let Compiled { trees, segments, world, .. } = &*self.0;
+        let stages = (world.terrain().is_some(), world.water.is_some(), world.ground.is_some());
+        let sizes: Vec<usize> = trees.iter().map(|tree| tree.segments.len()).collect();
+        let work = |it: &Segment| {
+            let points = it.solid.map_or(0, |solid| solid.ground_contacts());
+            (it.dofs.len(), it.articulation as u8, points)
+        };
+        let parents: Vec<_> = segments.iter().map(|it| it.parent).collect();
+        Reverse((
+            stages,
+            segments.len(),
+            sizes,
+            parents,
+            segments.iter().map(work).collect::<Vec<_>>(),
+        ))
     }
 
     /// How many numbers `qpos` has.
@@ -130,6 +151,8 @@ pub(crate) struct SolidSpec {
     pub ground_friction: Option<f64>,
     /// Whether that ground is rough.
     pub on_terrain: bool,
+    /// Whether it may touch another solid.
+    pub in_a_pair: bool,
 }
 
 impl SolidSpec {
@@ -157,17 +180,33 @@ pub(crate) struct Dof {
 }
 
 /// An actuator, as its joint feels it:
-/// torque = `gain` × control + `offset` − `stiffness` × position − `damping` × speed.
+/// torque = command − `stiffness` × position − `damping` × speed.
 #[derive(Debug)]
 pub(crate) struct Motor {
     pub segment: usize,
     pub dof: usize,
-    pub control_range: [f64; 2],
-    pub gain: f64,
-    pub offset: f64,
+    pub input: ControlMap,
     pub stiffness: f64,
     pub damping: f64,
     pub torque_range: [f64; 2],
+}
+
+/// command = `gain` × the control, clamped to `range`, + `offset`
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ControlMap {
+    range: [f64; 2],
+    gain: f64,
+    offset: f64,
+}
+
+impl ControlMap {
+    /// A control that is not a number stays so.
+    #[inline(always)]
+    pub(crate) fn command(&self, control: f64) -> f64 {
+        let [low, high] = self.range;
+        let control = if low > control { low } else { control };
+        self.gain * if high < control { high } else { control } + self.offset
+    }
 }
 
 impl Motor {
@@ -182,40 +221,30 @@ impl Motor {
         Self {
             segment,
             dof,
-            control_range,
-            gain: gear * force_per_control,
-            offset: -gear * gear * kp * reference,
+            input: ControlMap {
+                range: control_range,
+                gain: gear * force_per_control,
+                offset: -gear * gear * kp * reference,
+            },
             stiffness: gear * gear * kp,
             damping: gear * gear * kv,
             torque_range: [(gear * least).min(gear * most), (gear * least).max(gear * most)],
         }
     }
 
-    /// The torque that a control asks for at the rest pose.
-    #[inline]
-    pub(crate) fn command(&self, control: f64) -> f64 {
-        let [low, high] = self.control_range;
-        let control = if control < low {
-            low
-        } else if control > high {
-            high
-        } else {
-            control
-        };
-        self.gain * control + self.offset
-    }
-
     /// The most torque with which it can press on a stop; without any range, that of a control of
     /// 1.
     fn strength(&self) -> f64 {
         let widest = |[low, high]: [f64; 2]| high.max(-low);
-        let (control, limit) = (widest(self.control_range), widest(self.torque_range));
+        let (control, limit) = (widest(self.input.range), widest(self.torque_range));
         let asked = if control.is_finite() {
-            control * self.gain.abs() + self.stiffness
+            control * self.input.gain.abs() + self.stiffness
         } else {
             f64::INFINITY
         };
-        Some(asked.min(limit)).filter(|strength| strength.is_finite()).unwrap_or(self.gain.abs())
+        Some(asked.min(limit))
+            .filter(|strength| strength.is_finite())
+            .unwrap_or(self.input.gain.abs())
     }
 }
 

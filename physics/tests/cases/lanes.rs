@@ -1,9 +1,11 @@
 //! A body's motion depends on nothing but the body.
 
+use std::cell::RefCell;
+
 use sphyl_physics::glam::{DQuat, DVec3};
 use sphyl_physics::{
-    Actuator, Backend, Batch, Body, ContactModel, Diagnostics, Drive, Episode, Geometry, Joint,
-    JointKind, Lane, Link, Model, Next, Pose, Shape, Simulation, State, World,
+    Actuator, Backend, Batch, Body, ContactModel, Diagnostics, Drive, Episode, Faces, Geometry,
+    Joint, JointKind, Lane, Link, Model, Next, Pose, Shape, Simulation, State, World,
 };
 
 use crate::scenes::{
@@ -12,6 +14,7 @@ use crate::scenes::{
 use crate::terrain::bumpy;
 
 /// Closed loop, so that the sensors are held to the same standard.
+#[derive(Clone)]
 struct ClosedLoop {
     model: Model,
     step: f64,
@@ -180,4 +183,100 @@ fn the_lanes_follow_the_reference_through_contacts_between_parts() {
         let error = errors[(share * (errors.len() - 1) as f64) as usize];
         assert!(error < most, "the {share} quantile of the errors is {error} m");
     }
+}
+
+/// Takes a few ticks of a [`ClosedLoop`], and then goes back in the queue.
+struct Sliced {
+    episode: ClosedLoop,
+    suspended: Option<(State, u32)>,
+    ticks_left: u32,
+}
+
+impl Episode for Sliced {
+    type Outcome = Result<(State, Diagnostics, bool), Self>;
+
+    fn start(&mut self) -> (Model, State, f64) {
+        let (model, rest, step) = self.episode.start();
+        (model, self.suspended.as_ref().map_or(rest, |(state, _)| state.clone()), step)
+    }
+
+    fn advance(&mut self, lane: &mut Lane<'_>) -> Next<Self::Outcome> {
+        if let Some((_, steps)) = self.suspended.take() {
+            return Next::Steps(steps);
+        }
+        match self.episode.advance(lane) {
+            Next::Done(outcome) => Next::Done(Ok(outcome)),
+            Next::Steps(steps) if self.ticks_left == 0 => {
+                let (episode, suspended) = (self.episode.clone(), Some((lane.suspend(), steps)));
+                Next::Done(Err(Self { episode, suspended, ticks_left: 3 }))
+            }
+            Next::Steps(steps) => {
+                self.ticks_left -= 1;
+                Next::Steps(steps)
+            }
+        }
+    }
+}
+
+/// The queue runs dry and fills again, so sixteen lanes also go to eight and back.
+#[test]
+fn a_suspended_episode_goes_on_as_if_unbroken() {
+    let mut unbroken = Vec::new();
+    let numbered = || mixed_episodes().into_iter().enumerate();
+    Batch::new(Backend::Widest).run(numbered(), |index, outcome| unbroken.push((index, outcome)));
+    unbroken.sort_by_key(|&(index, _)| index);
+
+    let sliced = |(index, episode)| (index, Sliced { episode, suspended: None, ticks_left: 12 });
+    let mut held_back: Vec<_> = numbered().map(sliced).collect();
+    let queue = RefCell::new(held_back.split_off(27));
+    let (mut batch, mut ended) = (Batch::new(Backend::Widest), 0);
+    batch.run(std::iter::from_fn(|| queue.borrow_mut().pop()), |index, outcome| match outcome {
+        Ok(outcome) => {
+            assert!(outcome == unbroken[index].1, "body {index} moved differently");
+            queue.borrow_mut().append(&mut held_back);
+            ended += 1;
+        }
+        Err(rest) => queue.borrow_mut().insert(0, (index, rest)),
+    });
+    assert_eq!(ended, 30);
+}
+
+#[test]
+fn usage_counts_empty_lanes_and_padding() {
+    let mut batch = Batch::new(Backend::Widest);
+    for (lane, parts) in [(0, 3), (2, 7)] {
+        let model = Model::new(&creature(1, parts, 1e3), &World::land()).unwrap();
+        batch.load(lane, &model, &model.rest_state(), STEP);
+    }
+    batch.step();
+    batch.unload(2);
+    batch.step();
+    let (usage, lanes) = (batch.usage(), batch.lanes() as u64);
+    assert_eq!((usage.lane_steps, usage.busy_lane_steps), (2 * lanes, 3));
+    assert_eq!((usage.part_steps, usage.busy_part_steps), ((7 + 3) * lanes, 3 + 7 + 3));
+}
+
+#[test]
+fn bulk_reads_give_what_single_ones_do() {
+    let mut run = Run::new(&creature(4, 9, 1e4), &World::land());
+    let dofs: Vec<_> = (0..9).flat_map(|link| [(link, 2), (link, 0)]).collect();
+    let (mut positions, mut faces) = ([0.0; 18], [Faces::default(); 7]);
+    let (mut poses, mut contacts, mut touched) = ([Pose::IDENTITY; 7], Vec::new(), 0);
+    for _ in 0..60 {
+        run.drive(1.0 / 30.0, 1.5);
+        let lane = run.lane();
+        lane.read_joint_positions(&dofs, &mut positions);
+        lane.read_touched_faces(2, &mut faces);
+        lane.read_link_poses(2, &mut poses);
+        lane.read_contacts(&mut contacts);
+        assert!(dofs.iter().map(|&(link, dof)| lane.joint_position(link, dof)).eq(positions));
+        assert!((2..9).map(|link| lane.touched_faces(link)).eq(faces));
+        assert!((2..9).map(|link| lane.link_pose(link)).eq(poses));
+        for (link, faces) in (2..).zip(faces) {
+            let is_pressed = contacts.iter().any(|it| it.link == link || it.other == Some(link));
+            assert_eq!(faces.is_empty(), !is_pressed);
+            touched += u32::from(is_pressed);
+        }
+    }
+    assert!(touched > 20);
 }

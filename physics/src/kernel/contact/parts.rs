@@ -7,7 +7,7 @@ use crate::collide::{Manifold, Solid};
 use crate::kernel::modes::Violations;
 use crate::kernel::slot::{Slot, TreeLanes};
 use crate::kernel::{Kernel, Pair, lanes_of};
-use crate::math::{Mask, Real};
+use crate::math::{Mask, Real, Vec3};
 use crate::model::GROUND_STIFFNESS;
 use crate::state::FrictionAnchor;
 
@@ -65,7 +65,6 @@ impl<R: Real> Kernel<R> {
         if self.pairs.is_empty() {
             return;
         }
-        self.find_swept_bounds();
         let (step, running) = (self.shared.step, self.shared.running.bits());
         let mut manifold = Manifold::default();
         for index in 0..self.pairs.len() {
@@ -92,29 +91,6 @@ impl<R: Real> Kernel<R> {
             let near = distance_squared.lt(reach * reach).bits() & pair.lanes & running;
             for lane in lanes_of(near) {
                 self.add_part_contacts(lane, pair, margin.get(lane), &mut manifold);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn find_swept_bounds(&mut self) {
-        let step = self.shared.step;
-        let (origin, residue) = (self.trees[0].position, self.trees[0].position_residue);
-        for tree in &self.trees {
-            let position = (tree.position - origin) + (tree.position_residue - residue);
-            for slot in &mut self.slots[tree.slots.clone()] {
-                if slot.topology.any_pair {
-                    let Slot { frame, bias, constants, bounds, .. } = slot;
-                    bounds.centre = position + frame.anchor + frame.arm;
-                    bounds.velocity = bias.mean_velocity.at(frame.arm);
-                    let turning =
-                        (bias.spin.length_squared() * constants.core.length_squared()).sqrt();
-                    bounds.swing = (turning + R::splat(SPECULATIVE_SPEED / 2.0)) * step;
-                    let travel = bounds.swing.plus(bounds.velocity.length_squared().sqrt(), step);
-                    // The extra covers rounding, so that no pair that is near is passed over.
-                    bounds.radius =
-                        (constants.core.x + constants.bounding_radius + travel).times(1.01);
-                }
             }
         }
     }
@@ -248,6 +224,19 @@ impl<R: Real> Kernel<R> {
 }
 
 impl<R: Real> Slot<R> {
+    /// `position` is the tree's, from the first tree's.
+    #[inline(always)]
+    pub(in crate::kernel) fn find_swept_bounds(&mut self, position: Vec3<R>, step: R) {
+        let Self { frame, bias, constants, bounds, .. } = self;
+        bounds.centre = position + frame.anchor + frame.arm;
+        bounds.velocity = bias.mean_velocity.at(frame.arm);
+        let turning = (bias.spin.length_squared() * constants.core.length_squared()).sqrt();
+        bounds.swing = (turning + R::splat(SPECULATIVE_SPEED / 2.0)) * step;
+        let travel = bounds.swing.plus(bounds.velocity.length_squared().sqrt(), step);
+        // The extra covers rounding, so that no pair that is near is passed over.
+        bounds.radius = (constants.core.x + constants.bounding_radius + travel).times(1.01);
+    }
+
     #[inline(always)]
     fn solid(&self, lane: usize) -> Solid {
         Solid {

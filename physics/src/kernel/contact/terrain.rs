@@ -206,6 +206,20 @@ impl<R: Real> TerrainPatches<R> {
         self.all.truncate(last.map_or(0, |last| last + 1));
     }
 
+    #[inline(never)]
+    pub(in crate::kernel) fn assemble(&mut self, any_explicit: bool) {
+        vectorized!({
+            let (mut inertia, mut impulse) = (SpatialInertia::default(), Force::default());
+            for patch in &self.all {
+                // An explicit contact has an impulse without pressing in the solve.
+                if patch.pressing || patch.near && any_explicit {
+                    patch.add_to(&mut inertia, &mut impulse);
+                }
+            }
+            (self.inertia, self.impulse) = (inertia, impulse);
+        });
+    }
+
     /// Those that remember anything.
     pub(in crate::kernel) fn state(
         &self,
@@ -225,8 +239,18 @@ impl<R: Real> TerrainPatches<R> {
 }
 
 impl<R: Real> Slot<R> {
+    #[inline(never)]
+    pub(in crate::kernel) fn prepare_patches(
+        &mut self,
+        shared: &mut Shared<R>,
+        terrain: &TerrainLanes<R>,
+        position: &Vec3<R>,
+    ) {
+        vectorized!(self.prepare_each_patch(shared, terrain, *position));
+    }
+
     #[inline(always)]
-    fn prepare_patches(
+    fn prepare_each_patch(
         &mut self,
         shared: &mut Shared<R>,
         terrain: &TerrainLanes<R>,
@@ -301,29 +325,6 @@ impl<R: Real> TerrainPatch<R> {
 
 /// Each stage is a function of its own, to stay out of the way of level ground's.
 impl<R: Real> Kernel<R> {
-    #[inline(never)]
-    pub(in crate::kernel) fn prepare_patches(&mut self) {
-        vectorized!(for tree in &self.trees {
-            for slot in &mut self.slots[tree.slots.clone()] {
-                slot.prepare_patches(&mut self.shared, &self.terrain, tree.position);
-            }
-        });
-    }
-
-    #[inline(never)]
-    pub(in crate::kernel) fn assemble_patches(&mut self) {
-        vectorized!(for Slot { patches, .. } in &mut self.slots {
-            let (mut inertia, mut impulse) = (SpatialInertia::default(), Force::default());
-            for patch in &patches.all {
-                // An explicit contact has an impulse without pressing in the solve.
-                if patch.pressing || patch.near && self.shared.any_explicit {
-                    patch.add_to(&mut inertia, &mut impulse);
-                }
-            }
-            (patches.inertia, patches.impulse) = (inertia, impulse);
-        });
-    }
-
     #[inline(never)]
     pub(in crate::kernel) fn check_patches(
         &mut self,
