@@ -160,8 +160,7 @@ fn prepare<'a>(path: &'a Path, args: &Args) -> anyhow::Result<Job<'a>> {
 fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     order.sort_by_cached_key(|&index| {
-        let body = &jobs[index].file.scene.body;
-        (Reverse((body.links.len(), jobs[index].schedule.steps())), body.tree_shape())
+        (jobs[index].file.model.batch_key(), Reverse(jobs[index].schedule.steps()))
     });
     let queue = Mutex::new(order.into_iter());
     let next_episode = || {

@@ -156,7 +156,7 @@ impl Body {
     }
 
     /// Each link's parent and degrees of freedom. A [`Batch`](crate::Batch) is fastest when its
-    /// bodies agree in this, so sort by it.
+    /// bodies agree in this; [`Model::batch_key`](crate::Model::batch_key) covers more.
     pub fn tree_shape(&self) -> Vec<(Option<usize>, usize)> {
         let freedom = |link: &Link| link.joints.iter().map(|it| it.kind.degrees_of_freedom()).sum();
         self.links.iter().map(|link| (link.parent, freedom(link))).collect()
