@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sphyl_evolve::{Control, Status, Trial, TrialPlan, run_trials};
+use sphyl_evolve::{Execution, Status, Trial, TrialPlan, run_trials};
 use sphyl_genome::{BRAIN_RATE, Colours, Phenotype};
 use sphyl_render::{FRAME_RATE, Frame, Recording, Rgb, Solid, distinct_colour};
 
@@ -64,7 +64,7 @@ pub(crate) fn record_trials(subjects: &[(&Phenotype, TrialPlan)]) -> Vec<Recordi
             }
         })
     });
-    let records = run_trials(trials.collect(), &Control::default());
+    let records = run_trials(trials.collect(), &Execution::default());
     let records = records.expect("nothing can stop these trials");
     let recordings = subjects.iter().zip(all_frames).zip(records);
     let recordings = recordings.map(|(((phenotype, plan), mut frames), record)| {

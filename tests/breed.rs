@@ -138,7 +138,7 @@ fn the_stored_journal_opens_and_a_damaged_one_is_left_alone() {
     sandbox.run("breed creatures --port 0 --out out").refuses(&["holds swarms"]);
     for (damaged, phrase) in [
         (stored.replacen("\"version\":1", "\"version\":2", 1), "format version 2"),
-        (stored.replacen("\"before\":0", "\"before\":7", 1), "line 3: there is no brood 7"),
+        (stored.replacen("\"before\":0", "\"before\":7", 1), "line 3: there is no set 7"),
         (stored.replacen("\"agents\":367", "\"agents\":9999", 1), "line 2: genome"),
         ("nonsense".into(), "not a breeding journal"),
     ] {

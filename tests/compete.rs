@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sphyl_evolve::{
-    AnyEncoding, Candidate, Config, Control, Creature, Evolution, Override, Status, Task, Trial,
-    judge,
+    AnyEncoding, Candidate, Config, Creature, Evolution, Execution, Override, Status, Task, Trial,
+    evaluate,
 };
 use sphyl_genome::{Encoding, Phenotype, stream};
 use sphyl_physics::glam::DVec3;
@@ -147,10 +147,10 @@ fn a_creature_that_blows_up_does_not_take_its_rival_with_it() {
     let rivals = [[fast.clone()], [slow.clone()]];
     let sides = [(&slow, &rivals[0]), (&fast, &rivals[1])];
     let candidates = sides.map(|(own, rival)| Candidate::new(own, &config, None).against(rival));
-    let judgements = judge(&candidates, &Control::default()).unwrap();
-    assert_eq!((judgements[1].status(), judgements[1].fitness), (Status::Unstable, 0.0));
-    assert_eq!(judgements[0].fitness, Task::Compete.fitness(&alone, &config.fitness));
-    assert!(judgements[0].fitness > 0.0);
+    let evaluations = evaluate(&candidates, &Execution::default()).unwrap();
+    assert_eq!((evaluations[1].status(), evaluations[1].fitness), (Status::Unstable, 0.0));
+    assert_eq!(evaluations[0].fitness, Task::Compete.fitness(&alone, &config.fitness));
+    assert!(evaluations[0].fitness > 0.0);
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn two_species_never_interbreed_and_survivors_are_scored_again() {
     let mut evolution = Evolution::new(arena(&small)).unwrap();
     let (mut known, mut rescored) = (BTreeMap::new(), 0);
     for _ in 0..5 {
-        evolution.advance(&Control::default());
+        evolution.advance(&Execution::default());
         let living = evolution.population();
         assert_eq!(living.len(), 20);
         for (place, one) in living.iter().enumerate() {
@@ -217,10 +217,10 @@ fn two_species_never_interbreed_and_survivors_are_scored_again() {
 fn a_fifth_survive_and_breed_in_proportion_to_their_fitness() {
     let config = settings(Config::sims(), &["population=100", "trial.duration=1"]);
     let mut evolution = Evolution::new(config).unwrap();
-    evolution.advance(&Control::default());
+    evolution.advance(&Execution::default());
     let survivors = evolution.population()[..20].to_vec();
     let total: f64 = survivors.iter().map(|one| one.score.fitness).sum();
-    evolution.advance(&Control::default());
+    evolution.advance(&Execution::default());
     let (old, born): (Vec<_>, Vec<_>) =
         evolution.population().into_iter().partition(|one| one.generation == 0);
     assert_eq!(old, survivors);
@@ -236,7 +236,7 @@ fn the_sims_preset_takes_every_task() {
     for task in ["swim", "walk", "jump", "follow-swim", "follow-walk", "compete"] {
         let small = [&format!("task={task}"), "population=24", "trial.duration=1"];
         let mut evolution = Evolution::new(settings(Config::sims(), &small)).unwrap();
-        let rows = [(); 2].map(|()| evolution.advance(&Control::default()).unwrap());
+        let rows = [(); 2].map(|()| evolution.advance(&Execution::default()).unwrap());
         assert!(rows[1].totals.evaluations > 24 && rows[1].totals.unstable == 0, "{task}");
     }
 }

@@ -1,5 +1,7 @@
 //! Takes a run's binary files apart, and puts them together again with the right checksums.
 
+use serde_json::Value;
+
 use crate::sandbox::Sandbox;
 
 /// A checkpoint, as docs/formats.md lays it out.
@@ -8,7 +10,7 @@ pub(crate) struct Checkpoint {
     pub(crate) header: Vec<u8>,
     pub(crate) config: Vec<u8>,
     pub(crate) state: Vec<u8>,
-    logs: [Vec<u8>; 2],
+    pub(crate) logs: [Vec<u8>; 2],
 }
 
 /// An ancestry file.
@@ -17,7 +19,7 @@ pub(crate) struct AncestryLog {
     pub(crate) entries: Vec<Vec<u8>>,
 }
 
-fn crc32(bytes: &[u8]) -> [u8; 4] {
+pub(crate) fn crc32(bytes: &[u8]) -> [u8; 4] {
     let shift = |sum: u32, _: u8| (sum >> 1) ^ ((sum & 1) * 0xEDB8_8320);
     let add = |sum: u32, byte: &u8| (0..8).fold(sum ^ u32::from(*byte), shift);
     (!bytes.iter().fold(u32::MAX, add)).to_le_bytes()
@@ -27,7 +29,23 @@ fn cut(bytes: &mut &[u8], length: usize) -> Vec<u8> {
     bytes.split_off(..length).unwrap().to_vec()
 }
 
+/// The text of a string in bincode, whose length takes 1, 3 or 5 bytes.
+pub(crate) fn unwrap_string(bytes: &[u8]) -> &[u8] {
+    &bytes[1 + 2 * usize::from(bytes[0].saturating_sub(250))..]
+}
+
+pub(crate) fn wrap_string(text: &[u8]) -> Vec<u8> {
+    [&[252][..], &(text.len() as u32).to_le_bytes(), text].concat()
+}
+
 impl Checkpoint {
+    /// Changes a state of format version 2.
+    pub(crate) fn edit_state(&mut self, edit: impl FnOnce(&mut Value)) {
+        let mut state = serde_json::from_slice(unwrap_string(&self.state)).unwrap();
+        edit(&mut state);
+        self.state = wrap_string(state.to_string().as_bytes());
+    }
+
     pub(crate) fn split(mut bytes: &[u8]) -> Self {
         let header = cut(&mut bytes, 16);
         let mut section = || {

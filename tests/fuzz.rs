@@ -5,12 +5,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use sphyl_evolve::{AnyEncoding, Config, Control, Creature, PRESETS, Run, RunFolder, Task, Trial};
+use sphyl_evolve::{
+    AnyEncoding, Config, Creature, Execution, PRESETS, Run, RunFolder, Task, Trial,
+};
 use sphyl_genome::framsticks::pool;
 use sphyl_genome::{Encoding, stream};
 use sphyl_physics::{Backend, Batch, Model, mjcf};
 
-use crate::forgery::{AncestryLog, Checkpoint};
+use crate::forgery::{AncestryLog, Checkpoint, unwrap_string, wrap_string};
 use crate::sandbox::{Sandbox, repository_file};
 
 const NUMBERS: &str = "0 -0.0 1 -1 2 3 0.5 0.01 10 64 256 1e-9 1e-300 5e-324 1e6 1e12 -1e12 1e308 \
@@ -253,16 +255,30 @@ fn checkpoints() {
         sandbox.tiny_run(arguments);
         sandbox.bytes("run/checkpoint.bin")
     });
+    let stored = ["islands-framsticks", "map-elites-biomorph", "steady-state-golem"];
+    let stored = stored.map(|name| {
+        sandbox.bytes(&repository_file(&format!("tests/fixtures/runs-v1/{name}/checkpoint.bin")))
+    });
+    let seeds = [&seeds[..], &stored].concat();
     let spoil = |seed: &[u8], dice: &mut Dice| {
         let mut checkpoint = Checkpoint::split(seed);
-        spoil_binary(&mut checkpoint.state, dice);
+        match checkpoint.header[8] {
+            1 => spoil_binary(&mut checkpoint.state, dice),
+            _ => {
+                checkpoint.state = wrap_string(&spoil_text(unwrap_string(&checkpoint.state), dice))
+            }
+        }
         checkpoint.join()
     };
-    fuzz(90, &seeds, spoil, |case| {
+    fuzz(135, &seeds, spoil, |case| {
         let sandbox = Sandbox::new();
         sandbox.write("checkpoint.bin", case);
-        let resumed = Run::resume(&sandbox.path(""), Some(3));
-        let ended = resumed.and_then(|run| run.evolve(&Control::default(), |_| {}));
+        let config = Config::from_toml(
+            &String::from_utf8_lossy(&Checkpoint::split(case).config),
+            Path::new(""),
+        );
+        let resumed = Run::resume(&sandbox.path(""), Some(config.unwrap().generations + 1));
+        let ended = resumed.and_then(|run| run.evolve(&Execution::default(), |_| {}));
         ended.map_err(|error| assert!(error.is_bad_input(), "{error}")).is_ok()
     });
 }
@@ -270,14 +286,24 @@ fn checkpoints() {
 #[test]
 fn ancestry() {
     let sandbox = Sandbox::new();
-    for arguments in ["--task compete", "--preset framsticks", "--preset biomorph"] {
-        sandbox.tiny_run(arguments);
+    let stored = repository_file("tests/fixtures/runs-v1/age-fitness-compete");
+    for arguments in ["--task compete", "--preset framsticks", "--preset biomorph", ""] {
+        match arguments {
+            "" => sandbox.copy(&stored, "run"),
+            _ => sandbox.tiny_run(arguments),
+        }
         let run = RunFolder::open(&sandbox.path("run")).unwrap();
         let settings = run.config().unwrap();
         let spoil = |seed: &[u8], dice: &mut Dice| {
             let mut log = AncestryLog::split(seed);
             let index = dice.below(log.entries.len());
-            spoil_binary(&mut log.entries[index], dice);
+            match (log.header[8], &mut log.entries[index]) {
+                (2, entry) if entry[0] == 0 => {
+                    let individual = spoil_text(unwrap_string(&entry[1..]), dice);
+                    entry.splice(1.., wrap_string(&individual));
+                }
+                (_, entry) => spoil_binary(entry, dice),
+            }
             log.join()
         };
         fuzz(150, &[sandbox.bytes("run/ancestry.bin")], spoil, |case| {

@@ -149,21 +149,11 @@ fn a_huge_or_endless_file_is_not_read_to_its_end() {
     }
 }
 
-/// Where a state has the first stick of its champion's genotype, and that genotype's length.
-fn find_genotype(sandbox: &Sandbox, state: &[u8]) -> (usize, std::ops::Range<usize>) {
-    let champion = sandbox.json("run/best.json");
-    let genotype = champion["genome"]["framsticks"].as_str().unwrap();
-    let start = state.windows(genotype.len()).position(|it| it == genotype.as_bytes()).unwrap();
-    let width = if genotype.len() <= 250 { 1 } else { 3 };
-    (start + genotype.find('X').unwrap(), start - width..start)
-}
-
 #[test]
 fn a_forged_checkpoint_is_refused_and_nothing_is_changed() {
     let sandbox = Sandbox::new();
     sandbox.tiny_run("--preset framsticks");
     let good = sandbox.bytes("run/checkpoint.bin");
-    let (stick, length) = find_genotype(&sandbox, &Checkpoint::split(&good).state);
     let refuse = |cause: &str, forge: &dyn Fn(&mut Checkpoint)| {
         let mut checkpoint = Checkpoint::split(&good);
         forge(&mut checkpoint);
@@ -172,22 +162,26 @@ fn a_forged_checkpoint_is_refused_and_nothing_is_changed() {
         capped(&sandbox, "resume run --generations 3").refuses(&["checkpoint.bin", cause]);
         assert!(before == sandbox.files("run"));
     };
-    refuse("needs a newer sphyl", &|it| it.header[8] = 2);
-    refuse("`sphyl evolve --from run` starts a new run", &|it| it.header[12] = 0);
+    refuse("needs a newer sphyl", &|it| it.header[8] = 3);
     refuse("lengths of its sections", &|it| it.header.push(0));
-    refuse("impossible age", &|it| it.state[0] = 0);
-    refuse("does not fit its settings", &|it| it.state[0] = 200);
-    // The count of births follows the count of generations.
-    refuse("does not fit its settings", &|it| {
-        drop(it.state.splice(1..2, *b"\xFD\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"));
-    });
+    refuse("impossible age", &|it| it.edit_state(|state| state["generations"] = json!(0)));
+    for (count, number) in [("generations", 200), ("births", u64::MAX)] {
+        refuse("does not fit its settings", &|it| {
+            it.edit_state(|state| state[count] = json!(number))
+        });
+    }
     refuse("does not fit its settings", &|it| {
         let text = String::from_utf8_lossy(&it.config).replace("\"age-fitness\"", "\"islands\"");
         it.config = text.into_bytes();
     });
-    refuse("damaged (individual", &|it| it.state[stick] = b'Y');
-    // A genotype of 4 GB.
-    refuse("malformed", &|it| drop(it.state.splice(length.clone(), *b"\xFC\0\0\0\xFF")));
+    refuse("damaged (individual", &|it| {
+        it.edit_state(|state| state["champion"]["genome"]["framsticks"] = json!("Y"));
+    });
+    // A string of 4 GB, in each version of the format.
+    refuse("malformed", &|it| it.state = b"\xFC\0\0\0\xFF".into());
+    refuse("malformed", &|it| {
+        (it.header[8], it.state) = (1, b"\0\0\0\x01\x01\x04\xFC\0\0\0\xFF".into());
+    });
 }
 
 #[test]
@@ -198,13 +192,13 @@ fn a_forged_ancestor_is_not_bred_from() {
     let mut log = AncestryLog::split(&sandbox.bytes("run/ancestry.bin"));
     let first = RunFolder::open(&sandbox.path("run")).unwrap().ancestry().unwrap();
     let Genome::Framsticks(genome) = &*first.champions()[0].genome else { panic!("sticks") };
-    let (genotype, entry) = (genome.text().as_bytes(), &mut log.entries[0]);
+    let (genotype, entry) = (genome.text().lines().next().unwrap().as_bytes(), &mut log.entries[0]);
     let start = entry.windows(genotype.len()).position(|it| it == genotype).unwrap();
     entry[start] = b'Y';
     sandbox.write("run/ancestry.bin", log.join());
     capped(&sandbox, "mutate run@0").refuses(&["ancestry.bin is damaged"]);
 
-    log.header[8] = 2;
+    log.header[8] = 3;
     sandbox.write("run/ancestry.bin", log.join());
     capped(&sandbox, "eval run@0").refuses(&["ancestry.bin", "needs a newer sphyl"]);
 }

@@ -49,6 +49,13 @@ impl Sandbox {
         files
     }
 
+    /// Copies every file of one folder into another.
+    pub(crate) fn copy(&self, from: &str, to: &str) {
+        self.files(from)
+            .iter()
+            .for_each(|(name, bytes)| self.write(&format!("{to}/{name}"), bytes));
+    }
+
     #[track_caller]
     pub(crate) fn assert_same_files(&self, a: &str, b: &str) {
         let (files, others) = (self.files(a), self.files(b));

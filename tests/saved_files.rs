@@ -147,3 +147,38 @@ fn names_and_endings_on_the_command_line_may_have_capitals() {
     sandbox.write("A.JSON", "{}");
     sandbox.run("sim A.JSON").refuses(&["not an MJCF model"]);
 }
+
+#[test]
+fn a_stats_table_as_a_spreadsheet_saves_it() {
+    let sandbox = Sandbox::new();
+    sandbox.small_run("--preset biomorph --out run");
+    let read = |text: &str| {
+        sandbox.write("run/stats.csv", text);
+        sphyl_evolve::RunFolder::open(&sandbox.path("run")).unwrap().stats().unwrap()
+    };
+    let clean = sandbox.text("run/stats.csv");
+    let (expected, lines) = (read(&clean), Vec::from_iter(clean.lines()));
+    assert_eq!((expected.rows.len(), &expected.damage), (6, &None));
+    let quoted: Vec<_> =
+        lines.iter().map(|line| format!("\"{}\"", line.replace(',', "\",\""))).collect();
+    let sorted: Vec<_> = lines[..1].iter().chain(lines[1..].iter().rev()).copied().collect();
+    for text in [
+        quoted.join("\r\n"),
+        sorted.join("\n"),
+        clean.replace(',', ";").replace('.', ","),
+        clean.replace(',', "\t"),
+        format!("My run,,\n,,\n{},,,\n\n", clean.to_uppercase().replace('\n', ",\n")),
+    ] {
+        assert_eq!(read(&text), expected, "{text}");
+    }
+
+    let torn = read(&clean[..clean.len() - 12]);
+    assert_eq!((torn.rows.len(), torn.damage), (5, None));
+    let filtered = read(&[&lines[..3], &lines[4..]].concat().join("\n"));
+    assert_eq!(
+        (filtered.rows.len(), filtered.damage.unwrap()),
+        (2, "expected generation 2 next, not 3".into())
+    );
+    let edited = read(&clean.replacen("\n1,", "\none,", 1));
+    assert_eq!(edited.damage.unwrap(), "line 3: expected a number under `generation`, not `one`");
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sphyl_evolve::{Config, Control, Creature, Evolution, Override, RunFolder};
+use sphyl_evolve::{Config, Creature, Evolution, Execution, Override, RunFolder};
 
 use crate::sandbox::Sandbox;
 
@@ -52,7 +52,7 @@ fn each_search_stops_at_exactly_its_evaluations_in_any_encoding() {
             let size = "population=6 evaluations=11 trial.duration=0.2";
             let mut evolution = Evolution::new(small(&format!("{settings} {size}"))).unwrap();
             while !evolution.is_finished() {
-                evolution.advance(&Control::default());
+                evolution.advance(&Execution::default());
             }
             let stats = evolution.stats().unwrap();
             assert!(stats.totals.evaluations == 11 && stats.mean.is_finite(), "{settings}");
@@ -66,7 +66,7 @@ fn generation_0_confirms_its_top_share_and_spares_the_rest() {
         let config =
             small(&format!("population=80 confirm.share={share} search.method=tournament"));
         let mut evolution = Evolution::new(config).unwrap();
-        let confirmations = evolution.advance(&Control::default()).unwrap().totals.confirmations;
+        let confirmations = evolution.advance(&Execution::default()).unwrap().totals.confirmations;
         (evolution, confirmations)
     };
     let ((some, few), (all, many)) = (first_generation(0.05), first_generation(1.0));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use rayon::prelude::*;
 use serde::Serialize;
-use sphyl_evolve::{Audit, Control, TrialPlan, Verdict, audit};
+use sphyl_evolve::{Audit, Execution, TrialPlan, Verdict, audit};
 use sphyl_genome::Phenotype;
 
 use crate::input::against::{self, Rival};
@@ -50,8 +50,8 @@ impl Subject {
         Ok(Self { file, plan: creature.trial_plan(&phenotype), name: creature.name, phenotype })
     }
 
-    fn audit(&self, control: &Control) -> anyhow::Result<Outcome<'_>> {
-        let audit = audit(&self.phenotype, &self.plan, control).context("interrupted")?;
+    fn audit(&self, execution: &Execution) -> anyhow::Result<Outcome<'_>> {
+        let audit = audit(&self.phenotype, &self.plan, execution).context("interrupted")?;
         Ok(Outcome { file: &self.file, name: self.name.as_deref(), audit })
     }
 }
@@ -92,13 +92,13 @@ impl Outcome<'_> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (control, rival) = (args.lanes.control(), args.against.open()?);
+    let (execution, rival) = (args.lanes.execution(), args.against.open()?);
     let mut failures = Failures::default();
     let mut is_first = true;
     for paths in args.creatures.chunks(rayon::current_num_threads()) {
         let open = |path: &PathBuf| failures.keep(Subject::open(path, &rival));
         let subjects: Vec<Subject> = paths.iter().filter_map(open).collect();
-        let outcomes = subjects.par_iter().map(|subject| subject.audit(&control));
+        let outcomes = subjects.par_iter().map(|subject| subject.audit(&execution));
         for outcome in outcomes.collect::<anyhow::Result<Vec<_>>>()? {
             if args.json {
                 output::json_line(&outcome)?;

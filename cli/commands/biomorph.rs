@@ -152,7 +152,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let unchanged = stored.filter(|it| it.genome == new.genome && it.settings == new.settings);
     let mut creature = unchanged.unwrap_or(new);
     creature.name = Some(name.clone());
-    let judgement = creature.score()?;
+    let evaluation = creature.score()?;
     if let Some(out) = &args.out {
         save(out, &creature.to_json())?;
     }
@@ -161,9 +161,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         name,
         if genome.walker { "its own" } else { encoding.gait(&genome).name() }.into(),
         creature.grow()?.body.links.len().to_string(),
-        judgement.status().to_string(),
-        format!("{:.3}", judgement.trial.measures.speed),
-        format!("{:.3}", judgement.fitness),
+        evaluation.status().to_string(),
+        format!("{:.3}", evaluation.trial.measures.speed),
+        format!("{:.3}", evaluation.fitness),
     ]);
     table.print()
 }

@@ -44,10 +44,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         return output::line(sources.to_toml()?.trim_end());
     }
     let config = sources.resolve()?;
-    let control = stop_on_signals(args.lanes.control())?;
+    let execution = stop_on_signals(args.lanes.execution())?;
     let run = match &args.out {
         Some(folder) => Run::create(folder, config, args.force)?,
         None => Run::create_under(Path::new("runs"), config)?,
     };
-    run_to_end(run, &control)
+    run_to_end(run, &execution)
 }

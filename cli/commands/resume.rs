@@ -23,6 +23,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let control = stop_on_signals(args.lanes.control())?;
-    run_to_end(Run::resume(&args.folder, args.generations)?, &control)
+    let execution = stop_on_signals(args.lanes.execution())?;
+    run_to_end(Run::resume(&args.folder, args.generations)?, &execution)
 }

@@ -90,6 +90,9 @@ fn print_table(Results { study, runs, .. }: &Results<'_>) -> anyhow::Result<()> 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let study = Study::open(&args.folder)?;
     let results = study.results();
+    if let Some(warning) = results.physics_warning() {
+        output::warn(format!("{}: {warning}", args.folder.display()));
+    }
     // A study may be looked at where it cannot be written.
     let _ = results.mend_table();
     if args.json { print_json(&results) } else { print_table(&results) }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
-use sphyl_evolve::Control;
+use sphyl_evolve::Execution;
 use sphyl_render::Film;
 
 use super::ResultFile;
@@ -38,21 +38,21 @@ impl Format {
 
 /// After a failure or Ctrl-C, there is no new file.
 pub(crate) fn write(path: &Path, film: &Film<'_>, format: Format) -> anyhow::Result<()> {
-    let control = stop_on_signals(Control::default())?;
+    let execution = stop_on_signals(Execution::default())?;
     let mut file = ResultFile::create(path)?;
     let (frames, mut is_first) = (film.frames(), true);
     let progress = Progress::new("{msg}  {eta} left ", Duration::from_secs(2));
     let show = |done: usize| {
         let text = format!("frame {done}/{frames}");
         progress.show(done as u64, frames as u64, text, std::mem::take(&mut is_first));
-        if control.stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if execution.stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let written = match format {
         Format::Gif => film.write_gif(&mut file, show),
         Format::Mp4 => film.write_mp4(file.temporary_path(), show),
     };
     drop(progress);
-    if control.stopped() {
+    if execution.stopped() {
         output::note(format!("interrupted; {} was not written", path.display()));
         return Err(quiet_exit(130));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use sphyl_evolve::{Control, Lanes, parse_number};
+use sphyl_evolve::{Execution, Lanes, parse_number};
 
 /// The sides that a picture, or a cell of one, may have, in pixels.
 pub(crate) const SIDES: RangeInclusive<usize> = 16..=4096;
@@ -17,11 +17,11 @@ pub(crate) struct LaneArgs {
 }
 
 impl LaneArgs {
-    pub(crate) fn control(&self) -> Control {
-        let mut control = Control::default();
+    pub(crate) fn execution(&self) -> Execution {
+        let mut execution = Execution::default();
         let is_narrow = self.lanes.eq_ignore_ascii_case("narrow");
-        control.lanes = if is_narrow { Lanes::Narrow } else { Lanes::Widest };
-        control
+        execution.lanes = if is_narrow { Lanes::Narrow } else { Lanes::Widest };
+        execution
     }
 }
 

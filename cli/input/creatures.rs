@@ -42,18 +42,16 @@ fn past_champion(argument: &Path, run: &Path, generation: &str) -> anyhow::Resul
     let generation = generation.ok_or_else(|| {
         refuse(format!("after the @ comes one of the run's generations, from 0 to {last}"))
     })?;
-    if generation >= latest.crowned_in() {
+    if generation >= latest.champion_since() {
         return Ok(latest);
     }
     // A log that ends too soon would give an earlier champion in its place.
-    let reaches = ancestry.champions().last().is_some_and(|it| it.crowned_in() >= generation);
+    let reaches = ancestry.champions().last().is_some_and(|it| it.champion_since() >= generation);
     let champion = ancestry.champion_at(generation).filter(|_| reaches);
     let champion = champion.ok_or_else(|| refuse("ancestry.bin ends before that".into()))?;
     let valid = AnyEncoding::new(&latest.settings)?.validate(&champion.genome);
     valid.map_err(|error| refuse(format!("ancestry.bin is damaged: {error}")))?;
-    let mut creature = Creature::of(champion, &latest.settings);
-    creature.physics_version = latest.physics_version;
-    Ok(creature)
+    Ok(Creature::of(champion, &latest.settings))
 }
 
 /// As [`open`], for a caller that shows [`Creature::physics_warning`] itself.

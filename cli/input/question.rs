@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sphyl_evolve::Control;
+use sphyl_evolve::Execution;
 use sphyl_evolve::study::{AUDITED, Comparison, Question, Results};
 
 use crate::terminal::failure::bad_input;
@@ -49,11 +49,14 @@ impl QuestionArgs {
             output::note(format!("Auditing {}", count(results.unaudited(), "champion")));
             let (total, done) = (results.unaudited() as u64, AtomicU64::new(0));
             let progress = Progress::new("{msg}", LONG_INTERVAL);
-            results.audit(&Control::default(), || {
+            results.audit(&Execution::default(), || {
                 let done = done.fetch_add(1, Ordering::Relaxed) + 1;
                 progress.show(done, total, format!("{done}/{total} audited"), false);
             })?;
             comparison = results.compare(&question)?;
+        }
+        if let Some(warning) = results.physics_warning() {
+            output::warn(format!("{folder}: {warning}"));
         }
         // A study may be looked at where it cannot be written.
         let _ = results.mend_table();

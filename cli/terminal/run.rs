@@ -3,16 +3,19 @@
 use std::time::Instant;
 
 use anyhow::{anyhow, bail};
-use sphyl_evolve::{Config, Control, Run, StatsRow};
+use sphyl_evolve::{Config, Execution, Run, StatsRow};
 
 use crate::terminal::output;
 use crate::terminal::progress::{LONG_INTERVAL, Progress, clock};
 use crate::terminal::shell::typed;
 use crate::terminal::summary::summarise;
 
-pub(crate) fn run_to_end(run: Run, control: &Control) -> anyhow::Result<()> {
+pub(crate) fn run_to_end(run: Run, execution: &Execution) -> anyhow::Result<()> {
     let path = run.folder().to_owned();
     let folder = typed(&path);
+    if let Some(warning) = run.physics_warning() {
+        output::warn(format!("{folder}: {warning}"));
+    }
     let (config, done) = (run.evolution().config(), run.evolution().generations());
     let (task, population, total) = (config.task, config.population, config.generations);
     let goal = match config.evaluations {
@@ -32,7 +35,7 @@ pub(crate) fn run_to_end(run: Run, control: &Control) -> anyhow::Result<()> {
 
     let started = Instant::now();
     let mut progress = RunProgress::new(done, config);
-    let outcome = run.evolve(control, |row| progress.show(row));
+    let outcome = run.evolve(execution, |row| progress.show(row));
     drop(progress);
     let evolution = outcome.map_err(|error| {
         anyhow!(
@@ -45,7 +48,7 @@ pub(crate) fn run_to_end(run: Run, control: &Control) -> anyhow::Result<()> {
             "interrupted; {done} of {total} generations are saved: `sphyl resume {folder}` continues"
         );
     }
-    summarise(&evolution, &path, started.elapsed(), control)
+    summarise(&evolution, &path, started.elapsed(), execution)
 }
 
 /// Plain lines come for the first two generations, and at each tenth of the run.

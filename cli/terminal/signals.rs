@@ -2,15 +2,15 @@
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
-use sphyl_evolve::Control;
+use sphyl_evolve::Execution;
 
 /// Makes Ctrl-C and SIGTERM stop the work cleanly. A second Ctrl-C ends the process at once,
 /// which a run folder also survives.
-pub(crate) fn stop_on_signals(control: Control) -> anyhow::Result<Control> {
-    flag::register_conditional_default(SIGINT, control.stop.clone())?;
-    flag::register(SIGINT, control.stop.clone())?;
-    flag::register(SIGTERM, control.stop.clone())?;
-    Ok(control)
+pub(crate) fn stop_on_signals(execution: Execution) -> anyhow::Result<Execution> {
+    flag::register_conditional_default(SIGINT, execution.stop.clone())?;
+    flag::register(SIGINT, execution.stop.clone())?;
+    flag::register(SIGTERM, execution.stop.clone())?;
+    Ok(execution)
 }
 
 /// Makes a write beyond `ulimit -f` fail as one to a full disk does, instead of ending the process.

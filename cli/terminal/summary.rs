@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sphyl_evolve::{Archive, Audit, Control, Evolution, Task, audit};
+use sphyl_evolve::{Archive, Audit, Evolution, Execution, Task, audit};
 
 use crate::terminal::output;
 use crate::terminal::progress::clock;
@@ -13,7 +13,7 @@ pub(super) fn summarise(
     evolution: &Evolution,
     path: &Path,
     elapsed: Duration,
-    control: &Control,
+    execution: &Execution,
 ) -> anyhow::Result<()> {
     let (Some(champion), Some(stats)) = (evolution.champion(), evolution.stats()) else {
         return Ok(());
@@ -33,7 +33,7 @@ pub(super) fn summarise(
                 "  champion   fitness {:.3}; {} parts; born in generation {}",
                 champion.fitness, stats.best_parts, champion.generation
             ))?;
-            match audit(&phenotype, &champion.trial_plan(&phenotype), control) {
+            match audit(&phenotype, &champion.trial_plan(&phenotype), execution) {
                 Some(audit) => summarise_audit(&audit, champion.settings.task)?,
                 None => output::warn("the champion's audit was interrupted"),
             }

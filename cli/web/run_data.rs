@@ -124,7 +124,8 @@ impl RunData {
 
     /// The leader at the end of a generation, from best.json or else from the ancestry.
     pub(crate) fn champion_at(&self, generation: u32) -> Option<Creature> {
-        let saved = self.champion.as_ref().filter(|champion| champion.crowned_in() <= generation);
+        let saved =
+            self.champion.as_ref().filter(|champion| champion.champion_since() <= generation);
         let logged =
             || Some(Creature::of(self.ancestry.champion_at(generation)?, self.settings()?));
         saved.cloned().or_else(logged)
@@ -145,11 +146,11 @@ impl RunData {
             .map(|(column, name)| (name.as_str(), kept().map(|row| rows[row][column]).collect()))
             .collect();
 
-        let logged = self.ancestry.champions().iter().map(|champion| champion.crowned_in());
+        let logged = self.ancestry.champions().iter().map(|champion| champion.champion_since());
         let champion_generations = self.champion.as_ref().map_or_else(Vec::new, |latest| {
             logged
-                .filter(|&start| start < latest.crowned_in())
-                .chain([latest.crowned_in()])
+                .filter(|&start| start < latest.champion_since())
+                .chain([latest.champion_since()])
                 .collect()
         });
         let config = self.config.as_ref().or(self.settings());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
-use sphyl_evolve::{Audit, Config, Control, audit};
+use sphyl_evolve::{Audit, Config, Execution, audit};
 
 use super::{CreatureDetails, Lineage, Overview, Page, RunData};
 use crate::files;
@@ -33,7 +33,7 @@ pub(crate) fn write(run: &Path, out: &Path) -> anyhow::Result<()> {
         overview: data.overview(),
         champion: champion.map(|(creature, phenotype)| CreatureDetails::new(creature, phenotype)),
         audit: champion.and_then(|(creature, phenotype)| {
-            audit(phenotype, &creature.trial_plan(phenotype), &Control::default())
+            audit(phenotype, &creature.trial_plan(phenotype), &Execution::default())
         }),
         lineage: settings.and_then(|settings| {
             Lineage::new(&data.ancestry, settings, data.ancestry_is_cut_short())

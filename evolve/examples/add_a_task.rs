@@ -6,13 +6,13 @@ use std::error::Error;
 use std::path::Path;
 
 use sphyl_evolve::{
-    Config, Control, Creature, FitnessSettings, Measures, Rules, Run, StatsRow, Task,
+    Config, Creature, Execution, FitnessSettings, Measures, Run, StatsRow, Task, TaskDefinition,
 };
 use sphyl_physics::World;
 
 struct MoonHop;
 
-impl Rules for MoonHop {
+impl TaskDefinition for MoonHop {
     fn world(&self) -> World {
         World::land()
     }
@@ -33,10 +33,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The name now works wherever a built-in one does.
     let settings = "task = 'x-moon-hop' \n population = 40 \n generations = 4";
     let config = Config::from_toml(settings, Path::new("settings"))?;
-    let (folder, control) = (tempfile::tempdir()?, Control::default());
+    let (folder, execution) = (tempfile::tempdir()?, Execution::default());
     let show = |stats: &StatsRow| println!("generation {}: {:.3}", stats.generation, stats.best);
-    Run::create(folder.path(), config, false)?.evolve(&control, show)?;
-    Run::resume(folder.path(), Some(8))?.evolve(&control, show)?;
+    Run::create(folder.path(), config, false)?.evolve(&execution, show)?;
+    Run::resume(folder.path(), Some(8))?.evolve(&execution, show)?;
 
     let mut champion = Creature::open(folder.path())?;
     let recorded = champion.fitness;

@@ -4,7 +4,7 @@
 
 use std::error::Error;
 
-use sphyl_evolve::{Config, Control, Creature, GenomeSettings, Run, StatsRow, Verdict, audit};
+use sphyl_evolve::{Config, Creature, Execution, GenomeSettings, Run, StatsRow, Verdict, audit};
 use sphyl_genome::brain::{Circuit, Effector, Function, Input, Neuron, Source};
 use sphyl_genome::rand::RngExt;
 use sphyl_genome::{Brain, Encoding, GenomeError, Inviable, Phenotype, Rng, custom, normal};
@@ -85,15 +85,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     config.genome = GenomeSettings::Custom(custom::register("worm", Worm)?);
     (config.population, config.generations, config.trial.duration) = (16, 2, 4.0);
 
-    let (folder, control) = (tempfile::tempdir()?, Control::default());
+    let (folder, execution) = (tempfile::tempdir()?, Execution::default());
     let show = |stats: &StatsRow| println!("generation {}: {:.3}", stats.generation, stats.best);
-    Run::create(folder.path(), config, false)?.evolve(&control, show)?;
+    Run::create(folder.path(), config, false)?.evolve(&execution, show)?;
     let early = Creature::open(folder.path())?;
-    Run::resume(folder.path(), Some(12))?.evolve(&control, show)?;
+    Run::resume(folder.path(), Some(12))?.evolve(&execution, show)?;
 
     let champion = Creature::open(folder.path())?;
     let phenotype = champion.grow()?;
-    let checked = audit(&phenotype, &champion.trial_plan(&phenotype), &control);
+    let checked = audit(&phenotype, &champion.trial_plan(&phenotype), &execution);
     println!("The champion's phases: {}", champion.genome_text());
     assert!(champion.fitness > early.fitness);
     assert_eq!(checked.map(|audit| audit.verdict), Some(Verdict::Sound));

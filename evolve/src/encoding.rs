@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 use sphyl_genome::{Encoding, GenomeError, Inviable, Phenotype, Rng, Scope};
 
-use crate::{Config, Error, Task};
-
 macro_rules! encodings {
     ($($(#[$doc:meta])* $name:ident($module:ident, $encoding:ident, $settings:ident),)*) => {
         /// A genome of any encoding.
@@ -115,6 +113,13 @@ macro_rules! encodings {
                 }
             }
 
+            fn check_size(&self, genome: &Genome) -> Result<(), GenomeError> {
+                match (self, genome) {
+                    $((Self::$name(it), Genome::$name(genome)) => it.check_size(genome),)*
+                    _ => self.validate(genome),
+                }
+            }
+
             fn grow(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
                 match (self, genome) {
                     $((Self::$name(it), Genome::$name(genome)) => it.grow(genome),)*
@@ -142,27 +147,7 @@ fn foreign(genome: &Genome, expected: &str) -> GenomeError {
     GenomeError::new(genome.encoding(), format!("the settings are for the {expected} encoding"))
 }
 
-impl AnyEncoding {
-    /// Fails as [`Config::check`] does.
-    pub fn new(config: &Config) -> Result<Self, Error> {
-        config.check()?;
-        let mut settings = config.genome.clone();
-        settings.see_lights(config.task.rules().lights());
-        settings.build().map_err(|error| Error::at("settings", error))
-    }
-}
-
 impl GenomeSettings {
-    /// The one task of an encoding whose creatures have a physics of their own, and why. The
-    /// settings of `[world]` do not reach such creatures.
-    pub(crate) fn only_task(&self) -> Option<(Task, &'static str)> {
-        match self {
-            Self::Swarm(_) => Some((Task::Vortex, "a swarm has no body")),
-            Self::Golem(_) => Some((Task::Walk, "a truss has no momentum and no senses")),
-            _ => None,
-        }
-    }
-
     /// Lets brains see at least this many lights, if the encoding has light sensors.
     pub(crate) fn see_lights(&mut self, lights: usize) {
         if let Self::Graph(settings) = self {
@@ -177,7 +162,6 @@ impl Default for GenomeSettings {
     }
 }
 
-// Checkpoints store a genome by its place in this list, so a new one goes at the end.
 encodings! {
     /// Sims' nested directed graph.
     Graph(graph, GraphEncoding, GraphSettings),
@@ -191,16 +175,4 @@ encodings! {
     Framsticks(framsticks, FramsticksEncoding, FramsticksSettings),
     /// A program's own, from [`sphyl_genome::custom::register`].
     Custom(custom, CustomEncoding, CustomSettings),
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Genome;
-
-    /// No stored run holds one, as the command cannot open them.
-    #[test]
-    fn a_custom_genome_keeps_its_place_in_checkpoints() {
-        let genome = Genome::Custom(sphyl_genome::custom::Genome("7".into()));
-        assert_eq!(crate::binary::encode(&genome), [5, 1, b'7']);
-    }
 }

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sphyl_genome::stream;
+use sphyl_physics::PHYSICS_VERSION;
 
-use crate::contest::Champions;
 use crate::encoding::AnyEncoding;
-use crate::lineage::Lineage;
-use crate::nursery::{Nursery, Outcome};
-use crate::search::Species;
-use crate::{Archive, Config, Control, Creature, Error, Individual, StatsRow, Totals};
+use crate::error::Error;
+use crate::population::{
+    Archive, Creature, Individual, Lineage, LineageEntry, StatsRow, Totals, Victory,
+};
+use crate::search::{Champions, Offspring, Outcome, Species, fittest, place_founders};
+use crate::settings::Config;
+use crate::trial::Execution;
 
 /// The purpose of the random streams from which parents are chosen.
 const SELECTION: u64 = 1;
@@ -18,10 +21,13 @@ const SELECTION: u64 = 1;
 /// All that changes from one generation to the next. Cheap to clone: individuals are shared.
 /// There is no random state, as every stream is derived from the seed and its purpose.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Progress {
+pub(crate) struct EvolutionState {
+    /// Of the physics that gave the scores. A checkpoint has it in its header.
+    #[serde(skip)]
+    pub(crate) physics_version: u32,
     pub(crate) generations: u32,
     births: u64,
-    species: Species,
+    pub(crate) species: Species,
     /// Whom later generations meet, where fitness is relative.
     past_champions: Champions,
     pub(crate) champion: Option<Arc<Individual>>,
@@ -29,9 +35,10 @@ pub(crate) struct Progress {
     totals: Totals,
 }
 
-impl Progress {
+impl EvolutionState {
     pub(crate) fn new(config: &Config) -> Self {
         Self {
+            physics_version: PHYSICS_VERSION,
             generations: 0,
             births: 0,
             species: Species::new(config),
@@ -50,8 +57,64 @@ impl Progress {
             && self.species.fits(config)
     }
 
-    pub(crate) fn search(&self) -> &Species {
-        &self.species
+    /// Scores the living and the champion again, under this version of the physics. The best of
+    /// them takes the lead. `None` if the work was stopped.
+    fn rescored(&self, offspring: &Offspring<'_>) -> Option<Self> {
+        let mut state = Self { physics_version: PHYSICS_VERSION, ..self.clone() };
+        // Where fitness is relative, every generation does so.
+        if offspring.config.task.is_relative() {
+            return Some(state);
+        }
+        let mut all = self.species.population();
+        let living = all.len();
+        all.extend(
+            self.champion.clone().filter(|champion| all.iter().all(|one| one.id != champion.id)),
+        );
+        let mut all = offspring.rescore(&all, &mut state.totals)?;
+        state.champion = fittest(&all).map(|best| {
+            let title = Some(Victory { generation: self.generations, rivals: Vec::new() });
+            Arc::new(Individual { title, ..Individual::clone(best) })
+        });
+        all.truncate(living);
+        state.species.rerank(offspring.config, all);
+        Some(state)
+    }
+
+    /// Adds one generation. If the work is stopped, nothing has changed.
+    fn advance(&mut self, offspring: &Offspring<'_>, log: &mut Vec<LineageEntry>) -> Option<()> {
+        let (config, generation) = (offspring.config, self.generations);
+        let rng = &mut stream(config.seed, &[SELECTION, generation.into()]);
+        let (mut recipes, by_species) = self.species.ask(config, rng);
+        if generation == 0 {
+            by_species.iter().for_each(|range| place_founders(&mut recipes[range.clone()], config));
+        }
+        let (mut totals, mut past) = (self.totals.clone(), self.past_champions.clone());
+        let Outcome { born, rescored, champion } = if config.task.is_relative() {
+            let (recipes, survivors) =
+                ((&recipes[..], &by_species[..]), self.species.survivors(config));
+            offspring.coevolve(recipes, self.births, survivors, &mut past, &mut totals)?
+        } else {
+            Outcome::of(
+                offspring.produce(&recipes, self.births, &mut totals)?,
+                self.champion.as_ref(),
+            )
+        };
+
+        for parent in recipes.iter().filter_map(|recipe| recipe.parents.both()[0]) {
+            self.lineage.add_parent(parent);
+        }
+        self.champion = champion.or(self.champion.take());
+        if let Some(champion) =
+            self.champion.as_ref().filter(|it| it.champion_since() == generation)
+        {
+            self.lineage.add_champion(champion, log);
+        }
+        self.births += born.iter().map(|children| children.len() as u64).sum::<u64>();
+        self.species.tell(config, rescored, born);
+        self.lineage.prune(&self.species.population(), generation, log);
+        (self.totals, self.past_champions) = (totals, past);
+        self.generations += 1;
+        Some(())
     }
 }
 
@@ -60,67 +123,41 @@ impl Progress {
 pub struct Evolution {
     config: Config,
     encoding: AnyEncoding,
-    progress: Progress,
+    state: EvolutionState,
 }
 
 impl Evolution {
     /// Before the first generation. Fails as [`Config::check`] does.
     pub fn new(config: Config) -> Result<Self, Error> {
         config.founders.check_are_read()?;
-        let progress = Progress::new(&config);
-        Self::continuing(config, progress)
+        let state = EvolutionState::new(&config);
+        Self::continuing(config, state)
     }
 
-    pub(crate) fn continuing(config: Config, progress: Progress) -> Result<Self, Error> {
-        Ok(Self { encoding: AnyEncoding::new(&config)?, config, progress })
+    pub(crate) fn continuing(config: Config, state: EvolutionState) -> Result<Self, Error> {
+        Ok(Self { encoding: AnyEncoding::new(&config)?, config, state })
     }
 
-    /// Adds one generation. If `control` stops it, nothing has changed and the result is `None`.
-    pub fn advance(&mut self, control: &Control) -> Option<StatsRow> {
-        self.advance_logging(control, &mut Vec::new())
+    /// Adds one generation. If `execution` stops it, nothing has changed and the result is `None`.
+    pub fn advance(&mut self, execution: &Execution) -> Option<StatsRow> {
+        self.advance_logging(execution, &mut Vec::new())
     }
 
     /// Also appends the generation's entries to the log of ancestry.
     pub(crate) fn advance_logging(
         &mut self,
-        control: &Control,
-        log: &mut Vec<u8>,
+        execution: &Execution,
+        log: &mut Vec<LineageEntry>,
     ) -> Option<StatsRow> {
-        let Self { config, encoding, progress } = self;
-        let (generation, species) = (progress.generations, &mut progress.species);
-        let (mut recipes, broods) =
-            species.ask(config, &mut stream(config.seed, &[SELECTION, generation.into()]));
-        if generation == 0 {
-            broods.iter().for_each(|it| config.founders.settle(&mut recipes[it.clone()], config));
-        }
-        let nursery = Nursery { config, encoding, control, generation };
-        let mut totals = progress.totals.clone();
-        let (first_id, mut past) = (progress.births, progress.past_champions.clone());
-        let Outcome { born, rescored, champion } = if config.task.is_relative() {
-            let survivors = species.survivors(config);
-            nursery.raise_rivals(
-                (&recipes, &broods),
-                first_id,
-                survivors,
-                &mut past,
-                &mut totals,
-            )?
+        let Self { config, encoding, state } = self;
+        let offspring = Offspring { config, encoding, execution, generation: state.generations };
+        if state.physics_version == PHYSICS_VERSION {
+            state.advance(&offspring, log)?;
         } else {
-            Outcome::of(nursery.raise(&recipes, first_id, &mut totals)?, progress.champion.as_ref())
-        };
-
-        for parent in recipes.iter().filter_map(|recipe| recipe.parents.both()[0]) {
-            progress.lineage.add_parent(parent);
+            let mut rescored = state.rescored(&offspring)?;
+            rescored.advance(&offspring, log)?;
+            *state = rescored;
         }
-        if let Some(champion) = champion {
-            progress.lineage.crown(&champion, log);
-            progress.champion = Some(champion);
-        }
-        progress.births += born.iter().map(|brood| brood.len() as u64).sum::<u64>();
-        species.tell(config, rescored, born);
-        progress.lineage.prune(&species.population(), generation, log);
-        (progress.totals, progress.past_champions) = (totals, past);
-        progress.generations += 1;
         self.stats()
     }
 
@@ -131,32 +168,32 @@ impl Evolution {
 
     /// How many generations are complete.
     pub fn generations(&self) -> u32 {
-        self.progress.generations
+        self.state.generations
     }
 
     /// Whether the config's number of generations, or of evaluations, has been reached.
     pub fn is_finished(&self) -> bool {
-        self.config.is_reached(self.generations(), self.progress.totals.evaluations)
+        self.config.is_reached(self.generations(), self.state.totals.evaluations)
     }
 
     /// The living.
     pub fn population(&self) -> Vec<Arc<Individual>> {
-        self.progress.species.population()
+        self.state.species.population()
     }
 
     /// The map of elites, if the search keeps one.
     pub fn archive(&self) -> Option<Archive> {
-        self.progress.species.archive(&self.config)
+        self.state.species.archive(&self.config)
     }
 
     /// The fittest so far, or of the last generation if fitness is relative; of equals, the first.
     pub fn champion(&self) -> Option<Creature> {
-        self.progress.champion.as_ref().map(|champion| Creature::of(champion, &self.config))
+        self.state.champion.as_ref().map(|champion| Creature::of(champion, &self.config))
     }
 
     /// How things stood after the last generation.
     pub fn stats(&self) -> Option<StatsRow> {
-        let Progress { generations, champion, totals, .. } = &self.progress;
+        let EvolutionState { generations, champion, totals, .. } = &self.state;
         Some(StatsRow::new(
             generations.checked_sub(1)?,
             champion.as_ref()?,
@@ -165,7 +202,7 @@ impl Evolution {
         ))
     }
 
-    pub(crate) fn progress(&self) -> &Progress {
-        &self.progress
+    pub(crate) fn state(&self) -> &EvolutionState {
+        &self.state
     }
 }

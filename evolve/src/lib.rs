@@ -6,12 +6,12 @@
 //! The examples `add_a_task` and `add_an_encoding` plug a program's own into it.
 //!
 //! ```
-//! use sphyl_evolve::{Config, Control, Evolution, Trial};
+//! use sphyl_evolve::{Config, Execution, Evolution, Trial};
 //!
 //! let mut config = Config::default();
 //! config.population = 16;
 //! let mut evolution = Evolution::new(config)?;
-//! evolution.advance(&Control::default());
+//! evolution.advance(&Execution::default());
 //!
 //! // Replay the champion, and look at it on every tick of its brain.
 //! let champion = evolution.champion().unwrap();
@@ -24,69 +24,66 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// docs/architecture.md gives the order in which these use each other.
 mod audit;
 mod binary;
-mod config;
-mod confirmation;
-mod contest;
-mod creature;
+mod compat;
 mod encoding;
 mod error;
+mod evaluate;
 mod evolution;
-mod fitness;
-mod founders;
-mod individual;
-mod judge;
-mod lineage;
-mod nursery;
+mod experiment;
+mod formula;
+mod population;
 mod run;
 mod search;
-mod stats;
+mod settings;
+mod store;
+mod suggest;
 mod task;
 mod trial;
-mod world;
 
-pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
-pub use config::{
-    Config, ConfigSources, ConfirmSettings, Contacts, Override, PRESETS, PhysicsSettings,
-    Precision, TrialSettings,
-};
-pub use contest::{CompeteSettings, Pairing};
-pub use creature::Creature;
-pub use encoding::{AnyEncoding, Genome, GenomeSettings};
-pub use error::Error;
-pub use evolution::Evolution;
-pub use fitness::{FitnessSettings, Formula};
-pub use founders::Founders;
-pub use individual::{Individual, Operator, Origin, Parent, Score, Title};
-pub use judge::{Bars, Candidate, Confirmation, Judgement, judge};
-pub use lineage::Ancestry;
-pub use run::{Run, RunFolder};
-pub use search::{
-    AgeFitnessSettings, Archive, Elite, IslandSettings, MapSettings, NewBody, SearchMethod,
-    SearchSettings,
-};
-pub use stats::{StatsRow, StatsTable, Totals};
-pub use task::{CustomTask, FollowSettings, Rules, Task};
-pub use trial::{
-    Arena, Control, Lanes, LightCourse, Measures, Measuring, Moment, Nudge, Progress, Record,
-    Status, Trial, TrialPlan, run_trials,
-};
-pub use world::{Friction, WorldSettings};
-
-// For the `sphyl` command and the crates beside this one. They may change in any release.
 #[doc(hidden)]
 pub mod breeding;
 #[doc(hidden)]
 pub mod study;
+
+pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
+pub use compat::{Bars, Control, Judgement, Nudge, Rules, Title, judge};
+pub use encoding::{AnyEncoding, Genome, GenomeSettings};
+pub use error::Error;
+pub use evaluate::{Candidate, Evaluation, evaluate};
+pub use evolution::Evolution;
+pub use experiment::Override;
+pub use formula::Formula;
+pub use population::{
+    Ancestry, Archive, Creature, Elite, Individual, Operator, Origin, Parent, Score, StatsRow,
+    StatsTable, Thresholds, Totals, Victory,
+};
+pub use run::Run;
+pub use settings::{
+    AgeFitnessSettings, CompeteSettings, Config, ConfirmSettings, Contacts, CustomTask,
+    FitnessSettings, FollowSettings, Founders, Friction, IslandSettings, MapSettings, NewBody,
+    PRESETS, Pairing, PhysicsSettings, SearchMethod, SearchSettings, Task, TrialSettings,
+    WorldSettings,
+};
+pub use store::{ConfigSources, RunFolder};
+pub use task::{Confirmation, TaskDefinition};
+pub use trial::{
+    Arena, Controller, Execution, Lanes, LightCourse, Measures, Measuring, Moment, Perturbation,
+    Precision, Progress, Record, Status, Trial, TrialPlan, run_trials,
+};
+
+// For the `sphyl` command, as are the hidden modules. They may change in any release.
 #[cfg(feature = "rapier")]
 #[doc(hidden)]
-pub use audit::rival::trial_in_rapier;
+pub use audit::engines::trial_in_rapier;
 #[doc(hidden)]
 pub use {
-    audit::rival::trial_workload,
-    config::parse_number,
-    founders::OpenCreature,
-    task::{ReachTest, Try},
+    audit::engines::trial_workload,
+    evaluate::{ReachTest, Try},
+    settings::parse_number,
+    store::{Draft, OpenCreature},
+    suggest::nearest,
     trial::Tracer,
 };

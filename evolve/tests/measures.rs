@@ -4,12 +4,12 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec3};
 use sphyl_evolve::{
-    Config, Formula, Measures, Measuring, Nudge, Record, Task, Tracer, Trial, TrialPlan,
+    Config, Formula, Measures, Measuring, Perturbation, Record, Task, Tracer, Trial, TrialPlan,
 };
 use sphyl_genome::brain::Circuit;
 use sphyl_genome::{Brain, Phenotype};
 use sphyl_physics::{
-    Body, ContactPoint, Faces, Gauges, Geometry, Link, Next, Pose, Shape, Simulation,
+    Body, ContactPoint, Diagnostics, Faces, Geometry, Link, Next, Pose, Shape, Simulation,
 };
 
 const RADIUS: f64 = 0.1;
@@ -59,10 +59,10 @@ impl Simulation for Puppet<'_> {
     fn contacts(&self) -> Vec<ContactPoint> {
         Vec::new()
     }
-    fn gauges(&self) -> Gauges {
-        let mut gauges = Gauges::default();
-        gauges.motor_effort = 3.0 * self.time;
-        gauges
+    fn diagnostics(&self) -> Diagnostics {
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.motor_effort = 3.0 * self.time;
+        diagnostics
     }
     fn diverged(&self) -> bool {
         false
@@ -170,7 +170,7 @@ fn the_heading_is_the_settings_and_turns_with_a_moved_start() {
     let measures = measure(uphill, |time| side_by_side(DVec3::new(0.4, 0.3, 0.1) * time));
     assert_near(&measures, &[("heading_distance", 3.0), ("distance", 5.0)], 1e-9);
 
-    let nudged = plan(Task::Swim, |plan| plan.nudge = Some(Nudge::slight(3)));
+    let nudged = plan(Task::Swim, |plan| plan.nudge = Some(Perturbation::slight(3)));
     let ahead = nudged.place(&two_balls().body).links[1].pose.position;
     assert!(ahead.x < 0.9, "{ahead}");
     let measures = measure(nudged, |time| side_by_side(ahead * time));

@@ -1,9 +1,9 @@
 //! The course of a trial: its clock, its settling, its early stops and its variations.
 
 use glam::{DQuat, DVec3};
-use sphyl_evolve::{Config, Creature, Nudge, Status, Task, Trial, TrialPlan};
+use sphyl_evolve::{Config, Controller, Creature, Perturbation, Status, Task, Trial, TrialPlan};
 use sphyl_genome::Phenotype;
-use sphyl_physics::World;
+use sphyl_physics::{Simulation, World};
 
 fn swimmer() -> Phenotype {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-v1");
@@ -24,7 +24,7 @@ fn the_brain_ticks_at_60_hz_on_the_nearest_step_whatever_the_step() {
     for dt in [1.0 / 120.0, 1.0 / 960.0, 0.007, 1.0 / 60.0, 1.0 / 30.0, 0.05] {
         let (mut lags, mut commands) = (Vec::new(), 0);
         let record = Trial::new(&creature, plan(Task::Swim, |plan| plan.dt = dt))
-            .observed_by(|moment, sim| lags.push(sim.gauges().steps as f64 * dt - moment.time))
+            .observed_by(|moment, sim| lags.push(sim.diagnostics().steps as f64 * dt - moment.time))
             .on_controls(|_| commands += 1)
             .run();
         assert_eq!((record.status, lags.len(), commands), (Status::Ok, 181, 180), "{dt}");
@@ -68,10 +68,50 @@ fn a_nudge_moves_the_start_a_little_and_nothing_swims_in_vacuum() {
     let creature = swimmer();
     let distance = |plan| Trial::new(&creature, plan).run().measures.distance;
     let plain = distance(plan(Task::Swim, |_| ()));
-    let nudged = distance(plan(Task::Swim, |plan| plan.nudge = Some(Nudge::slight(1))));
+    let nudged = distance(plan(Task::Swim, |plan| plan.nudge = Some(Perturbation::slight(1))));
     assert!(nudged != plain && (nudged / plain - 1.0).abs() < 0.1, "{nudged} {plain}");
     assert!(distance(plan(Task::Walk, |plan| plan.world = World::vacuum())) < 1e-4);
 
     let placed = plan(Task::Walk, |_| ()).place(&creature.body);
     assert!((placed.rest_bounds().0 * DVec3::Z).length() < 0.002);
+}
+
+/// Repeats recorded commands.
+struct Playback(std::vec::IntoIter<Vec<f32>>, Vec<f32>);
+
+impl Controller for Playback {
+    fn control(&mut self, _: &dyn Simulation, _: &[DVec3]) -> &[f32] {
+        self.1 = self.0.next().unwrap();
+        &self.1
+    }
+}
+
+#[test]
+fn another_controller_that_gives_the_brains_commands_gives_its_record() {
+    let creature = swimmer();
+    for task in [Task::Swim, Task::Walk, Task::Compete] {
+        let mut commands = Vec::new();
+        let trial = || Trial::new(&creature, plan(task, |_| {}));
+        let record = trial().on_controls(|controls| commands.push(controls.to_vec())).run();
+        let limp = vec![vec![0.0; commands[0].len()]; commands.len()];
+        let replay = |commands: Vec<_>| {
+            trial().controlled_by(Playback(commands.into_iter(), Vec::new())).run()
+        };
+        assert_eq!(replay(commands), record, "{task}");
+        assert!(replay(limp).measures.distance < record.measures.distance, "{task}");
+    }
+}
+
+#[test]
+fn a_brain_is_tuned_through_its_parameters() {
+    let creature = swimmer();
+    let distance = |brain| {
+        Trial::new(&creature, plan(Task::Swim, |_| {})).controlled_by(brain).run().measures.distance
+    };
+    let (own, mut brain) = (Controller::parameters(&creature.brain), creature.brain.clone());
+    Controller::set_parameters(&mut brain, &vec![0.0; own.len()]);
+    assert_eq!(brain.parameters(), vec![0.0; own.len()]);
+    assert!(distance(brain.clone()) < 1e-6);
+    Controller::set_parameters(&mut brain, &own);
+    assert!(brain == creature.brain && distance(brain) > 0.01);
 }

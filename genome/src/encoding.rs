@@ -69,6 +69,12 @@ pub trait Encoding {
     /// Checks a genome that came from outside. One that passes is safe to vary.
     fn validate(&self, genome: &Self::Genome) -> Result<(), GenomeError>;
 
+    /// Fails if a valid genome describes a creature that is too large under any settings. Only an
+    /// encoding in which a small genome can describe a vast body needs it.
+    fn check_size(&self, _genome: &Self::Genome) -> Result<(), GenomeError> {
+        Ok(())
+    }
+
     /// The creature that a genome describes, or why there is none.
     fn grow(&self, genome: &Self::Genome) -> Result<Phenotype, Inviable>;
 

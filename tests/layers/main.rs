@@ -63,7 +63,6 @@ fn genome_has_no_cycle() {
 }
 
 #[test]
-#[ignore = "not yet free of cycles"]
 fn evolve_has_no_cycle() {
     assert_no_cycle("evolve/src/lib.rs");
 }
@@ -74,7 +73,6 @@ fn cli_has_no_cycle() {
 }
 
 #[test]
-#[ignore = "not yet in order"]
 fn evolves_modules_use_only_those_before_them() {
     let faults = Graph::of(Path::new("evolve/src/lib.rs")).against(EVOLVE);
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));

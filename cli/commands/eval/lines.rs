@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use sphyl_evolve::{Control, Override};
+use sphyl_evolve::{Execution, Override};
 
 use super::{Subject, score};
 use crate::input::stream::{Batches, Line};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
 
-pub(super) fn run(overrides: &[Override], control: &Control) -> anyhow::Result<()> {
+pub(super) fn run(overrides: &[Override], execution: &Execution) -> anyhow::Result<()> {
     let mut failures = Failures::default();
     for lines in Batches::of_standard_input() {
         let open = |line: &Line| {
@@ -21,7 +21,7 @@ pub(super) fn run(overrides: &[Override], control: &Control) -> anyhow::Result<(
         let mut subjects = Vec::new();
         let errors: Vec<_> =
             opened.into_iter().map(|one| one.map(|subject| subjects.push(subject)).err()).collect();
-        let mut outcomes = score(&subjects, control).into_iter();
+        let mut outcomes = score(&subjects, execution).into_iter();
         for (line, error) in lines.iter().zip(errors) {
             match error {
                 Some(error) => line.refuse(error, 1, &mut failures)?,

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use sphyl_evolve::{
-    Bars, Candidate, Config, Control, Creature, Judgement, Measures, Override, Status, Task, judge,
+    Candidate, Config, Creature, Evaluation, Execution, Measures, Override, Status, Task,
+    Thresholds, evaluate,
 };
 use sphyl_genome::Phenotype;
 
@@ -108,7 +109,7 @@ impl Subject {
     fn candidate(&self) -> Result<Candidate<'_>, &str> {
         let phenotype = self.phenotype.as_ref().map_err(String::as_str)?;
         // Evolution gives such a body no trial, and so no bars. An imported one has had its trial.
-        if !phenotype.can_move() && self.creature.bars == Bars::default() {
+        if !phenotype.can_move() && self.creature.bars == Thresholds::default() {
             return Err("its brain drives no effector");
         }
         let bars = self.as_recorded.then_some(self.creature.bars);
@@ -134,22 +135,22 @@ struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
-    fn new(subject: &'a Subject, mut judgement: Judgement) -> Self {
+    fn new(subject: &'a Subject, mut evaluation: Evaluation) -> Self {
         // A body that got no trial still has its parts.
         if let Ok(phenotype) = &subject.phenotype {
-            judgement.trial.measures.parts = phenotype.body.links.len() as f64;
+            evaluation.trial.measures.parts = phenotype.body.links.len() as f64;
         }
         let Config { task, fitness, .. } = &subject.creature.settings;
         Self {
             file: &subject.file,
             name: subject.creature.name.as_deref(),
             task: *task,
-            status: judgement.status(),
+            status: evaluation.status(),
             reason: subject.candidate().err(),
-            fitness: judgement.fitness,
-            trials: judgement.records().map(|record| task.fitness(record, fitness)).collect(),
-            stopped_early: judgement.trial.stopped_early,
-            measures: judgement.trial.measures,
+            fitness: evaluation.fitness,
+            trials: evaluation.records().map(|record| task.fitness(record, fitness)).collect(),
+            stopped_early: evaluation.trial.stopped_early,
+            measures: evaluation.trial.measures,
         }
     }
 
@@ -170,12 +171,12 @@ impl<'a> Outcome<'a> {
     }
 }
 
-fn score<'a>(subjects: &'a [Subject], control: &Control) -> Vec<Outcome<'a>> {
+fn score<'a>(subjects: &'a [Subject], execution: &Execution) -> Vec<Outcome<'a>> {
     let candidates: Vec<_> = subjects.iter().filter_map(|one| one.candidate().ok()).collect();
-    let mut judgements = judge(&candidates, control).into_iter().flatten();
+    let mut evaluations = evaluate(&candidates, execution).into_iter().flatten();
     let outcome = |subject: &'a Subject| {
-        let judgement = subject.candidate().ok().and_then(|_| judgements.next());
-        Outcome::new(subject, judgement.unwrap_or_else(Judgement::inviable))
+        let evaluation = subject.candidate().ok().and_then(|_| evaluations.next());
+        Outcome::new(subject, evaluation.unwrap_or_else(Evaluation::inviable))
     };
     subjects.iter().map(outcome).collect()
 }
@@ -200,17 +201,17 @@ fn open(
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let (overrides, control) = (args.overrides()?, args.lanes.control());
+    let (overrides, execution) = (args.overrides()?, args.lanes.execution());
     let rival = args.against.open()?;
     if stream::is_asked_for(&args.creatures)? {
         let is_plain = args.trace.is_none() && args.reach.test(args.duration).is_none();
         let refusal = "--trace, --reach and --against take files, not `-`";
         anyhow::ensure!(is_plain && !rival.is_given(), bad_input(refusal));
-        return lines::run(&overrides, &control);
+        return lines::run(&overrides, &execution);
     }
     if let Some(test) = args.reach.test(args.duration) {
         anyhow::ensure!(!rival.is_given(), bad_input("--against cannot be used with --reach"));
-        return reach::run(&test, &args.creatures, &overrides, args.json, &control);
+        return reach::run(&test, &args.creatures, &overrides, args.json, &execution);
     }
     let mut failures = Failures::default();
     let mut table = Table::new(&Outcome::HEADINGS);
@@ -232,7 +233,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             }
             subjects.push(subject);
         }
-        for outcome in score(&subjects, &control) {
+        for outcome in score(&subjects, &execution) {
             if args.json {
                 output::json_line(&outcome)?;
             } else {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use sphyl_evolve::study::statistics::{quantile, sorted};
-use sphyl_evolve::{Control, Override, ReachTest, Task, Try};
+use sphyl_evolve::{Execution, Override, ReachTest, Task, Try};
 
 use crate::input::creatures;
 use crate::terminal::failure::{Failures, bad_input};
@@ -58,7 +58,7 @@ impl<'a> Outcome<'a> {
         path: &Path,
         overrides: &[Override],
         test: &'a ReachTest,
-        control: &Control,
+        execution: &Execution,
     ) -> anyhow::Result<Self> {
         let (file, mut creature) = (path.display().to_string(), creatures::open(path)?);
         let settings = creature.settings.with(overrides);
@@ -69,7 +69,7 @@ impl<'a> Outcome<'a> {
             return Err(bad_input(format!("{file}: its task, {task}, has no light; {advice}")));
         }
         let phenotype = creature.grow().map_err(|why| bad_input(format!("{file}: {why}")))?;
-        let lights = test.run(&phenotype, &creature.settings, control).unwrap_or_default();
+        let lights = test.run(&phenotype, &creature.settings, execution).unwrap_or_default();
         let times = sorted(lights.iter().filter_map(|one| one.time).collect());
         let reached = times.len();
         let median_time = (reached > 0).then(|| quantile(&times, 0.5));
@@ -83,12 +83,14 @@ pub(super) fn run(
     paths: &[PathBuf],
     overrides: &[Override],
     json: bool,
-    control: &Control,
+    execution: &Execution,
 ) -> anyhow::Result<()> {
     let mut failures = Failures::default();
     let mut table = Table::new(&["creature", "task", "tries", "reached", "%", "median time s"]);
     for path in paths {
-        let Some(it) = failures.keep(Outcome::of(path, overrides, test, control)) else { continue };
+        let Some(it) = failures.keep(Outcome::of(path, overrides, test, execution)) else {
+            continue;
+        };
         if json {
             output::json_line(&it)?;
             continue;

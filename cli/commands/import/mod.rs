@@ -5,7 +5,7 @@ mod file_names;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use sphyl_evolve::{Candidate, Config, Control, Creature, Genome, Override, Status, judge};
+use sphyl_evolve::{Candidate, Config, Creature, Execution, Genome, Override, Status, evaluate};
 use sphyl_genome::framsticks::pool::{self, Record};
 use sphyl_genome::{Phenotype, framsticks};
 use sphyl_physics::{PHYSICS_VERSION, read_text_file};
@@ -203,19 +203,19 @@ fn write(entries: &mut [Entry]) -> anyhow::Result<Vec<Outcome<'_>>> {
     let candidates = entries.iter().zip(&phenotypes).map(|(Entry { creature, .. }, phenotype)| {
         Candidate::new(phenotype, &creature.settings, Some(creature.bars))
     });
-    let judgements =
-        judge(&candidates.collect::<Vec<_>>(), &Control::default()).unwrap_or_default();
+    let evaluations =
+        evaluate(&candidates.collect::<Vec<_>>(), &Execution::default()).unwrap_or_default();
     let mut outcomes = Vec::new();
-    for ((entry, Phenotype { body, .. }), judgement) in
-        entries.iter_mut().zip(&phenotypes).zip(judgements)
+    for ((entry, Phenotype { body, .. }), evaluation) in
+        entries.iter_mut().zip(&phenotypes).zip(evaluations)
     {
         let Entry { place, line, file, creature, is_unchanged } = entry;
-        let status = judgement.status();
+        let status = evaluation.status();
         if status != Status::Ok {
             output::warn(format!("{place}: its trial is {status}"));
         }
         if !*is_unchanged {
-            creature.fitness = judgement.fitness;
+            creature.fitness = evaluation.fitness;
         }
         files::write(file, creature.to_json().as_bytes())?;
         outcomes.push(Outcome {

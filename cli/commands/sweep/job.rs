@@ -32,10 +32,10 @@ pub(super) fn parse(text: &str) -> Result<Slot, &'static str> {
 
 /// The flag is set when Slurm warns of the time limit, which also stops the sweep.
 fn listen(sweep: &Sweep) -> anyhow::Result<Arc<AtomicBool>> {
-    stop_on_signals(sweep.control.clone())?;
+    stop_on_signals(sweep.execution.clone())?;
     let warned = Arc::<AtomicBool>::default();
     #[cfg(unix)]
-    for flag in [&warned, &sweep.control.stop] {
+    for flag in [&warned, &sweep.execution.stop] {
         signal_hook::flag::register(signal_hook::consts::SIGUSR1, flag.clone())?;
     }
     Ok(warned)

@@ -81,6 +81,9 @@ impl Args {
         let design = self.design()?;
         let add = if self.dry_run { Study::plan } else { Study::extend };
         let (study, slots) = add(&self.out, &design)?;
+        if let Some(warning) = study.physics_warning() {
+            output::warn(format!("{}: {warning}", self.out.display()));
+        }
         warn_of_duplicates(&study);
         Ok((study, slots))
     }
@@ -100,7 +103,7 @@ fn warn_of_duplicates(study: &Study) {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     args.cluster.check()?;
     let is_job = !args.job.is_empty();
-    let sweep = Sweep { control: args.lanes.control(), audit: args.audit, yields: is_job };
+    let sweep = Sweep { execution: args.lanes.execution(), audit: args.audit, yields: is_job };
     if is_job {
         return job::run(&args.out, &args.job, &sweep);
     }
@@ -115,7 +118,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn run_here(study: &Study, slots: &[Slot], sweep: &Sweep) -> anyhow::Result<()> {
-    stop_on_signals(sweep.control.clone())?;
+    stop_on_signals(sweep.execution.clone())?;
     let pending = sweep.pending(study, slots);
     let folder = typed(study.folder());
     let (runs, done) = (count(slots.len(), "run"), slots.len() - pending.len());

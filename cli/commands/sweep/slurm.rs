@@ -153,7 +153,7 @@ exec {program} sweep --out "$study"{audit}{lanes} --job ${{runs[$SLURM_ARRAY_TAS
         folder = shell_word(&folder),
         program = shell_word(&program),
         audit = if sweep.audit { " --audit" } else { "" },
-        lanes = if sweep.control.lanes == Lanes::Narrow { " --lanes narrow" } else { "" },
+        lanes = if sweep.execution.lanes == Lanes::Narrow { " --lanes narrow" } else { "" },
     ))
 }
 
@@ -179,7 +179,6 @@ fn submit(script: &str, options: &[String]) -> anyhow::Result<Option<u64>> {
 
 pub(super) fn run(study: &Study, slots: &[Slot], sweep: &Sweep, args: &Args) -> anyhow::Result<()> {
     let (logs, folder) = (study.folder().join(LOGS), typed(study.folder()));
-    study.check_physics()?;
     study.update_table()?;
     let runs = &sweep.pending(study, slots);
     if runs.is_empty() {

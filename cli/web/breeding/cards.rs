@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 use serde::Serialize;
-use sphyl_evolve::breeding::{Brood, Role, Step};
+use sphyl_evolve::breeding::{Candidates, Role, Step};
 use sphyl_evolve::{Creature, Genome, Task, TrialPlan};
 use sphyl_genome::{Mechanism, Phenotype};
 use sphyl_render::thumbnail;
@@ -49,7 +49,7 @@ fn drawing(creature: &Creature) -> Option<String> {
 }
 
 /// Simulates the bodies, in one batch.
-pub(super) fn cards(brood: &Brood) -> anyhow::Result<Vec<Card>> {
+pub(super) fn cards(brood: &Candidates) -> anyhow::Result<Vec<Card>> {
     let grown = brood.members.iter().map(|member| member.creature.grow());
     let grown: Vec<Phenotype> = grown.collect::<Result<_, _>>()?;
     let has_clip = |phenotype: &Phenotype| !matches!(phenotype.mechanism, Mechanism::Swarm(_));
@@ -75,7 +75,7 @@ pub(super) fn cards(brood: &Brood) -> anyhow::Result<Vec<Card>> {
 }
 
 /// The URL of a small picture of the candidate that a brood was made from.
-pub(super) fn portrait(brood: &Brood) -> anyhow::Result<String> {
+pub(super) fn portrait(brood: &Candidates) -> anyhow::Result<String> {
     let place = if let Step::Edit(place) = brood.step { place } else { 0 };
     let creature = &brood.members[place].creature;
     if let Some(drawing) = drawing(creature) {

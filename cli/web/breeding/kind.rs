@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use sphyl_evolve::breeding::BROOD_SIZE;
+use sphyl_evolve::breeding::CANDIDATES;
 use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Override, RunFolder};
 use sphyl_genome::{biomorph, swarm};
 
@@ -101,13 +101,13 @@ impl Kind {
     pub(crate) fn menu(self) -> Vec<Choice> {
         let (title, names) = self.collection();
         let group = |(index, group): (usize, &[&'static str])| {
-            let (first, last) = (index * BROOD_SIZE + 1, index * BROOD_SIZE + group.len());
+            let (first, last) = (index * CANDIDATES + 1, index * CANDIDATES + group.len());
             let is_all = group.len() == names.len();
             let label = if is_all { title.into() } else { format!("{title} {first} to {last}") };
             Choice { label, names: group.into() }
         };
         let groups =
-            names.chunks(BROOD_SIZE).filter(|group| group.len() > 1).enumerate().map(group);
+            names.chunks(CANDIDATES).filter(|group| group.len() > 1).enumerate().map(group);
         let alone = names.iter().map(|&name| Choice { label: name.into(), names: vec![name] });
         let random = Choice { label: "Random".into(), names: Vec::new() };
         [random].into_iter().chain(groups).chain(alone).collect()
@@ -130,10 +130,10 @@ impl Kind {
             [word] if is_word(word, "random") => ("Random".into(), Vec::new()),
             [word] if is_word(word, "zoo") || is_word(word, "presets") => whole_collection(),
             [run] if run.is_dir() => (short_name(run), champions(run)?),
-            _ if from.len() > BROOD_SIZE => {
+            _ if from.len() > CANDIDATES => {
                 let count = from.len();
                 return Err(bad_input(format!(
-                    "--from: takes up to {BROOD_SIZE} creatures, not {count}"
+                    "--from: takes up to {CANDIDATES} creatures, not {count}"
                 )));
             }
             _ => {
@@ -167,8 +167,8 @@ fn champions(run: &Path) -> anyhow::Result<Vec<Creature>> {
     let mut earlier: Vec<_> =
         ancestry.champions().iter().filter(|one| *one.genome != champion.genome).collect();
     earlier.reverse();
-    let stride = (earlier.len() / BROOD_SIZE).max(1);
-    let earlier = earlier.into_iter().skip(stride - 1).step_by(stride).take(BROOD_SIZE - 1);
+    let stride = (earlier.len() / CANDIDATES).max(1);
+    let earlier = earlier.into_iter().skip(stride - 1).step_by(stride).take(CANDIDATES - 1);
     let earlier: Vec<_> = earlier.map(|one| Creature::of(one, &champion.settings)).collect();
     Ok([champion].into_iter().chain(earlier).collect())
 }

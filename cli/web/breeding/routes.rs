@@ -9,7 +9,7 @@ use axum::response::Html;
 use axum::routing::get;
 use serde::{Deserialize, Serialize};
 use sphyl_evolve::Task;
-use sphyl_evolve::breeding::{Breeding, Brood, MUTATIONS, Saved, Source, Step};
+use sphyl_evolve::breeding::{Breeding, Candidates, MUTATIONS, Saved, Source, Step};
 
 use super::cards;
 use super::kind::{self, Kind};
@@ -107,8 +107,8 @@ impl Breeder {
     }
 
     /// A copy, so that simulating it holds up no pick.
-    fn brood(&self, number: usize) -> anyhow::Result<Brood> {
-        Ok(self.breeding().brood(number)?.clone())
+    fn brood(&self, number: usize) -> anyhow::Result<Candidates> {
+        Ok(self.breeding().set(number)?.clone())
     }
 
     /// Random founders and presets take the settings of the first candidate on show.
@@ -128,7 +128,7 @@ impl Breeder {
 
 fn session(breeding: &Breeding) -> Reply {
     let history =
-        breeding.broods().iter().map(|Brood { before, step, generation, mutations, .. }| {
+        breeding.sets().iter().map(|Candidates { before, step, generation, mutations, .. }| {
             BroodEvent { before: *before, step, generation: *generation, mutations: *mutations }
         });
     reply(&Session {

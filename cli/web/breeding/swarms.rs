@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 use serde::Serialize;
-use sphyl_evolve::breeding::Brood;
+use sphyl_evolve::breeding::Candidates;
 use sphyl_genome::Mechanism;
 use sphyl_physics::swarm::{Edges, Recipe, STEP_RATE, Swarm};
 
@@ -55,7 +55,7 @@ impl SwarmStreams {
         &self,
         number: usize,
         step: u64,
-        brood: impl FnOnce() -> anyhow::Result<Brood>,
+        brood: impl FnOnce() -> anyhow::Result<Candidates>,
     ) -> anyhow::Result<SwarmFrames> {
         let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let kept =
@@ -75,7 +75,7 @@ impl SwarmStreams {
 }
 
 impl SwarmStream {
-    fn new(number: usize, brood: &Brood) -> anyhow::Result<Self> {
+    fn new(number: usize, brood: &Candidates) -> anyhow::Result<Self> {
         let swarms = brood.members.iter().map(|member| match &member.creature.grow()?.mechanism {
             Mechanism::Swarm(recipe) => Ok(Swarm::new(recipe, SEED)),
             _ => Err(bad_input("only swarms have frames")),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::DVec3;
 use sphyl_physics::mjcf::Scene;
 use sphyl_physics::{
-    Actuator, Backend, Batch, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Lane, Link,
-    Model, ModelError, Pose, Shape, Simulation, State, World,
+    Actuator, Body, CollisionFilter, Drive, Geometry, Joint, JointKind, Link, Model, ModelError,
+    Pose, Shape, Simulation, State, World,
 };
 
 /// Controls that change `rate` times a second, and start again after the last.
@@ -81,36 +81,18 @@ impl Workload {
         })
     }
 
-    /// Runs any driver in our engine from `start`, and repeats its controls from the state in
-    /// which it gave the first. `None` if it gives none.
-    ///
-    /// `drive` appends the controls that it sets, `rate` of them a second. It says how many steps
-    /// of `dt` to take before it is called again, or `None` when it is done.
-    pub fn record(
+    /// A body that starts in `state`, and is given each of `ticks` as its controls in turn, `rate`
+    /// times a second. `model` is that of the body in this world.
+    pub fn replaying(
         body: Body,
         world: World,
-        start: &State,
-        dt: f64,
+        model: &Model,
+        state: &State,
         rate: f64,
-        mut drive: impl FnMut(&mut Lane<'_>, &mut Vec<Vec<f32>>) -> Option<u32>,
-    ) -> Result<Option<Self>, ModelError> {
-        let model = Model::new(&body, &world)?;
-        let mut batch = Batch::new(Backend::Widest);
-        batch.load(0, &model, start, dt);
-        let (mut ticks, mut first) = (Vec::new(), None);
-        while let Some(steps) = drive(&mut batch.lane(0), &mut ticks) {
-            if first.is_none() && !ticks.is_empty() {
-                first = Some(batch.lane(0).state());
-            }
-            (0..steps).for_each(|_| batch.step());
-        }
-        Ok(first.map(|first| Self {
-            body,
-            world,
-            qpos: model.qpos(&first),
-            qvel: model.qvel(&first),
-            script: Arc::new(Script { rate, ticks }),
-        }))
+        ticks: Vec<Vec<f32>>,
+    ) -> Self {
+        let (qpos, qvel) = (model.qpos(state), model.qvel(state));
+        Self { body, world, qpos, qvel, script: Arc::new(Script { rate, ticks }) }
     }
 
     /// A snake of capsules on the ground, whose servoed hinges bend sideways and up by turns.

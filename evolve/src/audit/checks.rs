@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::evidence::{Evidence, LONGER};
 use super::{Audit, Bound, Check, Skipped, Verdict};
-use crate::{Measures, Progress};
+use crate::trial::{Measures, Progress};
 
 /// The share of its distance that a sound gait keeps under a change that should not matter.
 const KEPT: f64 = 0.7;
@@ -234,7 +234,7 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
     match &evidence.rapier {
         // Its contacts and motors are another model, so less is asked and nothing is proved.
         &Ok(distance) => rules.push(Rule {
-            limit: super::rival::LEAST_SHARE,
+            limit: super::engines::LEAST_SHARE,
             ..Rule::keeps(
                 "rapier",
                 evidence.share(distance),
@@ -356,7 +356,7 @@ mod tests {
     }
 
     #[test]
-    fn two_stumbles_or_a_missing_rival_leave_it_sound() {
+    fn two_stumbles_or_a_missing_engine_leave_it_sound() {
         let audit = audit_of(|e| {
             e.moved[..2].fill(0.0);
             e.rapier = Err("absent".into());

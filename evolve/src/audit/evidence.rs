@@ -4,11 +4,11 @@ use glam::DVec3;
 use sphyl_genome::Phenotype;
 use sphyl_physics::{Simulation, World};
 
-use super::ledger::Ledger;
-use super::rival;
-use crate::{
-    Control, Measures, Moment, Nudge, Precision, Progress, Record, Status, Trial, TrialPlan,
-    run_trials,
+use super::energy::EnergyBalance;
+use super::engines;
+use crate::trial::{
+    Execution, Measures, Moment, Perturbation, Precision, Progress, Record, Status, Trial,
+    TrialPlan, run_trials,
 };
 
 /// The long trial is this many times as long.
@@ -35,7 +35,7 @@ pub(super) struct Evidence {
     pub(super) moved: Vec<f64>,
     pub(super) motors_off: f64,
     pub(super) vacuum: f64,
-    /// See [`Ledger::surplus`]: in its own world, and in vacuum, where less is lost to hide it.
+    /// See [`EnergyBalance::surplus`]: in its own world, and in vacuum, where less is lost to hide it.
     pub(super) energy_surplus: f64,
     /// How many of our own engine's trials were run, and how many of those blew up.
     pub(super) trials: usize,
@@ -50,7 +50,7 @@ impl Evidence {
     pub(super) fn gather(
         phenotype: &Phenotype,
         plan: &TrialPlan,
-        control: &Control,
+        execution: &Execution,
     ) -> Option<Self> {
         let progress = if plan.light.is_some() { Progress::Approach } else { plan.progress };
         let plan = &TrialPlan { progress, ..plan.clone() };
@@ -61,13 +61,13 @@ impl Evidence {
         };
         let finer = |times: f64| varied(&|plan| plan.dt /= times);
         let moved = |times: f64, start: usize| {
-            let nudge = Some(Nudge::slight(start as u64));
-            varied(&|plan| (plan.dt, plan.nudge) = (plan.dt / times, nudge))
+            let start = Some(Perturbation::slight(start as u64));
+            varied(&|plan| (plan.dt, plan.nudge) = (plan.dt / times, start))
         };
-        // In an arena, the books are those of both creatures and the cube.
+        // In an arena, the energy is that of both creatures and the cube.
         let scene = plan.arena.as_ref().map(|_| plan.place(&phenotype.body));
-        let mut ledger = Ledger::new(scene.as_ref().unwrap_or(&phenotype.body));
-        let mut vacuum_ledger = Ledger::new(&phenotype.body);
+        let mut balance = EnergyBalance::new(scene.as_ref().unwrap_or(&phenotype.body));
+        let mut vacuum_balance = EnergyBalance::new(&phenotype.body);
         let mut milestones = Milestones { interval: plan.duration, places: Vec::new() };
 
         // The longest come first, so that the short ones fill the lanes beside them.
@@ -80,9 +80,9 @@ impl Evidence {
         trials.extend((0..FINE_MOVED_STARTS).map(|start| moved(8.0, start)));
         trials.extend([
             finer(2.0),
-            varied(&|_| {}).observed_by(|moment, simulation| ledger.observe(moment, simulation)),
+            varied(&|_| {}).observed_by(|moment, simulation| balance.observe(moment, simulation)),
             varied(&|plan| (plan.world, plan.arena) = (World::vacuum(), None))
-                .observed_by(|moment, simulation| vacuum_ledger.observe(moment, simulation)),
+                .observed_by(|moment, simulation| vacuum_balance.observe(moment, simulation)),
             Trial::new(
                 phenotype,
                 TrialPlan { motors: false, ..plan.clone() }.against(phenotype, None),
@@ -92,10 +92,10 @@ impl Evidence {
         trials.extend((0..MOVED_STARTS).map(|start| moved(1.0, start)));
 
         let (records, rapier) = rayon::join(
-            || run_trials(trials, control),
-            || rival::first_opinion(phenotype, plan, control),
+            || run_trials(trials, execution),
+            || engines::first_opinion(phenotype, plan, execution),
         );
-        let records = records.filter(|_| !control.stopped())?;
+        let records = records.filter(|_| !execution.stopped())?;
         let mut in_order = records.iter();
         let mut next = || in_order.next().expect("every trial leaves a record");
         let [eighth, longer, quarter] = [(); 3].map(|()| next());
@@ -122,8 +122,8 @@ impl Evidence {
             Progress::Approach => ends[1].1 - ends[0].1,
             _ => plan.travel(ends[1].0 - ends[0].0).length(),
         };
-        let rapier = rival::final_opinion(rapier, distance(own), phenotype, plan, control);
-        (!control.stopped()).then(|| Self {
+        let rapier = engines::final_opinion(rapier, distance(own), phenotype, plan, execution);
+        (!execution.stopped()).then(|| Self {
             progress,
             own: own.measures.clone(),
             finer: [half, quarter, eighth].map(distance),
@@ -134,7 +134,7 @@ impl Evidence {
             moved: moved.map(distance).into(),
             motors_off: distance(motors_off),
             vacuum: vacuum.measures.distance,
-            energy_surplus: ledger.surplus.max(vacuum_ledger.surplus),
+            energy_surplus: balance.surplus.max(vacuum_balance.surplus),
             trials: records.len(),
             blow_ups: records.iter().filter(|record| blew_up(record)).count(),
             void: void.map(|&(name, _)| name).collect(),

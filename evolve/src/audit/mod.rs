@@ -1,18 +1,18 @@
-//! Is a gait real? The creature is tried again under other conditions, and its books are balanced.
+//! Is a gait real? The creature is tried again under other conditions, and its energy is accounted for.
 //! docs/audit.md describes each check for users.
 
 mod bout;
 mod checks;
+mod energy;
+pub(crate) mod engines;
 mod evidence;
-mod ledger;
-pub(crate) mod rival;
 mod swarm;
 
 use serde::Serialize;
 use sphyl_genome::{Mechanism, Phenotype};
 
 use self::evidence::Evidence;
-use crate::{Control, Measures, TrialPlan};
+use crate::trial::{Execution, Measures, TrialPlan};
 
 /// What an audit concludes, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -99,13 +99,13 @@ pub struct Audit {
     pub measures: Measures,
 }
 
-/// Audits a creature in the trial that scored it, or gives `None` if `control` stopped the work.
+/// Audits a creature in the trial that scored it, or gives `None` if `execution` stopped the work.
 /// The result does not depend on threads or lanes.
-pub fn audit(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Option<Audit> {
+pub fn audit(phenotype: &Phenotype, plan: &TrialPlan, execution: &Execution) -> Option<Audit> {
     if let Mechanism::Swarm(_) = phenotype.mechanism {
-        return swarm::audit(phenotype, plan, control);
+        return swarm::audit(phenotype, plan, execution);
     }
-    let mut audit = checks::weigh(Evidence::gather(phenotype, plan, control)?);
+    let mut audit = checks::weigh(Evidence::gather(phenotype, plan, execution)?);
     if let Mechanism::Truss(_) = phenotype.mechanism {
         // A truss is always relaxed in f64, so that trial only repeats its own.
         audit.checks.retain(|check| check.name != "f64");

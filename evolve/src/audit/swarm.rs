@@ -6,16 +6,20 @@ use sphyl_genome::Phenotype;
 use super::checks::{Rule, Unit, conclude};
 use super::evidence::{LONGER, MOVED_STARTS};
 use super::{Audit, Bound};
-use crate::{Control, Nudge, Trial, TrialPlan, run_trials};
+use crate::trial::{Execution, Perturbation, Trial, TrialPlan, run_trials};
 
 /// Less than this is no vortex.
 const LEAST_ROTATION: f64 = 0.5;
 
-pub(super) fn audit(phenotype: &Phenotype, plan: &TrialPlan, control: &Control) -> Option<Audit> {
+pub(super) fn audit(
+    phenotype: &Phenotype,
+    plan: &TrialPlan,
+    execution: &Execution,
+) -> Option<Audit> {
     let longer = TrialPlan { duration: plan.duration * LONGER as f64, ..plan.clone() };
-    let moved = |start| TrialPlan { nudge: Some(Nudge::slight(start)), ..plan.clone() };
+    let moved = |start| TrialPlan { nudge: Some(Perturbation::slight(start)), ..plan.clone() };
     let plans = [plan.clone(), longer].into_iter().chain((0..MOVED_STARTS as u64).map(moved));
-    let records = run_trials(plans.map(|plan| Trial::new(phenotype, plan)).collect(), control)?;
+    let records = run_trials(plans.map(|plan| Trial::new(phenotype, plan)).collect(), execution)?;
     let mut rotations: Vec<f64> = records.iter().map(|record| record.measures.rotation).collect();
     rotations[2..].sort_by(f64::total_cmp);
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use sphyl_genome::Rng;
 
+use crate::population::Individual;
 use crate::search::{Parents, Recipe, Search};
-use crate::{Config, Individual};
+use crate::settings::Config;
 
 /// More children are asked for than can be shown, so that the dull ones can be passed over.
-pub(super) const LITTER: usize = 16;
+pub(super) const BATCH: usize = 16;
 
 pub(super) struct ByEye {
     mutations: u32,
@@ -30,14 +31,18 @@ impl Search for ByEye {
                 let [a, b] = if index.is_multiple_of(2) { [a, b] } else { [b, a] }.map(Arc::clone);
                 let mate = if index % 4 < 2 { Parents::Crossover } else { Parents::Graft };
                 // Mutants come last: they are shown only if mating alone gives nothing new.
-                Recipe::new(mate(a, b), u32::from(index >= 3 * LITTER / 4) * self.mutations)
+                Recipe::new(mate(a, b), u32::from(index >= 3 * BATCH / 4) * self.mutations)
             }
         };
-        (0..LITTER).map(recipe).collect()
+        (0..BATCH).map(recipe).collect()
     }
 
     fn tell(&mut self, _: &Config, children: Vec<Arc<Individual>>) {
         self.picks = children.into_iter().filter(|child| child.score.fitness > 0.0).collect();
+    }
+
+    fn rerank(&mut self, config: &Config, population: Vec<Arc<Individual>>) {
+        self.tell(config, population);
     }
 
     fn population(&self) -> &[Arc<Individual>] {

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use crate::run::files::replace_text;
-use crate::{Creature, Error};
+use crate::error::Error;
+use crate::population::Creature;
+use crate::store::files::replace_text;
 
 /// Of a file's name, in characters.
 const LONGEST_STEM: usize = 40;

@@ -2,13 +2,8 @@
 //!
 //! The checkpoint is the truth. It is only ever replaced whole, and every other file can be made
 //! again from it; so whenever a run dies, resuming it ends with the files of an unbroken run.
+//! A folder of an earlier format is converted in the same way, a whole file at a time.
 
-mod archive;
-mod checkpoint;
-pub(crate) mod files;
-mod folder;
-mod lock;
-pub(crate) mod version;
 mod writer;
 
 use std::fs;
@@ -16,22 +11,18 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use crate::evolution::Progress;
-use crate::founders::is_founders_file;
-use crate::study::Study;
-use crate::{Config, Control, Error, Evolution, Override, StatsRow, lineage};
-use checkpoint::Checkpoint;
-pub use folder::RunFolder;
-pub(crate) use lock::Lock;
+use crate::error::Error;
+use crate::evolution::{Evolution, EvolutionState};
+use crate::experiment::Override;
+use crate::population::StatsRow;
+use crate::settings::Config;
+use crate::store::checkpoint::{self, Checkpoint};
+use crate::store::files::{self, holds, make_folder};
+use crate::store::run_folder::{CHECKPOINT, CONFIG, FILES};
+use crate::store::version::other_physics;
+use crate::store::{Lock, RunFolder, ancestry, archive, is_founders_file, study};
+use crate::trial::Execution;
 use writer::{Update, Writer};
-
-pub(crate) const CONFIG: &str = "config.toml";
-pub(crate) const STATS: &str = "stats.csv";
-pub(crate) const BEST: &str = "best.json";
-pub(crate) const ANCESTRY: &str = "ancestry.bin";
-pub(crate) const CHECKPOINT: &str = "checkpoint.bin";
-/// In the order of their removal: if that is cut short, what is left can be resumed.
-const FILES: [&str; 5] = [BEST, STATS, ANCESTRY, CHECKPOINT, CONFIG];
 
 /// How many generations evolution may get ahead of the disk.
 const WRITE_QUEUE: usize = 8;
@@ -43,24 +34,11 @@ pub struct Run {
     writer: Writer,
 }
 
-fn holds(folder: &Path, name: &str) -> bool {
-    folder.join(name).symlink_metadata().is_ok()
-}
-
-pub(crate) fn make_folder(folder: &Path) -> Result<(), Error> {
-    fs::create_dir_all(folder).map_err(|cause| match cause.kind() {
-        ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
-            Error::in_file(folder, "cannot be a folder: a file is in the way")
-        }
-        _ => Error::writing(folder)(cause),
-    })
-}
-
 impl Run {
     /// Starts a run in `folder`. With `force`, it replaces the files of a run that is there;
     /// no other file is ever touched.
     pub fn create(folder: &Path, config: Config, force: bool) -> Result<Self, Error> {
-        let table = Progress::new(&config).search().archive(&config).map(|_| archive::TABLE);
+        let table = EvolutionState::new(&config).species.archive(&config).map(|_| archive::TABLE);
         let names = || table.into_iter().chain(FILES);
         let refuse_a_run = || match names().rfind(|name| !force && holds(folder, name)) {
             Some(name) => {
@@ -71,7 +49,7 @@ impl Run {
         };
         config.check()?;
         config.founders.check_are_read()?;
-        if Study::is_in(folder) {
+        if study::is_in(folder) {
             return Err(Error::in_file(folder, "is a study; a run needs a folder of its own"));
         }
         refuse_a_run()?;
@@ -128,28 +106,23 @@ impl Run {
         }
 
         let mut checkpoint = Checkpoint::read(&path)?;
-        if let Some(cause) = version::other_physics(checkpoint.physics_version) {
-            let remedy =
-                format!("`sphyl evolve --from {}` starts a new run from it", folder.display());
-            return Err(Error::in_file(&path, format!("{cause}; {remedy}")));
-        }
         let saved_goal = checkpoint.config.generations;
         checkpoint.config = settings_to_resume(folder, &checkpoint, generations)?;
         let new_goal = checkpoint.config.generations != saved_goal;
         let run = Self::continue_from(folder, lock, checkpoint)?;
         if new_goal {
-            run.writer.save_checkpoint(run.evolution.progress())?;
+            run.writer.save_checkpoint(run.evolution.state())?;
         }
         Ok(run)
     }
 
     fn continue_from(folder: &Path, lock: Lock, checkpoint: Checkpoint) -> Result<Self, Error> {
-        let Checkpoint { mut config, progress, logs, .. } = checkpoint;
-        if progress.generations == 0 {
+        let Checkpoint { mut config, state, logs, .. } = checkpoint;
+        if state.generations == 0 {
             config.founders.load(folder)?;
         }
-        let writer = Writer::restore(folder.to_owned(), lock, config.clone(), &progress, logs)?;
-        let evolution = Evolution::continuing(config, progress)?;
+        let writer = Writer::restore(folder.to_owned(), lock, config.clone(), &state, logs)?;
+        let evolution = Evolution::continuing(config, state)?;
         Ok(Self { folder: folder.to_owned(), evolution, writer })
     }
 
@@ -158,15 +131,26 @@ impl Run {
         &self.folder
     }
 
+    /// The rest of a sentence that warns of it, if another version of the physics scored its
+    /// population. Its next generation then begins by scoring them again.
+    pub fn physics_warning(&self) -> Option<String> {
+        let state = self.evolution.state();
+        let cause = other_physics(state.physics_version).filter(|_| state.generations > 0)?;
+        Some(match self.evolution.is_finished() {
+            true => format!("{cause}; its scores may differ"),
+            false => format!("{cause}; its survivors are scored again, so `best` may fall"),
+        })
+    }
+
     /// How far it has come.
     pub fn evolution(&self) -> &Evolution {
         &self.evolution
     }
 
-    /// Evolves until the last generation, or until `control` stops it, and saves what was done.
+    /// Evolves until the last generation, or until `execution` stops it, and saves what was done.
     pub fn evolve(
         self,
-        control: &Control,
+        execution: &Execution,
         mut on_generation: impl FnMut(&StatsRow),
     ) -> Result<Evolution, Error> {
         let Self { mut evolution, writer, .. } = self;
@@ -175,10 +159,10 @@ impl Run {
             let writing = scope.spawn(|| writer.follow(updates));
             while !evolution.is_finished() {
                 let mut ancestry = Vec::new();
-                let Some(row) = evolution.advance_logging(control, &mut ancestry) else { break };
+                let Some(row) = evolution.advance_logging(execution, &mut ancestry) else { break };
                 on_generation(&row);
-                let progress = evolution.progress().clone();
-                if sender.send(Update { row, ancestry, progress }).is_err() {
+                let state = evolution.state().clone();
+                if sender.send(Update { row, ancestry, state }).is_err() {
                     break;
                 }
             }
@@ -191,15 +175,22 @@ impl Run {
 
 fn write_first_checkpoint(folder: &Path, config: &Config) -> Result<(), Error> {
     let header = StatsRow::csv_header();
-    let logs = [header.as_bytes(), lineage::LOG_HEADER].map(checkpoint::whole);
-    checkpoint::write(&folder.join(CHECKPOINT), config, &Progress::new(config), logs)
+    let ancestry = ancestry::header();
+    let logs = [header.as_bytes(), &ancestry].map(checkpoint::whole);
+    checkpoint::write(&folder.join(CHECKPOINT), config, &EvolutionState::new(config), logs)
 }
 
 /// Whether the folder holds nothing of a run but a config.toml that we wrote.
 fn died_before_first_checkpoint(reader: &RunFolder) -> bool {
     let folder = reader.path();
+    // An earlier release wrote the same lines, but for the settings that it lacked.
     let is_ours = |config: Config| {
-        fs::read(folder.join(CONFIG)).is_ok_and(|bytes| bytes == config.to_toml().as_bytes())
+        let (found, ours) =
+            (fs::read_to_string(folder.join(CONFIG)).unwrap_or_default(), config.to_toml());
+        let mut ours = ours.lines();
+        found.starts_with("version = ")
+            && found.contains("\n[genome]\n")
+            && found.lines().all(|line| ours.any(|our| our == line))
     };
     FILES[..4].iter().all(|name| !holds(folder, name)) && reader.config().is_ok_and(is_ours)
 }
@@ -233,7 +224,7 @@ fn settings_to_resume(
         config =
             config.with(&[Override::new("--generations", "generations", &total.to_string())])?;
     }
-    let (goal, done) = (config.generations, checkpoint.progress.generations);
+    let (goal, done) = (config.generations, checkpoint.state.generations);
     if goal < done {
         let cause = format!("already has {done} generations, so the total cannot be {goal}");
         return Err(Error::in_file(folder, cause));

@@ -4,11 +4,14 @@ use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use super::checkpoint::{self, Logs};
-use super::files::{self, Log};
-use super::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, Lock, STATS, archive};
-use crate::evolution::Progress;
-use crate::{Config, Creature, Error, StatsRow};
+use crate::error::Error;
+use crate::evolution::EvolutionState;
+use crate::population::{Creature, LineageEntry, StatsRow};
+use crate::settings::Config;
+use crate::store::checkpoint::{self, Logs};
+use crate::store::files::{self, Log};
+use crate::store::run_folder::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, STATS};
+use crate::store::{Lock, ancestry, archive, stats};
 
 /// The least time between checkpoints, and so about the most work that a crash can cost.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
@@ -18,8 +21,8 @@ const REST_PER_CHECKPOINT: u32 = 50;
 /// What one generation adds to the folder.
 pub(super) struct Update {
     pub(super) row: StatsRow,
-    pub(super) ancestry: Vec<u8>,
-    pub(super) progress: Progress,
+    pub(super) ancestry: Vec<LineageEntry>,
+    pub(super) state: EvolutionState,
 }
 
 pub(super) struct Writer {
@@ -27,6 +30,8 @@ pub(super) struct Writer {
     lock: Lock,
     config: Config,
     stats: Log,
+    /// Those that stats.csv has.
+    columns: Vec<String>,
     ancestry: Log,
 }
 
@@ -36,56 +41,58 @@ impl Writer {
         folder: PathBuf,
         lock: Lock,
         config: Config,
-        progress: &Progress,
+        state: &EvolutionState,
         mut logs: Logs,
     ) -> Result<Self, Error> {
         FILES.iter().try_for_each(|name| files::remove_draft(&folder.join(name)))?;
         files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
         let stats = Log::restore(folder.join(STATS), logs.next_log()?)?;
-        let ancestry = Log::restore(folder.join(ANCESTRY), logs.next_log()?)?;
-        let writer = Self { folder, lock, config, stats, ancestry };
-        writer.save_champion(progress)?;
-        archive::save(&writer.folder, &writer.config, progress)?;
+        let columns = stats::columns_of(&stats)?;
+        let ancestry = ancestry::restore(folder.join(ANCESTRY), logs.next_log()?)?;
+        let writer = Self { folder, lock, config, stats, columns, ancestry };
+        writer.save_champion(state)?;
+        archive::save(&writer.folder, &writer.config, state)?;
         Ok(writer)
     }
 
-    fn save_champion(&self, progress: &Progress) -> Result<(), Error> {
+    fn save_champion(&self, state: &EvolutionState) -> Result<(), Error> {
         let path = self.folder.join(BEST);
-        match &progress.champion {
+        match &state.champion {
             Some(best) => files::replace_text(&path, &Creature::of(best, &self.config).to_json()),
             None => files::remove(&path),
         }
     }
 
-    pub(super) fn save_checkpoint(&self, progress: &Progress) -> Result<(), Error> {
+    pub(super) fn save_checkpoint(&self, state: &EvolutionState) -> Result<(), Error> {
         self.lock.check()?;
         let logs = [self.stats.contents()?, self.ancestry.contents()?];
-        checkpoint::write(&self.folder.join(CHECKPOINT), &self.config, progress, logs)?;
-        archive::save(&self.folder, &self.config, progress)
+        checkpoint::write(&self.folder.join(CHECKPOINT), &self.config, state, logs)?;
+        archive::save(&self.folder, &self.config, state)
     }
 
     /// Writes each update, and a last checkpoint when they end.
     pub(super) fn follow(mut self, updates: Receiver<Update>) -> Result<(), Error> {
         let mut due = Instant::now();
         let mut unsaved = None;
-        for Update { row, ancestry, progress } in updates {
+        for Update { row, ancestry, state } in updates {
             self.lock.check()?;
             // The row comes last: whoever sees it can rely on the other files.
-            if progress.champion.as_ref().is_some_and(|best| best.crowned_in() == row.generation) {
-                self.save_champion(&progress)?;
+            if state.champion.as_ref().is_some_and(|best| best.champion_since() == row.generation) {
+                self.save_champion(&state)?;
             }
-            self.ancestry.append(&ancestry)?;
-            self.stats.append(row.csv_line().as_bytes())?;
+            self.ancestry
+                .append(&ancestry.into_iter().map(ancestry::encode).collect::<Vec<_>>().concat())?;
+            self.stats.append(row.csv_line(&self.columns).as_bytes())?;
 
             let now = Instant::now();
-            unsaved = Some(progress);
-            if let Some(progress) = unsaved.take_if(|_| now >= due) {
-                self.save_checkpoint(&progress)?;
+            unsaved = Some(state);
+            if let Some(state) = unsaved.take_if(|_| now >= due) {
+                self.save_checkpoint(&state)?;
                 due = now + CHECKPOINT_INTERVAL.max(now.elapsed() * REST_PER_CHECKPOINT);
             }
         }
-        if let Some(progress) = unsaved {
-            self.save_checkpoint(&progress)?;
+        if let Some(state) = unsaved {
+            self.save_checkpoint(&state)?;
         }
         self.stats.sync()?;
         self.ancestry.sync()

@@ -12,39 +12,8 @@ use sphyl_genome::Rng;
 
 use super::ranking::{Ranking, places, rank};
 use super::{Recipe, Search, body_or_brain};
-use crate::{Bars, Config, Individual};
-
-/// The settings of `search.method = "age-fitness"`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct AgeFitnessSettings {
-    /// What sets a child's age to 0.
-    pub new_body: NewBody,
-    /// How many random creatures join each generation, at age 0.
-    pub newcomers: u32,
-    /// Whether a child's mutations are confined to its body or to its brain.
-    pub body_or_brain: bool,
-}
-
-impl Default for AgeFitnessSettings {
-    fn default() -> Self {
-        Self { new_body: NewBody::Shape, newcomers: 1, body_or_brain: false }
-    }
-}
-
-/// The change from its first parent that makes a child's body new.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum NewBody {
-    /// Any change at all.
-    Shape,
-    /// Its parts are joined in another tree.
-    Plan,
-    /// None does, so that age is the time since a random ancestor.
-    Never,
-}
+use crate::population::{Individual, Thresholds};
+use crate::settings::{Config, NewBody};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AgeFitness {
@@ -77,41 +46,8 @@ impl AgeFitness {
         &self.sorted[..count.min(self.sorted.len())]
     }
 
-    fn age_at_birth(&self, child: &Individual, config: &Config) -> u32 {
-        let parent_id = child.origin.parent.as_ref().map(|parent| parent.id);
-        let is_new = match config.search.age_fitness.new_body {
-            NewBody::Shape => child.origin.new_shape,
-            NewBody::Plan => child.origin.new_plan,
-            NewBody::Never => false,
-        };
-        parent_id.and_then(|id| self.ages.get(&id)).filter(|_| !is_new).map_or(0, |age| age + 1)
-    }
-}
-
-impl Search for AgeFitness {
-    fn ask(&self, config: &Config, rng: &mut Rng) -> Vec<Recipe> {
-        let (settings, survivors) = (&config.search.age_fitness, self.elite(config));
-        let mut ranked = survivors.to_vec();
-        rank(&mut ranked);
-        let bars = Ranking::whole(&ranked, config).bars(config);
-
-        let vacancies = config.population as usize - survivors.len();
-        let newcomers = (settings.newcomers as usize).min(vacancies / 2);
-        let recipe = |index| match index < newcomers {
-            true => Recipe::random().held_to(Bars { distance: 0.0, ..bars }),
-            false => Recipe::among(survivors, config, rng).held_to(bars),
-        };
-        let mut recipes: Vec<Recipe> = (0..vacancies).map(recipe).collect();
-        if settings.body_or_brain {
-            body_or_brain::confine(&mut recipes, rng);
-        }
-        recipes
-    }
-
-    fn tell(&mut self, config: &Config, children: Vec<Arc<Individual>>) {
-        let older = self.elite(config).iter().map(|one| (one.clone(), self.ages[&one.id] + 1));
-        let born = children.iter().map(|child| (child.clone(), self.age_at_birth(child, config)));
-        let mut all: Vec<(Arc<Individual>, u32)> = older.chain(born).collect();
+    /// Makes these, with their ages, the population.
+    fn sort(&mut self, mut all: Vec<(Arc<Individual>, u32)>, config: &Config) {
         all.sort_by(|(a, age), (b, other)| {
             b.score.fitness.total_cmp(&a.score.fitness).then(age.cmp(other))
         });
@@ -131,6 +67,44 @@ impl Search for AgeFitness {
         self.ages = all.iter().map(|(individual, age)| (individual.id, *age)).collect();
     }
 
+    fn age_at_birth(&self, child: &Individual, config: &Config) -> u32 {
+        let parent_id = child.origin.parent.as_ref().map(|parent| parent.id);
+        let is_new = match config.search.age_fitness.new_body {
+            NewBody::Shape => child.origin.new_shape,
+            NewBody::Plan => child.origin.new_plan,
+            NewBody::Never => false,
+        };
+        parent_id.and_then(|id| self.ages.get(&id)).filter(|_| !is_new).map_or(0, |age| age + 1)
+    }
+}
+
+impl Search for AgeFitness {
+    fn ask(&self, config: &Config, rng: &mut Rng) -> Vec<Recipe> {
+        let (settings, survivors) = (&config.search.age_fitness, self.elite(config));
+        let mut ranked = survivors.to_vec();
+        rank(&mut ranked);
+        let thresholds = Ranking::whole(&ranked, config).thresholds(config);
+
+        let vacancies = config.population as usize - survivors.len();
+        let newcomers = (settings.newcomers as usize).min(vacancies / 2);
+        let recipe = |index| match index < newcomers {
+            true => Recipe::random().held_to(Thresholds { distance: 0.0, ..thresholds }),
+            false => Recipe::among(survivors, config, rng).held_to(thresholds),
+        };
+        let mut recipes: Vec<Recipe> = (0..vacancies).map(recipe).collect();
+        if settings.body_or_brain {
+            body_or_brain::confine(&mut recipes, rng);
+        }
+        recipes
+    }
+
+    fn tell(&mut self, config: &Config, children: Vec<Arc<Individual>>) {
+        let older = self.elite(config).iter().map(|one| (one.clone(), self.ages[&one.id] + 1));
+        let born = children.iter().map(|child| (child.clone(), self.age_at_birth(child, config)));
+        let all = older.chain(born).collect();
+        self.sort(all, config);
+    }
+
     fn fits(&self, config: &Config) -> bool {
         self.sorted.iter().all(|one| self.ages.contains_key(&one.id))
             && self.ages.values().all(|&age| age <= config.generations)
@@ -140,8 +114,9 @@ impl Search for AgeFitness {
         &self.sorted
     }
 
-    fn can_rescore(&self) -> bool {
-        true
+    fn rerank(&mut self, config: &Config, population: Vec<Arc<Individual>>) {
+        let aged = population.iter().map(|one| (one.clone(), self.ages[&one.id])).collect();
+        self.sort(aged, config);
     }
 
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {

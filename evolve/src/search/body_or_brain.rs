@@ -9,7 +9,8 @@ use sphyl_genome::{Rng, Scope};
 
 use super::tournament::Tournament;
 use super::{Recipe, Search};
-use crate::{Config, Individual};
+use crate::population::Individual;
+use crate::settings::Config;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct BodyOrBrain(Tournament);
@@ -36,8 +37,8 @@ impl Search for BodyOrBrain {
         self.0.population()
     }
 
-    fn can_rescore(&self) -> bool {
-        true
+    fn rerank(&mut self, config: &Config, population: Vec<Arc<Individual>>) {
+        self.0.rerank(config, population);
     }
 
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {

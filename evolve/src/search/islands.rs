@@ -1,4 +1,4 @@
-//! Islands on a ring. Each holds its own tournaments and sets its own bars, so that a design which
+//! Islands on a ring. Each holds its own tournaments and sets its own thresholds, so that a design which
 //! is slow to improve is not at once displaced by the best of the whole population.
 
 use std::sync::Arc;
@@ -8,26 +8,8 @@ use sphyl_genome::Rng;
 
 use super::ranking::{Ranking, rank};
 use super::{Recipe, Search, tournament};
-use crate::{Config, Individual};
-
-/// The settings of `search.method = "islands"`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct IslandSettings {
-    /// How many islands share the population; fewer if one would have under two creatures.
-    pub count: u32,
-    /// The generations between migrations.
-    pub interval: u32,
-    /// How many of an island's fittest are copied to the next.
-    pub migrants: u32,
-}
-
-impl Default for IslandSettings {
-    fn default() -> Self {
-        Self { count: 5, interval: 10, migrants: 2 }
-    }
-}
+use crate::population::Individual;
+use crate::settings::Config;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Islands {
@@ -55,14 +37,14 @@ impl Islands {
 /// Copies of each island's fittest take the places of the least fit on the next. At most half of
 /// an island is replaced.
 fn migrate(islands: &mut [Vec<Arc<Individual>>], migrants: usize) {
-    let mut boats: Vec<Vec<_>> =
+    let mut emigrants: Vec<Vec<_>> =
         islands.iter().map(|island| island.iter().take(migrants).cloned().collect()).collect();
-    boats.rotate_right(1);
-    for (island, mut boat) in islands.iter_mut().zip(boats) {
-        boat.retain(|migrant| island.iter().all(|native| native.id != migrant.id));
-        boat.truncate(island.len() / 2);
-        island.truncate(island.len() - boat.len());
-        island.extend(boat);
+    emigrants.rotate_right(1);
+    for (island, mut arrivals) in islands.iter_mut().zip(emigrants) {
+        arrivals.retain(|migrant| island.iter().all(|native| native.id != migrant.id));
+        arrivals.truncate(island.len() / 2);
+        island.truncate(island.len() - arrivals.len());
+        island.extend(arrivals);
         rank(island);
     }
 }
@@ -99,8 +81,12 @@ impl Search for Islands {
         &self.everyone
     }
 
-    fn can_rescore(&self) -> bool {
-        true
+    fn rerank(&mut self, _: &Config, population: Vec<Arc<Individual>>) {
+        self.everyone = population;
+        let mut rest = self.everyone.as_mut_slice();
+        for &count in &self.headcounts {
+            rank(rest.split_off_mut(..count).unwrap_or_default());
+        }
     }
 
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {

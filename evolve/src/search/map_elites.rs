@@ -8,42 +8,12 @@ use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
 use super::ranking::{Ranking, rank};
-use super::{Archive, Elite, Recipe, Search};
-use crate::{Bars, Config, Individual};
+use super::{Recipe, Search};
+use crate::population::{Archive, Elite, Individual, Thresholds};
+use crate::settings::{Config, MapSettings};
 
 /// The narrowest cell of an axis that fits itself to the creatures: 2⁻²⁰.
 const NARROWEST: f64 = 1.0 / 1_048_576.0;
-
-/// The settings of `search.method = "map-elites"`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct MapSettings {
-    /// The one of [`Measures`](crate::Measures) along the map's width.
-    pub x: String,
-    /// The one along its height.
-    pub y: String,
-    /// The least and greatest `x`; what lies beyond goes to the end cells. If both are 0, the axis
-    /// fits itself to the creatures.
-    pub x_range: [f64; 2],
-    /// The same for `y`.
-    pub y_range: [f64; 2],
-    /// The most cells along each axis.
-    pub cells: u32,
-}
-
-impl Default for MapSettings {
-    fn default() -> Self {
-        let (x, y) = ("parts".into(), "body_length".into());
-        Self { x, y, x_range: [0.0; 2], y_range: [0.0; 2], cells: 12 }
-    }
-}
-
-impl MapSettings {
-    pub(crate) fn measures(&self) -> [&str; 2] {
-        [&self.x, &self.y]
-    }
-}
 
 /// Cell i reaches from `origin` + i `width` up to the next, for i from `first` to `last`.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -92,17 +62,15 @@ pub(crate) struct MapElites {
 impl Search for MapElites {
     fn ask(&self, config: &Config, rng: &mut Rng) -> Vec<Recipe> {
         // A slow creature may still be the best of its cell, so only the motionless are stopped.
-        let bars = Bars { distance: 0.0, ..Ranking::whole(&self.elites, config).bars(config) };
-        let recipe = |_| Recipe::among(&self.elites, config, rng).held_to(bars);
+        let thresholds =
+            Thresholds { distance: 0.0, ..Ranking::whole(&self.elites, config).thresholds(config) };
+        let recipe = |_| Recipe::among(&self.elites, config, rng).held_to(thresholds);
         (0..config.population).map(recipe).collect()
     }
 
     fn tell(&mut self, config: &Config, children: Vec<Arc<Individual>>) {
         let Self { elites, axes } = self;
-        let has_a_place = |child: &Arc<Individual>| {
-            child.score.fitness > 0.0 && child.score.place.iter().all(|value| value.is_finite())
-        };
-        elites.extend(children.into_iter().filter(has_a_place));
+        elites.extend(children.into_iter().filter(|child| child.score.fitness > 0.0));
         rank(elites);
 
         let MapSettings { x_range, y_range, cells, .. } = config.search.map;
@@ -115,6 +83,11 @@ impl Search for MapElites {
         }
         let mut taken = BTreeSet::new();
         elites.retain(|one| taken.insert([0, 1].map(|i| axes[i].cell(one.score.place[i]))));
+    }
+
+    fn rerank(&mut self, config: &Config, population: Vec<Arc<Individual>>) {
+        self.elites.clear();
+        self.tell(config, population);
     }
 
     fn fits(&self, _: &Config) -> bool {

@@ -1,16 +1,17 @@
 //! Who lives and who breeds. A search is asked for recipes and told how the children did, so it
-//! knows nothing of trials or threads. A new one is a file with a [`Search`], and a line in the
-//! list at the end.
+//! knows nothing of trials or threads; [`Offspring`] makes and scores the children. A new one is a
+//! file with a [`Search`], a line in the list at the end, and its name in settings/search.rs.
 
 mod age_fitness;
-mod archive;
 mod body_or_brain;
+mod coevolution;
 mod islands;
 mod map_elites;
+mod offspring;
 mod proportional;
 mod ranking;
 mod recipe;
-mod settings;
+mod rescoring;
 mod species;
 mod steady_state;
 #[cfg(test)]
@@ -22,14 +23,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
-use crate::{Config, Individual};
-pub use age_fitness::{AgeFitnessSettings, NewBody};
-pub use archive::{Archive, Elite};
-pub use islands::IslandSettings;
-pub use map_elites::MapSettings;
-pub(crate) use recipe::{Parents, Recipe};
-pub use settings::SearchSettings;
-pub(crate) use species::{BySpecies, Species, settings_of_each};
+use crate::population::{Archive, Individual};
+use crate::settings::{Config, SearchMethod};
+pub(crate) use coevolution::Champions;
+pub(crate) use offspring::{Offspring, Outcome, fittest, reproduce};
+pub(crate) use recipe::{Parents, Recipe, place_founders};
+pub(crate) use species::Species;
+use species::{BySpecies, settings_of_each};
 
 pub(crate) trait Search {
     /// The next generation's children. Asking changes nothing, so a generation can be abandoned.
@@ -47,13 +47,11 @@ pub(crate) trait Search {
         true
     }
 
-    /// Whether it has the next two methods, without which it cannot be used where fitness is
-    /// relative.
-    fn can_rescore(&self) -> bool {
-        false
-    }
+    /// Takes back its whole population, in the same order and with new scores, and ranks it anew.
+    fn rerank(&mut self, config: &Config, population: Vec<Arc<Individual>>);
 
-    /// Those who will live beside the next children, and are scored again together with them.
+    /// Those who will live beside the next children, and are scored again together with them
+    /// where fitness is relative. Only a search that is generational has any.
     fn survivors(&self, _config: &Config) -> Vec<Arc<Individual>> {
         Vec::new()
     }
@@ -68,17 +66,10 @@ pub(crate) trait Search {
 }
 
 macro_rules! searches {
-    ($($(#[$doc:meta])* $name:ident($state:ty),)*) => {
-        /// A way to choose who lives and who breeds: the value of `search.method`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        #[non_exhaustive]
-        pub enum SearchMethod {
-            $($(#[$doc])* $name,)*
-        }
-
+    ($($name:ident($state:ty),)*) => {
         /// The state of the search that a config chooses.
         #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
         pub(crate) enum AnySearch {
             $($name($state),)*
         }
@@ -105,20 +96,12 @@ macro_rules! searches {
     };
 }
 
-// Checkpoints store a search by its place in this list, so a new one goes at the end.
 searches! {
-    /// Taylor & Massey's: an elite survives, and tournaments choose the parents.
     Tournament(tournament::Tournament),
-    /// Tournaments in several populations, which now and then exchange their best.
     Islands(islands::Islands),
-    /// The young survive beside the fit, and a new body counts as young.
     AgeFitness(age_fitness::AgeFitness),
-    /// The fittest creature survives in each cell of a grid over two measures.
     MapElites(map_elites::MapElites),
-    /// Tournaments, with each child mutated in its body or in its brain, but not in both.
     BodyOrBrain(body_or_brain::BodyOrBrain),
-    /// Sims': an elite survives, and has offspring in proportion to its fitness.
     Proportional(proportional::Proportional),
-    /// GOLEM's: from nothing, with parents in proportion to fitness and random replacement.
     SteadyState(steady_state::SteadyState),
 }

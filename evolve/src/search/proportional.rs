@@ -10,7 +10,8 @@ use sphyl_genome::Rng;
 use super::ranking::{Ranking, places, rank};
 use super::recipe::pick;
 use super::{Parents, Recipe, Search};
-use crate::{Config, Individual};
+use crate::population::Individual;
+use crate::settings::Config;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Proportional {
@@ -43,7 +44,7 @@ impl Search for Proportional {
         let quota = if survivors.is_empty() { size } else { places(config.search.elite, size) };
         let mut recipes: Vec<_> = (survivors.len()..quota).map(|_| Recipe::random()).collect();
 
-        let bars = Ranking::whole(&self.ranked, config).bars(config);
+        let thresholds = Ranking::whole(&self.ranked, config).thresholds(config);
         for parent in parents(&survivors, size - quota, rng) {
             let mate = (parent + 1 + pick(survivors.len() - 1, rng)) % survivors.len();
             let mut recipe = Recipe::draw(&survivors[parent], &survivors[mate], config, rng);
@@ -51,7 +52,7 @@ impl Search for Proportional {
             if !matches!(recipe.parents, Parents::Copy(_)) {
                 recipe.mutations /= 2;
             }
-            recipes.push(recipe.held_to(bars));
+            recipes.push(recipe.held_to(thresholds));
         }
         recipes
     }
@@ -65,8 +66,9 @@ impl Search for Proportional {
         &self.ranked
     }
 
-    fn can_rescore(&self) -> bool {
-        true
+    fn rerank(&mut self, _: &Config, population: Vec<Arc<Individual>>) {
+        self.ranked = population;
+        rank(&mut self.ranked);
     }
 
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {

@@ -1,8 +1,9 @@
-//! A population in order of fitness: its elite, and the bars that it sets for children.
+//! A population in order of fitness: its elite, and the thresholds that it sets for children.
 
 use std::sync::Arc;
 
-use crate::{Bars, Config, Individual};
+use crate::population::{Individual, Thresholds};
+use crate::settings::Config;
 
 /// Fittest first. Equals keep their order.
 pub(super) fn rank(individuals: &mut [Arc<Individual>]) {
@@ -42,12 +43,12 @@ impl<'a> Ranking<'a> {
         self.top(config.search.elite, config)
     }
 
-    pub(super) fn bars(self, config: &Config) -> Bars {
+    pub(super) fn thresholds(self, config: &Config) -> Thresholds {
         let last_of = |share| self.top(share, config).last().map(|last| last.score);
-        Bars {
+        Thresholds {
             distance: last_of(config.search.elite).map_or(0.0, |score| score.distance),
             fitness: last_of(config.confirm.share).map_or(0.0, |score| score.fitness),
-            ..Bars::default()
+            ..Thresholds::default()
         }
     }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rand::RngExt;
 use sphyl_genome::{Rng, Scope, normal};
 
-use crate::{Bars, Config, Genome, Individual};
+use crate::encoding::Genome;
+use crate::population::{Individual, Thresholds};
+use crate::settings::Config;
 
 /// How to make one child.
 pub(crate) struct Recipe {
@@ -14,7 +16,7 @@ pub(crate) struct Recipe {
     /// What the mutations are confined to, if anything.
     pub(crate) scope: Option<Scope>,
     /// What the child is held to.
-    pub(crate) bars: Bars,
+    pub(crate) thresholds: Thresholds,
     /// Whether a child with no parents is the simplest genome, and not a random one.
     pub(crate) simplest: bool,
 }
@@ -41,7 +43,7 @@ impl Parents {
 
 impl Recipe {
     pub(crate) fn new(parents: Parents, mutations: u32) -> Self {
-        Self { parents, mutations, scope: None, bars: Bars::default(), simplest: false }
+        Self { parents, mutations, scope: None, thresholds: Thresholds::default(), simplest: false }
     }
 
     /// A creature with no ancestor.
@@ -75,12 +77,24 @@ impl Recipe {
         Self::draw(parent, mate, config, rng)
     }
 
-    pub(crate) fn held_to(self, bars: Bars) -> Self {
-        Self { bars, ..self }
+    pub(crate) fn held_to(self, thresholds: Thresholds) -> Self {
+        Self { thresholds, ..self }
     }
 }
 
 /// Any index below `count`.
 pub(super) fn pick(count: usize, rng: &mut Rng) -> usize {
     (rng.random::<f64>() * count as f64) as usize
+}
+
+/// Puts the founders in the places of generation 0's random creatures: each once as it is, and then
+/// mutants of them.
+pub(crate) fn place_founders(recipes: &mut [Recipe], config: &Config) {
+    let (genomes, mutations) =
+        (config.founders.genomes(), config.search.mutations.round().max(1.0));
+    let vacant = recipes.iter_mut().filter(|recipe| matches!(recipe.parents, Parents::None));
+    for (index, (recipe, genome)) in vacant.zip(genomes.iter().cycle()).enumerate() {
+        recipe.parents = Parents::Founder(genome.clone());
+        recipe.mutations = if index < genomes.len() { 0 } else { mutations as u32 };
+    }
 }

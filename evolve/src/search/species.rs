@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
 use super::{AnySearch, Recipe};
-use crate::{Archive, Config, Individual};
+use crate::population::{Archive, Individual};
+use crate::settings::Config;
 
 /// Individuals, species by species.
 pub(crate) type BySpecies = Vec<Vec<Arc<Individual>>>;
@@ -41,13 +42,13 @@ impl Species {
 
     /// The next generation's recipes, and which of them are each species'.
     pub(crate) fn ask(&self, config: &Config, rng: &mut Rng) -> (Vec<Recipe>, Vec<Range<usize>>) {
-        let (mut recipes, mut broods) = (Vec::new(), Vec::new());
+        let (mut recipes, mut by_species) = (Vec::new(), Vec::new());
         for (search, config) in self.0.iter().zip(settings_of_each(config)) {
             let first = recipes.len();
             recipes.extend(search.get().ask(&config, rng));
-            broods.push(first..recipes.len());
+            by_species.push(first..recipes.len());
         }
-        (recipes, broods)
+        (recipes, by_species)
     }
 
     /// Those who will live beside the next children.
@@ -68,6 +69,15 @@ impl Species {
                 config.search.distinct_elite = false;
             }
             search.get_mut().tell(&config, born);
+        }
+    }
+
+    /// Takes back [`Species::population`], in the same order and with new scores.
+    pub(crate) fn rerank(&mut self, config: &Config, population: Vec<Arc<Individual>>) {
+        let mut population = population.into_iter();
+        for (search, config) in self.0.iter_mut().zip(settings_of_each(config)) {
+            let own = population.by_ref().take(search.get().population().len()).collect();
+            search.get_mut().rerank(&config, own);
         }
     }
 

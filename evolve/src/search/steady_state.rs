@@ -12,7 +12,8 @@ use sphyl_genome::{Rng, stream};
 use super::ranking::{Ranking, rank};
 use super::recipe::pick;
 use super::{Recipe, Search};
-use crate::{Config, Individual};
+use crate::population::Individual;
+use crate::settings::Config;
 
 /// The purpose of the random streams that choose whom a child replaces.
 const REPLACEMENT: u64 = 0x57EAD;
@@ -36,7 +37,7 @@ impl SteadyState {
 
 impl Search for SteadyState {
     fn ask(&self, config: &Config, rng: &mut Rng) -> Vec<Recipe> {
-        let bars = Ranking::whole(&self.ranked, config).bars(config);
+        let thresholds = Ranking::whole(&self.ranked, config).thresholds(config);
         let add = |sum: &mut f64, one: &Arc<Individual>| {
             *sum += one.score.fitness;
             Some(*sum)
@@ -47,7 +48,7 @@ impl Search for SteadyState {
                 return Recipe { simplest: true, ..Recipe::random() };
             }
             let [parent, mate] = [(); 2].map(|()| self.parent(&totals, rng));
-            Recipe::draw(parent, mate, config, rng).held_to(bars)
+            Recipe::draw(parent, mate, config, rng).held_to(thresholds)
         };
         (0..config.population).map(recipe).collect()
     }
@@ -62,6 +63,11 @@ impl Search for SteadyState {
                 self.ranked[place] = child;
             }
         }
+        rank(&mut self.ranked);
+    }
+
+    fn rerank(&mut self, _: &Config, population: Vec<Arc<Individual>>) {
+        self.ranked = population;
         rank(&mut self.ranked);
     }
 

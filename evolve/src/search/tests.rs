@@ -7,7 +7,9 @@ use rand::RngExt;
 use sphyl_genome::{Encoding, stream};
 
 use super::*;
-use crate::{AnyEncoding, Genome, Operator, Origin, Parent, Score};
+use crate::encoding::{AnyEncoding, Genome};
+use crate::population::{Operator, Origin, Parent, Score};
+use crate::settings::{IslandSettings, NewBody};
 
 static GENOME: LazyLock<Arc<Genome>> = LazyLock::new(|| {
     Arc::new(AnyEncoding::new(&Config::default()).unwrap().random(&mut stream(1, &[])))
@@ -49,7 +51,7 @@ fn ids(search: &AnySearch) -> Vec<u64> {
 fn tournament_recipes_follow_the_papers_proportions() {
     let config = Config { population: 50_000, ..Config::taylor_massey() };
     let recipes = told(&config, 1).get().ask(&config, &mut stream(2, &[]));
-    assert_eq!((recipes.len(), recipes[0].bars.distance), (40_000, 80_000.0));
+    assert_eq!((recipes.len(), recipes[0].thresholds.distance), (40_000, 80_000.0));
     let assert_mean = |expected: f64, value: &dyn Fn(&Recipe) -> f64| {
         let mean = recipes.iter().map(value).sum::<f64>() / 40_000.0;
         assert!((mean - expected).abs() < 0.01, "{mean} for {expected}");
@@ -83,7 +85,7 @@ fn islands_breed_apart_and_migrants_go_round_the_ring() {
     for (index, recipe) in (0..).zip(&recipes) {
         let island = index / 4;
         assert!(recipe.parents.both().iter().flatten().all(|parent| parent.id / 5 == island));
-        assert_eq!(recipe.bars.fitness, (5 * island + 4) as f64);
+        assert_eq!(recipe.thresholds.fitness, (5 * island + 4) as f64);
     }
     let children = (20..32).map(|id| Arc::new(individual(id, 0.5))).collect();
     search.get_mut().tell(&config, children);
@@ -152,5 +154,4 @@ fn a_map_that_has_stretched_holds_the_fittest_of_each_of_its_cells() {
     assert!(
         archive.elites.iter().all(|one| (one.cell[0][0]..one.cell[0][1]).contains(&one.place[0]))
     );
-    assert_eq!(Archive::parse(&archive.to_csv()), Ok(archive));
 }

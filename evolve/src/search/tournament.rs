@@ -6,10 +6,11 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
-use super::ranking::Ranking;
+use super::ranking::{Ranking, rank};
 use super::recipe::pick;
 use super::{Recipe, Search};
-use crate::{Config, Individual};
+use crate::population::Individual;
+use crate::settings::Config;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tournament {
@@ -27,14 +28,14 @@ fn winner<'a>(ranking: Ranking<'a>, config: &Config, rng: &mut Rng) -> &'a Arc<I
 
 /// A child for each place that the elite leave.
 pub(super) fn recipes(ranking: Ranking<'_>, config: &Config, rng: &mut Rng) -> Vec<Recipe> {
-    let (elite, bars) = (ranking.elite(config), ranking.bars(config));
+    let (elite, thresholds) = (ranking.elite(config), ranking.thresholds(config));
     let recipe = |_| {
         if elite.is_empty() {
             return Recipe::random();
         }
         let parent = winner(ranking, config, rng);
         let mate = &elite[pick(elite.len(), rng)];
-        Recipe::draw(parent, mate, config, rng).held_to(bars)
+        Recipe::draw(parent, mate, config, rng).held_to(thresholds)
     };
     (elite.len()..ranking.size).map(recipe).collect()
 }
@@ -52,8 +53,9 @@ impl Search for Tournament {
         &self.ranked
     }
 
-    fn can_rescore(&self) -> bool {
-        true
+    fn rerank(&mut self, _: &Config, population: Vec<Arc<Individual>>) {
+        self.ranked = population;
+        rank(&mut self.ranked);
     }
 
     fn survivors(&self, config: &Config) -> Vec<Arc<Individual>> {

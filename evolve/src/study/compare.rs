@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::statistics::{RankTest, holm, mann_whitney, median_interval, quantile, sorted};
 use super::{AUDITED, Outcome, Results, Slot};
-use crate::Error;
-use crate::config::unknown_choice;
+use crate::error::Error;
+use crate::suggest::unknown_choice;
 
 const MAX_PAIRS: usize = 100_000;
 

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::statistics::{quantile, sorted};
 use super::{Group, Study};
-use crate::{Error, RunFolder};
+use crate::error::Error;
+use crate::store::RunFolder;
 
 const POINTS: usize = 160;
 

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Condition, MAX_RUNS, Slot, Study, check_size};
-use crate::{Config, ConfigSources, Error, Override};
+use super::{Condition, Level, Slot, Study};
+use crate::error::Error;
+use crate::experiment::Override;
+use crate::settings::Config;
+use crate::store::ConfigSources;
+use crate::store::study::{MAX_RUNS, check_size, is_safe_letter};
 
 /// The key under which named conditions are listed.
 const NAMED: &str = "condition";
@@ -15,17 +17,6 @@ const MAX_NAME_LENGTH: usize = 100;
 const MAX_FOLDER_LENGTH: usize = 80;
 /// pandas or R would read these as a missing value.
 const MISSING: [&str; 9] = ["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "None", "NULL", "null"];
-
-/// One value of a varied key, or one named condition.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Level {
-    /// What tables call it. It is users' text: escape it wherever it is shown.
-    pub label: String,
-    /// The `KEY=VALUE`s that it stands for.
-    pub sets: Vec<String>,
-}
 
 /// Something that is varied.
 #[derive(Clone, Debug)]
@@ -155,15 +146,6 @@ pub fn parse_seeds(text: &str) -> Result<BTreeSet<u64>, String> {
     Ok(seeds)
 }
 
-fn is_safe_letter(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || "._-=+".contains(letter)
-}
-
-pub(super) fn is_safe_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.chars().all(is_safe_letter)
-}
-
 /// A name that any file system takes. Unless it spells the levels exactly, and would on a system
 /// that ignores case, it ends in a checksum of them.
 fn folder_name(keys: &[String], levels: &[Level]) -> String {
@@ -195,8 +177,17 @@ pub(super) fn difference(was: &Config, is: &Config) -> Option<String> {
 
 fn refuse_a_change(folder: &Path, was: &Config, is: &Config) -> Result<(), Error> {
     let remedy = "Give the same settings to extend it, or choose another folder";
+    // Founders are named by the checksum of their file, which a new gene changes.
+    let mut founders = was.founders.clone();
+    let mut is = is.clone();
+    if founders.names != is.founders.names
+        && founders.load(folder).is_ok()
+        && founders.genomes() == is.founders.genomes()
+    {
+        is.founders = founders;
+    }
     // Equal settings are the rule, and far quicker to compare than to list.
-    match (was != is).then(|| difference(was, is)).flatten() {
+    match (*was != is).then(|| difference(was, &is)).flatten() {
         Some(change) => Err(Error::in_file(folder, format!("{change}. {remedy}"))),
         None => Ok(()),
     }

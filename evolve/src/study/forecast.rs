@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use cpu_time::ProcessTime;
 
 use super::{Audited, Outcome, Slot, Study, Sweep};
-use crate::run::{ANCESTRY, CHECKPOINT, STATS};
-use crate::{Config, Control, Error, Run};
+use crate::error::Error;
+use crate::run::Run;
+use crate::settings::Config;
+use crate::store::run_folder::{ANCESTRY, CHECKPOINT, STATS};
+use crate::trial::Execution;
 
 /// Further conditions are taken to cost what these do, for each step that they ask for.
 const MOST_SAMPLES: usize = 12;
@@ -39,15 +42,6 @@ pub struct Forecast {
 struct Cost {
     seconds: f64,
     bytes: f64,
-}
-
-/// Deleted when dropped.
-struct Scratch(PathBuf);
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
-    }
 }
 
 /// About how many creatures a run makes.
@@ -89,25 +83,24 @@ fn sample(config: &Config, budget: f64, sweep: &Sweep) -> Result<Cost, Error> {
     small.evaluations = config.evaluations.min((config.evaluations as f64 / crowd).ceil() as u64);
 
     let started = ProcessTime::now();
-    let name = format!("sphyl-sample-{}", std::process::id());
-    let scratch = Scratch(std::env::temp_dir().join(name));
-    let run = Run::create_under(&scratch.0, small)?;
+    let scratch = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+    let run = Run::create_under(scratch.path(), small)?;
     let folder = run.folder().to_owned();
-    let control = Control { lanes: sweep.control.lanes, ..Control::default() };
+    let execution = Execution { lanes: sweep.execution.lanes, ..Execution::default() };
     // The time and the evaluations at the end of each generation.
     let mut marks = Vec::new();
-    run.evolve(&control, |row| {
+    run.evolve(&execution, |row| {
         let seconds = started.elapsed().as_secs_f64();
         marks.push((seconds, row.totals.evaluations as f64 * crowd));
         if seconds > budget && row.generation + 1 >= LEAST_GENERATIONS {
-            control.stop.store(true, Ordering::Relaxed);
+            execution.stop.store(true, Ordering::Relaxed);
         }
     })?;
-    if let Some(outcome) = Outcome::measure(&folder, &sweep.control)? {
+    if let Some(outcome) = Outcome::measure(&folder, &sweep.execution)? {
         outcome.write(&folder)?;
     }
     if sweep.audit {
-        Audited::of(&folder, &sweep.control)?;
+        Audited::of(&folder, &sweep.execution)?;
     }
     let ended = started.elapsed().as_secs_f64();
 

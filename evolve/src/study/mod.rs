@@ -16,98 +16,24 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use sphyl_physics::{PHYSICS_VERSION, read_text_file};
+use sphyl_physics::PHYSICS_VERSION;
 
-use crate::run::{CHECKPOINT, Lock, files, make_folder};
-use crate::{Config, Error};
+use crate::error::Error;
+use crate::settings::Config;
+use crate::store::Lock;
+use crate::store::files::make_folder;
+use crate::store::run_folder::CHECKPOINT;
+use crate::store::study::{self, MANIFEST, Manifest};
+pub use crate::store::study::{Audited, Condition, Level, Outcome};
 pub use compare::{Comparison, Group, Pair, Question};
 pub use curves::CurvePoint;
-pub use design::{Design, Factor, Level, parse_seeds};
+pub use design::{Design, Factor, parse_seeds};
 pub use forecast::{Forecast, planned_births};
-pub use outcome::{Audited, Outcome, State};
+pub use outcome::State;
 pub use results::{AUDITED, Results};
 pub use sweep::{Event, Sweep};
 
-const MANIFEST: &str = "study.json";
 const RUNS: &str = "runs";
-const FORMAT: &str = "sphyl-study";
-const FORMAT_VERSION: u32 = 1;
-const MAX_MANIFEST_SIZE: u64 = 256 << 20;
-const MAX_RUNS: usize = 100_000;
-const MAX_CONDITIONS: usize = 10_000;
-
-/// One combination of levels, and the seeds that it is run with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Condition {
-    /// One for each of the study's keys.
-    pub levels: Vec<Level>,
-    /// The name of the folder that holds its runs.
-    folder: String,
-    /// A run for each.
-    pub seeds: BTreeSet<u64>,
-    /// The settings of its runs, but for the seed.
-    pub settings: Config,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Manifest {
-    format: String,
-    version: u32,
-    physics_version: u32,
-    keys: Vec<String>,
-    /// Only ever added to, so that a queued job's numbers stay true.
-    conditions: Vec<Condition>,
-}
-
-impl Manifest {
-    fn parse(text: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: String,
-            version: u32,
-        }
-        let Header { format, version } =
-            serde_json::from_str(text).map_err(|error| format!("is not a study: {error}"))?;
-        if format != FORMAT {
-            return Err(format!("is not a study: it lacks \"format\": \"{FORMAT}\""));
-        }
-        if version != FORMAT_VERSION {
-            return Err(crate::run::version::other_format(version.into(), FORMAT_VERSION));
-        }
-        let manifest: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        manifest.check().map(|()| manifest)
-    }
-
-    fn check(&self) -> Result<(), String> {
-        check_size(self.conditions.len(), self.conditions.iter().map(|one| one.seeds.len()).sum())?;
-        let mut folders = BTreeSet::new();
-        for (index, condition) in self.conditions.iter().enumerate() {
-            let fault = |cause: &str| Err(format!("conditions[{index}]: {cause}"));
-            if condition.levels.len() != self.keys.len() {
-                return fault("there must be one level for each key");
-            }
-            if !design::is_safe_name(&condition.folder) || !folders.insert(&condition.folder) {
-                return fault("`folder` must be a plain name that no other condition has");
-            }
-            if let Err(error) = condition.settings.check() {
-                return fault(&error.to_string());
-            }
-        }
-        Ok(())
-    }
-}
-
-fn check_size(conditions: usize, runs: usize) -> Result<(), String> {
-    if conditions > MAX_CONDITIONS || runs > MAX_RUNS {
-        let limits = format!("{MAX_CONDITIONS} conditions and {MAX_RUNS} runs");
-        return Err(format!("{conditions} conditions and {runs} runs; a study may have {limits}"));
-    }
-    Ok(())
-}
 
 /// One run of a study. Slots sort by seed first, so that a study in progress is balanced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,7 +54,7 @@ pub struct Study {
 impl Study {
     /// Whether the folder holds a study.
     pub fn is_in(folder: &Path) -> bool {
-        folder.join(MANIFEST).symlink_metadata().is_ok()
+        study::is_in(folder)
     }
 
     /// Reads and checks a study's description.
@@ -138,55 +64,52 @@ impl Study {
             let cause = format!("is not a study: it has no {MANIFEST}; `sphyl sweep` makes one");
             return Err(Error::in_file(folder, cause));
         }
-        let path = folder.join(MANIFEST);
-        let manifest = Manifest::parse(&read_text_file(&path, MAX_MANIFEST_SIZE)?);
-        let manifest = manifest.map_err(|cause| Error::in_file(&path, cause))?;
-        Ok(Self { folder: folder.to_owned(), manifest })
+        Ok(Self { folder: folder.to_owned(), manifest: Manifest::read(folder)? })
     }
 
-    /// The study as it would be with `design` added, and the design's runs. Nothing is written.
+    /// The study as it would be with `design` added, and the runs to carry out: the design's, and
+    /// any that another physics scored. Nothing is written.
     pub fn plan(folder: &Path, design: &Design) -> Result<(Self, Vec<Slot>), Error> {
         let mut study = if Self::is_in(folder) {
             Self::open(folder)?
         } else {
             refuse_other_work(folder)?;
-            let manifest = Manifest {
-                format: FORMAT.into(),
-                version: FORMAT_VERSION,
-                physics_version: PHYSICS_VERSION,
-                keys: design.factors.iter().map(|factor| factor.key.clone()).collect(),
-                conditions: Vec::new(),
-            };
-            Self { folder: folder.to_owned(), manifest }
+            let keys = design.factors.iter().map(|factor| factor.key.clone()).collect();
+            Self { folder: folder.to_owned(), manifest: Manifest::new(keys) }
         };
-        study.check_physics()?;
-        let slots = design.add_to(&mut study)?;
+        let mut slots = design.add_to(&mut study)?;
+        if study.manifest.physics_version != PHYSICS_VERSION {
+            // New runs could not be compared with those that another physics scored.
+            let is_stale = |slot: &Slot| {
+                Outcome::read(&study.run_folder(*slot)).is_some_and(|it| it.is_stale())
+            };
+            slots.extend(study.slots().into_iter().filter(is_stale));
+            slots = BTreeSet::from_iter(slots).into_iter().collect();
+        }
         study.manifest.check().map_err(|cause| Error::in_file(folder, cause))?;
         Ok((study, slots))
     }
 
-    /// Makes or extends the study in `folder`, and gives the design's runs.
+    /// Makes or extends the study in `folder`, and gives the runs as [`Study::plan`] does.
     pub fn extend(folder: &Path, design: &Design) -> Result<(Self, Vec<Slot>), Error> {
         // A design that is refused leaves nothing behind.
         Self::plan(folder, design)?;
         make_folder(folder)?;
         let _lock = Lock::wait_for(folder)?;
         let (study, slots) = Self::plan(folder, design)?;
-        study.conditions().iter().try_for_each(|one| one.settings.founders.save(folder))?;
-        let text = serde_json::to_string_pretty(&study.manifest).expect("it has a JSON form");
-        files::replace_text(&folder.join(MANIFEST), &(text + "\n"))?;
+        study.manifest.write(folder)?;
         Ok((study, slots))
     }
 
-    /// Fails if runs made now would not be comparable with those that it has.
-    pub fn check_physics(&self) -> Result<(), Error> {
-        match self.manifest.physics_version {
-            PHYSICS_VERSION => Ok(()),
-            version => Err(Error::in_file(
-                &self.folder,
-                format!("was begun with physics version {version}, and this is {PHYSICS_VERSION}"),
-            )),
-        }
+    /// The rest of a sentence that warns of it, if another version of the physics began it.
+    pub fn physics_warning(&self) -> Option<String> {
+        let version = self.manifest.physics_version;
+        (version != PHYSICS_VERSION).then(|| {
+            format!(
+                "was begun with physics version {version}, and this is {PHYSICS_VERSION}; the \
+                 champions and survivors from then are scored again"
+            )
+        })
     }
 
     /// Where it is.

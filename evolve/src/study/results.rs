@@ -5,8 +5,10 @@ use std::fs;
 use rayon::prelude::*;
 
 use super::{Audited, Outcome, Slot, State, Study};
-use crate::run::{Lock, files};
-use crate::{Control, Error};
+use crate::error::Error;
+use crate::store::version::other_physics;
+use crate::store::{Lock, files, table};
+use crate::trial::Execution;
 
 pub(super) const TABLE: &str = "runs.csv";
 /// The column of the audited fitness.
@@ -25,11 +27,7 @@ pub struct Results<'a> {
 /// Users' text as a cell. An apostrophe keeps a spreadsheet from taking it for a formula.
 fn cell(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
-    let guard = if is_formula && text.parse::<f64>().is_err() { "'" } else { "" };
-    if text.contains([',', '"', '\n', '\r', ';', '\t']) {
-        return format!("\"{guard}{}\"", text.replace('"', "\"\""));
-    }
-    format!("{guard}{text}")
+    if is_formula && text.parse::<f64>().is_err() { format!("'{text}") } else { text.into() }
 }
 
 impl Study {
@@ -87,7 +85,7 @@ impl Results<'_> {
         let audit_columns = if has_audits { &[AUDITED, "verdict"][..] } else { &[] };
         let keys = study.keys().iter().map(String::as_str).chain(["seed"]);
         let header = keys.chain(columns.iter().chain(audit_columns).copied()).chain(["folder"]);
-        let mut text = header.map(cell).collect::<Vec<_>>().join(",") + "\n";
+        let mut rows = vec![header.map(cell).collect()];
         let number = |value: Option<f64>| value.map_or_else(String::new, |value| value.to_string());
         for (slot, outcome) in self.done() {
             let levels = &study.conditions()[slot.condition].levels;
@@ -100,9 +98,9 @@ impl Results<'_> {
                 cells.push(cell(audit.map_or("", |audit| &audit.verdict)));
             }
             cells.push(study.run_name(slot));
-            text += &(cells.join(",") + "\n");
+            rows.push(cells);
         }
-        text
+        table::write(rows)
     }
 
     /// Brings runs.csv up to date, if a sweep was killed before it could, or audits were added.
@@ -113,19 +111,34 @@ impl Results<'_> {
         if is_at_work || is_current() { Ok(()) } else { self.study.update_table_if_free() }
     }
 
+    /// The rest of a sentence that warns of it, if another version of the physics scored any of
+    /// the finished runs.
+    pub fn physics_warning(&self) -> Option<String> {
+        let stale: Vec<&Outcome> =
+            self.done().map(|(_, it)| it).filter(|it| it.is_stale()).collect();
+        let cause = other_physics(stale.first()?.physics_version)?;
+        let (stale, done) = (stale.len(), self.done().count());
+        Some(format!(
+            "in {stale} of {done} runs the champion {cause}; `sphyl sweep` on this folder scores them again"
+        ))
+    }
+
     /// How many finished runs have no audit yet.
     pub fn unaudited(&self) -> usize {
         self.done().filter(|(_, outcome)| outcome.audit.is_none()).count()
     }
 
     /// Audits the champions that lack an audit, and keeps each where the folder can be written.
-    pub fn audit(&mut self, control: &Control, on_each: impl Fn() + Sync) -> Result<(), Error> {
+    pub fn audit(&mut self, execution: &Execution, on_each: impl Fn() + Sync) -> Result<(), Error> {
         let study = self.study;
         self.runs.par_iter_mut().try_for_each(|(slot, state)| {
             if let State::Done(outcome @ Outcome { audit: None, .. }) = state {
-                study.check_physics()?;
                 let folder = study.run_folder(*slot);
-                outcome.audit = Audited::of(&folder, control)?;
+                if outcome.is_stale() {
+                    let Some(fresh) = Outcome::measure(&folder, execution)? else { return Ok(()) };
+                    *outcome = fresh;
+                }
+                outcome.audit = Audited::of(&folder, execution)?;
                 let _ = Lock::take(&folder).and_then(|_lock| outcome.write(&folder));
                 on_each();
             }

@@ -10,8 +10,12 @@ use std::time::{Duration, Instant};
 use super::design::difference;
 use super::forecast::share_done;
 use super::{Audited, Outcome, Slot, Study};
-use crate::run::{CONFIG, Lock, files};
-use crate::{Control, Error, Run, RunFolder, StatsRow};
+use crate::error::Error;
+use crate::population::StatsRow;
+use crate::run::Run;
+use crate::store::run_folder::CONFIG;
+use crate::store::{Lock, RunFolder, files};
+use crate::trial::Execution;
 
 /// The time between tries for a run that another process has.
 const RETRY: Duration = Duration::from_millis(200);
@@ -39,7 +43,7 @@ pub enum Event {
 #[derive(Clone, Debug, Default)]
 pub struct Sweep {
     /// Lanes, and the flag that stops the work.
-    pub control: Control,
+    pub execution: Execution,
     /// Whether each champion is audited.
     pub audit: bool,
     /// Whether to leave a run to another process once that has proved to be alive. Otherwise the
@@ -50,7 +54,8 @@ pub struct Sweep {
 impl Sweep {
     /// Those of `slots` that have work left.
     pub fn pending(&self, study: &Study, slots: &[Slot]) -> Vec<Slot> {
-        let is_done = |outcome: Outcome| outcome.audit.is_some() || !self.audit;
+        let is_done =
+            |outcome: Outcome| !outcome.is_stale() && (outcome.audit.is_some() || !self.audit);
         let is_pending =
             |slot: &Slot| !Outcome::read(&study.run_folder(*slot)).is_some_and(is_done);
         slots.iter().copied().filter(is_pending).collect()
@@ -64,10 +69,9 @@ impl Sweep {
         slots: &[Slot],
         on_event: impl Fn(Slot, Event) + Sync,
     ) -> Result<(), Error> {
-        study.check_physics()?;
         let queue = Mutex::new(slots.iter().map(|&slot| (slot, None)).collect::<VecDeque<_>>());
         let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = || if self.control.stopped() { None } else { queue().pop_front() };
+        let next = || if self.execution.stopped() { None } else { queue().pop_front() };
         let table_due = Mutex::new(Instant::now() + TABLE_INTERVAL);
         let work = || {
             while let Some((slot, waiting_since)) = next() {
@@ -105,7 +109,7 @@ impl Sweep {
             work();
         });
         // A task that has been warned of its time limit has only seconds in which to requeue itself.
-        if self.control.stopped() { study.update_table_if_free() } else { study.update_table() }
+        if self.execution.stopped() { study.update_table_if_free() } else { study.update_table() }
     }
 
     /// `None` if the work was stopped.
@@ -124,7 +128,7 @@ impl Sweep {
 
     /// Does whatever the run still lacks. False if the work was stopped.
     fn complete(&self, study: &Study, slot: Slot, reached: &dyn Fn(f64)) -> Result<bool, Error> {
-        let (folder, control) = (study.run_folder(slot), &self.control);
+        let (folder, execution) = (study.run_folder(slot), &self.execution);
         if Outcome::read(&folder).is_none() {
             let run = take_up(study, slot)?;
             let settings = &study.conditions()[slot.condition].settings;
@@ -132,19 +136,19 @@ impl Sweep {
                 let (generations, evaluations) = (row.generation + 1, row.totals.evaluations);
                 reached(share_done(settings, generations.into(), evaluations as f64));
             };
-            if !run.evolve(control, report)?.is_finished() {
+            if !run.evolve(execution, report)?.is_finished() {
                 return Ok(false);
             }
         }
         let _lock = Lock::take(&folder)?;
-        let mut outcome = Outcome::read(&folder);
+        let mut outcome = Outcome::read(&folder).filter(|outcome| !outcome.is_stale());
         if outcome.is_none() {
-            outcome = Outcome::measure(&folder, control)?;
+            outcome = Outcome::measure(&folder, execution)?;
             outcome.iter().try_for_each(|outcome| outcome.write(&folder))?;
         }
         let Some(mut outcome) = outcome else { return Ok(false) };
         if self.audit && outcome.audit.is_none() {
-            let Some(audit) = Audited::of(&folder, control)? else { return Ok(false) };
+            let Some(audit) = Audited::of(&folder, execution)? else { return Ok(false) };
             outcome.audit = Some(audit);
             outcome.write(&folder)?;
         }

@@ -2,13 +2,13 @@
 
 use sphyl_physics::World;
 
-use super::Rules;
-use crate::judge::Confirmation;
-use crate::{Arena, Config, FitnessSettings, Measures, Progress, TrialPlan};
+use super::{Confirmation, TaskDefinition};
+use crate::settings::{CompeteSettings, Config, FitnessSettings};
+use crate::trial::{Arena, Measures, Progress, TrialPlan};
 
 pub(super) struct Compete;
 
-impl Rules for Compete {
+impl TaskDefinition for Compete {
     fn world(&self) -> World {
         World::land()
     }
@@ -41,6 +41,10 @@ impl Rules for Compete {
         true
     }
 
+    fn scores_only_cube_distances(&self) -> bool {
+        true
+    }
+
     /// A preset's formula is about travel.
     fn set_defaults(&self, config: &mut Config) {
         config.trial.duration = 8.0;
@@ -55,7 +59,8 @@ impl Rules for Compete {
     /// The sloping planes stand in for settling, and a bout can turn in its last second.
     fn stage(&self, config: &Config, _: usize, plan: &mut TrialPlan) {
         (plan.settle, plan.early_stop) = (0.0, None);
-        plan.arena = Some(Arena::unopposed(&config.compete));
+        let CompeteSettings { cube_size, cube_mass, start, embrace, .. } = config.compete;
+        plan.arena = Some(Arena::unopposed(cube_size, cube_mass, start, embrace));
     }
 
     /// The mean, taken so that equal scores give that very score.

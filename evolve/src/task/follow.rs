@@ -1,11 +1,13 @@
 //! Following a light, in water or on land: go toward it fast, wherever it is put.
 
 use glam::DVec3;
-use serde::{Deserialize, Serialize};
 use sphyl_physics::World;
 
-use super::Rules;
-use crate::{Config, FitnessSettings, Formula, GenomeSettings, LightCourse, Measures, TrialPlan};
+use super::TaskDefinition;
+use crate::encoding::GenomeSettings;
+use crate::formula::Formula;
+use crate::settings::{Config, FitnessSettings, FollowSettings};
+use crate::trial::{LightCourse, Measures, TrialPlan};
 
 /// Where the first lights of the first trials are: the corners of a tetrahedron, which seen from
 /// above are two opposite pairs. No one way of going comes nearer to more than half of them.
@@ -16,35 +18,12 @@ const CORNERS: [DVec3; 4] = [
     DVec3::new(-1.0, 1.0, -1.0),
 ];
 
-/// Where followers' lights are.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct FollowSettings {
-    /// Trials for each creature, each with the light in another direction.
-    pub trials: u32,
-    /// How far away a light appears, in body lengths.
-    pub distance: f64,
-    /// A light this near the centre of mass, in body lengths, is reached, and moves on.
-    pub reach: f64,
-    /// After this many seconds, a light that was not reached moves on.
-    pub patience: f64,
-    /// A creature gets its next trial only while it scores this share of what would be confirmed.
-    pub racing: f64,
-}
-
-impl Default for FollowSettings {
-    fn default() -> Self {
-        Self { trials: 4, distance: 3.0, reach: 0.4, patience: 15.0, racing: 0.7 }
-    }
-}
-
 pub(super) struct Follow(fn() -> World);
 
 pub(super) const SWIM: Follow = Follow(World::sea);
 pub(super) const WALK: Follow = Follow(World::land);
 
-impl Rules for Follow {
+impl TaskDefinition for Follow {
     fn world(&self) -> World {
         self.0()
     }

@@ -2,13 +2,14 @@
 
 use sphyl_physics::World;
 
-use super::Rules;
-use crate::judge::Confirmation;
-use crate::{Config, FitnessSettings, Formula, Measures, Nudge, Progress, TrialPlan};
+use super::{Confirmation, TaskDefinition};
+use crate::formula::Formula;
+use crate::settings::{Config, FitnessSettings};
+use crate::trial::{Measures, Perturbation, Progress, TrialPlan};
 
 pub(super) struct Jump;
 
-impl Rules for Jump {
+impl TaskDefinition for Jump {
     fn world(&self) -> World {
         World::land()
     }
@@ -39,7 +40,7 @@ impl Rules for Jump {
     /// A longer trial cannot lower a peak. But the peak of many tumbles may be luck, which another
     /// start shows.
     fn confirmations(&self, config: &Config) -> Vec<Confirmation> {
-        let plan = TrialPlan { nudge: Some(Nudge::slight(0x10B5)), ..config.trial_plan() };
+        let plan = TrialPlan { nudge: Some(Perturbation::slight(0x10B5)), ..config.trial_plan() };
         let moved = Confirmation { plan, repeats_first: true };
         let longer = Confirmation::longer(config).filter(|_| !config.fitness.formula.is_score());
         [Confirmation::finer(config), Some(moved), longer].into_iter().flatten().collect()

@@ -2,15 +2,16 @@
 
 use sphyl_physics::World;
 
-use super::Rules;
-use crate::{FitnessSettings, Measures};
+use super::TaskDefinition;
+use crate::settings::FitnessSettings;
+use crate::trial::Measures;
 
 pub(super) struct Travel(fn() -> World);
 
 pub(super) const SWIM: Travel = Travel(World::sea);
 pub(super) const WALK: Travel = Travel(World::land);
 
-impl Rules for Travel {
+impl TaskDefinition for Travel {
     fn world(&self) -> World {
         self.0()
     }

@@ -2,15 +2,17 @@
 
 use sphyl_physics::World;
 
-use super::Rules;
-use crate::{Config, FitnessSettings, GenomeSettings, Measures};
+use super::TaskDefinition;
+use crate::encoding::GenomeSettings;
+use crate::settings::{Config, FitnessSettings};
+use crate::trial::Measures;
 
 /// A smaller swarm scores less, in proportion: any two agents in orbit have a rotation of 1.
 const FULL_SWARM: f64 = 100.0;
 
 pub(super) struct Vortex;
 
-impl Rules for Vortex {
+impl TaskDefinition for Vortex {
     /// Agents ignore it. The ground is for pictures.
     fn world(&self) -> World {
         World::land()

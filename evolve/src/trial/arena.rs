@@ -8,10 +8,9 @@ use sphyl_genome::Phenotype;
 use sphyl_physics::{Body, Geometry, Joint, JointKind, Link, Pose, Shape};
 
 use super::plan::{TrialPlan, shift};
-use crate::CompeteSettings;
 
 /// Half a turn about the vertical, with no rounding.
-const ABOUT_FACE: DQuat = DQuat::from_xyzw(0.0, 0.0, 1.0, 0.0);
+const HALF_TURN: DQuat = DQuat::from_xyzw(0.0, 0.0, 1.0, 0.0);
 
 /// The cube, and whom a creature contests it with.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,8 +58,7 @@ fn seating(creature: &Phenotype, rival: &Phenotype) -> Ordering {
 }
 
 impl Arena {
-    pub(crate) fn unopposed(settings: &CompeteSettings) -> Self {
-        let CompeteSettings { cube_size, cube_mass, start, embrace, .. } = *settings;
+    pub(crate) fn unopposed(cube_size: f64, cube_mass: f64, start: f64, embrace: f64) -> Self {
         Self { cube_size, cube_mass, start, embrace, rival: None, seating: Ordering::Less }
     }
 
@@ -95,7 +93,7 @@ impl Arena {
         let offset = DVec3::new(-self.start - foremost, -moment.y / body.mass(), 0.0);
         shift(&mut body, Pose::at(offset));
         if !is_first {
-            shift(&mut body, Pose::new(DVec3::ZERO, ABOUT_FACE));
+            shift(&mut body, Pose::new(DVec3::ZERO, HALF_TURN));
         }
         body
     }

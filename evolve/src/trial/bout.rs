@@ -7,10 +7,10 @@ use std::sync::Arc;
 use glam::DVec3;
 use sphyl_genome::brain::Sensor;
 use sphyl_genome::{Brain, Phenotype};
-use sphyl_physics::{Body, ContactPoint, Faces, Gauges, Pose, Simulation};
+use sphyl_physics::{Body, ContactPoint, Diagnostics, Faces, Pose, Simulation};
 
-use super::Measures;
 use super::arena::{self, Arena};
+use super::{Controller, Measures};
 
 /// Contacts come and go from step to step, so an embrace counts if it was made in this many of
 /// the last ticks.
@@ -54,7 +54,7 @@ impl Side {
         simulation.centre_of_tree(self.links.start).unwrap_or_else(|| parts.sum())
     }
 
-    fn feel_the_cube(&mut self, simulation: &impl Simulation, cube: usize, all: &[ContactPoint]) {
+    fn measure_embrace(&mut self, simulation: &impl Simulation, cube: usize, all: &[ContactPoint]) {
         let centre = simulation.link_pose(cube).position;
         let toward = |point: DVec3| (point - centre).normalize_or_zero();
         let near_side = toward(self.centre_of_mass(simulation));
@@ -115,16 +115,21 @@ impl Bout {
         }
     }
 
+    /// For a controller whose sensors are not known.
+    pub(super) fn show_the_rival(&mut self) {
+        self.own.sees_the_other = true;
+    }
+
     /// The world as the trial's creature sees it.
     pub(super) fn view<'a, S>(&'a self, simulation: &'a mut S) -> View<'a, S> {
         View { simulation, side: &self.own, cube: self.cube }
     }
 
-    /// One tick of both brains, with `ticks_left` to go. Each sees the cube as light 0, and the
+    /// One tick of both controllers, with `ticks_left` to go. Each sees the cube as light 0, and the
     /// other's centre of mass as light 1.
-    pub(super) fn think(
+    pub(super) fn control(
         &mut self,
-        brain: &mut Brain,
+        controller: &mut dyn Controller,
         simulation: &mut impl Simulation,
         ticks_left: u32,
     ) {
@@ -132,21 +137,21 @@ impl Bout {
         if self.embrace > 0.0 && ticks_left <= EMBRACE_TICKS {
             let contacts = simulation.contacts();
             let sides = std::iter::once(&mut *own).chain(rival.as_mut().map(|it| &mut it.side));
-            sides.for_each(|side| side.feel_the_cube(simulation, *cube, &contacts));
+            sides.for_each(|side| side.measure_embrace(simulation, *cube, &contacts));
         }
         let cube_centre = simulation.link_pose(*cube).position;
-        let mut think = |brain: &mut Brain, side: &Side, other: Option<&Side>| {
+        let mut control = |controller: &mut dyn Controller, side: &Side, other: Option<&Side>| {
             let other = match other.filter(|_| side.sees_the_other) {
                 Some(other) => other.centre_of_mass(simulation),
                 None => DVec3::X * self.start,
             };
             let view = View { simulation: &mut *simulation, side, cube: *cube };
-            let commands = brain.think(&view, &[cube_centre, other]);
+            let commands = controller.control(&view, &[cube_centre, other]);
             controls[side.actuators.clone()].copy_from_slice(commands);
         };
-        think(brain, own, rival.as_ref().map(|rival| &rival.side));
+        control(controller, own, rival.as_ref().map(|rival| &rival.side));
         if let Some(Rival { brain, side, .. }) = rival {
-            think(brain, side, Some(own));
+            control(brain, side, Some(own));
         }
         simulation.set_controls(controls);
     }
@@ -175,7 +180,7 @@ impl Bout {
 }
 
 /// The arena as one creature sees it: its own links are first, then its rival's and then the cube,
-/// and the centre of mass is its own. Energy and gauges are those of the whole arena.
+/// and the centre of mass is its own. Energy and diagnostics are those of the whole arena.
 pub(super) struct View<'a, S> {
     simulation: &'a mut S,
     side: &'a Side,
@@ -193,7 +198,7 @@ impl<S> View<'_, S> {
 }
 
 impl<S: Simulation> Simulation for View<'_, S> {
-    /// Controls are set for both sides at once, by [`Bout::think`].
+    /// Controls are set for both sides at once, by [`Bout::control`].
     fn set_controls(&mut self, _: &[f32]) {}
 
     fn set_motors(&mut self, on: bool) {
@@ -239,8 +244,8 @@ impl<S: Simulation> Simulation for View<'_, S> {
         self.simulation.contacts().into_iter().map(renumbered).collect()
     }
 
-    fn gauges(&self) -> Gauges {
-        self.simulation.gauges()
+    fn diagnostics(&self) -> Diagnostics {
+        self.simulation.diagnostics()
     }
 
     fn diverged(&self) -> bool {

@@ -1,56 +1,17 @@
 //! Runs many trials at once: one creature to a SIMD lane, one batch of lanes to a thread.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use sphyl_physics::{Backend, Batch, Episode, Lane, Model, Next, State};
 
-use super::{Record, Trial};
-use crate::Precision;
-
-/// How many creatures a thread steps at once. It never changes a result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Lanes {
-    /// As many as the processor can.
-    #[default]
-    Widest,
-    /// Four. On x86 this is the path for processors without AVX2, and many times slower.
-    Narrow,
-}
-
-/// How work is carried out, as opposed to what it computes. Threads are those of the current
-/// rayon pool.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Control {
-    /// How many creatures a thread steps at once.
-    pub lanes: Lanes,
-    /// Set it, from any thread or a signal handler, to abandon the work in hand.
-    pub stop: Arc<AtomicBool>,
-}
-
-impl Control {
-    /// Whether the work has been told to stop.
-    pub fn stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
-    }
-
-    fn backend(&self, precision: Precision) -> Backend {
-        match (precision, self.lanes) {
-            (Precision::F64, _) => Backend::Reference,
-            (Precision::F32, Lanes::Widest) => Backend::Widest,
-            (Precision::F32, Lanes::Narrow) => Backend::Narrow,
-        }
-    }
-}
+use super::{Execution, Precision, Record, Trial};
 
 struct OnLane<'a> {
     trial: Trial<'a>,
     start: (Model, State),
-    control: &'a Control,
+    execution: &'a Execution,
 }
 
 impl Episode for OnLane<'_> {
@@ -62,7 +23,7 @@ impl Episode for OnLane<'_> {
     }
 
     fn advance(&mut self, lane: &mut Lane<'_>) -> Next<Self::Outcome> {
-        if self.control.stopped() {
+        if self.execution.stopped() {
             return Next::Done(None);
         }
         match self.trial.advance(lane) {
@@ -75,18 +36,18 @@ impl Episode for OnLane<'_> {
 impl Trial<'_> {
     /// Runs this trial alone. [`run_trials`] gives the same record, and runs several for the price.
     pub fn run(self) -> Record {
-        let records = run_trials(vec![self], &Control::default());
+        let records = run_trials(vec![self], &Execution::default());
         records.and_then(|mut records| records.pop()).expect("nothing can stop this trial")
     }
 }
 
-/// The trials' records, in order, or `None` if `control` stopped them.
-pub fn run_trials(trials: Vec<Trial<'_>>, control: &Control) -> Option<Vec<Record>> {
+/// The trials' records, in order, or `None` if `execution` stopped them.
+pub fn run_trials(trials: Vec<Trial<'_>>, execution: &Execution) -> Option<Vec<Record>> {
     // A body that the engine refuses keeps this record.
     let mut records = vec![Record::inviable(); trials.len()];
     let (on_lanes, alone): (Vec<_>, Vec<_>) =
         trials.into_iter().enumerate().partition(|(_, t)| t.phenotype.is_articulated());
-    let run_alone = |(index, trial): (usize, Trial<'_>)| Some((index, trial.run_alone(control)?));
+    let run_alone = |(index, trial): (usize, Trial<'_>)| Some((index, trial.run_alone(execution)?));
     for (index, record) in
         alone.into_par_iter().with_max_len(1).map(run_alone).collect::<Option<Vec<_>>>()?
     {
@@ -95,17 +56,17 @@ pub fn run_trials(trials: Vec<Trial<'_>>, control: &Control) -> Option<Vec<Recor
     let (single, double) =
         on_lanes.into_iter().partition(|(_, t)| t.plan.precision == Precision::F32);
     for (precision, trials) in [(Precision::F32, single), (Precision::F64, double)] {
-        for (index, record) in share_out(trials, control.backend(precision), control) {
+        for (index, record) in share_out(trials, execution.backend(precision), execution) {
             records[index] = record;
         }
     }
-    (!control.stopped()).then_some(records)
+    (!execution.stopped()).then_some(records)
 }
 
 fn share_out<'a>(
     mut trials: Vec<(usize, Trial<'a>)>,
     backend: Backend,
-    control: &'a Control,
+    execution: &'a Execution,
 ) -> Vec<(usize, Record)> {
     if trials.is_empty() {
         return Vec::new();
@@ -122,10 +83,10 @@ fn share_out<'a>(
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
 
     let work = |_| {
-        let taken = std::iter::from_fn(next).take_while(|_| !control.stopped());
+        let taken = std::iter::from_fn(next).take_while(|_| !execution.stopped());
         let episodes = taken.filter_map(|(index, trial)| {
             let start = trial.plan.build(&trial.phenotype.body).ok()?;
-            Some((index, OnLane { trial, start, control }))
+            Some((index, OnLane { trial, start, execution }))
         });
         let mut finished = Vec::new();
         Batch::new(backend).run(episodes, |index, record: Option<Record>| {

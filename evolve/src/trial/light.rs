@@ -10,7 +10,7 @@ use sphyl_physics::Body;
 use super::{Measures, TrialPlan, body_length};
 
 /// Where a trial's light appears. Lengths are in body lengths from the centre of mass, and along
-/// the ground if there is any. Directions turn with a nudged start.
+/// the ground if there is any. Directions turn with a perturbed start.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LightCourse {
@@ -74,7 +74,8 @@ impl Pursuit {
             rng: stream(course.seed, &[]),
             course,
             body_length: body_length(body),
-            turn: tilt * plan.nudge.map_or(DQuat::IDENTITY, |nudge| nudge.heading(plan).0),
+            turn: tilt
+                * plan.nudge.map_or(DQuat::IDENTITY, |perturbation| perturbation.heading(plan).0),
             light: DVec3::ZERO,
             since: 0,
             gap: 0.0,

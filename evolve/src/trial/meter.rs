@@ -3,9 +3,9 @@
 //! A new measure is a name in `measures!`, and a line that fills it. One that costs time is a file
 //! here with a switch in [`Measuring`], so that evolution pays for it only when it is used.
 
-mod course;
-mod footing;
-mod swirl;
+mod height;
+mod order;
+mod path;
 mod symmetry;
 mod trace;
 mod trend;
@@ -14,9 +14,9 @@ use glam::DVec3;
 use sphyl_genome::{BRAIN_RATE, Phenotype};
 use sphyl_physics::Simulation;
 
-use self::course::Course;
-use self::footing::Footing;
-use self::swirl::Swirl;
+use self::height::HeightMeter;
+use self::order::OrderMeter;
+use self::path::PathMeter;
 pub use self::trace::Tracer;
 use self::trend::Trend;
 use super::{Measures, TrialPlan, body_length};
@@ -30,20 +30,20 @@ const STANDARD_GRAVITY: f64 = 9.81;
 /// Which of the costlier measures a trial takes. Those that it does not take are 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Measuring {
-    course: bool,
-    footing: bool,
+    path: bool,
+    heights: bool,
     symmetry: bool,
 }
 
 impl Measuring {
     /// Every measure.
-    pub const ALL: Self = Self { course: true, footing: true, symmetry: true };
+    pub const ALL: Self = Self { path: true, heights: true, symmetry: true };
 
     /// The least that gives the measures of these names.
     pub fn only(names: &[&str]) -> Self {
         Self {
-            course: names.iter().any(|name| Course::takes(name)),
-            footing: names.iter().any(|name| Footing::takes(name)),
+            path: names.iter().any(|name| PathMeter::takes(name)),
+            heights: names.iter().any(|name| HeightMeter::takes(name)),
             symmetry: names.contains(&"symmetry"),
         }
     }
@@ -89,24 +89,24 @@ pub(super) struct Meter<'a> {
     /// The last tick that was read.
     tick: u32,
     start: DVec3,
-    path: Vec<DVec3>,
-    course: Option<Course>,
-    footing: Option<Footing>,
-    swirl: Swirl,
+    samples: Vec<DVec3>,
+    path: Option<PathMeter>,
+    heights: Option<HeightMeter>,
+    order: OrderMeter,
 }
 
 impl<'a> Meter<'a> {
     pub(super) fn new(phenotype: &'a Phenotype, ticks: u32) -> Self {
-        let (course, footing) = (None, None);
+        let (path, heights) = (None, None);
         Self {
             phenotype,
             ticks,
             tick: 0,
             start: DVec3::ZERO,
-            path: Vec::new(),
-            course,
-            footing,
-            swirl: Swirl::default(),
+            samples: Vec::new(),
+            path,
+            heights,
+            order: OrderMeter::default(),
         }
     }
 
@@ -125,22 +125,22 @@ impl<'a> Meter<'a> {
         self.tick = tick;
         if tick == 0 {
             self.start = simulation.centre_of_mass();
-            self.path.reserve(PATH_POINTS as usize);
-            let Measuring { course, footing, .. } = plan.measuring;
-            let footing = footing || plan.progress == Progress::Jump;
-            self.course = course.then(|| Course::new(body, plan, self.ticks, simulation));
-            self.footing = footing.then(|| Footing::new(body, plan, simulation));
+            self.samples.reserve(PATH_POINTS as usize);
+            let Measuring { path, heights, .. } = plan.measuring;
+            let heights = heights || plan.progress == Progress::Jump;
+            self.path = path.then(|| PathMeter::new(body, plan, self.ticks, simulation));
+            self.heights = heights.then(|| HeightMeter::new(body, plan, simulation));
             return;
         }
         if tick.is_multiple_of(self.ticks_per_point()) {
-            self.path.push(self.travelled(plan, simulation));
+            self.samples.push(self.travelled(plan, simulation));
         }
-        self.swirl.read(tick, self.ticks, simulation);
-        if let Some(course) = &mut self.course {
-            course.read(tick, plan.travel(simulation.centre_of_mass() - self.start));
+        self.order.read(tick, self.ticks, simulation);
+        if let Some(path) = &mut self.path {
+            path.read(tick, plan.travel(simulation.centre_of_mass() - self.start));
         }
-        if let Some(footing) = &mut self.footing {
-            footing.read(body, plan, simulation);
+        if let Some(heights) = &mut self.heights {
+            heights.read(body, plan, simulation);
         }
     }
 
@@ -154,12 +154,12 @@ impl<'a> Meter<'a> {
             Progress::Distance | Progress::Bout | Progress::Approach => {
                 self.travelled(plan, simulation).length()
             }
-            Progress::Jump => self.footing.as_ref().map_or(0.0, Footing::jump_height),
+            Progress::Jump => self.heights.as_ref().map_or(0.0, HeightMeter::jump_height),
         }
     }
 
     /// The measures of a trial that blew up after `scored_ticks`: those of motion are 0.
-    pub(super) fn void(&self, scored_ticks: u32) -> Measures {
+    pub(super) fn motionless(&self, scored_ticks: u32) -> Measures {
         let body = &self.phenotype.body;
         let duration = f64::from(scored_ticks) / BRAIN_RATE;
         Measures {
@@ -173,34 +173,34 @@ impl<'a> Meter<'a> {
 
     /// The measures of a trial that ends on the tick last read.
     pub(super) fn finish(&self, plan: &TrialPlan, simulation: &impl Simulation) -> Measures {
-        let (still, gauges) = (self.void(self.tick), simulation.gauges());
+        let (still, diagnostics) = (self.motionless(self.tick), simulation.diagnostics());
         // A creature that was stopped is taken to lie still for the rest of its time.
         let share_run = f64::from(self.tick) / f64::from(self.ticks);
         let distance = self.travelled(plan, simulation).length();
         let speed = distance / still.duration;
-        let trend = Trend::of(&self.path, f64::from(self.ticks_per_point()) / BRAIN_RATE);
+        let trend = Trend::of(&self.samples, f64::from(self.ticks_per_point()) / BRAIN_RATE);
         let mut measures = Measures {
             distance,
             speed: share_run * speed,
             sustained_speed: share_run * trend.sustained_speed(speed, still.duration, plan.horizon),
             turn_rate: trend.turn_rate,
-            motor_work: gauges.motor_work,
-            motor_effort: gauges.motor_effort,
-            max_speed: gauges.max_speed,
-            max_penetration: gauges.max_penetration,
-            max_self_penetration: gauges.max_self_penetration,
+            motor_work: diagnostics.motor_work,
+            motor_effort: diagnostics.motor_effort,
+            max_speed: diagnostics.max_speed,
+            max_penetration: diagnostics.max_penetration,
+            max_self_penetration: diagnostics.max_self_penetration,
             ..still
         };
-        if gauges.motor_effort > 0.0 {
+        if diagnostics.motor_effort > 0.0 {
             let weight = measures.mass * STANDARD_GRAVITY;
-            measures.energy_efficiency = weight * distance / gauges.motor_effort;
+            measures.energy_efficiency = weight * distance / diagnostics.motor_effort;
         }
-        self.swirl.fill(&mut measures);
-        if let Some(course) = &self.course {
-            course.fill(&mut measures, plan, simulation);
+        self.order.fill(&mut measures);
+        if let Some(path) = &self.path {
+            path.fill(&mut measures, plan, simulation);
         }
-        if let Some(footing) = &self.footing {
-            footing.fill(&mut measures, self.tick, self.ticks);
+        if let Some(heights) = &self.heights {
+            heights.fill(&mut measures, self.tick, self.ticks);
         }
         if plan.measuring.symmetry {
             measures.symmetry = symmetry::symmetry(&self.phenotype.body);

@@ -1,9 +1,10 @@
-//! One creature's trial: settle, then think and move while being measured.
+//! One body, one controller and one world: the body settles, then moves while it is measured.
 
-mod alone;
-mod apart;
 mod arena;
 mod bout;
+mod controller;
+mod engine;
+mod execution;
 mod lanes;
 mod light;
 mod measures;
@@ -13,20 +14,21 @@ mod plan;
 use std::ops::ControlFlow;
 
 use glam::DVec3;
-use sphyl_genome::{BRAIN_RATE, Brain, Phenotype};
+use sphyl_genome::{BRAIN_RATE, Phenotype};
 use sphyl_physics::{Next, Simulation};
 
-pub(crate) use apart::run_fairly;
 pub use arena::Arena;
 use bout::Bout;
-pub use lanes::{Control, Lanes, run_trials};
+pub use controller::Controller;
+pub use execution::{Execution, Lanes};
+pub use lanes::run_trials;
 pub use light::LightCourse;
 use light::Pursuit;
 pub use measures::{Measures, Record, Status};
 use meter::Meter;
 pub use meter::{Measuring, Progress, Tracer};
 pub(crate) use plan::body_length;
-pub use plan::{Nudge, TrialPlan};
+pub use plan::{Perturbation, Precision, TrialPlan};
 
 /// A creature has settled when its centre of mass has not sunk this many metres...
 const SETTLED_DROP: f64 = 0.001;
@@ -41,7 +43,7 @@ const MOTIONLESS: f64 = 0.001;
 pub struct Moment {
     /// Whether the creature is still settling, and not yet scored.
     pub settling: bool,
-    /// Ticks of the brain's clock since settling began, or since scoring did.
+    /// Ticks of the controller's clock since settling began, or since scoring did.
     pub tick: u32,
     /// The same in seconds.
     pub time: f64,
@@ -64,7 +66,7 @@ struct Low {
 pub struct Trial<'a> {
     phenotype: &'a Phenotype,
     plan: TrialPlan,
-    brain: Brain,
+    controller: Box<dyn Controller + 'a>,
     observer: Option<Observer<'a>>,
     listener: Option<Listener<'a>>,
     /// `None` once the creature is being scored.
@@ -80,13 +82,13 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    /// A trial that has not begun.
+    /// A trial that has not begun, under the creature's own brain.
     pub fn new(phenotype: &'a Phenotype, plan: TrialPlan) -> Self {
         let settles = plan.world.ground.is_some() && plan.settle > 0.0;
         let ticks = ((plan.duration * BRAIN_RATE).round() as u32).max(1);
         Self {
             phenotype,
-            brain: phenotype.brain.clone(),
+            controller: Box::new(phenotype.brain.clone()),
             observer: None,
             listener: None,
             settling: settles.then_some(Low { height: f64::INFINITY, tick: 0 }),
@@ -98,6 +100,12 @@ impl<'a> Trial<'a> {
             ticks,
             plan,
         }
+    }
+
+    /// The same body under another controller.
+    pub fn controlled_by(mut self, controller: impl Controller + 'a) -> Self {
+        self.bout.iter_mut().for_each(|bout| bout.show_the_rival());
+        Self { controller: Box::new(controller), ..self }
     }
 
     /// Calls `observer` 60 times a simulated second, from the first pose to the last. Links
@@ -116,7 +124,7 @@ impl<'a> Trial<'a> {
     /// `simulation` starts at rest as the body that [`TrialPlan::simulated`] gives, in the plan's
     /// world. Call this, take the steps of the plan's `dt` that it asks for, and call it again.
     ///
-    /// The brain ticks at 60 Hz whatever the step: each tick falls on the nearest boundary
+    /// The controller ticks at 60 Hz whatever the step: each tick falls on the nearest boundary
     /// between steps. With a step longer than a tick, several ticks fall on one boundary.
     pub fn advance(&mut self, simulation: &mut impl Simulation) -> Next<Record> {
         loop {
@@ -146,9 +154,13 @@ impl<'a> Trial<'a> {
         }
     }
 
+    pub(crate) fn is_settling(&self) -> bool {
+        self.settling.is_some()
+    }
+
     /// Measures and shows the present tick, and gives the record if it is the last.
     fn look(&mut self, simulation: &mut impl Simulation) -> ControlFlow<Record, Moment> {
-        // Gauges cost more to read, so the speed limit is looked at only once a second.
+        // Diagnostics cost more to read, so the speed limit is looked at only once a second.
         if simulation.diverged() || self.tick % 60 == 59 && self.is_too_fast(simulation) {
             return ControlFlow::Break(self.record(simulation, false));
         }
@@ -183,13 +195,13 @@ impl<'a> Trial<'a> {
         ControlFlow::Continue(moment)
     }
 
-    /// One tick of the brain, and of its rival's.
+    /// One tick of the controller, and of its rival's brain.
     fn act(&mut self, moment: Moment, bout: Option<&mut Bout>, simulation: &mut impl Simulation) {
         if let Some(bout) = bout {
-            bout.think(&mut self.brain, simulation, self.ticks - self.tick);
+            bout.control(&mut *self.controller, simulation, self.ticks - self.tick);
             self.listener.iter_mut().for_each(|listener| listener(&bout.controls()));
         } else {
-            let controls = self.brain.think(simulation, moment.light.as_slice());
+            let controls = self.controller.control(simulation, moment.light.as_slice());
             simulation.set_controls(controls);
             self.listener.iter_mut().for_each(|listener| listener(controls));
         }
@@ -219,7 +231,7 @@ impl<'a> Trial<'a> {
     }
 
     fn is_too_fast(&self, simulation: &impl Simulation) -> bool {
-        simulation.gauges().max_speed > self.plan.speed_limit
+        simulation.diagnostics().max_speed > self.plan.speed_limit
     }
 
     /// Taylor & Massey's two early stops.
@@ -233,9 +245,10 @@ impl<'a> Trial<'a> {
     }
 
     fn record(&self, simulation: &impl Simulation, stopped_early: bool) -> Record {
-        let steps = simulation.gauges().steps;
+        let steps = simulation.diagnostics().steps;
         if simulation.diverged() || self.is_too_fast(simulation) {
-            let measures = self.meter.void(if self.settling.is_some() { 0 } else { self.tick });
+            let measures =
+                self.meter.motionless(if self.settling.is_some() { 0 } else { self.tick });
             return Record { status: Status::Unstable, stopped_early: false, steps, measures };
         }
         let mut measures = self.meter.finish(&self.plan, simulation);

@@ -4,17 +4,18 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 use sphyl_genome::{Rng, stream};
-use sphyl_physics::{Body, ContactModel, Ground, JointKind, Model, ModelError, Pose, State, World};
+use sphyl_physics::{Body, Ground, JointKind, Model, ModelError, Pose, State, World};
 
-use crate::{Arena, Config, Contacts, LightCourse, Measuring, Precision, Progress};
+use super::{Arena, LightCourse, Measuring, Progress};
 
 /// The gap under a creature when it is set down, in metres.
 const CLEARANCE: f64 = 0.001;
 /// What is added to it over bumps, whose tops are only sampled.
 const ROUGH_CLEARANCE: f64 = 0.004;
 
-/// The conditions of one trial. Start from [`Config::trial_plan`], and change what you like.
+/// The conditions of one trial. Start from [`Config::trial_plan`](crate::Config::trial_plan), and change what you like.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TrialPlan {
@@ -35,8 +36,8 @@ pub struct TrialPlan {
     pub settle: f64,
     /// Whether the motors work.
     pub motors: bool,
-    /// A slightly moved start.
-    pub nudge: Option<Nudge>,
+    /// A perturbed start.
+    pub nudge: Option<Perturbation>,
     /// With a distance, the trial ends after a third of its time if the creature has not moved,
     /// and after half if it has not gone a fifth of that distance.
     pub early_stop: Option<f64>,
@@ -44,7 +45,7 @@ pub struct TrialPlan {
     pub speed_limit: f64,
     /// How far ahead `sustained_speed` looks, in seconds.
     pub horizon: f64,
-    /// The direction that `heading_distance` is measured along. It turns with a nudge.
+    /// The direction that `heading_distance` is measured along. It turns with a perturbed start.
     pub heading: DVec3,
     /// Which of the costlier measures are taken.
     pub measuring: Measuring,
@@ -56,18 +57,29 @@ pub struct TrialPlan {
     pub arena: Option<Arena>,
 }
 
+/// The numbers that a step computes with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Precision {
+    /// Many creatures at once, on SIMD lanes.
+    F32,
+    /// The reference, one creature at a time.
+    F64,
+}
+
 /// A random heading, a small tilt, and a small bend in every joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Nudge {
-    /// Chooses among the possible nudges.
+pub struct Perturbation {
+    /// Chooses among the possible perturbations.
     pub seed: u64,
     /// The greatest tilt or bend about each axis, in radians.
     pub angle: f64,
 }
 
-impl Nudge {
-    /// A nudge of about half a degree.
+impl Perturbation {
+    /// A perturbation of about half a degree.
     pub fn slight(seed: u64) -> Self {
         Self { seed, angle: 0.01 }
     }
@@ -86,43 +98,6 @@ impl Nudge {
 
     fn tilt(self, rng: &mut Rng) -> DQuat {
         DQuat::from_scaled_axis(DVec3::new(self.draw(rng), self.draw(rng), self.draw(rng)))
-    }
-}
-
-impl Config {
-    /// The task's whole first trial, with no early stops.
-    pub fn trial_plan(&self) -> TrialPlan {
-        self.plan_of_trial(0, None)
-    }
-
-    /// One of the task's trials. The task has the last word, on the early stop too.
-    pub(crate) fn plan_of_trial(&self, index: usize, early_stop: Option<f64>) -> TrialPlan {
-        let mut world = self.world.shape(self.task.world());
-        world.contact_model = match self.physics.contacts {
-            Contacts::Implicit => ContactModel::Implicit,
-            Contacts::Explicit => ContactModel::Explicit,
-        };
-        let mut plan = TrialPlan {
-            world,
-            friction: self.world.friction.coefficient(),
-            dt: self.physics.dt,
-            precision: self.physics.precision,
-            duration: self.trial.duration,
-            stretches: 1,
-            settle: self.trial.settle,
-            motors: true,
-            nudge: None,
-            early_stop,
-            speed_limit: self.trial.speed_limit,
-            horizon: self.fitness.horizon,
-            heading: self.fitness.heading.into(),
-            measuring: Measuring::ALL,
-            progress: self.task.progress(),
-            light: None,
-            arena: None,
-        };
-        self.task.rules().stage(self, index, &mut plan);
-        plan
     }
 }
 
@@ -149,15 +124,15 @@ impl TrialPlan {
         body
     }
 
-    /// A body turned by the nudge, and just above the ground.
+    /// A body turned by any perturbation, and just above the ground.
     fn stand(&self, body: &Body) -> Body {
         let mut body = body.clone();
         let mut clearance = CLEARANCE;
-        if let Some(nudge) = self.nudge {
-            let (heading, mut rng) = nudge.heading(self);
-            shift(&mut body, Pose::new(DVec3::ZERO, heading * nudge.tilt(&mut rng)));
+        if let Some(perturbation) = self.nudge {
+            let (heading, mut rng) = perturbation.heading(self);
+            shift(&mut body, Pose::new(DVec3::ZERO, heading * perturbation.tilt(&mut rng)));
             // Room for the bent joints.
-            clearance += nudge.angle.abs() * body_length(&body);
+            clearance += perturbation.angle.abs() * body_length(&body);
         }
         if let Some(ground) = &self.world.ground {
             let lowest = body.rest_bounds().0.z;
@@ -175,9 +150,9 @@ impl TrialPlan {
         let body = self.simulated(body);
         let model = Model::new(&body, &self.world)?;
         let rest = model.rest_state();
-        let Some(nudge) = self.nudge else { return Ok((model, rest)) };
+        let Some(perturbation) = self.nudge else { return Ok((model, rest)) };
 
-        let rng = &mut stream(nudge.seed, &[1]);
+        let rng = &mut stream(perturbation.seed, &[1]);
         let mut qpos = model.qpos(&rest);
         let mut first = 0;
         for joint in body.links.iter().flat_map(|link| &link.joints) {
@@ -185,10 +160,10 @@ impl TrialPlan {
             first += coordinates.len();
             match joint.kind {
                 JointKind::Ball => {
-                    let [x, y, z, w] = nudge.tilt(rng).to_array();
+                    let [x, y, z, w] = perturbation.tilt(rng).to_array();
                     coordinates.copy_from_slice(&[w, x, y, z]);
                 }
-                JointKind::Hinge(_) => coordinates[0] += nudge.draw(rng),
+                JointKind::Hinge(_) => coordinates[0] += perturbation.draw(rng),
                 _ => {}
             }
         }

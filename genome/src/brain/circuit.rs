@@ -207,6 +207,15 @@ impl Circuit {
         sensors
     }
 
+    pub(super) fn parameters_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        let of_neurons =
+            self.neurons.iter_mut().flat_map(|Neuron { rule, inputs, initial_state, .. }| {
+                let phase = rule.is_oscillator().then_some(initial_state);
+                inputs.iter_mut().map(|input| &mut input.weight).chain(phase)
+            });
+        of_neurons.chain(self.effectors.iter_mut().map(|effector| &mut effector.input.weight))
+    }
+
     /// Drops the neurons that reach no effector, and silences the inputs that carry nothing.
     pub(super) fn prune(&mut self) {
         let mut all = std::mem::take(&mut self.neurons);

@@ -51,6 +51,10 @@ impl Brain {
     /// Compiles a circuit, without the neurons that reach no effector.
     pub fn new(mut circuit: Circuit) -> Self {
         circuit.prune();
+        Self::compile(circuit)
+    }
+
+    fn compile(circuit: Circuit) -> Self {
         let Circuit { neurons, effectors, max_frequency, motor_cutoff } = &circuit;
         // Like follows like, which the branch predictor prefers.
         let mut order: Vec<usize> = (0..neurons.len()).collect();
@@ -127,6 +131,22 @@ impl Brain {
     /// Its wiring, with only the neurons that reach an effector.
     pub fn circuit(&self) -> &Circuit {
         &self.circuit
+    }
+
+    /// Each neuron's weights and, if it is an oscillator, its phase; then each effector's weight.
+    pub fn parameters(&self) -> Vec<f32> {
+        Circuit::clone(&self.circuit).parameters_mut().map(|parameter| *parameter).collect()
+    }
+
+    /// Starts again from the first tick, with the same wiring and other [`Brain::parameters`].
+    ///
+    /// # Panics
+    /// If they are not as many.
+    pub fn set_parameters(&mut self, parameters: &[f32]) {
+        let mut circuit = Circuit::clone(&self.circuit);
+        assert_eq!(circuit.parameters_mut().count(), parameters.len(), "the number of parameters");
+        circuit.parameters_mut().zip(parameters).for_each(|(old, &new)| *old = new);
+        *self = Self { hold: self.hold, ..Self::compile(circuit) };
     }
 
     /// Whether any effector reads a neuron or a sensor. If none does, the creature has no gait.

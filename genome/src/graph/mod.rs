@@ -138,6 +138,10 @@ impl Encoding for GraphEncoding {
         validate::validate(genome)
     }
 
+    fn check_size(&self, genome: &Genome) -> Result<(), GenomeError> {
+        genome.check_size()
+    }
+
     fn grow(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
         self.validate(genome).map_err(|_| Inviable::Malformed)?;
         if genome.homes().any(|home| genome.neurons(home).len() > self.settings.neuron_limit(home))

@@ -4,7 +4,7 @@ use sphyl_genome::Phenotype;
 use sphyl_physics::Simulation;
 
 use super::{Measuring, Meter};
-use crate::{Measures, Moment, TrialPlan};
+use crate::trial::{Measures, Moment, TrialPlan};
 
 /// Makes a row of numbers from each scored tick. Call it from a
 /// [`Trial`](crate::Trial)'s observer.
@@ -46,9 +46,9 @@ impl<'a> Tracer<'a> {
         }
         self.meter.read(moment.tick, &self.plan, simulation);
         let mut so_far = Measures::default();
-        self.meter.course.as_ref()?.fill(&mut so_far, &self.plan, simulation);
-        let stance = self.meter.footing.as_ref()?.now;
-        let (centre, gauges) = (simulation.centre_of_mass(), simulation.gauges());
+        self.meter.path.as_ref()?.fill(&mut so_far, &self.plan, simulation);
+        let heights = self.meter.heights.as_ref()?.now;
+        let (centre, diagnostics) = (simulation.centre_of_mass(), simulation.diagnostics());
         Some([
             moment.time,
             centre.x,
@@ -58,11 +58,11 @@ impl<'a> Tracer<'a> {
             so_far.heading_distance,
             so_far.least_part_distance,
             so_far.path_length,
-            stance.height,
-            stance.clearance,
-            stance.parts_on_ground.into(),
-            gauges.motor_work,
-            gauges.motor_effort,
+            heights.height,
+            heights.clearance,
+            heights.parts_on_ground.into(),
+            diagnostics.motor_work,
+            diagnostics.motor_effort,
             simulation.energy(),
         ])
     }

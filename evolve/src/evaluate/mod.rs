@@ -1,0 +1,259 @@
+//! From creatures to fitness: the task's trials, and further trials for those that do well.
+//!
+//! Evolution finds gaits that work only at one step size, from one start or for ten seconds. So a
+//! creature that would join the best is tried again under other conditions, and its worst trial
+//! counts.
+
+mod apart;
+mod bouts;
+mod confirmation;
+pub(crate) mod pairing;
+mod reach;
+
+use std::sync::Arc;
+
+use sphyl_genome::{Inviable, Phenotype};
+use sphyl_physics::PHYSICS_VERSION;
+
+use crate::population::{Creature, Thresholds, Totals};
+use crate::settings::Config;
+use crate::trial::{Execution, Measuring, Record, Status, TrialPlan};
+use apart::{Entry, run_fairly};
+pub(crate) use bouts::{BoutRecords, Bouts};
+pub(crate) use confirmation::{confirm_from_the_top, evaluate_from_the_top};
+pub use reach::{ReachTest, Try};
+
+/// A creature to be scored.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    /// Its body and brain.
+    pub phenotype: &'a Phenotype,
+    /// The settings to score it under.
+    pub config: &'a Config,
+    /// Its thresholds. With `None`, it gets the task's whole trials: no early stop and no confirmation.
+    pub bars: Option<Thresholds>,
+    rivals: &'a [Arc<Phenotype>],
+    measuring: Measuring,
+}
+
+/// A creature's fitness, and the trials behind it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The task's trials combined, or less if a confirming trial went worse.
+    pub fitness: f64,
+    /// Its first trial.
+    pub trial: Record,
+    /// The other trials of a task that has several, as far as the creature got.
+    pub further: Vec<Record>,
+    /// The confirming trials, if any.
+    pub confirmations: Vec<Record>,
+}
+
+impl Evaluation {
+    /// The evaluation of a creature that could not be tried.
+    pub fn inviable() -> Self {
+        Self::of(Record::inviable(), 0.0)
+    }
+
+    /// The evaluation that rests on one trial.
+    pub(crate) fn of(trial: Record, fitness: f64) -> Self {
+        Self { fitness, trial, further: Vec::new(), confirmations: Vec::new() }
+    }
+
+    /// All its trials.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        std::iter::once(&self.trial).chain(&self.further).chain(&self.confirmations)
+    }
+
+    /// `Ok` if every trial was.
+    pub fn status(&self) -> Status {
+        let mut statuses = self.records().map(|record| record.status);
+        statuses.find(|&status| status != Status::Ok).unwrap_or(Status::Ok)
+    }
+}
+
+impl<'a> Candidate<'a> {
+    /// A creature to be scored under `config`, and held to `thresholds`.
+    pub fn new(
+        phenotype: &'a Phenotype,
+        config: &'a Config,
+        thresholds: Option<Thresholds>,
+    ) -> Self {
+        Self { phenotype, config, bars: thresholds, rivals: &[], measuring: Measuring::ALL }
+    }
+
+    /// The same, with a bout against each of these if its task has an arena. The first bout is
+    /// the one that is confirmed.
+    pub fn against(self, rivals: &'a [Arc<Phenotype>]) -> Self {
+        Self { rivals: if self.config.task.is_relative() { rivals } else { &[] }, ..self }
+    }
+
+    /// The same, with only those measures taken that a run reads.
+    pub(crate) fn measuring_only_what_is_read(self) -> Self {
+        Self { measuring: self.config.measuring(), ..self }
+    }
+
+    fn under(&self, plan: TrialPlan, rival: Option<&Arc<Phenotype>>) -> Entry<'a> {
+        let plan = plan.against(self.phenotype, rival);
+        (self.phenotype, TrialPlan { measuring: self.measuring, ..plan })
+    }
+
+    /// The thresholds, if hopeless trials may be cut short.
+    fn early_thresholds(&self) -> Option<Thresholds> {
+        self.bars.filter(|_| self.config.stops_early())
+    }
+
+    fn trial(&self, index: usize) -> Entry<'a> {
+        let early_stop = self.early_thresholds().map(|it| it.distance);
+        self.under(self.config.plan_of_trial(index, early_stop), self.rivals.get(index))
+    }
+
+    fn trials(&self) -> usize {
+        self.config.task.definition().trials(self.config).max(self.rivals.len()).max(1)
+    }
+
+    /// A fitness is finite and not negative, whatever a program's own task says.
+    fn combine(&self, scores: &[f64]) -> f64 {
+        let fitness = self.config.task.definition().combine(scores);
+        if fitness.is_finite() && fitness > 0.0 { fitness } else { 0.0 }
+    }
+
+    fn fitness(&self, evaluation: &Evaluation) -> f64 {
+        match evaluation.status() {
+            Status::Ok => self.combine(&self.scores(evaluation)),
+            _ => 0.0,
+        }
+    }
+
+    /// Its evaluation before any confirmation, from trials that were run elsewhere.
+    pub(crate) fn evaluation_of(&self, records: &[Record]) -> Evaluation {
+        let Some((first, further)) = records.split_first() else { return Evaluation::inviable() };
+        let evaluation =
+            Evaluation { further: further.into(), ..Evaluation::of(first.clone(), 0.0) };
+        Evaluation { fitness: self.fitness(&evaluation), ..evaluation }
+    }
+
+    fn score(&self, record: &Record) -> f64 {
+        self.config.task.fitness(record, &self.config.fitness)
+    }
+
+    /// The score of each of the task's trials; 0 for one that it did not get.
+    fn scores(&self, evaluation: &Evaluation) -> Vec<f64> {
+        let records = std::iter::once(&evaluation.trial).chain(&evaluation.further);
+        let scores = records.map(|record| self.score(record)).chain(std::iter::repeat(0.0));
+        scores.take(self.trials()).collect()
+    }
+
+    /// Whether it has had just the trials before number `index`, and has earned that one.
+    fn is_due(&self, index: usize, evaluation: &Evaluation) -> bool {
+        let task = self.config.task.definition();
+        let keeps_up = |it: Thresholds| {
+            let so_far = task.combine(&self.scores(evaluation)[..index]);
+            so_far >= task.racing_share(self.config) * it.fitness
+        };
+        index < self.trials()
+            && evaluation.further.len() + 1 == index
+            && evaluation.status() == Status::Ok
+            && self.early_thresholds().is_none_or(keeps_up)
+    }
+
+    fn needs_confirming(&self, fitness: f64) -> bool {
+        self.config.confirm.enabled
+            && self.bars.is_some_and(|it| !it.waived && fitness > it.fitness)
+    }
+
+    /// The most that it can score after a confirming trial.
+    fn ceiling(&self, evaluation: &Evaluation, record: &Record, repeats_first: bool) -> f64 {
+        if !repeats_first || record.status != Status::Ok {
+            return self.score(record);
+        }
+        let mut scores = self.scores(evaluation);
+        scores[0] = self.score(record);
+        self.combine(&scores)
+    }
+}
+
+/// Scores the candidates, or gives `None` if `execution` stopped the work. No candidate's evaluation
+/// depends on the others.
+pub fn evaluate(candidates: &[Candidate<'_>], execution: &Execution) -> Option<Vec<Evaluation>> {
+    let records = run_fairly(candidates.iter().map(|one| one.trial(0)).collect(), execution)?;
+    let mut evaluations: Vec<_> = records.into_iter().map(|it| Evaluation::of(it, 0.0)).collect();
+    for index in 1.. {
+        let is_due = |&owner: &usize| candidates[owner].is_due(index, &evaluations[owner]);
+        let owners: Vec<usize> = (0..candidates.len()).filter(is_due).collect();
+        if owners.is_empty() {
+            break;
+        }
+        let trials = owners.iter().map(|&owner| candidates[owner].trial(index)).collect();
+        for (owner, record) in owners.into_iter().zip(run_fairly(trials, execution)?) {
+            evaluations[owner].further.push(record);
+        }
+    }
+    for (candidate, evaluation) in candidates.iter().zip(&mut evaluations) {
+        evaluation.fitness = candidate.fitness(evaluation);
+    }
+    confirm(candidates, &mut evaluations, execution)?;
+    Some(evaluations)
+}
+
+/// All in one round: they are few and long, and would leave lanes and threads idle in several.
+fn confirm(
+    candidates: &[Candidate<'_>],
+    evaluations: &mut [Evaluation],
+    execution: &Execution,
+) -> Option<()> {
+    let (mut owners, mut trials) = (Vec::new(), Vec::new());
+    for (owner, candidate) in candidates.iter().enumerate() {
+        if candidate.needs_confirming(evaluations[owner].fitness) {
+            for confirmation in candidate.config.task.definition().confirmations(candidate.config) {
+                owners.push((owner, confirmation.repeats_first));
+                trials.push(candidate.under(confirmation.plan, candidate.rivals.first()));
+            }
+        }
+    }
+    for ((owner, repeats_first), record) in owners.into_iter().zip(run_fairly(trials, execution)?) {
+        let evaluation = &mut evaluations[owner];
+        let ceiling = candidates[owner].ceiling(evaluation, &record, repeats_first);
+        evaluation.fitness = evaluation.fitness.min(ceiling);
+        evaluation.confirmations.push(record);
+    }
+    Some(())
+}
+
+impl Creature {
+    /// Tries it as its run would have, and records the fitness.
+    pub fn score(&mut self) -> Result<Evaluation, Inviable> {
+        Ok(self.score_under(&Execution::default())?.expect("nothing can stop it"))
+    }
+
+    /// The same, or `None` if `execution` stopped the work.
+    pub(crate) fn score_under(
+        &mut self,
+        execution: &Execution,
+    ) -> Result<Option<Evaluation>, Inviable> {
+        let (phenotype, rivals) = (self.grow()?, self.rivals());
+        let candidate =
+            Candidate::new(&phenotype, &self.settings, Some(self.bars)).against(&rivals);
+        let evaluation = evaluate(&[candidate], execution).and_then(|mut all| all.pop());
+        if let Some(evaluation) = &evaluation {
+            (self.fitness, self.physics_version) = (evaluation.fitness, PHYSICS_VERSION);
+        }
+        Ok(evaluation)
+    }
+}
+
+impl Totals {
+    pub(crate) fn count(&mut self, evaluation: &Evaluation) {
+        self.evaluations += 1;
+        self.unstable += u64::from(evaluation.status() == Status::Unstable);
+        self.stopped_early += u64::from(evaluation.trial.stopped_early);
+        self.count_work(evaluation);
+    }
+
+    /// All that counts of a survivor that is scored again.
+    pub(crate) fn count_work(&mut self, evaluation: &Evaluation) {
+        self.steps += evaluation.records().map(|record| record.steps).sum::<u64>();
+        self.confirmations += evaluation.confirmations.len() as u64;
+    }
+}

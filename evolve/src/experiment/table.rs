@@ -1,0 +1,50 @@
+//! The settings as a table of dotted keys.
+
+use toml::{Table, Value};
+
+use crate::settings::Config;
+use crate::suggest::nearest;
+
+impl Config {
+    /// Every setting's dotted key and value, in the order of the config file.
+    pub fn entries(&self) -> Vec<(String, String)> {
+        leaves(&to_table(self)).into_iter().map(|(key, value)| (key, value.to_string())).collect()
+    }
+}
+
+pub(crate) fn to_table(config: &Config) -> Table {
+    Table::try_from(config).expect("every setting has a TOML form")
+}
+
+pub(crate) fn find<'a>(table: &'a mut Table, key: &str) -> Option<&'a mut Value> {
+    match key.split_once('.') {
+        Some((section, rest)) => find(table.get_mut(section)?.as_table_mut()?, rest),
+        None => table.get_mut(key),
+    }
+}
+
+/// The values that are not tables, with their dotted keys.
+fn leaves(table: &Table) -> Vec<(String, Value)> {
+    let flatten = |(name, value): (&String, &Value)| match value {
+        Value::Table(inner) => {
+            leaves(inner).into_iter().map(|(key, leaf)| (format!("{name}.{key}"), leaf)).collect()
+        }
+        leaf => vec![(name.clone(), leaf.clone())],
+    };
+    table.iter().flat_map(flatten).collect()
+}
+
+pub(super) fn unknown_key(key: &str, table: &Table) -> String {
+    if ["threads", "lanes", "out"].contains(&key) {
+        return format!("`{key}` never changes a result, so it is not a setting; use `--{key}`");
+    }
+    let sections = table.iter().filter(|(_, value)| value.is_table()).map(|(name, _)| name.clone());
+    let keys = leaves(table).into_iter().map(|(key, _)| key);
+    let keys = keys.chain(sections).chain(["preset".into()]);
+    let keys: Vec<String> = keys.filter(|known| known != key).collect();
+    // The right name in the wrong section is as likely as a slip of the finger.
+    let last_word = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+    let moved = keys.iter().find(|known| last_word(known) == last_word(key));
+    let meant = moved.map_or_else(|| nearest(key, &keys), String::as_str);
+    format!("there is no setting `{key}`; did you mean `{meant}`?")
+}

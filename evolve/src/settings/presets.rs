@@ -1,0 +1,124 @@
+//! The named starting points for a config.
+
+use sphyl_genome::biomorph::BiomorphSettings;
+use sphyl_genome::graph::GraphSettings;
+
+use super::{
+    CompeteSettings, Config, ConfirmSettings, FitnessSettings, PhysicsSettings, SearchMethod,
+    SearchSettings, Task, TrialSettings,
+};
+use crate::encoding::GenomeSettings;
+
+/// Makes a preset's settings.
+type Preset = fn() -> Config;
+
+/// The named starting points for a config.
+pub const PRESETS: &[(&str, Preset)] = &[
+    ("default", Config::default),
+    ("taylor-massey", Config::taylor_massey),
+    ("sims", Config::sims),
+    ("biomorph", Config::biomorph),
+    ("swarm", Config::swarm),
+    ("golem", Config::golem),
+    ("framsticks", Config::framsticks),
+];
+
+impl Config {
+    /// The set-up of Taylor & Massey (2001): capsules, ball joints, servos and their search.
+    pub fn taylor_massey() -> Self {
+        Self {
+            fitness: FitnessSettings { length_exponent: 0.0, ..FitnessSettings::default() },
+            confirm: ConfirmSettings { enabled: false, ..ConfirmSettings::default() },
+            search: SearchSettings::taylor_massey(),
+            genome: GenomeSettings::Graph(GraphSettings::taylor_massey()),
+            ..Self::default()
+        }
+    }
+
+    /// The set-up of Sims (1994): boxes, seven joints and torque effectors. A fifth survive, and
+    /// have offspring in proportion to their fitness.
+    pub fn sims() -> Self {
+        let search = SearchSettings::taylor_massey();
+        Self {
+            search: SearchSettings { method: SearchMethod::Proportional, ..search },
+            genome: GenomeSettings::Graph(GraphSettings::sims()),
+            compete: CompeteSettings { species: 2, start: 1.0, ..CompeteSettings::default() },
+            ..Self::taylor_massey()
+        }
+    }
+
+    /// Dawkins' biomorphs and their gaits, selected for speed on land in m/s.
+    pub fn biomorph() -> Self {
+        let mut genome = BiomorphSettings::default();
+        // A trial costs as much as its branches, and twigs add little to a gait.
+        genome.max_branches = 32;
+        Self {
+            task: Task::Walk,
+            population: 150,
+            generations: 60,
+            fitness: FitnessSettings { length_exponent: 0.0, ..FitnessSettings::default() },
+            genome: GenomeSettings::Biomorph(genome),
+            ..Self::default()
+        }
+    }
+
+    /// Framsticks' f1 genotypes, on land.
+    pub fn framsticks() -> Self {
+        Self {
+            task: Task::Walk,
+            genome: GenomeSettings::Framsticks(Default::default()),
+            ..Self::default()
+        }
+    }
+
+    /// BoidsSB's swarms, selected for a vortex.
+    pub fn swarm() -> Self {
+        Self {
+            task: Task::Vortex,
+            population: 50,
+            generations: 25,
+            trial: TrialSettings { settle: 0.0, early_stops: false, ..TrialSettings::default() },
+            confirm: ConfirmSettings { longer: 3, ..ConfirmSettings::default() },
+            // Three mutations are the paper's rate of 50%.
+            search: SearchSettings {
+                mutations: 3.0,
+                mutations_deviation: 0.0,
+                graft: 0.0,
+                ..SearchSettings::taylor_massey()
+            },
+            genome: GenomeSettings::Swarm(Default::default()),
+            ..Self::default()
+        }
+    }
+
+    /// GOLEM's trusses, evolved from nothing for the distance that they crawl in 12 cycles.
+    pub fn golem() -> Self {
+        // Unlike `distance`, this is fair to the longer trial that confirms it.
+        let formula = "6 * speed".parse().expect("the formula is valid");
+        Self {
+            task: Task::Walk,
+            population: 200,
+            generations: 80,
+            physics: PhysicsSettings { dt: 0.1, ..PhysicsSettings::default() },
+            trial: TrialSettings { duration: 6.0, ..TrialSettings::default() },
+            fitness: FitnessSettings { formula, ..FitnessSettings::default() },
+            search: SearchSettings {
+                method: SearchMethod::SteadyState,
+                crossover: 0.0,
+                graft: 0.0,
+                mutations: 1.0,
+                mutations_deviation: 0.0,
+                ..SearchSettings::taylor_massey()
+            },
+            genome: GenomeSettings::Golem(Default::default()),
+            ..Self::default()
+        }
+    }
+
+    /// The first preset of this encoding, around these settings: a swarm or a truss fits no other.
+    pub(crate) fn preset_for(genome: GenomeSettings) -> Self {
+        let mut presets = PRESETS.iter().map(|(_, preset)| preset());
+        let preset = presets.find(|preset| preset.genome.encoding() == genome.encoding());
+        Self { genome, ..preset.unwrap_or_default() }
+    }
+}

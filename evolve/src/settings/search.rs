@@ -1,0 +1,175 @@
+//! A config's `[search]` table.
+
+use serde::{Deserialize, Serialize};
+
+/// How parents are chosen and children made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchSettings {
+    /// Who lives and who breeds.
+    pub method: SearchMethod,
+    /// The share of a generation that passes to the next unchanged.
+    pub elite: f64,
+    /// Whether creatures with exactly the same fitness take only one place in the elite.
+    pub distinct_elite: bool,
+    /// How many creatures compete to be a parent.
+    pub tournament: u32,
+    /// The chance that the fittest of them wins.
+    pub fitter_wins: f64,
+    /// The share of children made by crossover.
+    pub crossover: f64,
+    /// The share of children made by grafting. The rest are copies.
+    pub graft: f64,
+    /// The mean number of mutations in a child.
+    pub mutations: f64,
+    /// Its standard deviation.
+    pub mutations_deviation: f64,
+    /// For [`SearchMethod::Islands`].
+    pub islands: IslandSettings,
+    /// For [`SearchMethod::AgeFitness`].
+    pub age_fitness: AgeFitnessSettings,
+    /// For [`SearchMethod::MapElites`].
+    pub map: MapSettings,
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self { method: SearchMethod::AgeFitness, distinct_elite: true, ..Self::taylor_massey() }
+    }
+}
+
+impl SearchSettings {
+    /// The search of Taylor & Massey (2001).
+    pub fn taylor_massey() -> Self {
+        Self {
+            method: SearchMethod::Tournament,
+            elite: 0.2,
+            distinct_elite: false,
+            tournament: 2,
+            fitter_wins: 0.9,
+            crossover: 0.3,
+            graft: 0.3,
+            mutations: 2.0,
+            mutations_deviation: 2.0,
+            islands: IslandSettings::default(),
+            age_fitness: AgeFitnessSettings::default(),
+            map: MapSettings::default(),
+        }
+    }
+
+    /// The measures that give a creature its [`Score::place`](crate::Score::place), if any do.
+    pub(crate) fn measures(&self) -> Option<[&str; 2]> {
+        (self.method == SearchMethod::MapElites).then(|| self.map.measures())
+    }
+}
+
+/// A way to choose who lives and who breeds: the value of `search.method`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SearchMethod {
+    /// Taylor & Massey's: an elite survives, and tournaments choose the parents.
+    Tournament,
+    /// Tournaments in several populations, which now and then exchange their best.
+    Islands,
+    /// The young survive beside the fit, and a new body counts as young.
+    AgeFitness,
+    /// The fittest creature survives in each cell of a grid over two measures.
+    MapElites,
+    /// Tournaments, with each child mutated in its body or in its brain, but not in both.
+    BodyOrBrain,
+    /// Sims': an elite survives, and has offspring in proportion to its fitness.
+    Proportional,
+    /// GOLEM's: from nothing, with parents in proportion to fitness and random replacement.
+    SteadyState,
+}
+
+impl SearchMethod {
+    /// Whether each generation is a few survivors and their children, who can be scored together.
+    pub(crate) fn is_generational(self) -> bool {
+        !matches!(self, Self::MapElites | Self::SteadyState)
+    }
+}
+
+/// The settings of `search.method = "islands"`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct IslandSettings {
+    /// How many islands share the population; fewer if one would have under two creatures.
+    pub count: u32,
+    /// The generations between migrations.
+    pub interval: u32,
+    /// How many of an island's fittest are copied to the next.
+    pub migrants: u32,
+}
+
+impl Default for IslandSettings {
+    fn default() -> Self {
+        Self { count: 5, interval: 10, migrants: 2 }
+    }
+}
+
+/// The settings of `search.method = "age-fitness"`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AgeFitnessSettings {
+    /// What sets a child's age to 0.
+    pub new_body: NewBody,
+    /// How many random creatures join each generation, at age 0.
+    pub newcomers: u32,
+    /// Whether a child's mutations are confined to its body or to its brain.
+    pub body_or_brain: bool,
+}
+
+impl Default for AgeFitnessSettings {
+    fn default() -> Self {
+        Self { new_body: NewBody::Shape, newcomers: 1, body_or_brain: false }
+    }
+}
+
+/// The change from its first parent that makes a child's body new.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum NewBody {
+    /// Any change at all.
+    Shape,
+    /// Its parts are joined in another tree.
+    Plan,
+    /// None does, so that age is the time since a random ancestor.
+    Never,
+}
+
+/// The settings of `search.method = "map-elites"`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MapSettings {
+    /// The one of [`Measures`](crate::Measures) along the map's width.
+    pub x: String,
+    /// The one along its height.
+    pub y: String,
+    /// The least and greatest `x`; what lies beyond goes to the end cells. If both are 0, the axis
+    /// fits itself to the creatures.
+    pub x_range: [f64; 2],
+    /// The same for `y`.
+    pub y_range: [f64; 2],
+    /// The most cells along each axis.
+    pub cells: u32,
+}
+
+impl Default for MapSettings {
+    fn default() -> Self {
+        let (x, y) = ("parts".into(), "body_length".into());
+        Self { x, y, x_range: [0.0; 2], y_range: [0.0; 2], cells: 12 }
+    }
+}
+
+impl MapSettings {
+    pub(crate) fn measures(&self) -> [&str; 2] {
+        [&self.x, &self.y]
+    }
+}

@@ -1,0 +1,111 @@
+//! A creature file, such as a run's best.json.
+
+use std::path::Path;
+
+use serde_json::Value;
+use sphyl_genome::Encoding;
+use sphyl_physics::read_text_file;
+
+use super::RunFolder;
+use super::version::{other_format, other_physics};
+use crate::encoding::AnyEncoding;
+use crate::error::Error;
+use crate::experiment::keeps_case;
+use crate::population::Creature;
+
+const MAX_FILE_SIZE: u64 = 64 << 20;
+
+impl Creature {
+    /// Reads a creature file, or a run folder's champion. Unlike [`Creature::from_json`], which
+    /// must take any mutant, it refuses a genome that is too large to grow under any settings.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        if path.is_dir() {
+            return RunFolder::open(path)?.champion();
+        }
+        let creature = Self::from_json(&read_text_file(path, MAX_FILE_SIZE)?, path)?;
+        let size = AnyEncoding::new(&creature.settings)?.check_size(&creature.genome);
+        size.map(|()| creature).map_err(|error| Error::in_file(path, format!("genome: {error}")))
+    }
+
+    /// Reads and checks a creature file's text. Messages will speak of `path`.
+    pub fn from_json(text: &str, path: &Path) -> Result<Self, Error> {
+        let as_written = serde_json::from_str(text).ok().filter(Self::is_of_this_format);
+        let creature = as_written.map_or_else(|| parse_any_spelling(text), Ok);
+        let checked = creature.and_then(|creature| creature.check().map(|()| creature));
+        checked.map_err(|cause| Error::in_file(path, cause))
+    }
+
+    /// The rest of a sentence that warns of it, if another version of the physics scored it.
+    pub fn physics_warning(&self) -> Option<String> {
+        other_physics(self.physics_version).map(|cause| format!("{cause}; its score may differ"))
+    }
+
+    /// The text of its file.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a creature has a JSON form") + "\n"
+    }
+}
+
+/// Reads it as a person or another language's JSON library spells it, or says what is wrong.
+fn parse_any_spelling(text: &str) -> Result<Creature, String> {
+    let tree = serde_json::from_str(text).or_else(|_| serde_json::from_str(&lower_literals(text)));
+    let tree = respelt(tree.map_err(|error| {
+        let hint = if error.is_eof() { "; is it cut short?" } else { "" };
+        format!("is not a creature file: {error}{hint}")
+    })?)?;
+    if tree["format"] != Creature::FORMAT {
+        let format = Creature::FORMAT;
+        return Err(format!("is not a creature file: it lacks \"format\": \"{format}\""));
+    }
+    if let Some(version) =
+        tree["version"].as_i64().filter(|&it| it != i64::from(Creature::FORMAT_VERSION))
+    {
+        return Err(other_format(version, Creature::FORMAT_VERSION));
+    }
+    serde_path_to_error::deserialize(tree).map_err(|error| {
+        // The text knows the line, if its first mistake is this one.
+        let in_text = &mut serde_json::Deserializer::from_str(text);
+        match serde_path_to_error::deserialize::<_, Creature>(in_text) {
+            Err(located) if located.path().to_string() == error.path().to_string() => {
+                located.to_string()
+            }
+            _ => error.to_string(),
+        }
+    })
+}
+
+/// `true` for the value `True` or `TRUE`, and likewise `false` and `null`.
+fn lower_literals(text: &str) -> String {
+    let lower = |after_colon: &str| {
+        let (value, rest) = after_colon.split_at(after_colon.find([',', '}']).unwrap_or(0));
+        let is_literal =
+            ["true", "false", "null"].iter().any(|it| value.trim().eq_ignore_ascii_case(it));
+        if is_literal { value.to_ascii_lowercase() + rest } else { after_colon.into() }
+    };
+    text.split_inclusive(':').map(lower).collect()
+}
+
+/// With its keys and keywords in lower case, and `10` for `10.0`, which suits whole and real
+/// numbers alike.
+fn respelt(value: Value) -> Result<Value, String> {
+    Ok(match value {
+        Value::String(word) => word.to_ascii_lowercase().into(),
+        Value::Array(items) => items.into_iter().map(respelt).collect::<Result<_, _>>()?,
+        Value::Object(fields) => {
+            let mut lowered = serde_json::Map::new();
+            for (key, value) in fields {
+                let value = if keeps_case(&key) { value } else { respelt(value)? };
+                if lowered.insert(key.to_ascii_lowercase(), value).is_some() {
+                    return Err(format!("duplicate field `{key}`"));
+                }
+            }
+            lowered.into()
+        }
+        // −0 must keep its sign.
+        Value::Number(number) => match number.as_f64().filter(|_| number.is_f64()) {
+            Some(real) if (real as i64 as f64).to_bits() == real.to_bits() => (real as i64).into(),
+            _ => number.into(),
+        },
+        other => other,
+    })
+}

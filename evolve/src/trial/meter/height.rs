@@ -1,0 +1,133 @@
+//! How high a creature is, and what of it is on the ground.
+
+use sphyl_genome::BRAIN_RATE;
+use sphyl_physics::{Body, Link, Simulation};
+
+use crate::trial::{Measures, TrialPlan};
+
+/// A part this near the ground, in metres, is on it. Contact is found from poses, which every
+/// engine has, and not from forces, which flicker.
+const TOUCHING: f64 = 0.001;
+
+/// A creature's heights at one instant, in metres.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Heights {
+    /// That of the centre of mass.
+    pub(super) height: f64,
+    /// That of the lowest point, and never less than 0.
+    pub(super) clearance: f64,
+    pub(super) parts_on_ground: u32,
+}
+
+impl Heights {
+    /// With no ground, heights are from z = 0 and there is no clearance.
+    fn of(body: &Body, plan: &TrialPlan, simulation: &(impl Simulation + ?Sized)) -> Self {
+        let centre = simulation.centre_of_mass();
+        let Some(ground) = &plan.world.ground else {
+            return Self { height: centre.z, ..Self::default() };
+        };
+        let gap = |(index, link): (usize, &Link)| {
+            let pose = simulation.link_pose(index);
+            link.shapes.iter().map(|shape| ground.gap_under(shape, pose)).reduce(f64::min)
+        };
+        let (mut lowest, mut parts_on_ground) = (f64::INFINITY, 0);
+        for gap in body.links.iter().enumerate().filter_map(gap) {
+            lowest = lowest.min(gap);
+            parts_on_ground += u32::from(gap <= TOUCHING);
+        }
+        let clearance = if lowest.is_finite() && lowest > 0.0 { lowest } else { 0.0 };
+        Self { height: ground.height_of(centre), clearance, parts_on_ground }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    sum: f64,
+    peak: f64,
+}
+
+impl Tally {
+    fn add(&mut self, value: f64) {
+        self.sum += value;
+        if value > self.peak {
+            self.peak = value;
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct HeightMeter {
+    pub(super) now: Heights,
+    /// What is taken from each height: nothing on land, and the height at the start elsewhere.
+    datum: f64,
+    first_height: f64,
+    height: Tally,
+    clearance: Tally,
+    jump: Tally,
+    parts_on_ground: f64,
+    ticks_on_ground: u32,
+    /// The ticks of the present flight, and of the longest.
+    flight: u32,
+    longest_flight: u32,
+}
+
+impl HeightMeter {
+    /// Whether it is this that takes the measure of that name.
+    pub(super) fn takes(name: &str) -> bool {
+        let names = ["max_clearance", "mean_clearance", "ground_contact", "parts_on_ground"];
+        names.contains(&name) || name == "air_time" || name.ends_with("height")
+    }
+
+    /// At the start of the scored time.
+    pub(super) fn new(
+        body: &Body,
+        plan: &TrialPlan,
+        simulation: &(impl Simulation + ?Sized),
+    ) -> Self {
+        let mut now = Heights::of(body, plan, simulation);
+        let datum = if plan.world.ground.is_some() { 0.0 } else { now.height };
+        now.height -= datum;
+        let height = Tally { sum: 0.0, peak: now.height };
+        Self { now, datum, first_height: now.height, height, ..Self::default() }
+    }
+
+    /// On each tick after the start.
+    pub(super) fn read(
+        &mut self,
+        body: &Body,
+        plan: &TrialPlan,
+        simulation: &(impl Simulation + ?Sized),
+    ) {
+        self.now = Heights::of(body, plan, simulation);
+        self.now.height -= self.datum;
+        let Heights { height, clearance, parts_on_ground } = self.now;
+        self.height.add(height);
+        self.clearance.add(clearance);
+        // Only the motors can lift the centre of mass above its start. A creature that topples and
+        // bounces, or snatches its feet up as it falls, has clearance and no jump.
+        self.jump.add(clearance.min(height - self.first_height).max(0.0));
+        self.parts_on_ground += f64::from(parts_on_ground);
+        self.ticks_on_ground += u32::from(parts_on_ground > 0);
+        self.flight = if clearance > TOUCHING { self.flight + 1 } else { 0 };
+        self.longest_flight = self.longest_flight.max(self.flight);
+    }
+
+    /// The highest jump so far.
+    pub(super) fn jump_height(&self) -> f64 {
+        self.jump.peak
+    }
+
+    /// After `ticks` of the `planned` ticks. A creature that was stopped jumps no more.
+    pub(super) fn fill(&self, measures: &mut Measures, ticks: u32, planned: u32) {
+        let (ticks, planned) = (f64::from(ticks.max(1)), f64::from(planned));
+        measures.height = self.height.sum / ticks;
+        measures.max_height = self.height.peak;
+        measures.max_clearance = self.clearance.peak;
+        measures.mean_clearance = self.clearance.sum / planned;
+        measures.jump_height = self.jump.peak;
+        measures.mean_jump_height = self.jump.sum / planned;
+        measures.ground_contact = f64::from(self.ticks_on_ground) / ticks;
+        measures.parts_on_ground = self.parts_on_ground / ticks;
+        measures.air_time = f64::from(self.longest_flight) / BRAIN_RATE;
+    }
+}
