@@ -2,6 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::warnings::Notes;
+
 pub(super) const BEND: &str = "|";
 pub(super) const TWIST: &str = "@";
 
@@ -68,6 +70,15 @@ impl Kind {
             self.written.retain(|written| written.0 != name);
             self.written.push((name, value.clamp(low, high)));
         }
+    }
+
+    /// As `set`, noting any value that it replaces or clamps.
+    pub(super) fn read(&mut self, name: &str, value: f64, notes: &mut Notes) {
+        if let Some((_, old)) = self.written.iter().find(|old| old.0 == name && old.1 != value) {
+            notes.dropped.push(format!("`{name}` is given again, so {old} is dropped"));
+        }
+        self.set(name, value);
+        notes.clamped(name, value, self.get(name));
     }
 
     /// As `set`, unless a value was written.

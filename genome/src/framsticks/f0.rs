@@ -6,8 +6,9 @@ use glam::DVec3;
 use sphyl_physics::Pose;
 
 use super::classes::{Kind, parameters};
-use super::model::{FRICTION, Model, Neuro, Part, Stick, fault, number, placed, quoted, rotation};
+use super::model::{FRICTION, Model, Neuro, Part, Stick, fault, number, placed, rotation};
 use super::mutate::rounded;
+use super::warnings::{Notes, Warnings, is_split_number, quoted, quoted_list};
 use crate::random::Draw;
 use crate::{GenomeError, Rng, normal};
 
@@ -29,20 +30,25 @@ fn properties(class: &str) -> Option<&'static str> {
     })
 }
 
+/// The properties that have no effect here, such as density, energy, colour and remarks.
+const IDLE: &str = "s sx sy sz h dn ing as stam i vs vr vg vb se";
+
 /// Names and values, of which the last of a name counts.
 struct Fields<'a>(Vec<(&'a str, &'a str)>);
 
 impl<'a> Fields<'a> {
     /// A value with no name is for the property after the last one. Quotes protect commas.
-    fn new(text: &'a str, names: &[&'a str]) -> Result<Self, String> {
+    fn new(text: &'a str, names: &[&'a str], notes: &mut Notes) -> Result<Self, String> {
         let (mut in_quotes, mut escaped) = (false, false);
         let ends_field = |letter| {
             in_quotes ^= letter == '"' && !escaped;
             escaped = letter == '\\' && !escaped;
             letter == ',' && !in_quotes
         };
-        let (mut fields, mut next) = (Vec::new(), 0);
-        for field in text.split(ends_field).map(str::trim) {
+        let (mut fields, mut next, mut last) = (Self(Vec::new()), 0, "");
+        for untrimmed in text.split(ends_field) {
+            let (field, previous) =
+                (untrimmed.trim(), std::mem::replace(&mut last, untrimmed.trim()));
             let named = field.split_once('=').filter(|(name, _)| !name.contains(['"', ':']));
             let (name, value) = match named {
                 Some((name, value)) => {
@@ -53,9 +59,38 @@ impl<'a> Fields<'a> {
                 None => (names.get(next).copied(), field),
             };
             next += 1;
-            fields.extend(name.filter(|_| !value.is_empty()).map(|name| (name, value)));
+            if value.is_empty() {
+                continue;
+            }
+            let known = name.filter(|name| names.contains(name));
+            let old = known.and_then(|name| fields.text(name)).filter(|&old| old != value);
+            match (known, old) {
+                (None | Some("i"), _) if is_split_number(previous, untrimmed) => {
+                    notes.decimal_comma(previous, field);
+                }
+                (None, _) => notes
+                    .dropped
+                    .push(format!("{} is no property here, and is dropped", quoted(field))),
+                (Some(name), Some(old)) => {
+                    notes
+                        .dropped
+                        .push(format!("`{name}` is given again, so {} is dropped", quoted(old)));
+                }
+                // f0 allows it, and means it in `vr=1,0,0` and `p1=0,1`.
+                (Some("vg" | "p2" | "j" | "n2" | "w"), None) => {}
+                (Some(name), None)
+                    if previous.contains('=') && is_split_number(previous, untrimmed) =>
+                {
+                    let both = quoted(&format!("{previous},{field}"));
+                    notes
+                        .dropped
+                        .push(format!("{both} also sets `{name}`; a decimal needs a point"));
+                }
+                _ => {}
+            }
+            fields.0.extend(name.map(|name| (name, value)));
         }
-        if in_quotes { Err("a quotation mark is never closed".into()) } else { Ok(Self(fields)) }
+        if in_quotes { Err("a quotation mark is never closed".into()) } else { Ok(fields) }
     }
 
     fn text(&self, name: &str) -> Option<&'a str> {
@@ -101,21 +136,30 @@ struct Line<'a> {
     fields: Fields<'a>,
 }
 
-fn fault_in(index: usize, problem: String) -> GenomeError {
-    GenomeError::new(format!("genotype line {}", index + 1), problem)
+fn place(index: usize) -> String {
+    format!("genotype line {}", index + 1)
 }
 
-fn lines(genes: &str) -> Result<Vec<Line<'_>>, GenomeError> {
+fn lines<'a>(genes: &'a str, warnings: &mut Warnings) -> Result<Vec<Line<'a>>, GenomeError> {
     // Checkpoints are the earlier stages of its growth.
     let all = genes.lines().map(str::trim).take_while(|&line| line != "checkpoint:").enumerate();
+    if let Some(index) = genes.lines().position(|line| line.trim() == "checkpoint:") {
+        warnings.add(|| format!("{}: checkpoints are dropped", place(index)));
+    }
     let line = |(index, text)| {
+        let mut notes = Notes::default();
         let (class, rest) = str::split_once(text, ':').unwrap_or_default();
         let class = class.trim();
         let unknown_class = || format!("{} does not start with p:, j:, n:, c: or m:", quoted(text));
         let fields = properties(class)
             .ok_or_else(unknown_class)
-            .and_then(|names| Fields::new(rest, &names.split(' ').collect::<Vec<_>>()));
-        Ok(Line { index, class, fields: fields.map_err(|why| fault_in(index, why))? })
+            .and_then(|names| Fields::new(rest, &names.split(' ').collect::<Vec<_>>(), &mut notes));
+        warnings.add_notes(notes, || place(index));
+        Ok(Line {
+            index,
+            class,
+            fields: fields.map_err(|why| GenomeError::new(place(index), why))?,
+        })
     };
     all.filter(|(_, text)| !text.is_empty() && !text.starts_with('#')).map(line).collect()
 }
@@ -123,6 +167,8 @@ fn lines(genes: &str) -> Result<Vec<Line<'_>>, GenomeError> {
 #[derive(Default)]
 struct Reader {
     model: Model,
+    /// On the line that is being read.
+    notes: Notes,
     /// The parts that have placed another, or been placed.
     fixed: BTreeSet<usize>,
     joined: BTreeSet<[usize; 2]>,
@@ -131,7 +177,8 @@ struct Reader {
 type Step = fn(&mut Reader, &Fields<'_>) -> Result<(), String>;
 
 pub(super) fn read(genes: &str) -> Result<Model, GenomeError> {
-    let (lines, mut reader) = (lines(genes)?, Reader::default());
+    let mut reader = Reader::default();
+    let lines = lines(genes, &mut reader.model.warnings)?;
     let steps: [(&str, Step); 5] = [
         ("p", Reader::add_part),
         ("j", Reader::add_stick),
@@ -141,11 +188,21 @@ pub(super) fn read(genes: &str) -> Result<Model, GenomeError> {
     ];
     for (class, step) in steps {
         for line in lines.iter().filter(|line| line.class == class) {
-            step(&mut reader, &line.fields).map_err(|why| fault_in(line.index, why))?;
+            step(&mut reader, &line.fields)
+                .map_err(|why| GenomeError::new(place(line.index), why))?;
+            reader
+                .model
+                .warnings
+                .add_notes(std::mem::take(&mut reader.notes), || place(line.index));
         }
     }
     if reader.model.parts.is_empty() {
         return Err(fault("is empty: it has no parts"));
+    }
+    let is_used = |name: &&str| lines.iter().any(|line| line.fields.text(name).is_some());
+    let idle = quoted_list(IDLE.split(' ').filter(is_used));
+    if !idle.is_empty() {
+        reader.model.warnings.add(|| format!("these properties have no effect here: {idle}"));
     }
     Ok(reader.model)
 }
@@ -156,7 +213,9 @@ impl Reader {
             return Err("the part is a solid, and only bodies of sticks can be read".into());
         }
         let pose = Pose::new(fields.vector(POSITION)?, rotation(fields.vector(ANGLES)?));
-        let friction = fields.number("fr")?.unwrap_or(FRICTION).clamp(0.0, 4.0);
+        let written = fields.number("fr")?.unwrap_or(FRICTION);
+        let friction = written.clamp(0.0, 4.0);
+        self.notes.clamped("fr", written, friction);
         self.model.parts.push(Part { pose, friction });
         Ok(())
     }
@@ -178,8 +237,13 @@ impl Reader {
         }
         for name in ["stif", "rotstif"] {
             if fields.number(name)?.is_some_and(|stiffness| stiffness < 1.0) {
-                self.model.warn(format!("sticks are rigid here, so `{name}` is ignored"));
+                self.model
+                    .warnings
+                    .add(|| format!("sticks are rigid here, so `{name}` is ignored"));
             }
+        }
+        if fields.text("sh").is_some_and(|shape| shape != "0") {
+            self.model.warnings.add(|| "every joint is a stick here, so `sh` is ignored".into());
         }
         self.model.sticks.push(Stick::new([a, b]));
         Ok(())
@@ -201,9 +265,12 @@ impl Reader {
         let mut kind = Kind::new(Some(class.trim()).filter(|name| !name.is_empty()).unwrap_or("N"));
         if let Some(known) = parameters(&kind.class) {
             let names: Vec<&str> = known.iter().map(|parameter| parameter.0).collect();
-            let values = Fields::new(values, &names)?;
+            let values = Fields::new(values, &names, &mut self.notes)?;
             for name in names {
-                values.number(name)?.into_iter().for_each(|value| kind.set(name, value));
+                values
+                    .number(name)?
+                    .into_iter()
+                    .for_each(|value| kind.read(name, value, &mut self.notes));
             }
         }
         let Model { parts, sticks, neuros, .. } = &mut self.model;
@@ -224,7 +291,7 @@ impl Reader {
 
 /// The same lines, with one weight, coordinate or angle changed. The result may not be valid.
 pub(super) fn mutate(genes: &str, rng: &mut Rng) -> Option<String> {
-    let lines = lines(genes).ok()?;
+    let lines = lines(genes, &mut Warnings::default()).ok()?;
     let is_relative = lines.iter().any(|line| line.class == "j" && line.fields.places_part());
     // The properties that may change, their default, and the size of a change.
     let changeable = |line: &Line<'_>| match line.class {

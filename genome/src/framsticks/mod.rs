@@ -15,6 +15,7 @@ pub mod pool;
 mod settings;
 mod syntax;
 mod tokens;
+mod warnings;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +23,10 @@ pub use settings::FramsticksSettings;
 
 use crate::random::Draw;
 use crate::{Brain, Encoding, GenomeError, Inviable, Phenotype, Rng};
-use model::{Model, fault, quoted};
+use model::{Model, fault};
 use mutate::Mutator;
 use tokens::Tokens;
+use warnings::quoted;
 
 /// The longest genotype, in bytes.
 const MAX_LENGTH: usize = 256 << 10;
@@ -44,9 +46,24 @@ enum Notation {
 
 impl Genome {
     /// A checked genotype, and a warning about each thing in it that will not work as written.
+    /// A typographic minus sign is read as `-`, and a decimal comma is refused.
     pub fn parse(text: &str) -> Result<(Self, Vec<String>), GenomeError> {
-        let genome = Self(text.trim().into());
-        genome.develop().map(|model| (genome, model.warnings))
+        let text = text.trim();
+        let plain = |(offset, letter): (usize, char)| {
+            let is_dash = matches!(letter, '−' | '\u{2010}'..='\u{2015}' | '﹣' | '－');
+            let rest = &text[offset + letter.len_utf8()..];
+            if is_dash && rest.starts_with(|it| matches!(it, '0'..='9' | '.')) {
+                '-'
+            } else {
+                letter
+            }
+        };
+        let genome = Self(text.char_indices().map(plain).collect());
+        let mut warnings = genome.develop()?.warnings;
+        if let Some((sign, _)) = text.chars().zip(genome.0.chars()).find(|(a, b)| a != b) {
+            warnings.add(|| format!("`{sign}` before a number is read as `-`"));
+        }
+        warnings.typo.take().map_or_else(|| Ok((genome, warnings.into_list())), Err)
     }
 
     /// As Framsticks reads it.
@@ -79,13 +96,18 @@ impl Genome {
     }
 
     fn develop(&self) -> Result<Model, GenomeError> {
-        let mut model = match self.notation()? {
-            (Notation::F0, start) => f0::read(&self.0[start..])?,
-            (Notation::F1, start) => {
+        let notation @ (_, start) = self.notation()?;
+        let mut model = match notation {
+            (Notation::F0, _) => f0::read(&self.0[start..])?,
+            (Notation::F1, _) => {
                 let (tokens, warnings) = syntax::read(&self.0, start)?;
                 Model { warnings, ..f1::grow(tokens) }
             }
         };
+        let header = self.0[..start].trim_matches(['/', '*']).trim();
+        if let Some((_, rest)) = header.split_once(char::is_whitespace) {
+            model.warnings.add(|| format!("{} after the format's name is dropped", quoted(rest)));
+        }
         model.finish()?;
         Ok(model)
     }

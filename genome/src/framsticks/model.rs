@@ -5,14 +5,14 @@ use glam::{DQuat, DVec3};
 use sphyl_physics::{MAX_SPRINGS, Pose};
 
 use super::body::SPRINGS_PER_LOOP;
-use super::classes::{BEND, Kind, is_known, is_muscle};
+use super::classes::{BEND, Kind, is_known, is_muscle, is_receptor};
+use super::warnings::{Warnings, quoted};
 use crate::GenomeError;
 
 pub(super) const MAX_STICKS: usize = 500;
 /// Muscles and private sensors count.
 pub(super) const MAX_NEURONS: usize = 4096;
 const MAX_LOOPS: usize = MAX_SPRINGS / SPRINGS_PER_LOOP;
-const MAX_WARNINGS: usize = 8;
 pub(super) const FRICTION: f64 = 0.4;
 
 /// A point with axes of its own.
@@ -56,7 +56,7 @@ pub(super) struct Model {
     pub(super) parts: Vec<Part>,
     pub(super) sticks: Vec<Stick>,
     pub(super) neuros: Vec<Neuro>,
-    pub(super) warnings: Vec<String>,
+    pub(super) warnings: Warnings,
 }
 
 /// Framsticks' angles, whose turn about y is left-handed.
@@ -75,12 +75,6 @@ pub(super) fn fault(problem: impl Into<String>) -> GenomeError {
     GenomeError::new("genotype", problem)
 }
 
-/// A user's words, short enough for a message.
-pub(super) fn quoted(text: &str) -> String {
-    let start: String = text.chars().take(24).collect();
-    format!("`{}{}`", start.escape_debug(), if start.len() < text.len() { "..." } else { "" })
-}
-
 /// Beyond ±10⁹ a number only overflows.
 pub(super) fn number(text: &str) -> Result<f64, String> {
     let value = text.parse::<f64>().ok().filter(|value| value.is_finite());
@@ -88,12 +82,6 @@ pub(super) fn number(text: &str) -> Result<f64, String> {
 }
 
 impl Model {
-    pub(super) fn warn(&mut self, warning: String) {
-        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
-    }
-
     /// Checks the limits, gives each stick its muscles, and finds the loops.
     pub(super) fn finish(&mut self) -> Result<(), GenomeError> {
         let at_most = |limit: usize, count: usize, things: &str| match count <= limit {
@@ -104,6 +92,7 @@ impl Model {
         at_most(MAX_STICKS + 1, self.parts.len(), "parts")?;
         at_most(MAX_NEURONS, self.neuros.len(), "neurons")?;
         (0..self.neuros.len()).for_each(|neuro| self.attach(neuro));
+        (0..self.neuros.len()).for_each(|neuro| self.check_wiring(neuro));
         self.find_loops()?;
         let sprung = self.sticks.iter().filter(|stick| stick.closes_loop && !stick.is_rigid());
         at_most(MAX_LOOPS, sprung.count(), "loops with muscles")
@@ -122,7 +111,27 @@ impl Model {
                 free => return *free = Some(neuro),
             },
         };
-        self.warn(warning);
+        self.warnings.add(|| warning);
+    }
+
+    /// Warns of the signals that reach nothing.
+    fn check_wiring(&mut self, neuro: usize) {
+        let Neuro { kind: Kind { class, .. }, part, stick, inputs } = &self.neuros[neuro];
+        let mut warn = |class: &str, problem| self.warnings.add(|| quoted(class) + " " + problem);
+        if is_receptor(class) && !inputs.is_empty() {
+            warn(class, "takes no input, so its inputs are dropped");
+        }
+        match class.as_str() {
+            "*" | "Rnd" => {}
+            "G" if stick.is_none() => warn(class, "is on no stick, and gives 0"),
+            _ if is_receptor(class) && part.is_none() => warn(class, "is on no part, and gives 0"),
+            _ => {}
+        }
+        for source in inputs.iter().map(|input| &self.neuros[input.0].kind.class) {
+            if is_muscle(source) {
+                warn(source, "is a muscle and has no output, so inputs from it are dropped");
+            }
+        }
     }
 
     /// Kruskal's spanning tree, rigid sticks first: a loop with no muscle then needs no spring.

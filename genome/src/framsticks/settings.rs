@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::classes::{is_known, is_muscle};
-use super::model::{MAX_NEURONS, MAX_STICKS, quoted};
+use super::model::{MAX_NEURONS, MAX_STICKS};
 use super::syntax::MODIFIERS;
+use super::warnings::quoted;
 use crate::GenomeError;
 use crate::encoding::within;
 

@@ -1,10 +1,13 @@
 //! Reads and writes the text of f1.
 
-use super::classes::{Kind, is_muscle};
-use super::model::{fault, number, quoted};
+use super::classes::{Kind, is_known, is_muscle};
+use super::model::{fault, number};
+use super::warnings::{Notes, Warnings, is_split_number, quoted, quoted_list};
 use crate::GenomeError;
 
 pub(super) const MODIFIERS: &str = "LlRrCcQqFfMmWwAaSsIiEeDdGgBbHh";
+/// Weight, energy, colour and thickness.
+const IDLE_MODIFIERS: &str = "WwEeDdGgBbHh";
 const MAX_NESTING: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,15 +60,18 @@ fn place(text: &str, offset: usize) -> String {
 
 /// The tokens of `text[start..]` that grow, and any warnings. Parentheses come out balanced, and
 /// nothing but a comma or `)` follows a `)`.
-pub(super) fn read(text: &str, start: usize) -> Result<(Vec<Token>, Vec<String>), GenomeError> {
+pub(super) fn read(text: &str, start: usize) -> Result<(Vec<Token>, Warnings), GenomeError> {
     let fault_at = |offset, problem: String| GenomeError::new(place(text, offset), problem);
-    let (mut tokens, mut warnings, mut opened) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut tokens, mut warnings, mut opened) = (Vec::new(), Warnings::default(), Vec::new());
     // A `)` ends its run, and what follows is dead until that run's own slot ends.
-    let mut dead_at_depth = None;
-    let (mut brackets, mut has_stick, mut next) = (0, false, start);
+    let (mut dead_at_depth, mut has_warned) = (None, false);
+    // Where each bracket that grows starts, and its notes.
+    let mut noted = Vec::new();
+    let (mut has_stick, mut next) = (false, start);
     while let Some(letter) = text[next..].chars().next() {
         let (offset, depth) = (next, opened.len());
         next += letter.len_utf8();
+        let mut notes = Notes::default();
         let token = match letter {
             'X' => Token::Stick,
             '(' if depth == MAX_NESTING => {
@@ -82,7 +88,8 @@ pub(super) fn read(text: &str, start: usize) -> Result<(Vec<Token>, Vec<String>)
                 } else if !has_stick {
                     return Err(fault_at(offset, "a neuron comes before any stick".into()));
                 }
-                Token::Neuron(bracket(inside, brackets).map_err(|why| fault_at(offset, why))?)
+                let bracket = bracket(inside, noted.len(), &mut notes);
+                Token::Neuron(bracket.map_err(|why| fault_at(offset, why))?)
             }
             _ if MODIFIERS.contains(letter) => Token::Modifier(letter),
             _ if letter.is_whitespace() => continue,
@@ -106,11 +113,13 @@ pub(super) fn read(text: &str, start: usize) -> Result<(Vec<Token>, Vec<String>)
         if dead_at_depth.is_none() {
             dead_at_depth = (token == Token::Close).then_some(opened.len());
             has_stick |= token == Token::Stick;
-            brackets += usize::from(token.bracket().is_some());
+            noted.extend(token.bracket().map(|_| (offset, notes)));
+            has_warned = false;
             tokens.push(token);
-        } else if warnings.is_empty() && !matches!(token, Token::Modifier(_)) {
-            let place = place(text, offset);
-            warnings.push(format!("{place}: what follows the end of a branch is never grown"));
+        } else if !has_warned && !matches!(token, Token::Modifier(_)) {
+            has_warned = true;
+            let problem = "what follows the end of a branch is never grown";
+            warnings.add(|| format!("{}: {problem}", place(text, offset)));
         }
     }
     if let Some(offset) = opened.pop() {
@@ -118,13 +127,33 @@ pub(super) fn read(text: &str, start: usize) -> Result<(Vec<Token>, Vec<String>)
     } else if !has_stick {
         return Err(fault(if tokens.is_empty() { "is empty" } else { "has no stick (`X`)" }));
     }
-    for bracket in tokens.iter_mut().filter_map(Token::bracket_mut) {
-        bracket.inputs.retain(|input| !matches!(input.0, Origin::Bracket(id) if id >= brackets));
+    let brackets = noted.len();
+    for (bracket, (offset, mut notes)) in
+        tokens.iter_mut().filter_map(Token::bracket_mut).zip(noted)
+    {
+        bracket.inputs.retain(|input| match input.0 {
+            Origin::Bracket(id) if id >= brackets => {
+                notes.dropped.push(no_source(&(id - bracket.id).to_string()));
+                false
+            }
+            _ => true,
+        });
+        warnings.add_notes(notes, || place(text, offset));
+    }
+    let is_idle =
+        |token: &Token| matches!(*token, Token::Modifier(it) if IDLE_MODIFIERS.contains(it));
+    if tokens.iter().any(is_idle) {
+        let used = IDLE_MODIFIERS.chars().filter(|&it| tokens.contains(&Token::Modifier(it)));
+        warnings.add(|| format!("these modifiers have no effect here: {}", quoted_list(used)));
     }
     Ok((tokens, warnings))
 }
 
-fn bracket(inside: &str, id: usize) -> Result<Bracket, String> {
+fn no_source(offset: &str) -> String {
+    format!("there is no neuron at {}, so that input is dropped", quoted(offset))
+}
+
+fn bracket(inside: &str, id: usize, notes: &mut Notes) -> Result<Bracket, String> {
     let inside = inside.trim();
     // In the old style a muscle's sign runs straight into the items of the neuron that drives it.
     let old_style = inside.split_at_checked(1).filter(|(sign, rest)| {
@@ -135,7 +164,20 @@ fn bracket(inside: &str, id: usize) -> Result<Bracket, String> {
     let mut kind = Kind::new(class.filter(|_| old_style.is_none()).unwrap_or("N"));
     let mut outputs: Vec<_> = old_style.iter().map(|(sign, _)| ((*sign).into(), 1.0)).collect();
     let mut inputs = Vec::new();
-    for (key, value) in items.filter_map(|item| item.rsplit_once(':')) {
+    let (mut awaits_class, mut last) = (old_style.is_none(), "");
+    for item in items {
+        let previous = std::mem::replace(&mut last, item);
+        let Some((key, value)) = item.rsplit_once(':') else {
+            if previous.contains(':') && is_split_number(previous, item) {
+                notes.decimal_comma(previous, item);
+            } else if !item.is_empty() && !std::mem::take(&mut awaits_class) {
+                let item = quoted(item);
+                notes
+                    .dropped
+                    .push(format!("{item} is neither the class nor `name:value`, and is dropped"));
+            }
+            continue;
+        };
         let (key, value) = (key.trim(), value.trim());
         let name = match key {
             "!" => "fo",
@@ -145,14 +187,27 @@ fn bracket(inside: &str, id: usize) -> Result<Bracket, String> {
         };
         match key.chars().next().filter(|_| !value.is_empty()) {
             Some('0'..='9' | '-' | '+') => {
-                let (source, weight) =
-                    (id.checked_add_signed(number(key)? as isize), number(value)?);
-                inputs.extend(source.map(|source| (Origin::Bracket(source), weight)));
+                let (offset, weight) = (number(key)?, number(value)?);
+                if offset.fract() != 0.0 {
+                    notes.dropped.push(format!("{} is read as {}", quoted(key), offset as isize));
+                }
+                match id.checked_add_signed(offset as isize) {
+                    Some(source) => inputs.push((Origin::Bracket(source), weight)),
+                    None => notes.dropped.push(no_source(key)),
+                }
             }
             Some('A'..='Z' | '*') => inputs.push((Origin::Private(key.into()), number(value)?)),
             Some('>') => outputs.push((key[1..].trim().into(), number(value)?)),
-            Some(_) if kind.parameter(name).is_some() => kind.set(name, number(value)?),
-            _ => {}
+            Some(_) if kind.parameter(name).is_some() => kind.read(name, number(value)?, notes),
+            // The class itself gets a warning.
+            Some(_) if !is_known(&kind.class) => {}
+            Some(_) => {
+                let [item, class] = [item, &kind.class].map(quoted);
+                notes
+                    .dropped
+                    .push(format!("{item} is no input or parameter of {class}, and is dropped"));
+            }
+            None => notes.dropped.push(format!("{} is incomplete, and is dropped", quoted(item))),
         }
     }
     Ok(Bracket { id, kind, inputs, outputs })

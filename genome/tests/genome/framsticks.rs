@@ -201,6 +201,83 @@ fn faults_are_named_and_placed() {
 }
 
 #[test]
+fn whatever_is_dropped_from_a_genotype_is_named() {
+    let cases = [
+        ("X[N,-1:2]", "column 2: there is no neuron at `-1`"),
+        ("X[N]X[N,3:2]", "column 6: there is no neuron at `3`"),
+        ("X[N]X[N,-1.5:2]", "`-1.5` is read as -1"),
+        ("X[Sin,speed:2]", "`speed:2` is no input or parameter of `Sin`"),
+        ("X[N,Sin]", "`Sin` is neither the class"),
+        ("X[|0:1,N]", "`N` is neither the class"),
+        ("X[N,0:]", "`0:` is incomplete"),
+        ("X[Sin,f0:0.1,f0:0.2]", "so 0.1 is dropped"),
+        ("X[Sin,f0:3]", "so 3 is read as 1"),
+        ("X[G,0:1]", "`G` takes no input"),
+        ("X[@][N,-1:1]", "`@` is a muscle and has no output"),
+        ("WXeX", "no effect here: `W`, `e`"),
+        ("//1 mine\nX", "`mine` after the format's name"),
+        ("X(X(X)X,X)", "column 7: what follows"),
+        ("//0\np:m=2", "line 2: `m=2` is no property"),
+        ("//0\np:x=1,x=2", "so `1` is dropped"),
+        ("//0\np:x=0,5", "`x=0,5` also sets `y`"),
+        ("//0\np:\nn:d=\"Sin:f0=0,1\"", "line 3: `f0=0,1` also sets `t`"),
+        ("//0\np:\nn:d=\"Sin:speed=2\"", "`speed=2` is no property"),
+        ("//0\np:fr=9", "so 9 is read as 4"),
+        ("//0\np:dn=2,vr=1,0,0", "no effect here: `dn`, `vr`, `vg`, `vb`"),
+        ("//0\np:\nn:d=T", "`T` is on no part"),
+        ("//0\np:\nn:p=0,d=G", "`G` is on no stick"),
+        ("//0\np:\ncheckpoint:\np:", "line 3: checkpoints are dropped"),
+    ];
+    for (text, named) in cases {
+        let warnings = Genome::parse(text).unwrap().1;
+        assert!(matches!(&warnings[..], [one] if one.contains(named)), "{text}: {warnings:?}");
+    }
+    for clean in [SQUARE, "X[Sin,f0:0.15,,]X[|-1:1,0:4]X[@,-1:2]", "//0\np:\np:1\nj:p1=0,1"] {
+        assert_eq!(Genome::parse(clean).unwrap().1, [""; 0], "{clean}");
+    }
+    assert_eq!(Genome::parse("X(X(X)X,X(X)X)").unwrap().1.len(), 2);
+    let many = Genome::parse(&"X[a:1]".repeat(100)).unwrap().1;
+    assert_eq!((many.len(), many[64].as_str()), (65, "and 36 more warnings"));
+}
+
+#[test]
+fn a_typed_minus_is_read_and_a_decimal_comma_is_refused() {
+    for clean in ["X[Sin,f0:-.15]X[|,-1:-4e-1]", SQUARE] {
+        for sign in ["−", "–", "‑"] {
+            let (genome, warnings) = Genome::parse(&clean.replace('-', sign)).unwrap();
+            assert_eq!(genome.text(), clean);
+            assert_eq!(warnings, [format!("`{sign}` before a number is read as `-`")]);
+        }
+    }
+    for (text, cause) in [
+        ("X[Sin,f0:0,15]", "column 2: `f0:0,15` has a decimal comma; write `f0:0.15`"),
+        ("X[N]X[|-1:-0,4]", "write `-1:-0.4`"),
+        ("X[0:1,5e-2]", "write `0:1.5e-2`"),
+        ("//0\np:\nn:\nc:0,0,0,4", "line 4: `0,4` has a decimal comma"),
+        ("//0\np:\nn:\nc:0,0,w=-1,5", "write `w=-1.5`"),
+    ] {
+        assert!(refusal(text).contains(cause), "no {cause:?} in {:?}", refusal(text));
+    }
+}
+
+#[test]
+fn a_genotype_that_was_stored_misread_grows_as_it_did() {
+    let stored: Genome = serde_json::from_str(r#""X[Sin,f0:0,15]X[|,−1:0.4]X[|,-2:1,5]""#).unwrap();
+    let as_read = grown("X[Sin,f0:0]X[|]X[|,-2:1]");
+    assert_eq!(FramsticksEncoding::default().grow(&stored), Ok(as_read));
+}
+
+#[test]
+fn text_that_is_in_no_record_is_named() {
+    let mut reader = pool::read("GenePool:\nname:all\n\n\norg:\noops\ngenotype:X\ninfo:~\n\nXX\n");
+    assert_eq!(reader.by_ref().map(|record| record.line()).collect::<Vec<_>>(), [5]);
+    let warnings = reader.warnings();
+    let starts = ["line 1: `GenePool:`", "line 6: `oops`", "line 8: `~`", "line 10: `XX`"];
+    assert_eq!(warnings.len(), starts.len(), "{warnings:?}");
+    assert!(warnings.iter().zip(starts).all(|(it, start)| it.starts_with(start)), "{warnings:?}");
+}
+
+#[test]
 fn variation_keeps_genotypes_valid_and_within_their_limits() {
     let (encoding, rng) = (FramsticksEncoding::default(), &mut stream(1, &[]));
     let mut genomes: Vec<Genome> = (0..8).map(|_| encoding.random(rng)).collect();
