@@ -3,6 +3,7 @@
 //! A [`Truss`] has no momentum. Each step of a [`TrussSimulation`] lengthens or shortens its
 //! pistons a little, and then lets it sink to the nearest minimum of its energy.
 
+mod block;
 mod contact;
 mod matrix;
 mod relax;
@@ -71,8 +72,7 @@ fn rod(radius: f64, from: f64, to: f64) -> Shape {
 }
 
 /// A bar's frame: at its first end, with x toward its second.
-fn bar_pose(bar: &Bar, vertices: &[DVec3]) -> Pose {
-    let [from, to] = bar.ends.map(|end| vertices[end]);
+fn bar_pose([from, to]: [DVec3; 2]) -> Pose {
     Pose::new(from, DQuat::from_rotation_arc(DVec3::X, (to - from).normalize_or(DVec3::X)))
 }
 
@@ -84,7 +84,7 @@ impl Truss {
         let mut relaxation = Relaxation::new(&self.vertices, &self.bars, masses, &World::vacuum());
         let holds = relaxation.relax() && !relaxation.is_broken();
         if holds {
-            self.vertices = relaxation.positions;
+            self.vertices = relaxation.positions.iter().map(|at| at.truncate()).collect();
         }
         holds
     }
@@ -96,7 +96,9 @@ impl Truss {
             |pose, shape| Link::new(None, pose, vec![Joint::new(JointKind::Free)], vec![shape]);
         let ball = Shape::new(Geometry::Sphere { radius: BALL_RADIUS }, Pose::IDENTITY);
         let balls = self.vertices.iter().map(|&at| free(Pose::at(at), ball.clone()));
-        let bar = |bar: &Bar| free(bar_pose(bar, &self.vertices), rod(BAR_RADIUS, 0.0, bar.length));
+        let bar = |bar: &Bar| {
+            free(bar_pose(bar.ends.map(|end| self.vertices[end])), rod(BAR_RADIUS, 0.0, bar.length))
+        };
         let mut body = Body::new(balls.chain(self.bars.iter().map(bar)).collect(), Vec::new());
         for piston in &self.pistons {
             let (sleeve, length) = (self.vertices.len() + piston.bar, self.bars[piston.bar].length);

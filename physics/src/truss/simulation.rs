@@ -1,10 +1,14 @@
 //! A truss in motion: one state of rest after another.
 
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
+use super::block::length;
 use super::relax::Relaxation;
 use super::{BALL_RADIUS, Truss, bar_pose};
-use crate::{Body, ContactPoint, Faces, Gauges, Pose, Simulation, World};
+use crate::body::Body;
+use crate::pose::Pose;
+use crate::simulation::{ContactPoint, Diagnostics, Faces, Simulation};
+use crate::world::World;
 
 /// So that nothing balances on a knife edge, each vertex starts about this many metres out of place...
 const IMPERFECTION: f64 = 1e-5;
@@ -26,10 +30,13 @@ pub struct TrussSimulation {
     extensions: Vec<f64>,
     /// How far each piston, and each vertex, moved in the last step.
     strokes: Vec<f64>,
-    moves: Vec<DVec3>,
+    moves: Vec<DVec4>,
+    /// Each piston's tension, and each vertex's position, before the last step.
+    tensions: Vec<f64>,
+    before: Vec<DVec4>,
     at_rest: bool,
     diverged: bool,
-    gauges: Gauges,
+    diagnostics: Diagnostics,
 }
 
 impl TrussSimulation {
@@ -60,53 +67,52 @@ impl TrussSimulation {
             motors: true,
             controls: still.clone(),
             extensions: still.clone(),
-            strokes: still,
-            moves: vec![DVec3::ZERO; positions.len()],
+            strokes: still.clone(),
+            tensions: still,
+            before: vec![DVec4::ZERO; positions.len()],
+            moves: vec![DVec4::ZERO; positions.len()],
             at_rest: false,
             diverged: false,
-            gauges: Gauges::default(),
+            diagnostics: Diagnostics::default(),
         }
     }
 
     /// Moves the pistons for `dt`, and lets the truss come to rest. It has diverged if it finds no
     /// rest, or if a bar breaks.
     pub fn step(&mut self) {
-        self.gauges.steps += 1;
+        self.diagnostics.steps += 1;
         let is_steady = self.aim_pistons();
         if self.diverged || self.at_rest && self.strokes.iter().all(|&stroke| stroke == 0.0) {
             return;
         }
-        let forces: Vec<f64> = self.piston_forces().collect();
-        let relaxation = &mut self.relaxation;
-        for (piston, extension) in self.truss.pistons.iter().zip(&self.extensions) {
-            relaxation.bars[piston.bar].length = self.truss.bars[piston.bar].length + extension;
+        let Self { truss, relaxation, diagnostics, .. } = self;
+        for (index, piston) in truss.pistons.iter().enumerate() {
+            self.tensions[index] = relaxation.tension(piston.bar);
+            relaxation.bars[piston.bar].length =
+                truss.bars[piston.bar].length + self.extensions[index];
         }
-        let before = relaxation.positions.clone();
-        let smooth = SMOOTH_LEVERAGE * self.truss.piston_speed * self.dt;
-        if is_steady && self.at_rest && self.moves.iter().all(|step| step.length() < smooth) {
+        self.before.copy_from_slice(&relaxation.positions);
+        let smooth = SMOOTH_LEVERAGE * truss.piston_speed * self.dt;
+        if is_steady && self.at_rest && self.moves.iter().all(|&step| length(step) < smooth) {
             relaxation.positions.iter_mut().zip(&self.moves).for_each(|(at, step)| *at += *step);
         }
         self.at_rest = relaxation.relax();
         self.diverged = !self.at_rest || relaxation.is_broken();
 
-        let mut gauges = self.gauges;
         for (vertex, &at) in relaxation.positions.iter().enumerate() {
-            self.moves[vertex] = at - before[vertex];
-            gauges.max_speed = gauges.max_speed.max(self.moves[vertex].length() / self.dt);
-            gauges.max_penetration =
-                gauges.max_penetration.max(relaxation.contacts[vertex].depth(at));
+            self.moves[vertex] = at - self.before[vertex];
+            let (speed, depth) =
+                (length(self.moves[vertex]) / self.dt, relaxation.contacts[vertex].depth);
+            diagnostics.max_speed = diagnostics.max_speed.max(speed);
+            diagnostics.max_penetration = diagnostics.max_penetration.max(depth);
         }
-        for ((after, before), stroke) in self.piston_forces().zip(forces).zip(&self.strokes) {
-            let work = before.midpoint(after) * stroke;
-            gauges.motor_work += work;
-            gauges.motor_effort += work.abs();
+        for ((piston, before), stroke) in
+            truss.pistons.iter().zip(&self.tensions).zip(&self.strokes)
+        {
+            let work = -before.midpoint(relaxation.tension(piston.bar)) * stroke;
+            diagnostics.motor_work += work;
+            diagnostics.motor_effort += work.abs();
         }
-        self.gauges = gauges;
-    }
-
-    /// How hard each pushes its ends apart.
-    fn piston_forces(&self) -> impl Iterator<Item = f64> {
-        self.truss.pistons.iter().map(|piston| -self.relaxation.tension(piston.bar))
     }
 
     /// Finds their strokes and extensions. Returns whether each stroke is as in the step before.
@@ -129,12 +135,9 @@ impl TrussSimulation {
     }
 
     fn contact(&self, vertex: usize) -> Option<ContactPoint> {
-        let (contact, at) =
-            (self.relaxation.contacts.get(vertex)?, self.relaxation.positions[vertex]);
-        (contact.depth(at) > 0.0).then(|| {
-            let position = at - BALL_RADIUS * contact.normal;
-            ContactPoint { link: vertex, other: None, position, force: contact.force(at) }
-        })
+        let contact = self.relaxation.contacts.get(vertex).filter(|it| it.depth > 0.0)?;
+        let position = self.relaxation.positions[vertex] - BALL_RADIUS * contact.normal;
+        Some(ContactPoint::new(vertex, None, position.truncate(), contact.force().truncate()))
     }
 }
 
@@ -165,18 +168,19 @@ impl Simulation for TrussSimulation {
     fn touched_faces(&self, link: usize) -> Faces {
         let mut faces = Faces::default();
         if self.contact(link).is_some() {
-            faces.insert_facing(-self.relaxation.contacts[link].normal);
+            faces.insert_facing(-self.relaxation.contacts[link].normal.truncate());
         }
         faces
     }
 
     fn link_pose(&self, link: usize) -> Pose {
         let Relaxation { positions, bars, .. } = &self.relaxation;
+        let of_bar = |bar: usize| bar_pose(bars[bar].ends.map(|end| positions[end].truncate()));
         match (positions.get(link), self.piston_of(link)) {
-            (Some(&at), _) => Pose::at(at),
-            (None, None) => bar_pose(&bars[link - positions.len()], positions),
+            (Some(&at), _) => Pose::at(at.truncate()),
+            (None, None) => of_bar(link - positions.len()),
             (None, Some(piston)) => {
-                let sleeve = bar_pose(&bars[self.truss.pistons[piston].bar], positions);
+                let sleeve = of_bar(self.truss.pistons[piston].bar);
                 sleeve * Pose::at(DVec3::X * self.extensions[piston])
             }
         }
@@ -184,21 +188,22 @@ impl Simulation for TrussSimulation {
 
     fn centre_of_mass(&self) -> DVec3 {
         let Relaxation { positions, masses, .. } = &self.relaxation;
-        let moment: DVec3 = positions.iter().zip(masses).map(|(at, mass)| *at * *mass).sum();
+        let moment: DVec3 =
+            positions.iter().zip(masses).map(|(at, mass)| at.truncate() * *mass).sum();
         moment / masses.iter().sum::<f64>()
     }
 
     /// Elastic plus gravitational: there is no kinetic.
     fn energy(&self) -> f64 {
-        self.relaxation.stored_energy(&self.relaxation.positions)
+        self.relaxation.stored_energy()
     }
 
     fn contacts(&self) -> Vec<ContactPoint> {
         (0..self.truss.vertices.len()).filter_map(|vertex| self.contact(vertex)).collect()
     }
 
-    fn gauges(&self) -> Gauges {
-        self.gauges
+    fn diagnostics(&self) -> Diagnostics {
+        self.diagnostics
     }
 
     fn diverged(&self) -> bool {
