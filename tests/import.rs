@@ -50,6 +50,39 @@ fn good_records_import_and_bad_ones_are_named_however_the_file_was_saved() {
 }
 
 #[test]
+fn a_typographic_minus_imports_the_same_creature_and_a_decimal_comma_none() {
+    let sandbox = Sandbox::new();
+    let records = [
+        ("comma", WORM.replace('.', ",")),
+        ("minus", WORM.replace('-', "−")),
+        ("right", WORM.into()),
+    ];
+    let record = |(name, genotype)| format!("org:\nname:{name}\ngenotype:{genotype}\n\n");
+    sandbox.write("a.gen", records.map(record).concat());
+    sandbox.run("import a.gen -o out --task swim").refuses(&[
+        "error: a.gen: line 1: \"comma\": genotype column 2: `f0:0,15` has a decimal comma",
+        "warning: a.gen: line 5: \"minus\": `−` before a number is read as `-`",
+    ]);
+    assert!(!sandbox.path("out/comma.json").exists());
+    let right = sandbox.text("out/right.json");
+    assert_eq!(sandbox.text("out/minus.json").replace("\"minus\"", "\"right\""), right);
+    assert!(
+        serde_json::from_str::<serde_json::Value>(&right).unwrap()["fitness"].as_f64() > Some(0.0)
+    );
+}
+
+#[test]
+fn what_an_import_leaves_out_is_named() {
+    let sandbox = Sandbox::new();
+    let name = "n".repeat(201);
+    sandbox.write("a.gen", format!("org:\nname:{name}\ngenotype:X[N,2:1]\nnum:3\ninfo:\n\nXX\n"));
+    let said = sandbox.run("import a.gen -o out").succeeds().stderr;
+    for named in ["imported, not num\n", "line 7: `XX`", "cut to 200", "no neuron at `2`"] {
+        assert!(said.contains(named), "no {named:?} in {said}");
+    }
+}
+
+#[test]
 fn a_bare_genotype_imports_and_nothing_is_replaced_without_force() {
     let sandbox = Sandbox::new();
     sandbox.run_args(&["import", WORM, "-o", "out"]).succeeds();
@@ -75,7 +108,7 @@ fn import_after_export_gives_the_same_creature() {
     sandbox.run_args(&["import", TRIANGLE, "-o", "f0"]).succeeds();
     for (source, name) in [("run/best.json", "run"), ("f0/creature.json", "creature")] {
         sandbox.run(&format!("export {source} -o out.gen")).succeeds();
-        sandbox.run("import out.gen -o back").succeeds();
+        assert_eq!(sandbox.run("import out.gen -o back").succeeds().stderr, "");
         let [mut before, after] = [source, &format!("back/{name}.json")]
             .map(|file| serde_json::from_str::<serde_json::Value>(&sandbox.text(file)).unwrap());
         assert!(before["fitness"].as_f64() > Some(0.0));

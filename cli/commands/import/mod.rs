@@ -2,6 +2,7 @@
 
 mod file_names;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -12,13 +13,15 @@ use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 
 use crate::files;
 use crate::input::provenance::{PROVENANCE_KEY, PROVENANCE_MARK};
-use crate::terminal::failure::{Failures, bad_input};
+use crate::terminal::failure::{Failures, bad_input, quiet_exit};
 use crate::terminal::output;
 use crate::terminal::table::Table;
 use file_names::FileNames;
 
 const MAX_FILE_SIZE: u64 = 64 << 20;
 const MAX_RECORDS: usize = 100_000;
+/// Framsticks writes about 30.
+const MAX_LISTED_KEYS: usize = 64;
 /// Creatures are grown and tried this many at a time.
 const GROUP_SIZE: usize = 256;
 
@@ -97,25 +100,25 @@ impl Settings {
     }
 
     /// The creature of a record, and whether it is unchanged since it was exported.
-    fn creature(&self, record: &Record, place: &str) -> anyhow::Result<(Creature, bool)> {
-        let refusal = |cause: &dyn std::fmt::Display| bad_input(format!("{place}: {cause}"));
-        let text = record.genotype().map_err(|cause| refusal(&cause))?;
-        let (genome, warnings) =
-            framsticks::Genome::parse(text).map_err(|cause| refusal(&cause))?;
-        for warning in record.warning().into_iter().chain(warnings.iter().map(String::as_str)) {
-            output::warn(format!("{place}: {warning}"));
-        }
+    fn creature(
+        &self,
+        record: &Record,
+        warnings: &mut Vec<String>,
+    ) -> Result<(Creature, bool), String> {
+        let (genome, of_genotype) =
+            framsticks::Genome::parse(record.genotype()?).map_err(|cause| cause.to_string())?;
+        warnings.extend(record.warning().map(String::from).into_iter().chain(of_genotype));
         let genome = Genome::Framsticks(genome);
 
         let exported = record.get(PROVENANCE_KEY).and_then(|it| it.strip_prefix(PROVENANCE_MARK));
         let exported = exported.and_then(|json| {
             let read = Creature::from_json(json, Path::new(PROVENANCE_KEY));
-            read.map_err(|error| output::warn(format!("{place}: {error}; its settings are lost")))
-                .ok()
+            read.map_err(|error| warnings.push(format!("{error}; its settings are lost"))).ok()
         });
         let mut settings = self.usual.clone();
         if let Some(exported) = exported.filter(|it| it.genome.encoding() == genome.encoding()) {
-            settings = exported.settings.with(&self.overrides).map_err(|cause| refusal(&cause))?;
+            settings =
+                exported.settings.with(&self.overrides).map_err(|cause| cause.to_string())?;
             let is_current = exported.physics_version == PHYSICS_VERSION;
             if is_current && exported.settings == settings && exported.genome == genome {
                 return Ok((exported, true));
@@ -146,37 +149,73 @@ fn open(argument: &Path) -> anyhow::Result<(String, String, String)> {
     Ok((argument.display().to_string(), stem.into(), text))
 }
 
+/// Names the keys whose values no creature file keeps. What `export` writes is not lost.
+fn unused_keys(records: &[Record]) -> Option<String> {
+    let mut keys = BTreeSet::new();
+    for record in records {
+        let is_ours = record.get(PROVENANCE_KEY).is_some_and(|it| it.starts_with(PROVENANCE_MARK));
+        keys.extend(record.keys().filter(|&key| match key {
+            "name" | "genotype" => false,
+            PROVENANCE_KEY | "info_performance" => !is_ours,
+            _ => true,
+        }));
+    }
+    let keys = Vec::from_iter(keys);
+    let (listed, others) = keys.split_at(keys.len().min(MAX_LISTED_KEYS));
+    let more =
+        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    let listed = listed.join(", ");
+    (!keys.is_empty()).then(|| format!("only name and genotype are imported, not {listed}{more}"))
+}
+
+/// The records of one argument, with what messages call it and the name of a record that has none.
+fn read_pool(argument: &Path) -> anyhow::Result<(String, String, Vec<Record>)> {
+    let (source, stem, text) = open(argument)?;
+    let mut reader = pool::read(&text);
+    let records: Vec<Record> = reader.by_ref().take(MAX_RECORDS + 1).collect();
+    if records.is_empty() {
+        return Err(bad_input(format!("{source}: has no `org:` record and no genotype")));
+    } else if records.len() > MAX_RECORDS {
+        return Err(bad_input(format!("{source}: has over {MAX_RECORDS} records, the limit")));
+    }
+    for warning in reader.warnings().into_iter().chain(unused_keys(&records)) {
+        output::warn(format!("{source}: {warning}"));
+    }
+    Ok((source, stem, records))
+}
+
 fn read(args: &Args, failures: &mut Failures) -> anyhow::Result<Vec<Entry>> {
     let settings = Settings::new(args)?;
     let (mut entries, mut names) = (Vec::new(), FileNames::default());
     for argument in &args.pools {
-        let records = open(argument).and_then(|(source, stem, text)| {
-            let records: Vec<Record> = pool::read(&text).take(MAX_RECORDS + 1).collect();
-            match records.len() {
-                0 => Err(bad_input(format!("{source}: has no `org:` record and no genotype"))),
-                1..=MAX_RECORDS => Ok((source, stem, records)),
-                _ => Err(bad_input(format!("{source}: has over {MAX_RECORDS} records, the limit"))),
-            }
-        });
-        let Some((source, stem, records)) = failures.keep(records) else { continue };
+        let Some((source, stem, records)) = failures.keep(read_pool(argument)) else { continue };
+        // There may be one for each record, so they are printed in one write.
+        let (mut messages, entries_before) = (Vec::new(), entries.len());
         for (record, number) in records.iter().zip(1..) {
-            let name = record.get("name").map(str::trim).filter(|name| !name.is_empty());
+            let whole = record.get("name").map(str::trim).filter(|name| !name.is_empty());
             let name =
-                name.map(|name| name.chars().take(Creature::MAX_NAME_LENGTH).collect::<String>());
+                whole.map(|name| name.chars().take(Creature::MAX_NAME_LENGTH).collect::<String>());
             let line = record.line();
             let label =
                 name.as_ref().map_or(format!("record {number}"), |name| format!("\"{name}\""));
             let place = format!("{source}: line {line}: {}", output::printable(&label));
-            let Some((mut creature, is_unchanged)) =
-                failures.keep(settings.creature(record, &place))
-            else {
-                continue;
-            };
+            let cut = || format!("its name is cut to {} characters", Creature::MAX_NAME_LENGTH);
+            let mut warnings = Vec::from_iter((name.as_deref() != whole).then(cut));
+            let read = settings.creature(record, &mut warnings);
+            messages.extend(warnings.iter().map(|warning| format!("warning: {place}: {warning}")));
+            let read = read.map_err(|cause| messages.push(format!("error: {place}: {cause}")));
+            let Ok((mut creature, is_unchanged)) = read else { continue };
             let unnamed =
                 if records.len() == 1 { stem.clone() } else { format!("{stem}-{number}") };
             let file = args.out.join(names.next(name.as_ref().unwrap_or(&unnamed)));
             creature.name = name;
             entries.push(Entry { place, line, file, creature, is_unchanged });
+        }
+        if !messages.is_empty() {
+            output::note(messages.join("\n"));
+        }
+        if entries.len() - entries_before < records.len() {
+            failures.keep::<()>(Err(quiet_exit(2)));
         }
     }
     Ok(entries)
