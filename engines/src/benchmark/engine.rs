@@ -7,7 +7,8 @@ use cpu_time::ThreadTime;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use sphyl_physics::{
-    Backend, Batch, ContactModel, Episode, Gauges, Lane, Model, Next, Simulation, State, Totals,
+    Backend, Batch, ContactModel, Diagnostics, Episode, Lane, Model, Next, Simulation, State,
+    Totals,
 };
 
 use super::{Mujoco, Workload};
@@ -58,17 +59,17 @@ pub(super) struct Outcome {
 
 impl Outcome {
     /// There is no `last` if it diverged.
-    fn new(first: Totals, last: Option<Totals>, gauges: Gauges) -> Self {
+    fn new(first: Totals, last: Option<Totals>, diagnostics: Diagnostics) -> Self {
         let end = last.unwrap_or(first);
         Self {
-            steps: gauges.steps,
+            steps: diagnostics.steps,
             seconds: 0.0,
             blew_up: last.is_none(),
             displacement: end.centre_of_mass - first.centre_of_mass,
             kinetic_energy: [first.kinetic_energy, end.kinetic_energy],
-            max_speed: gauges.max_speed,
-            max_penetration: gauges.max_penetration,
-            max_self_penetration: gauges.max_self_penetration,
+            max_speed: diagnostics.max_speed,
+            max_penetration: diagnostics.max_penetration,
+            max_self_penetration: diagnostics.max_self_penetration,
             max_joint_gap: 0.0,
         }
     }
@@ -182,18 +183,20 @@ impl Engine {
             (Reverse(one.workload.links()), one.workload.body.tree_shape())
         });
 
-        let mut ends = vec![(None, Gauges::default()); runs];
+        let mut ends = vec![(None, Diagnostics::default()); runs];
         let clock = ThreadTime::now();
         batch.run(episodes, |index, end| ends[index] = end);
         let seconds = clock.elapsed().as_secs_f64();
         let per_step = seconds / ends.iter().map(|end| end.1.steps).sum::<u64>().max(1) as f64;
-        let outcome =
-            |((model, first), (last, gauges)): ((Model, Totals), (Option<State>, Gauges))| {
-                Outcome {
-                    seconds: per_step * gauges.steps as f64,
-                    ..Outcome::new(first, last.map(|state| model.totals(&state)), gauges)
-                }
-            };
+        let outcome = |((model, first), (last, diagnostics)): (
+            (Model, Totals),
+            (Option<State>, Diagnostics),
+        )| {
+            Outcome {
+                seconds: per_step * diagnostics.steps as f64,
+                ..Outcome::new(first, last.map(|state| model.totals(&state)), diagnostics)
+            }
+        };
         Ok(starts.into_iter().zip(ends).take(workloads.len()).map(outcome).collect())
     }
 
@@ -218,7 +221,11 @@ impl Engine {
         Ok(Outcome {
             seconds: share * clock.elapsed().as_secs_f64(),
             max_joint_gap: rapier.max_joint_gap(),
-            ..Outcome::new(first, (!rapier.diverged()).then(|| rapier.totals()), rapier.gauges())
+            ..Outcome::new(
+                first,
+                (!rapier.diverged()).then(|| rapier.totals()),
+                rapier.diagnostics(),
+            )
         })
     }
 }
@@ -233,7 +240,7 @@ struct OnLane<'a> {
 }
 
 impl Episode for OnLane<'_> {
-    type Outcome = (Option<State>, Gauges);
+    type Outcome = (Option<State>, Diagnostics);
 
     fn start(&mut self) -> (Model, State, f64) {
         (self.model.clone(), self.start.clone(), self.dt)
@@ -242,7 +249,7 @@ impl Episode for OnLane<'_> {
     fn advance(&mut self, lane: &mut Lane<'_>) -> Next<Self::Outcome> {
         match self.workload.script.advance(lane, self.dt, &mut self.taken, self.steps) {
             Some(steps) => Next::Steps(steps),
-            None => Next::Done(((!lane.diverged()).then(|| lane.state()), lane.gauges())),
+            None => Next::Done(((!lane.diverged()).then(|| lane.state()), lane.diagnostics())),
         }
     }
 }

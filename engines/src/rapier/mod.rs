@@ -16,7 +16,7 @@ mod water;
 use std::time::{Duration, Instant};
 
 use rapier3d::prelude::{FrictionModel, IntegrationParameters, PhysicsWorld, RigidBodyBuilder};
-use sphyl_physics::{Body, Gauges, Model, OpenLoop, Simulation, World};
+use sphyl_physics::{Body, Diagnostics, Model, OpenLoop, Simulation, World};
 
 use self::convert::{pose, vector};
 use self::energy_bound::EnergyBound;
@@ -76,7 +76,7 @@ pub struct Rapier {
     body_length: f64,
     motors_on: bool,
     touches: Vec<Touch>,
-    gauges: Gauges,
+    diagnostics: Diagnostics,
     max_joint_gap: f64,
     stepping_time: Duration,
     /// Benchmarks have none: they report the energy gained.
@@ -154,7 +154,7 @@ impl Rapier {
             body_length: low.distance(high),
             motors_on: true,
             touches: Vec::new(),
-            gauges: Gauges::default(),
+            diagnostics: Diagnostics::default(),
             max_joint_gap: 0.0,
             stepping_time: Duration::ZERO,
             energy_bound: None,
@@ -202,10 +202,10 @@ impl Rapier {
         let started = Instant::now();
         let survived = guard::survives(|| self.world.step_with_events(&self.solids, &()));
         self.stepping_time += started.elapsed();
-        self.gauges.steps += 1;
+        self.diagnostics.steps += 1;
         self.diverged = !(survived && self.world.quarantine().is_empty() && self.observe());
         if let Some(mut energy_bound) = self.energy_bound {
-            self.diverged |= !energy_bound.admits(self.energy(), self.gauges.motor_effort);
+            self.diverged |= !energy_bound.admits(self.energy(), self.diagnostics.motor_effort);
             self.energy_bound = Some(energy_bound);
         }
     }
@@ -244,13 +244,13 @@ impl Rapier {
 
     /// Reads the step's result, and says whether it is sound.
     fn observe(&mut self) -> bool {
-        let Self { world, skeleton, gauges, .. } = self;
+        let Self { world, skeleton, diagnostics, .. } = self;
         for part in &mut skeleton.parts[FIXED + 1..] {
             part.read(world);
             if !(part.pose.position + part.velocity + part.spin).is_finite() {
                 return false;
             }
-            gauges.max_speed = gauges.max_speed.max(part.velocity.length());
+            diagnostics.max_speed = diagnostics.max_speed.max(part.velocity.length());
         }
         for (constraint, coupling) in self.constraints.iter().zip(&mut skeleton.couplings) {
             coupling.measure(&skeleton.parts, constraint.slid(world));
@@ -261,16 +261,16 @@ impl Rapier {
             }
             for axis in coupling.axes.iter().filter(|_| self.motors_on) {
                 let (force, share) = axis.effort();
-                gauges.max_effort = gauges.max_effort.max(share);
-                gauges.motor_work += force * axis.moved;
-                gauges.motor_effort += (force * axis.moved).abs();
+                diagnostics.max_effort = diagnostics.max_effort.max(share);
+                diagnostics.motor_work += force * axis.moved;
+                diagnostics.motor_effort += (force * axis.moved).abs();
             }
         }
         let overlap = self.solids.find_touches(world, &mut self.touches);
-        gauges.max_self_penetration = gauges.max_self_penetration.max(overlap);
-        gauges.max_penetration =
-            gauges.max_penetration.max(self.solids.ground_penetration(skeleton));
+        diagnostics.max_self_penetration = diagnostics.max_self_penetration.max(overlap);
+        diagnostics.max_penetration =
+            diagnostics.max_penetration.max(self.solids.ground_penetration(skeleton));
         // At its cap, Rapier is no longer following the laws of motion.
-        gauges.max_speed < 0.99 * f64::from(world.integration_parameters.max_linear_velocity())
+        diagnostics.max_speed < 0.99 * f64::from(world.integration_parameters.max_linear_velocity())
     }
 }

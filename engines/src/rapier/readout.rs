@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use glam::DVec3;
-use sphyl_physics::{ContactPoint, Faces, Gauges, Pose, Simulation, Totals};
+use sphyl_physics::{ContactPoint, Diagnostics, Faces, Pose, Simulation, Totals};
 
 use super::Rapier;
 use super::convert::vector;
@@ -120,8 +120,8 @@ impl Simulation for Rapier {
         self.touches.iter().map(|touch| touch.point).collect()
     }
 
-    fn gauges(&self) -> Gauges {
-        self.gauges
+    fn diagnostics(&self) -> Diagnostics {
+        self.diagnostics
     }
 
     fn diverged(&self) -> bool {

@@ -251,7 +251,7 @@ fn a_blow_up_is_reported_and_not_masked() {
     for joints in BOTH {
         let mut rapier = Rapier::new(&scene.body, &scene.world, joints, 0.01).unwrap();
         rapier.run_open_loop(OpenLoop::sine(&scene.controls, 0.01, 5.0));
-        assert!(rapier.diverged() && rapier.gauges().steps < 100, "{joints:?}");
+        assert!(rapier.diverged() && rapier.diagnostics().steps < 100, "{joints:?}");
     }
     assert!(!guard::survives(|| panic!("as Rapier may")));
     assert!(guard::survives(|| ()));

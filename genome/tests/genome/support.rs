@@ -6,7 +6,7 @@ use glam::DVec3;
 use sphyl_genome::brain::Function;
 use sphyl_genome::graph::*;
 use sphyl_genome::{Encoding, Rng, stream};
-use sphyl_physics::{ContactPoint, Faces, Gauges, JointType, Pose, Simulation};
+use sphyl_physics::{ContactPoint, Diagnostics, Faces, JointType, Pose, Simulation};
 
 /// The default, loosened to admit the small genomes below, and then changed.
 pub(crate) fn encoding(change: impl FnOnce(&mut GraphSettings)) -> GraphEncoding {
@@ -121,8 +121,8 @@ impl Simulation for Puppet {
     fn contacts(&self) -> Vec<ContactPoint> {
         Vec::new()
     }
-    fn gauges(&self) -> Gauges {
-        Gauges::default()
+    fn diagnostics(&self) -> Diagnostics {
+        Diagnostics::default()
     }
     fn diverged(&self) -> bool {
         false

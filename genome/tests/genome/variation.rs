@@ -65,7 +65,7 @@ fn one_mutation_nearly_always_changes_the_creature() {
             encoding.grow(&child) != encoding.grow(&parent)
         };
         let changed = (0..500).filter(changes).count();
-        // About 483 do, with a standard deviation of 4 between seeds.
+        // 478 to 486 do. The floor is three binomial standard deviations below their mean.
         assert!(changed > 470, "{changed} of 500");
     }
 }

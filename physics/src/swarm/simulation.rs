@@ -3,9 +3,11 @@
 use glam::{DVec3, Vec2};
 
 use super::{Order, Recipe, STEP_RATE, Swarm};
-use crate::{
-    Body, ContactPoint, Faces, Gauges, Geometry, Joint, JointKind, Link, Pose, Shape, Simulation,
-};
+use crate::body::{Body, Link};
+use crate::joint::{Joint, JointKind};
+use crate::pose::Pose;
+use crate::shape::{Geometry, Shape};
+use crate::simulation::{ContactPoint, Diagnostics, Faces, Simulation};
 
 /// The paper's unit is taken for a centimetre.
 const METRES: f64 = 0.01;
@@ -17,7 +19,7 @@ pub struct SwarmSimulation {
     swarm: Swarm,
     dt: f64,
     ticks: u64,
-    gauges: Gauges,
+    diagnostics: Diagnostics,
 }
 
 impl Recipe {
@@ -36,16 +38,16 @@ impl Recipe {
 impl SwarmSimulation {
     /// `dt` is the time that [`SwarmSimulation::step`] lets pass. The swarm steps at its own rate.
     pub fn new(recipe: &Recipe, seed: u64, dt: f64) -> Self {
-        Self { swarm: Swarm::new(recipe, seed), dt, ticks: 0, gauges: Gauges::default() }
+        Self { swarm: Swarm::new(recipe, seed), dt, ticks: 0, diagnostics: Diagnostics::default() }
     }
 
     /// Lets `dt` pass.
     pub fn step(&mut self) {
         self.ticks += 1;
         let due = (self.ticks as f64 * self.dt * f64::from(STEP_RATE) + 1e-6) as u64;
-        while self.gauges.steps < due {
+        while self.diagnostics.steps < due {
             self.swarm.step();
-            self.gauges.steps += 1;
+            self.diagnostics.steps += 1;
         }
     }
 
@@ -88,8 +90,8 @@ impl Simulation for SwarmSimulation {
         Vec::new()
     }
 
-    fn gauges(&self) -> Gauges {
-        self.gauges
+    fn diagnostics(&self) -> Diagnostics {
+        self.diagnostics
     }
 
     fn diverged(&self) -> bool {

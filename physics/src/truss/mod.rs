@@ -16,7 +16,11 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Actuator, Body, Drive, Geometry, Joint, JointKind, Link, Pose, Shape, World};
+use crate::body::{Actuator, Body, Drive, Link};
+use crate::joint::{Joint, JointKind};
+use crate::pose::Pose;
+use crate::shape::{Geometry, Shape};
+use crate::world::World;
 use relax::Relaxation;
 pub use simulation::TrussSimulation;
 
