@@ -13,7 +13,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::DVec3;
-use sphyl_physics::{Pose, Simulation};
+use sphyl_physics::{Faces, Pose, Simulation};
 
 pub use circuit::{Circuit, Effector, Input, Neuron, Rule, Sensor, Source};
 pub use compat::Feeler;
@@ -31,6 +31,8 @@ pub const BRAIN_RATE: f64 = 60.0;
 pub struct Brain {
     circuit: Arc<Circuit>,
     sensors: Vec<Sensor>,
+    /// The link and degree of freedom of each joint sensor. Those come first among the sensors.
+    dofs: Vec<(usize, usize)>,
     oscillators: Vec<Oscillators>,
     function_units: Vec<FunctionUnit>,
     sum_units: Vec<SumUnit>,
@@ -83,6 +85,10 @@ impl Brain {
         };
         let block =
             |block: &[usize]| Oscillators::new(block.iter().map(|&i| &neurons[i]), *max_frequency);
+        let joint_dof = |sensor: &Sensor| match *sensor {
+            Sensor::JointAngle { link, dof } => Some((link, dof)),
+            _ => None,
+        };
         let mut signals = vec![0.0; constant + 1];
         signals[constant] = 1.0;
         let (mut function_units, mut sum_units) = (Vec::new(), Vec::new());
@@ -111,6 +117,7 @@ impl Brain {
             controls: vec![[0.0; BLOCK]; effectors.len().div_ceil(BLOCK)],
             smoothing: motor_cutoff
                 .map(|corner| -libm::expm1(-TAU * f64::from(corner) / BRAIN_RATE) as f32),
+            dofs: sensors.iter().map_while(joint_dof).collect(),
             sensors,
             circuit: Arc::new(circuit),
             hold: 0,
@@ -157,16 +164,27 @@ impl Brain {
     /// One tick: reads the sensors, updates every neuron, and returns the controls, in the order
     /// of the body's actuators. `lights` are positions in the world.
     pub fn think(&mut self, sim: &(impl Simulation + ?Sized), lights: &[DVec3]) -> &[f32] {
-        // Sensors are sorted, so a link's views of lights share one pose, and of one light one look.
+        // Sensors are sorted, so those of a link share one read of its faces or its pose.
+        let mut touched = (None, Faces::default());
         let (mut eye, mut look) = ((None, Pose::IDENTITY), (None, DVec3::ZERO));
         let places =
             self.oscillators.len() * BLOCK + self.function_units.len() + self.sum_units.len()..;
+        if !self.dofs.is_empty() {
+            sim.read_joint_positions(
+                &self.dofs,
+                &mut self.signals[places.clone()][..self.dofs.len()],
+            );
+        }
         let readings = self.signals[places.clone()].iter_mut().zip(&mut self.next_signals[places]);
         for (&sensor, (now, next)) in self.sensors.iter().zip(readings) {
             let reading = match sensor {
-                Sensor::JointAngle { link, dof } => sim.joint_position(link, dof),
-                Sensor::Contact { link, face } if sim.touched_faces(link).contains(face) => 1.0,
-                Sensor::Contact { .. } => -1.0,
+                Sensor::JointAngle { .. } => *now,
+                Sensor::Contact { link, face } => {
+                    if touched.0 != Some(link) {
+                        touched = (Some(link), sim.touched_faces(link));
+                    }
+                    if touched.1.contains(face) { 1.0 } else { -1.0 }
+                }
                 Sensor::Light { link, light, axis } => {
                     if eye.0 != Some(link) {
                         eye = (Some(link), sim.link_pose(link).inverse());
