@@ -42,7 +42,6 @@ fn assert_no_cycle(root: &str) {
 }
 
 #[test]
-#[ignore = "not yet free of cycles"]
 fn physics_has_no_cycle() {
     assert_no_cycle("physics/src/lib.rs");
 }
