@@ -1,15 +1,19 @@
 //! The headline ratios, each against its rival timed in the same run. Use a quiet machine.
 //!
-//!     cargo bench --bench headline -- [--write] [--quick] [sim] [evolve]
+//!     cargo bench --bench headline -- [--write] [--quick] [sim] [evolve] [release] [lanes]
+//!
+//! `release` needs `SPHYL_RELEASE`, the path of the first release's binary.
 
 mod support;
 
+use std::ffi::OsStr;
 use std::fmt::Write;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use serde_json::Value;
+use sphyl_evolve::{Config, Evolution, Execution};
 use support::{Options, output, sphyl};
 
 const RIVALS: [&str; 3] = ["mujoco", "rapier-impulse", "rapier-multibody"];
@@ -17,20 +21,26 @@ const RIVALS: [&str; 3] = ["mujoco", "rapier-impulse", "rapier-multibody"];
 const ROUNDS: usize = 5;
 /// `sim` takes only milliseconds, so a turn of it is the mean of this many runs.
 const REPEATS: usize = 10;
+const SEED: u64 = 1;
 
 fn main() -> anyhow::Result<()> {
     let Some(options) = Options::parse() else { return Ok(()) };
     let duration = if options.quick { 2 } else { 10 };
     options.section("sim", || sim_table(duration))?;
-    options.section("evolve", || evolve_table(duration, if options.quick { 10 } else { 100 }))
+    let generations = if options.quick { 10 } else { 100 };
+    options.section("evolve", || evolve_table(duration, generations))?;
+    if let Some(release) = std::env::var_os("SPHYL_RELEASE") {
+        options.section("release", || release_table(&release, generations))?;
+    }
+    options.section("lanes", || lanes_table(generations))
 }
 
 fn json_lines(text: &str) -> anyhow::Result<Vec<Value>> {
     text.lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
 }
 
-/// An engine's bare step on a family at 1/120 s, in seconds; `None` if it is not installed.
-fn bare_step(engine: &str, family: &str, duration: u32) -> Option<f64> {
+/// The time of an engine's step alone, on a family at 1/120 s, in seconds; `None` if it is not installed.
+fn stepping_time(engine: &str, family: &str, duration: u32) -> Option<f64> {
     let flags = "--threads 1 --dt 1/120 --fine-dt none --sample 0 --json";
     let words =
         format!("bench benches/corpus/{family} --engine {engine} --duration {duration} {flags}");
@@ -80,7 +90,7 @@ fn sim_table(duration: u32) -> anyhow::Result<String> {
         for _ in 0..ROUNDS {
             ours.push(sim_step(family, duration)?);
             for (times, engine) in theirs.iter_mut().zip(&engines) {
-                times.extend(bare_step(engine, family, duration));
+                times.extend(stepping_time(engine, family, duration));
             }
         }
         let ours = median(ours).context("there were no rounds")?;
@@ -100,10 +110,14 @@ struct Run {
 
 impl Run {
     fn time(flags: &str) -> anyhow::Result<Self> {
-        eprintln!("sphyl evolve {flags}");
+        Self::time_of(sphyl(""), flags)
+    }
+
+    fn time_of(mut evolve: Command, flags: &str) -> anyhow::Result<Self> {
+        eprintln!("{} evolve {flags}", evolve.get_program().display());
         let folder = tempfile::tempdir()?;
         let out = folder.path().join("run");
-        let mut evolve = sphyl(&format!("evolve --seed 1 {flags} --out"));
+        evolve.args(format!("evolve --seed {SEED} {flags} --out").split_whitespace());
         let started = Instant::now();
         let mut process = evolve.arg(&out).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let mut peak_megabytes = None;
@@ -150,7 +164,7 @@ fn evolve_table(duration: u32, generations: u32) -> anyhow::Result<String> {
     let paper = format!("--preset taylor-massey --task walk --generations {generations}");
     let one = Run::time(&format!("{paper} --threads 1"))?;
     let per_step = one.seconds / one.steps;
-    let mujoco = against(per_step, bare_step("mujoco", "capsule", duration));
+    let mujoco = against(per_step, stepping_time("mujoco", "capsule", duration));
     let two = Run::time(&format!("{paper} --threads 2"))?;
     let mut table = String::from(
         "| Run | Time | Physics steps | Peak memory | Ratio |\n|---|---|---|---|---|\n",
@@ -177,6 +191,63 @@ fn evolve_table(duration: u32, generations: u32) -> anyhow::Result<String> {
     {
         let run = sized(population, generations)?;
         table += &run.row(&format!("swim, {population} × {generations}"), &run.growth_from(&base));
+    }
+    Ok(table)
+}
+
+/// Default runs on one thread, each beside the same command of the first release. Their creatures
+/// differ if the physics does, so the time of a step is given too.
+fn release_table(release: &OsStr, generations: u32) -> anyhow::Result<String> {
+    let mut table = String::from(
+        "| Default run, one thread | First release | Now | Ratio | Ratio for a step | Peak memory |\n|---|---|---|---|---|---|\n",
+    );
+    // A competition costs as much in each generation, and six times what the others do.
+    for (task, generations) in
+        [("swim", generations), ("walk", generations), ("compete", generations / 5)]
+    {
+        let flags = format!("--task {task} --generations {generations} --threads 1");
+        let (then, now) = (Run::time_of(Command::new(release), &flags)?, Run::time(&flags)?);
+        let ratio = then.seconds / now.seconds;
+        let memory = now.peak_megabytes.map_or("-".into(), |peak| format!("{peak:.0} MB"));
+        writeln!(
+            table,
+            "| {task}, 300 × {generations} | {:.1} s | {:.1} s | **{ratio:.2}×** | {:.2}× | {memory} |",
+            then.seconds,
+            now.seconds,
+            ratio * now.steps / then.steps
+        )?;
+    }
+    Ok(table)
+}
+
+/// The share of lane-steps that step a creature, and in brackets the share of their room for parts
+/// that a real part takes.
+fn lanes_table(generations: u32) -> anyhow::Result<String> {
+    let mut table =
+        String::from("| Default run | 1 thread | 2 threads | 16 threads |\n|---|---|---|---|\n");
+    for (task, generations) in
+        [("swim", generations / 2), ("walk", generations / 2), ("compete", generations / 10)]
+    {
+        let settings = format!("task = '{task}' \n generations = {generations} \n seed = {SEED}");
+        write!(table, "| {task}, 300 × {generations} |")?;
+        for threads in [1, 2, 16] {
+            let mut evolution = Evolution::new(Config::from_toml(&settings, "settings".as_ref())?)?;
+            let execution = Execution::default();
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| {
+                while !evolution.is_finished() {
+                    evolution.advance(&execution);
+                }
+            });
+            let usage = *execution.usage.lock().expect("no trial panicked");
+            let share = |busy: u64, all: u64| 100.0 * busy as f64 / all as f64;
+            let lanes = share(usage.busy_lane_steps, usage.lane_steps);
+            write!(
+                table,
+                " {lanes:.0}% ({:.0}%) |",
+                share(usage.busy_part_steps, usage.part_steps)
+            )?;
+        }
+        table.push('\n');
     }
     Ok(table)
 }

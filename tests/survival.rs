@@ -84,6 +84,19 @@ fn ctrl_c_does_not_wait_for_a_long_trial() {
     sandbox.run("eval run").refuses(&["no champion yet"]);
 }
 
+/// Drawing and growing all of these would take hours.
+#[test]
+fn ctrl_c_does_not_wait_for_a_generation_to_grow() {
+    for task in ["swim", "compete"] {
+        let sandbox = Sandbox::new();
+        let large = "--population 100000 --set genome.max_parts=256 --set genome.min_parts=200";
+        let running = Running::start(&sandbox, &format!("evolve --task {task} {large} --out run"));
+        wait_until(|| sandbox.path("run/ancestry.bin").exists());
+        sleep(Duration::from_millis(200));
+        running.signal("INT").exits(1, &["0 of 100 generations"]);
+    }
+}
+
 #[test]
 fn a_run_survives_kill_9_at_any_instant() {
     let sandbox = Sandbox::new();

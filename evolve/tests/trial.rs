@@ -1,9 +1,12 @@
 //! The course of a trial: its clock, its settling, its early stops and its variations.
 
 use glam::{DQuat, DVec3};
-use sphyl_evolve::{Config, Controller, Creature, Perturbation, Status, Task, Trial, TrialPlan};
+use sphyl_evolve::{
+    Config, Controller, Creature, Execution, Perturbation, Status, Task, Trial, TrialPlan,
+    run_trials,
+};
 use sphyl_genome::Phenotype;
-use sphyl_physics::{Simulation, World};
+use sphyl_physics::{Backend, Batch, Simulation, World};
 
 fn swimmer() -> Phenotype {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-v1");
@@ -114,4 +117,30 @@ fn a_brain_is_tuned_through_its_parameters() {
     assert!(distance(brain.clone()) < 1e-6);
     Controller::set_parameters(&mut brain, &own);
     assert!(brain == creature.brain && distance(brain) > 0.01);
+}
+
+/// Eleven trials on eight lanes would take two turns, with five lanes idle in the second.
+#[test]
+fn trials_are_suspended_to_keep_lanes_full_and_give_the_same_records() {
+    let creature = swimmer();
+    for (task, threads) in [(Task::Swim, 1), (Task::Walk, 1), (Task::Walk, 3)] {
+        let count = 3 + threads * Batch::new(Backend::Widest).lanes();
+        let trial = |seed| {
+            let start = Some(Perturbation::slight(seed as u64));
+            Trial::new(&creature, plan(task, |plan| (plan.duration, plan.nudge) = (20.0, start)))
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let execution = Execution::default();
+        let records = pool.install(|| run_trials((0..count).map(trial).collect(), &execution));
+        let some = [0, count / 2, count - 1];
+        assert_eq!(
+            some.map(|seed| records.as_ref().unwrap()[seed].clone()),
+            some.map(|seed| trial(seed).run())
+        );
+        let usage = *execution.usage.lock().unwrap();
+        assert_eq!(usage.busy_lane_steps, records.unwrap().iter().map(|it| it.steps).sum::<u64>());
+        if threads == 1 {
+            assert!(usage.busy_lane_steps as f64 > 0.85 * usage.lane_steps as f64, "{usage:?}");
+        }
+    }
 }

@@ -88,7 +88,11 @@ pub fn trial_in_rapier(
     let body = plan.simulated(&phenotype.body);
     let mut rapier =
         Rapier::in_state(&body, &plan.world, joints, plan.dt, &qpos, &qvel)?.with_energy_bound();
-    Ok(Trial::new(phenotype, plan.clone()).run_on(&mut rapier, Rapier::advance, execution))
+    // One tick of a large multibody can take seconds.
+    let advance = |rapier: &mut Rapier, steps| {
+        (0..steps).take_while(|_| !execution.stopped()).for_each(|_| rapier.advance(1));
+    };
+    Ok(Trial::new(phenotype, plan.clone()).run_on(&mut rapier, advance, execution))
 }
 
 /// For the benchmark: a creature from where it settled, repeating the motor commands that its

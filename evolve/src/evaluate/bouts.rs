@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rand::seq::SliceRandom;
+use rayon::prelude::*;
 use sphyl_genome::{Phenotype, Rng};
 
 use super::pairing::{self, Matchup};
@@ -50,10 +51,10 @@ impl<'a> Bouts<'a> {
         }
     }
 
-    fn trial(&self, creature: usize, rival: Option<usize>) -> Entry<'a> {
+    fn entry<K>(&self, key: K, creature: usize, rival: Option<usize>) -> Entry<'a, K> {
         let (phenotype, rival) = (&*self.creatures[creature], rival.map(|it| &self.creatures[it]));
         let candidate = Candidate::new(phenotype, self.config, None).measuring_only_what_is_read();
-        candidate.under(self.config.trial_plan(), rival)
+        candidate.under(key, self.config.trial_plan(), rival)
     }
 
     /// Plays the bouts and records them. `None` if the work was stopped.
@@ -62,29 +63,36 @@ impl<'a> Bouts<'a> {
         let can_mirror = self.config.task.definition().scores_only_cube_distances()
             && self.config.fitness.formula.measures().into_iter().all(is_bouts_own);
         for matchups in matchups.chunks(BOUTS_AT_ONCE) {
-            let trials = matchups.iter().map(|it| self.trial(it.creature, it.rival));
-            let trials = trials.map(|(phenotype, plan)| Trial::new(phenotype, plan)).collect();
+            let trial = |it: &Matchup| {
+                let Entry { phenotype, plan, .. } = self.entry((), it.creature, it.rival);
+                Trial::new(phenotype, plan)
+            };
+            let records = run_trials(matchups.par_iter().map(trial).collect(), self.execution)?;
             // A side is played again by itself if the bout blew up, or if more is asked of it.
-            let (mut entries, mut again) = (Vec::new(), Vec::new());
-            for (matchup, record) in matchups.iter().zip(run_trials(trials, self.execution)?) {
-                let Matchup { creature, rival, mutual } = *matchup;
+            let mut again = Vec::new();
+            for (&Matchup { creature, rival, mutual }, record) in matchups.iter().zip(records) {
                 let held = record.status == Status::Ok;
                 let other = rival.filter(|_| mutual).map(|rival| {
                     (rival, Some(creature), (held && can_mirror).then(|| mirrored(&record)))
                 });
-                for entry in std::iter::once((creature, rival, held.then_some(record))).chain(other)
+                for (side, rival, record) in
+                    std::iter::once((creature, rival, held.then_some(record))).chain(other)
                 {
-                    if entry.2.is_none() {
-                        again.push(self.trial(entry.0, entry.1));
+                    if record.is_none() {
+                        again.push(self.entry(
+                            (side, self.results[side].records.len()),
+                            side,
+                            rival,
+                        ));
                     }
-                    entries.push(entry);
+                    self.results[side].rivals.extend(rival);
+                    self.results[side].records.push(record.unwrap_or_else(Record::inviable));
                 }
             }
-            let mut again = run_fairly(again, self.execution)?.into_iter();
-            for (creature, rival, record) in entries {
-                self.results[creature].rivals.extend(rival);
-                self.results[creature].records.push(record.or_else(|| again.next())?);
-            }
+            run_fairly(again, self.execution, |(side, index), record| {
+                self.results[side].records[index] = record;
+                Vec::new()
+            })?;
         }
         Some(())
     }

@@ -6,9 +6,9 @@
 
 mod apart;
 mod bouts;
-mod confirmation;
 pub(crate) mod pairing;
 mod reach;
+mod rounds;
 
 use std::sync::Arc;
 
@@ -17,11 +17,12 @@ use sphyl_physics::PHYSICS_VERSION;
 
 use crate::population::{Creature, Thresholds, Totals};
 use crate::settings::Config;
-use crate::trial::{Execution, Measuring, Record, Status, TrialPlan};
+use crate::trial::{Execution, Measuring, Record, Stage, Status, TrialPlan};
 use apart::{Entry, run_fairly};
 pub(crate) use bouts::{BoutRecords, Bouts};
-pub(crate) use confirmation::{confirm_from_the_top, evaluate_from_the_top};
 pub use reach::{ReachTest, Try};
+pub use rounds::evaluate;
+pub(crate) use rounds::evaluate_from_the_top;
 
 /// A creature to be scored.
 #[derive(Clone, Copy)]
@@ -94,9 +95,10 @@ impl<'a> Candidate<'a> {
         Self { measuring: self.config.measuring(), ..self }
     }
 
-    fn under(&self, plan: TrialPlan, rival: Option<&Arc<Phenotype>>) -> Entry<'a> {
-        let plan = plan.against(self.phenotype, rival);
-        (self.phenotype, TrialPlan { measuring: self.measuring, ..plan })
+    fn under<K>(&self, key: K, plan: TrialPlan, rival: Option<&'a Arc<Phenotype>>) -> Entry<'a, K> {
+        let plan = TrialPlan { measuring: self.measuring, ..plan.against(self.phenotype, rival) };
+        let rival = rival.filter(|_| plan.arena.is_some()).map(Arc::as_ref);
+        Entry { key, phenotype: self.phenotype, rival, plan, stage: Stage::Early }
     }
 
     /// The thresholds, if hopeless trials may be cut short.
@@ -104,9 +106,9 @@ impl<'a> Candidate<'a> {
         self.bars.filter(|_| self.config.stops_early())
     }
 
-    fn trial(&self, index: usize) -> Entry<'a> {
+    fn trial<K>(&self, key: K, index: usize) -> Entry<'a, K> {
         let early_stop = self.early_thresholds().map(|it| it.distance);
-        self.under(self.config.plan_of_trial(index, early_stop), self.rivals.get(index))
+        self.under(key, self.config.plan_of_trial(index, early_stop), self.rivals.get(index))
     }
 
     fn trials(&self) -> usize {
@@ -145,7 +147,7 @@ impl<'a> Candidate<'a> {
         scores.take(self.trials()).collect()
     }
 
-    /// Whether it has had just the trials before number `index`, and has earned that one.
+    /// Whether the trials before number `index` have earned it that one.
     fn is_due(&self, index: usize, evaluation: &Evaluation) -> bool {
         let task = self.config.task.definition();
         let keeps_up = |it: Thresholds| {
@@ -153,7 +155,6 @@ impl<'a> Candidate<'a> {
             so_far >= task.racing_share(self.config) * it.fitness
         };
         index < self.trials()
-            && evaluation.further.len() + 1 == index
             && evaluation.status() == Status::Ok
             && self.early_thresholds().is_none_or(keeps_up)
     }
@@ -172,53 +173,6 @@ impl<'a> Candidate<'a> {
         scores[0] = self.score(record);
         self.combine(&scores)
     }
-}
-
-/// Scores the candidates, or gives `None` if `execution` stopped the work. No candidate's evaluation
-/// depends on the others.
-pub fn evaluate(candidates: &[Candidate<'_>], execution: &Execution) -> Option<Vec<Evaluation>> {
-    let records = run_fairly(candidates.iter().map(|one| one.trial(0)).collect(), execution)?;
-    let mut evaluations: Vec<_> = records.into_iter().map(|it| Evaluation::of(it, 0.0)).collect();
-    for index in 1.. {
-        let is_due = |&owner: &usize| candidates[owner].is_due(index, &evaluations[owner]);
-        let owners: Vec<usize> = (0..candidates.len()).filter(is_due).collect();
-        if owners.is_empty() {
-            break;
-        }
-        let trials = owners.iter().map(|&owner| candidates[owner].trial(index)).collect();
-        for (owner, record) in owners.into_iter().zip(run_fairly(trials, execution)?) {
-            evaluations[owner].further.push(record);
-        }
-    }
-    for (candidate, evaluation) in candidates.iter().zip(&mut evaluations) {
-        evaluation.fitness = candidate.fitness(evaluation);
-    }
-    confirm(candidates, &mut evaluations, execution)?;
-    Some(evaluations)
-}
-
-/// All in one round: they are few and long, and would leave lanes and threads idle in several.
-fn confirm(
-    candidates: &[Candidate<'_>],
-    evaluations: &mut [Evaluation],
-    execution: &Execution,
-) -> Option<()> {
-    let (mut owners, mut trials) = (Vec::new(), Vec::new());
-    for (owner, candidate) in candidates.iter().enumerate() {
-        if candidate.needs_confirming(evaluations[owner].fitness) {
-            for confirmation in candidate.config.task.definition().confirmations(candidate.config) {
-                owners.push((owner, confirmation.repeats_first));
-                trials.push(candidate.under(confirmation.plan, candidate.rivals.first()));
-            }
-        }
-    }
-    for ((owner, repeats_first), record) in owners.into_iter().zip(run_fairly(trials, execution)?) {
-        let evaluation = &mut evaluations[owner];
-        let ceiling = candidates[owner].ceiling(evaluation, &record, repeats_first);
-        evaluation.fitness = evaluation.fitness.min(ceiling);
-        evaluation.confirmations.push(record);
-    }
-    Some(())
 }
 
 impl Creature {

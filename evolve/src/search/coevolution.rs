@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::{Phenotype, Rng, stream};
 
@@ -13,7 +12,7 @@ use super::offspring::{Offspring, Outcome, reproduce, score_of};
 use super::{BySpecies, Recipe, settings_of_each};
 use crate::encoding::Genome;
 use crate::evaluate::pairing::{self, Matchup, opposite};
-use crate::evaluate::{BoutRecords, Bouts, Candidate, confirm_from_the_top};
+use crate::evaluate::{BoutRecords, Bouts, Candidate, evaluate_from_the_top};
 use crate::population::{Individual, Score, Thresholds, Totals, Victory};
 use crate::settings::Pairing;
 
@@ -88,7 +87,7 @@ impl Offspring<'_> {
                 first_id,
                 &mut competitors,
                 totals,
-            ));
+            )?);
         }
         let places = |all: &Vec<Entrant>| all.iter().filter_map(|one| one.place).collect();
         let sides: Vec<Vec<usize>> = species.iter().map(places).collect();
@@ -125,20 +124,19 @@ impl Offspring<'_> {
         first_id: u64,
         competitors: &mut Competitors,
         totals: &mut Totals,
-    ) -> Vec<Entrant> {
-        let survivors = survivors.par_iter().map(|one| {
+    ) -> Option<Vec<Entrant>> {
+        let survivors = self.each(survivors, |_, one| {
             let individual = Individual { score: Score::default(), ..Individual::clone(one) };
             (individual, self.grow_driven(&one.genome))
-        });
-        let children = recipes.par_iter().enumerate().map(|(index, recipe)| {
+        })?;
+        let children = self.each(recipes, |index, recipe| {
             let (seed, id) = (self.config.seed, first_id + index as u64);
             let mut child = reproduce(self.encoding, seed, self.generation, recipe, id);
             let grown = self.grow_driven(&child.genome);
             // A twin's score is of no use, but a search may want to know what is new in a body.
             grown.iter().for_each(|it| _ = self.find_twin(&mut child, it, recipe));
             (child, grown)
-        });
-        let all: Vec<_> = survivors.chain(children).collect();
+        })?;
         let enter = |(individual, grown): (Individual, Result<Phenotype, &str>)| {
             if let Err(reason) = grown
                 && individual.generation == self.generation
@@ -148,7 +146,7 @@ impl Offspring<'_> {
             let place = grown.ok().map(|it| competitors.enter(individual.genome.clone(), it));
             Entrant { individual, place }
         };
-        all.into_iter().map(enter).collect()
+        Some(survivors.into_iter().chain(children).map(enter).collect())
     }
 
     /// The bouts of all the competitors, whom past champions join if they are needed.
@@ -229,7 +227,8 @@ impl Offspring<'_> {
             evaluations.push(candidate.evaluation_of(&results[place].records));
             candidates.push(candidate);
         }
-        confirm_from_the_top(&mut candidates, &mut evaluations, config, self.execution)?;
+        let evaluations =
+            evaluate_from_the_top(&mut candidates, Some(evaluations), config, self.execution)?;
 
         let tried = entrants.iter_mut().filter(|one| one.place.is_some());
         for (one, (candidate, evaluation)) in tried.zip(candidates.iter().zip(&evaluations)) {

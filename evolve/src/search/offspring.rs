@@ -127,14 +127,14 @@ impl Offspring<'_> {
         let mut children = Vec::with_capacity(recipes.len());
         for recipes in recipes.chunks(CHILDREN_AT_ONCE) {
             let first_id = first_id + children.len() as u64;
-            let make = |(index, recipe): (usize, &Recipe)| {
+            let make = |index: usize, recipe: &Recipe| {
                 let (seed, id) = (self.config.seed, first_id + index as u64);
                 let mut child = reproduce(self.encoding, seed, self.generation, recipe, id);
                 let outcome = self.grow(&mut child, recipe);
                 (child, outcome)
             };
             let (mut born, outcomes): (Vec<_>, Vec<_>) =
-                recipes.par_iter().enumerate().map(make).unzip();
+                self.each(recipes, make)?.into_iter().unzip();
             let last = self.last_within_budget(&outcomes, totals);
             born.truncate(last.map_or(outcomes.len(), |last| last + 1));
             self.score(&outcomes[..born.len()], &mut born, totals)?;
@@ -146,6 +146,16 @@ impl Offspring<'_> {
             }
         }
         Some(children)
+    }
+
+    /// Does `work` to each item and its index, on all threads. `None` if that was stopped.
+    pub(super) fn each<T: Sync, U: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(usize, &T) -> U + Sync,
+    ) -> Option<Vec<U>> {
+        let unless_stopped = |(index, item)| (!self.execution.stopped()).then(|| work(index, item));
+        items.par_iter().enumerate().map(unless_stopped).collect()
     }
 
     /// The one of these that would use the run's last evaluation.
@@ -212,7 +222,7 @@ impl Offspring<'_> {
             _ => None,
         });
         let mut candidates: Vec<Candidate<'_>> = candidates.collect();
-        let evaluations = evaluate_from_the_top(&mut candidates, config, self.execution)?;
+        let evaluations = evaluate_from_the_top(&mut candidates, None, config, self.execution)?;
         let mut evaluated = candidates.iter().zip(evaluations);
 
         for (child, outcome) in born.iter_mut().zip(outcomes) {

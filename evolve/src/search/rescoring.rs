@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::offspring::{CHILDREN_AT_ONCE, Offspring, score_of};
 use crate::evaluate::{Candidate, evaluate_from_the_top};
 use crate::population::{Individual, Score, Thresholds, Totals};
@@ -17,14 +15,14 @@ impl Offspring<'_> {
     ) -> Option<Vec<Arc<Individual>>> {
         let mut rescored = Vec::with_capacity(individuals.len());
         for individuals in individuals.chunks(CHILDREN_AT_ONCE) {
-            let grown: Vec<_> =
-                individuals.par_iter().map(|one| self.grow_driven(&one.genome).ok()).collect();
+            let grown = self.each(individuals, |_, one| self.grow_driven(&one.genome).ok())?;
             let candidate = |phenotype| {
                 Candidate::new(phenotype, self.config, Some(Thresholds::default()))
                     .measuring_only_what_is_read()
             };
             let mut candidates: Vec<_> = grown.iter().flatten().map(candidate).collect();
-            let evaluations = evaluate_from_the_top(&mut candidates, self.config, self.execution)?;
+            let evaluations =
+                evaluate_from_the_top(&mut candidates, None, self.config, self.execution)?;
             evaluations.iter().for_each(|evaluation| totals.count_work(evaluation));
             let mut scores = candidates.iter().zip(&evaluations).map(|(one, it)| score_of(one, it));
             for (one, phenotype) in individuals.iter().zip(&grown) {

@@ -189,7 +189,11 @@ pub(super) struct View<'a, S> {
 
 impl<S> View<'_, S> {
     fn simulated(&self, link: usize) -> usize {
-        if link < self.cube { (link + self.side.links.start) % self.cube } else { link }
+        match link + self.side.links.start {
+            _ if link >= self.cube => link,
+            shifted if shifted >= self.cube => shifted - self.cube,
+            shifted => shifted,
+        }
     }
 
     fn seen(&self, link: usize) -> usize {

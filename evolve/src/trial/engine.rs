@@ -1,9 +1,10 @@
-//! Runs a trial on an engine that steps one body: a truss's, a swarm's or another project's.
+//! Runs a trial on an engine that steps one body: a truss's, a swarm's, the f64 reference or
+//! another project's.
 
 use sphyl_genome::Mechanism;
 use sphyl_physics::swarm::SwarmSimulation;
 use sphyl_physics::truss::TrussSimulation;
-use sphyl_physics::{Next, Simulation};
+use sphyl_physics::{Batch, Episode, Lane, Model, Next, Simulation, State};
 
 use super::{Execution, Record, Trial};
 
@@ -30,7 +31,14 @@ impl Trial<'_> {
                 let mut swarm = SwarmSimulation::new(recipe, seed, plan.dt);
                 self.run_on(&mut swarm, |it, steps| (0..steps).for_each(|_| it.step()), execution)
             }
-            _ => Some(Record::inviable()),
+            _ => {
+                let Ok(start) = plan.build(&phenotype.body) else {
+                    return Some(Record::inviable());
+                };
+                let (mut batch, mut record) = (Batch::new(execution.backend(plan.precision)), None);
+                batch.run([(0, Alone { trial: self, start, execution })], |_, it| record = it);
+                record
+            }
         }
     }
 
@@ -49,5 +57,28 @@ impl Trial<'_> {
             }
         }
         None
+    }
+}
+
+struct Alone<'a> {
+    trial: Trial<'a>,
+    start: (Model, State),
+    execution: &'a Execution,
+}
+
+impl Episode for Alone<'_> {
+    /// `None` if it was abandoned.
+    type Outcome = Option<Record>;
+
+    fn start(&mut self) -> (Model, State, f64) {
+        (self.start.0.clone(), self.start.1.clone(), self.trial.plan.dt)
+    }
+
+    fn advance(&mut self, lane: &mut Lane<'_>) -> Next<Self::Outcome> {
+        match self.trial.advance(lane) {
+            _ if self.execution.stopped() => Next::Done(None),
+            Next::Steps(steps) => Next::Steps(steps),
+            Next::Done(record) => Next::Done(Some(record)),
+        }
     }
 }

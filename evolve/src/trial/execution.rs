@@ -1,9 +1,9 @@
 //! How trials are carried out. Nothing here changes a result.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
-use sphyl_physics::Backend;
+use sphyl_physics::{Backend, LaneUsage};
 
 use super::Precision;
 
@@ -27,6 +27,9 @@ pub struct Execution {
     pub lanes: Lanes,
     /// Set it, from any thread or a signal handler, to abandon the work in hand.
     pub stop: Arc<AtomicBool>,
+    /// How full the lanes have been so far, for the benchmarks.
+    #[doc(hidden)]
+    pub usage: Arc<Mutex<LaneUsage>>,
 }
 
 impl Execution {

@@ -1,98 +1,139 @@
-//! Runs many trials at once: one creature to a SIMD lane, one batch of lanes to a thread.
+//! One thread's batch of lanes, kept full from the scheduler's queue.
 
-use std::cmp::Reverse;
-use std::sync::{Mutex, PoisonError};
+use std::cell::Cell;
+use std::sync::atomic::Ordering;
 
-use rayon::prelude::*;
-use sphyl_physics::{Backend, Batch, Episode, Lane, Model, Next, State};
+use rayon::ScopeFifo;
+use sphyl_physics::{Batch, Episode, Lane, Model, Next, State};
 
-use super::{Execution, Precision, Record, Trial};
+use super::Record;
+use super::queue::{Place, QUANTUM, Stage};
+use super::scheduler::{LaneJob, Scheduler, Tally, lock};
 
-struct OnLane<'a> {
-    trial: Trial<'a>,
-    start: (Model, State),
-    execution: &'a Execution,
+pub(super) struct Worker<'a, 'c, 's, 'w, K> {
+    scheduler: &'s Scheduler<'a, 'c, K>,
+    scope: &'w ScopeFifo<'s>,
+    /// Its lanes that are in use.
+    busy: Cell<usize>,
+    /// Whether it is handing its trials to the other workers, whose lanes can hold them.
+    is_leaving: Cell<bool>,
 }
 
-impl Episode for OnLane<'_> {
-    /// `None` if it was abandoned.
-    type Outcome = Option<Record>;
+impl<'a, 'c, 's, 'w, K: Send> Worker<'a, 'c, 's, 'w, K> {
+    pub(super) fn new(scheduler: &'s Scheduler<'a, 'c, K>, scope: &'w ScopeFifo<'s>) -> Self {
+        Self { scheduler, scope, busy: Cell::new(0), is_leaving: Cell::new(false) }
+    }
+
+    pub(super) fn work(&self) {
+        let Scheduler { tally, execution, backend, .. } = self.scheduler;
+        let mut batch = Batch::new(*backend);
+        while !self.is_leaving.get() {
+            batch.run(std::iter::from_fn(|| Some((0, self.take()?))), |_, ()| {});
+            let mut tally = lock(tally);
+            if tally.queue.len() == 0 || execution.stopped() {
+                self.leave(&mut tally);
+            }
+        }
+        *lock(&execution.usage) += batch.usage();
+    }
+
+    fn leave(&self, tally: &mut Tally<'a, K>) {
+        tally.workers -= usize::from(!self.is_leaving.replace(true));
+    }
+
+    /// The next trial, unless it has its share of them.
+    fn take(&self) -> Option<Turn<'a, 'c, 's, '_, K>> {
+        let Scheduler { tally, waiting, execution, threads, least_lanes, .. } = self.scheduler;
+        while waiting.load(Ordering::Relaxed) > 0 && !self.is_leaving.get() && !execution.stopped()
+        {
+            let mut tally = lock(tally);
+            if self.busy.get() >= tally.unfinished.div_ceil(*threads).max(*least_lanes) {
+                return None;
+            }
+            let (place, mut job) = tally.queue.pop()?;
+            waiting.store(tally.queue.len(), Ordering::Relaxed);
+            drop(tally);
+            let (model, state, due) = match job.suspended.take() {
+                Some(suspended) => suspended,
+                None => match job.trial.plan.build(&job.trial.phenotype.body) {
+                    Ok((model, state)) => (model, state, 0),
+                    Err(_) => {
+                        self.finish(job.key, Record::inviable());
+                        continue;
+                    }
+                },
+            };
+            self.busy.set(self.busy.get() + 1);
+            let start = Some((model, state, job.trial.plan.dt));
+            return Some(Turn { worker: self, job: Some((place, job)), start, due, unchecked: 0 });
+        }
+        None
+    }
+
+    fn finish(&self, key: K, record: Record) {
+        lock(&self.scheduler.tally).unfinished -= 1;
+        self.scheduler.report(key, record, self.scope);
+    }
+
+    /// Whether a running trial should go back to the queue.
+    fn should_suspend(&self, stage: Stage, steps_left: u64) -> bool {
+        let mut tally = lock(&self.scheduler.tally);
+        if tally.unfinished <= tally.workers.saturating_sub(1) * self.scheduler.least_lanes {
+            self.leave(&mut tally);
+        }
+        self.is_leaving.get() || tally.queue.preempts(stage, steps_left)
+    }
+}
+
+/// A trial's time in one lane.
+struct Turn<'a, 'c, 's, 'w, K> {
+    worker: &'w Worker<'a, 'c, 's, 'w, K>,
+    job: Option<(Place, LaneJob<'a, K>)>,
+    start: Option<(Model, State, f64)>,
+    /// The steps that it asked for before it was suspended.
+    due: u32,
+    /// The steps since it was last held against the queue.
+    unchecked: u32,
+}
+
+impl<K: Send> Episode for Turn<'_, '_, '_, '_, K> {
+    type Outcome = ();
 
     fn start(&mut self) -> (Model, State, f64) {
-        (self.start.0.clone(), self.start.1.clone(), self.trial.plan.dt)
+        self.start.take().expect("a turn starts once")
     }
 
-    fn advance(&mut self, lane: &mut Lane<'_>) -> Next<Self::Outcome> {
-        if self.execution.stopped() {
-            return Next::Done(None);
+    fn advance(&mut self, lane: &mut Lane<'_>) -> Next<()> {
+        if self.due > 0 {
+            return Next::Steps(std::mem::take(&mut self.due));
         }
-        match self.trial.advance(lane) {
-            Next::Steps(steps) => Next::Steps(steps),
-            Next::Done(record) => Next::Done(Some(record)),
+        let Worker { scheduler, scope, busy, is_leaving } = self.worker;
+        let Some((place, job)) = self.job.as_mut().filter(|_| !scheduler.execution.stopped())
+        else {
+            return Next::Done(());
+        };
+        let next = job.trial.advance(lane);
+        if let Next::Steps(steps) = next {
+            self.unchecked = self.unchecked.saturating_add(steps);
+            if self.unchecked < QUANTUM && !is_leaving.get() {
+                return Next::Steps(steps);
+            }
+            self.unchecked = 0;
+            if !self.worker.should_suspend(place.stage, job.trial.steps_left()) {
+                return Next::Steps(steps);
+            }
         }
-    }
-}
-
-impl Trial<'_> {
-    /// Runs this trial alone. [`run_trials`] gives the same record, and runs several for the price.
-    pub fn run(self) -> Record {
-        let records = run_trials(vec![self], &Execution::default());
-        records.and_then(|mut records| records.pop()).expect("nothing can stop this trial")
-    }
-}
-
-/// The trials' records, in order, or `None` if `execution` stopped them.
-pub fn run_trials(trials: Vec<Trial<'_>>, execution: &Execution) -> Option<Vec<Record>> {
-    // A body that the engine refuses keeps this record.
-    let mut records = vec![Record::inviable(); trials.len()];
-    let (on_lanes, alone): (Vec<_>, Vec<_>) =
-        trials.into_iter().enumerate().partition(|(_, t)| t.phenotype.is_articulated());
-    let run_alone = |(index, trial): (usize, Trial<'_>)| Some((index, trial.run_alone(execution)?));
-    for (index, record) in
-        alone.into_par_iter().with_max_len(1).map(run_alone).collect::<Option<Vec<_>>>()?
-    {
-        records[index] = record;
-    }
-    let (single, double) =
-        on_lanes.into_iter().partition(|(_, t)| t.plan.precision == Precision::F32);
-    for (precision, trials) in [(Precision::F32, single), (Precision::F64, double)] {
-        for (index, record) in share_out(trials, execution.backend(precision), execution) {
-            records[index] = record;
+        busy.set(busy.get() - 1);
+        let (place, mut job) = self.job.take().expect("a turn ends once");
+        match next {
+            Next::Done(record) => self.worker.finish(job.key, record),
+            Next::Steps(steps) => {
+                job.suspended = Some((lane.model().clone(), lane.suspend(), steps));
+                let mut tally = lock(&scheduler.tally);
+                tally.queue.push(place, job.trial.steps_left(), job);
+                scheduler.start_workers(&mut tally, scope);
+            }
         }
+        Next::Done(())
     }
-    (!execution.stopped()).then_some(records)
-}
-
-fn share_out<'a>(
-    mut trials: Vec<(usize, Trial<'a>)>,
-    backend: Backend,
-    execution: &'a Execution,
-) -> Vec<(usize, Record)> {
-    if trials.is_empty() {
-        return Vec::new();
-    }
-    // A batch costs what its largest body costs. Largest first also leaves the cheapest trials for
-    // the end, when lanes and threads fall idle.
-    trials.sort_by_cached_key(|(_, trial)| {
-        let body = &trial.phenotype.body;
-        (Reverse(body.links.len()), body.tree_shape())
-    });
-    let workers =
-        rayon::current_num_threads().min(trials.len().div_ceil(Batch::new(backend).lanes()));
-    let queue = Mutex::new(trials.into_iter());
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-
-    let work = |_| {
-        let taken = std::iter::from_fn(next).take_while(|_| !execution.stopped());
-        let episodes = taken.filter_map(|(index, trial)| {
-            let start = trial.plan.build(&trial.phenotype.body).ok()?;
-            Some((index, OnLane { trial, start, execution }))
-        });
-        let mut finished = Vec::new();
-        Batch::new(backend).run(episodes, |index, record: Option<Record>| {
-            finished.extend(record.map(|record| (index, record)));
-        });
-        finished
-    };
-    (0..workers).into_par_iter().with_max_len(1).flat_map_iter(work).collect()
 }

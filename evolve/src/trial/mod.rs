@@ -10,6 +10,8 @@ mod light;
 mod measures;
 mod meter;
 mod plan;
+mod queue;
+mod scheduler;
 
 use std::ops::ControlFlow;
 
@@ -21,7 +23,6 @@ pub use arena::Arena;
 use bout::Bout;
 pub use controller::Controller;
 pub use execution::{Execution, Lanes};
-pub use lanes::run_trials;
 pub use light::LightCourse;
 use light::Pursuit;
 pub use measures::{Measures, Record, Status};
@@ -29,6 +30,9 @@ use meter::Meter;
 pub use meter::{Measuring, Progress, Tracer};
 pub(crate) use plan::body_length;
 pub use plan::{Perturbation, Precision, TrialPlan};
+pub(crate) use queue::Stage;
+pub use scheduler::run_trials;
+pub(crate) use scheduler::{Job, run_jobs};
 
 /// A creature has settled when its centre of mass has not sunk this many metres...
 const SETTLED_DROP: f64 = 0.001;
@@ -152,6 +156,16 @@ impl<'a> Trial<'a> {
                 return Next::Steps(steps as u32);
             }
         }
+    }
+
+    /// About how many steps it has yet to take, if nothing stops it early.
+    fn steps_left(&self) -> u64 {
+        let ticks = if self.is_settling() {
+            self.ticks + SETTLED_TICKS
+        } else {
+            self.ticks - self.tick.min(self.ticks)
+        };
+        (f64::from(ticks) / (BRAIN_RATE * self.plan.dt)) as u64
     }
 
     pub(crate) fn is_settling(&self) -> bool {

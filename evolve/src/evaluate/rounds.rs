@@ -1,0 +1,186 @@
+//! Which trial each candidate gets next: the task's, one after another, and then confirming ones.
+//!
+//! Children are confirmed from the top down, until the top share of them all has been. Confirming
+//! can only lower a score, so one that is under that share at first sight stays under it. This
+//! matters most in generation 0, when every creature passes the threshold.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::{Candidate, Entry, Evaluation, run_fairly};
+use crate::settings::Config;
+use crate::trial::{Execution, Record, Stage};
+
+/// A round is a multiple of this many creatures, so that a small population needs few rounds. Who
+/// is confirmed depends on it, so it cannot depend on the threads or the processor.
+const ROUND_UNIT: usize = 8;
+
+/// How many are confirmed.
+#[derive(Clone, Copy)]
+struct Quota {
+    /// Rounds go on until so many confirmed creatures beat all the others.
+    wanted: usize,
+    round: usize,
+}
+
+impl Quota {
+    const ALL: Self = Self { wanted: usize::MAX, round: usize::MAX };
+
+    fn of(config: &Config) -> Self {
+        let wanted =
+            ((config.confirm.share * f64::from(config.population)).round() as usize).max(1);
+        Self { wanted, round: (2 * wanted).next_multiple_of(ROUND_UNIT) }
+    }
+}
+
+/// Whose trial a record is of.
+enum Key {
+    /// The candidate's next of the task's trials.
+    Trial {
+        owner: usize,
+        index: usize,
+    },
+    Confirmation {
+        owner: usize,
+        index: usize,
+        repeats_first: bool,
+    },
+}
+
+struct Rounds<'a, 'c> {
+    candidates: &'c [Candidate<'a>],
+    evaluations: Vec<Evaluation>,
+    quota: Quota,
+    /// Candidates that have not had all the task's trials.
+    unscored: usize,
+    /// Those that passed the threshold and are not being confirmed, by the bits of their fitness.
+    passed: BTreeSet<(Reverse<u64>, usize)>,
+    confirmed: Vec<usize>,
+    /// How many may be confirmed in the rounds so far.
+    places: usize,
+    /// Confirming trials that have not ended.
+    running: usize,
+}
+
+impl<'a, 'c> Rounds<'a, 'c> {
+    /// `scored` are the evaluations before confirmation, if the task's trials were run elsewhere.
+    fn run(
+        candidates: &'c [Candidate<'a>],
+        scored: Option<Vec<Evaluation>>,
+        quota: Quota,
+        execution: &Execution,
+    ) -> Option<Self> {
+        let (count, is_scored) = (candidates.len(), scored.is_some());
+        let mut rounds = Self {
+            candidates,
+            evaluations: scored.unwrap_or_else(|| vec![Evaluation::inviable(); count]),
+            quota,
+            unscored: count,
+            passed: BTreeSet::new(),
+            confirmed: Vec::new(),
+            places: quota.round,
+            running: 0,
+        };
+        let first = if is_scored {
+            (0..count).for_each(|owner| rounds.rank(owner));
+            rounds.confirmations_due()
+        } else {
+            (0..count).map(|owner| rounds.trial(owner, 0)).collect()
+        };
+        run_fairly(first, execution, |key, record| rounds.take_in(key, record))?;
+        Some(rounds)
+    }
+
+    fn trial(&self, owner: usize, index: usize) -> Entry<'a, Key> {
+        self.candidates[owner].trial(Key::Trial { owner, index }, index)
+    }
+
+    /// The trials that this record calls for.
+    fn take_in(&mut self, key: Key, record: Record) -> Vec<Entry<'a, Key>> {
+        match key {
+            Key::Trial { owner, index } => {
+                let (candidate, evaluation) =
+                    (&self.candidates[owner], &mut self.evaluations[owner]);
+                match index {
+                    0 => evaluation.trial = record,
+                    _ => evaluation.further.push(record),
+                }
+                if candidate.is_due(index + 1, evaluation) {
+                    return vec![self.trial(owner, index + 1)];
+                }
+                evaluation.fitness = candidate.fitness(evaluation);
+                self.rank(owner);
+            }
+            Key::Confirmation { owner, index, repeats_first } => {
+                let evaluation = &mut self.evaluations[owner];
+                let ceiling = self.candidates[owner].ceiling(evaluation, &record, repeats_first);
+                evaluation.fitness = evaluation.fitness.min(ceiling);
+                evaluation.confirmations[index] = record;
+                self.running -= 1;
+            }
+        }
+        self.confirmations_due()
+    }
+
+    fn rank(&mut self, owner: usize) {
+        let fitness = self.evaluations[owner].fitness;
+        self.unscored -= 1;
+        if self.candidates[owner].needs_confirming(fitness) {
+            // A fitness is never negative, so its bits are in its order.
+            self.passed.insert((Reverse(fitness.to_bits()), owner));
+        }
+    }
+
+    /// Those of each creature that has a place in this round, however the unscored ones do.
+    fn confirmations_due(&mut self) -> Vec<Entry<'a, Key>> {
+        let mut due = Vec::new();
+        while let Some(&(_, owner)) = self.passed.first() {
+            if self.confirmed.len() + self.unscored >= self.places {
+                let fitness = |one: usize| self.evaluations[one].fitness;
+                let ahead =
+                    || self.confirmed.iter().filter(|&&one| fitness(one) > fitness(owner)).count();
+                if self.unscored + self.running > 0 || ahead() >= self.quota.wanted {
+                    break;
+                }
+                self.places += self.quota.round;
+            }
+            self.passed.pop_first();
+            self.confirmed.push(owner);
+            let candidate = &self.candidates[owner];
+            let confirmations = candidate.config.task.definition().confirmations(candidate.config);
+            self.evaluations[owner].confirmations = vec![Record::inviable(); confirmations.len()];
+            self.running += confirmations.len();
+            due.extend(confirmations.into_iter().enumerate().map(|(index, it)| {
+                let key = Key::Confirmation { owner, index, repeats_first: it.repeats_first };
+                Entry {
+                    stage: Stage::Late,
+                    ..candidate.under(key, it.plan, candidate.rivals.first())
+                }
+            }));
+        }
+        due
+    }
+}
+
+/// Scores the candidates, or gives `None` if `execution` stopped the work. No candidate's
+/// evaluation depends on the others.
+pub fn evaluate(candidates: &[Candidate<'_>], execution: &Execution) -> Option<Vec<Evaluation>> {
+    Some(Rounds::run(candidates, None, Quota::ALL, execution)?.evaluations)
+}
+
+/// Evaluates the candidates, and leaves each with the thresholds under which [`evaluate`] alone
+/// gives the same evaluation. `scored` are their evaluations before confirmation, if the task's
+/// trials were run elsewhere. `None` if the work was stopped.
+pub(crate) fn evaluate_from_the_top(
+    candidates: &mut [Candidate<'_>],
+    scored: Option<Vec<Evaluation>>,
+    config: &Config,
+    execution: &Execution,
+) -> Option<Vec<Evaluation>> {
+    let Rounds { evaluations, passed, .. } =
+        Rounds::run(candidates, scored, Quota::of(config), execution)?;
+    for (_, owner) in passed {
+        candidates[owner].bars.iter_mut().for_each(|thresholds| thresholds.waived = true);
+    }
+    Some(evaluations)
+}
