@@ -177,8 +177,30 @@ fn a_stats_table_as_a_spreadsheet_saves_it() {
     let filtered = read(&[&lines[..3], &lines[4..]].concat().join("\n"));
     assert_eq!(
         (filtered.rows.len(), filtered.damage.unwrap()),
-        (2, "expected generation 2 next, not 3".into())
+        (5, "expected generation 2 next, not 3".into())
     );
     let edited = read(&clean.replacen("\n1,", "\none,", 1));
     assert_eq!(edited.damage.unwrap(), "line 3: expected a number under `generation`, not `one`");
+}
+
+#[test]
+fn a_creature_with_a_mistake_is_told_its_place() {
+    let sandbox = Sandbox::new();
+    let clean = sandbox.run("zoo eel").succeeds().stdout;
+    let refuses = |text: String, phrases: &[&str]| {
+        sandbox.write("a.json", text);
+        sandbox.run("eval a.json").refuses(phrases);
+    };
+    refuses(clean.replacen('{', "{\n\"fitness\": 1,", 1), &["duplicate field `fitness`", "line"]);
+    refuses(
+        clean.replacen("\"constant\"", "\"constnt\"", 1),
+        &["genome.graph.", "`constnt`", "line"],
+    );
+
+    let name = r#"a: True, \"B\" \\"#;
+    let typed =
+        clean.replace("false", "False").replacen('{', &format!("{{\"NAME\": \"{name}\","), 1);
+    let typed = typed.lines().filter(|line| !line.contains("\"name\"")).collect::<String>();
+    let creature = sphyl_evolve::Creature::from_json(&typed, "a".as_ref()).unwrap();
+    assert_eq!(creature.name.unwrap(), r#"a: True, "B" \"#);
 }

@@ -56,7 +56,6 @@ fn stored_runs_report_evaluate_and_breed_and_are_left_untouched() {
         let mut warnings = report.lines().filter(|line| line.contains("warning"));
         assert!(warnings.all(|line| line.contains("physics version")), "{name}: {report}");
         assert_eq!(sandbox.run("mutate run@0 -n 2").succeeds().json_lines().len(), 2);
-        sandbox.run("evolve --config run/config.toml --generations 1 --out again").succeeds();
         let from = "--from run --generations 1 --out from";
         sandbox.run(&format!("evolve --config run/config.toml {from}")).succeeds();
 
@@ -80,6 +79,12 @@ fn stored_runs_go_on_in_every_search_and_encoding() {
         let first_child =
             || sandbox.run("mutate run@0").succeeds().json_lines()[0]["genome"].clone();
         let (stats, first) = (sandbox.bytes("run/stats.csv"), first_child());
+        let trial_settings = |run| {
+            sandbox.run(&format!("mutate {run}")).json_lines()[0]["settings"]["trial"].clone()
+        };
+        let settings = trial_settings("run");
+        sandbox.run("evolve --config run/config.toml --generations 1 --out again").succeeds();
+        assert_eq!(trial_settings("again"), settings, "{name}");
         let generations = sandbox.column("run", "generation").len();
         let is_other =
             sandbox.json("run/best.json")["physics_version"] != sandbox.physics_version();
@@ -91,6 +96,7 @@ fn stored_runs_go_on_in_every_search_and_encoding() {
         assert_eq!(sandbox.column("run", "generation").len(), generations + 2, "{name}");
         sandbox.assert_scores_as_recorded("run/best.json");
         assert_eq!(first_child(), first, "{name}");
+        assert_eq!(trial_settings("run"), settings, "{name}");
         let warned = sandbox.run("eval run@0").succeeds().stderr.contains("physics version");
         assert_eq!(warned, is_other, "{name}");
         assert_eq!([sandbox.checkpoint().header[8], sandbox.bytes("run/ancestry.bin")[8]], [2, 2]);
@@ -132,6 +138,8 @@ fn no_score_of_another_physics_outlives_a_generation() {
         assert_eq!(sandbox.column("run", "best")[generations], best, "{name}");
         assert!(best < 1000.0 && sandbox.column("run", "mean")[generations] <= best, "{name}");
         assert!(!resume(2).succeeds().stderr.contains("physics version"), "{name}");
+        let report = sandbox.run("report run -o report.html").succeeds();
+        assert!(!report.stderr.contains("warning"), "{name}: {}", report.stderr);
     }
 }
 
@@ -170,10 +178,16 @@ fn a_stored_study_of_another_physics_warns_and_scores_its_champions_again() {
         sandbox.write(file, value.to_string());
     };
     edit("s/study.json", &|_| {});
-    edit(&format!("{walker}/best.json"), &|champion| champion["fitness"] = json!(1000.0));
+    edit(&format!("{walker}/best.json"), &|champion| {
+        (champion["fitness"], champion["bars"]["distance"]) = (json!(1000.0), json!(1000.0));
+    });
     let checksum =
         u32::from_le_bytes(crate::forgery::crc32(&sandbox.bytes(&format!("{walker}/best.json"))));
-    edit(&format!("{walker}/result.json"), &|result| result["seal"][1] = json!(checksum));
+    edit(&format!("{walker}/result.json"), &|result| {
+        result["seal"][1] = json!(checksum);
+        result["audit"] = json!({"fitness": 1000.0, "verdict": "sound"});
+    });
+    sandbox.run("status s").succeeds();
 
     let stored = sandbox.files("s");
     for command in ["status s", "compare s", "report s -o report.html"] {
@@ -186,7 +200,12 @@ fn a_stored_study_of_another_physics_warns_and_scores_its_champions_again() {
     sandbox.run("sweep --out s --seeds 2").exits(0, &["physics version 0", "scored again"]);
     let result = sandbox.json(&format!("{walker}/result.json"));
     assert_eq!(result["columns"][0], json!(["best", true_fitness]));
-    assert!(!sandbox.run("compare s").succeeds().stderr.contains("warning"));
+    assert!(
+        result["audit"]["fitness"].as_f64() <= true_fitness.as_f64() && result["audit"].is_object()
+    );
+    for command in ["compare s", "sweep --out s"] {
+        assert!(!sandbox.run(command).succeeds().stderr.contains("warning"), "{command}");
+    }
     assert_eq!(sandbox.json(&format!("{walker}/best.json"))["fitness"], 1000.0);
 }
 

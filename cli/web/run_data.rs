@@ -76,7 +76,8 @@ impl RunData {
         data.config = data.keep(folder, folder.config());
 
         if let Some(damage) = &data.stats.damage {
-            data.notices.push(format!("stats.csv: {damage}; the charts end there"));
+            data.notices
+                .push(format!("stats.csv: {damage}; the charts show only what could be read"));
         }
         if let Some(damage) = data.ancestry.damage() {
             data.notices.push(format!("ancestry.bin: {damage}; the ancestry ends there"));
@@ -93,12 +94,12 @@ impl RunData {
     /// A torn end alone could be a write in progress, but not if the statistics have gone past it.
     pub(crate) fn ancestry_is_cut_short(&self) -> bool {
         let Some(logged) = self.ancestry.champions().last() else { return false };
-        match &logged.title {
-            Some(title) => title.generation as usize + 1 < self.stats.rows.len(),
-            None => {
-                let best = self.stats.column("best").and_then(|best| best.last().copied());
-                best.is_some_and(|best| logged.score.fitness < best)
+        let best = self.stats.column("best").and_then(|best| best.last().copied());
+        match self.champion.as_ref().map(Creature::champion_since) {
+            Some(since) => {
+                logged.champion_since() < since && (since as usize) < self.stats.rows.len()
             }
+            None => best.is_some_and(|best| logged.score.fitness < best),
         }
     }
 

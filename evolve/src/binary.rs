@@ -33,6 +33,14 @@ pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     bytes.expect("every stored type has a binary form")
 }
 
+/// As [`decode`], for a value whose only strings are [`Named`]. Those are read in place, so they
+/// need no limit.
+pub(crate) fn decode_named<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (value, length) =
+        bincode::serde::borrow_decode_from_slice(bytes, bincode::config::standard()).ok()?;
+    (length == bytes.len()).then_some(value)
+}
+
 /// `None` unless the bytes are exactly one value.
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     if bytes.len() <= USUAL_INPUT {

@@ -108,7 +108,7 @@ impl Subject {
     /// The error is the reason why it gets no trial.
     fn candidate(&self) -> Result<Candidate<'_>, &str> {
         let phenotype = self.phenotype.as_ref().map_err(String::as_str)?;
-        // Evolution gives such a body no trial, and so no bars. An imported one has had its trial.
+        // Evolution gives such a body no trial, and so no thresholds. An imported one has had its trial.
         if !phenotype.can_move() && self.creature.bars == Thresholds::default() {
             return Err("its brain drives no effector");
         }

@@ -8,4 +8,4 @@ mod table;
 pub(crate) use layers::resolve_over;
 pub use overrides::Override;
 pub(crate) use overrides::keeps_case;
-pub(crate) use table::{find, to_table};
+pub(crate) use table::{find, leaves, to_table};

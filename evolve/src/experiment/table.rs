@@ -24,7 +24,7 @@ pub(crate) fn find<'a>(table: &'a mut Table, key: &str) -> Option<&'a mut Value>
 }
 
 /// The values that are not tables, with their dotted keys.
-fn leaves(table: &Table) -> Vec<(String, Value)> {
+pub(crate) fn leaves(table: &Table) -> Vec<(String, Value)> {
     let flatten = |(name, value): (&String, &Value)| match value {
         Value::Table(inner) => {
             leaves(inner).into_iter().map(|(key, leaf)| (format!("{name}.{key}"), leaf)).collect()

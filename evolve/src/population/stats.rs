@@ -103,7 +103,7 @@ pub struct StatsTable {
     pub columns: Vec<String>,
     /// A finite number for each column.
     pub rows: Vec<Vec<f64>>,
-    /// Why the rows end before the file does, if they do. A last line that is still being written
+    /// Why a generation has no row, if one has none. A last line that is still being written
     /// is no damage.
     pub damage: Option<String>,
 }

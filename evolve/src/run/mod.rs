@@ -96,12 +96,12 @@ impl Run {
     pub fn resume(folder: &Path, generations: Option<u32>) -> Result<Self, Error> {
         let reader = RunFolder::open(folder)?;
         let path = folder.join(CHECKPOINT);
-        let is_unborn = || !holds(folder, CHECKPOINT) && died_before_first_checkpoint(&reader);
-        if !is_unborn() && !holds(folder, CHECKPOINT) {
+        let has_not_begun = || !holds(folder, CHECKPOINT) && died_before_first_checkpoint(&reader);
+        if !has_not_begun() && !holds(folder, CHECKPOINT) {
             return Err(Error::in_file(&path, "is missing, so there is no run to resume"));
         }
         let lock = Lock::take(folder)?;
-        if is_unborn() {
+        if has_not_begun() {
             write_first_checkpoint(folder, &reader.config()?)?;
         }
 

@@ -41,7 +41,7 @@ fn decode(version: u32, bytes: &[u8]) -> Option<LineageEntry> {
     if version == 1 {
         return v1::lineage_entry(bytes);
     }
-    Some(match binary::decode(bytes)? {
+    Some(match binary::decode_named(bytes)? {
         Stored::Individual(Named(individual)) => LineageEntry::Individual(individual),
         Stored::Champion(id) => LineageEntry::Champion(id),
     })

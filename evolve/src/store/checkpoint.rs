@@ -172,7 +172,7 @@ impl Checkpoint {
         section(&mut file).and_then(|mut s| s.read_to_end(&mut bytes)).map_err(&unreadable)?;
         let state = match version {
             1 => v1::state(&bytes),
-            _ => binary::decode(&bytes).map(|Named(state)| state),
+            _ => binary::decode_named(&bytes).map(|Named(state)| state),
         };
         let mut state = state.ok_or_else(|| damaged("its state is malformed"))?;
         state.physics_version = physics_version;

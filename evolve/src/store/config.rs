@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde::Deserialize;
 use sphyl_physics::read_text_file;
-use toml::Value;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
+use toml::{Table, Value};
 
 use super::version::other_format;
 use crate::error::Error;
-use crate::experiment::{Override, find, resolve_over, to_table};
+use crate::experiment::{Override, find, leaves, resolve_over, to_table};
 use crate::settings::{CONFIG_VERSION, Config, parse_number};
 
 const MAX_FILE_SIZE: u64 = 1 << 20;
@@ -75,7 +75,32 @@ fn overrides_in(text: &str, path: &Path) -> Result<Vec<Override>, Error> {
     }
     found.sort_by_key(|&(offset, _)| offset);
     let overrides: Vec<Override> = found.into_iter().map(|(_, change)| change).collect();
-    check_file(&overrides).map(|()| overrides)
+    check_file(&overrides)?;
+    Ok([implied_by(&overrides, path), overrides].concat())
+}
+
+/// A file that states its version may be older than some settings. Each that it lacks has the value
+/// that its absence meant, which is its `#[serde(default)]`, even if today's default is another.
+fn implied_by(file: &[Override], path: &Path) -> Vec<Override> {
+    let value_of = |key: &str| file.iter().find(|it| it.key == key).map(|it| &it.value);
+    if value_of("version").is_none() {
+        return Vec::new();
+    }
+    fn clear(table: &mut Table) {
+        table.retain(|key, value| value.is_table() || key == "encoding");
+        table.iter_mut().filter_map(|(_, value)| value.as_table_mut()).for_each(clear);
+    }
+    let today = to_table(&Config::default());
+    let mut empty = today.clone();
+    clear(&mut empty);
+    let absent = to_table(&Config::deserialize(empty).expect("every setting has a default"));
+    // Those of any other encoding start from their `#[serde(default)]` anyway.
+    let is_default_encoding = value_of("genome.encoding") == today["genome"].get("encoding");
+    let applies =
+        |key: &str| value_of(key).is_none() && (is_default_encoding || !key.starts_with("genome."));
+    let pairs = leaves(&absent).into_iter().zip(leaves(&today));
+    let implied = pairs.filter(|(absent, today)| absent != today && applies(&absent.0));
+    implied.map(|((key, value), _)| Override::of(path.display().to_string(), key, value)).collect()
 }
 
 /// Refuses another version before any of its keys is called a mistake, and keys that differ only

@@ -48,11 +48,13 @@ impl Creature {
 
 /// Reads it as a person or another language's JSON library spells it, or says what is wrong.
 fn parse_any_spelling(text: &str) -> Result<Creature, String> {
-    let tree = serde_json::from_str(text).or_else(|_| serde_json::from_str(&lower_literals(text)));
-    let tree = respelt(tree.map_err(|error| {
+    let parsed =
+        serde_json::from_str(text).or_else(|_| serde_json::from_str(&lower_literals(text)));
+    let written: Value = parsed.map_err(|error| {
         let hint = if error.is_eof() { "; is it cut short?" } else { "" };
         format!("is not a creature file: {error}{hint}")
-    })?)?;
+    })?;
+    let tree = respelt(written.clone())?;
     if tree["format"] != Creature::FORMAT {
         let format = Creature::FORMAT;
         return Err(format!("is not a creature file: it lacks \"format\": \"{format}\""));
@@ -62,27 +64,36 @@ fn parse_any_spelling(text: &str) -> Result<Creature, String> {
     {
         return Err(other_format(version, Creature::FORMAT_VERSION));
     }
-    serde_path_to_error::deserialize(tree).map_err(|error| {
-        // The text knows the line, if its first mistake is this one.
-        let in_text = &mut serde_json::Deserializer::from_str(text);
-        match serde_path_to_error::deserialize::<_, Creature>(in_text) {
-            Err(located) if located.path().to_string() == error.path().to_string() => {
-                located.to_string()
-            }
-            _ => error.to_string(),
+    // Only the text knows its lines, and the keys that it has twice.
+    let in_text = &mut serde_json::Deserializer::from_str(text);
+    match (
+        serde_path_to_error::deserialize(tree),
+        serde_path_to_error::deserialize::<_, Creature>(in_text),
+    ) {
+        (Err(error), Err(located))
+            if located.path().to_string().starts_with(&error.path().to_string()) =>
+        {
+            Err(located.to_string())
         }
-    })
+        (Ok(_), Err(twice))
+            if twice.inner().is_data() && serde_json::from_value::<Creature>(written).is_ok() =>
+        {
+            Err(twice.to_string())
+        }
+        (creature, _) => creature.map_err(|error| error.to_string()),
+    }
 }
 
-/// `true` for the value `True` or `TRUE`, and likewise `false` and `null`.
+/// `true` for `True` or `TRUE`, and likewise `false` and `null`. Strings stay as they are.
 fn lower_literals(text: &str) -> String {
-    let lower = |after_colon: &str| {
-        let (value, rest) = after_colon.split_at(after_colon.find([',', '}']).unwrap_or(0));
-        let is_literal =
-            ["true", "false", "null"].iter().any(|it| value.trim().eq_ignore_ascii_case(it));
-        if is_literal { value.to_ascii_lowercase() + rest } else { after_colon.into() }
+    let mut is_string = false;
+    let lower = |piece: &str| {
+        let lowered = if is_string { piece.into() } else { piece.to_ascii_lowercase() };
+        let escapes = piece.bytes().rev().skip(1).take_while(|&byte| byte == b'\\').count();
+        is_string ^= escapes % 2 == 0;
+        lowered
     };
-    text.split_inclusive(':').map(lower).collect()
+    text.split_inclusive('"').map(lower).collect()
 }
 
 /// With its keys and keywords in lower case, and `10` for `10.0`, which suits whole and real

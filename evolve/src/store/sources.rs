@@ -14,7 +14,7 @@ const KEY: &str = Founders::KEY;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ConfigSources {
-    /// One of [`PRESETS`]. Without it, the file's `preset` key decides.
+    /// One of [`PRESETS`](crate::PRESETS). Without it, the file's `preset` key decides.
     pub preset: Option<String>,
     /// A TOML file with any of the settings.
     pub file: Option<PathBuf>,

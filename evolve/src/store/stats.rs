@@ -75,13 +75,12 @@ impl StatsTable {
                 break;
             }
         }
-        // A spreadsheet may have sorted them. Row n must be generation n.
+        // A spreadsheet may have sorted them.
         rows.sort_by(|a, b| a[generation].total_cmp(&b[generation]));
         if let Some(gap) = rows.iter().zip(0..).position(|(row, n)| row[generation] != f64::from(n))
         {
             let found = rows[gap][generation];
             damage.get_or_insert(format!("expected generation {gap} next, not {found}"));
-            rows.truncate(gap);
         }
         Ok(Self { columns, rows, damage })
     }

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::error::Error;
+use crate::population::Creature;
 use crate::settings::Config;
 use crate::store::Lock;
 use crate::store::files::make_folder;
@@ -101,10 +102,15 @@ impl Study {
         Ok((study, slots))
     }
 
-    /// The rest of a sentence that warns of it, if another version of the physics began it.
+    /// The rest of a sentence that warns of it, if it holds scores of another version of the physics.
     pub fn physics_warning(&self) -> Option<String> {
         let version = self.manifest.physics_version;
-        (version != PHYSICS_VERSION).then(|| {
+        let is_stale = |slot: Slot| match Outcome::read(&self.run_folder(slot)) {
+            Some(outcome) => outcome.is_stale(),
+            None => Creature::open(&self.run_folder(slot))
+                .is_ok_and(|it| it.physics_warning().is_some()),
+        };
+        (version != PHYSICS_VERSION && self.slots().into_iter().any(is_stale)).then(|| {
             format!(
                 "was begun with physics version {version}, and this is {PHYSICS_VERSION}; the \
                  champions and survivors from then are scored again"

@@ -11,7 +11,7 @@ use super::{Audited, Outcome, Slot, Study};
 use crate::audit::{Verdict, audit};
 use crate::error::Error;
 use crate::evaluate::{Candidate, Evaluation, evaluate};
-use crate::population::Creature;
+use crate::population::{Creature, Thresholds};
 use crate::settings::Config;
 use crate::store::study::seal;
 use crate::store::{Lock, RunFolder};
@@ -42,10 +42,12 @@ fn trial(candidate: Candidate<'_>, execution: &Execution) -> Option<Evaluation> 
 /// A run's champion, scored again if another physics scored it. `None` if the work was stopped.
 fn champion_of(run: &RunFolder, execution: &Execution) -> Result<Option<Creature>, Error> {
     let mut champion = run.champion()?;
-    if champion.physics_version != PHYSICS_VERSION
-        && matches!(champion.score_under(execution), Ok(None))
-    {
-        return Ok(None);
+    if champion.physics_version != PHYSICS_VERSION {
+        // Its thresholds were of the other physics too. If it no longer grows, it scores 0.
+        (champion.bars, champion.fitness) = (Thresholds::default(), 0.0);
+        if let Ok(None) = champion.score_under(execution) {
+            return Ok(None);
+        }
     }
     Ok(Some(champion))
 }

@@ -141,13 +141,14 @@ impl Sweep {
             }
         }
         let _lock = Lock::take(&folder)?;
-        let mut outcome = Outcome::read(&folder).filter(|outcome| !outcome.is_stale());
+        let mut outcome = Outcome::read(&folder);
+        let was_audited = outcome.take_if(|it| it.is_stale()).is_some_and(|it| it.audit.is_some());
         if outcome.is_none() {
             outcome = Outcome::measure(&folder, execution)?;
             outcome.iter().try_for_each(|outcome| outcome.write(&folder))?;
         }
         let Some(mut outcome) = outcome else { return Ok(false) };
-        if self.audit && outcome.audit.is_none() {
+        if (self.audit || was_audited) && outcome.audit.is_none() {
             let Some(audit) = Audited::of(&folder, execution)? else { return Ok(false) };
             outcome.audit = Some(audit);
             outcome.write(&folder)?;
