@@ -1,21 +1,25 @@
 //! Tables as CSV.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use sphyl_evolve::Draft;
 
-use super::{ResultFile, cannot_write};
+use super::{cannot_write, draft_of};
 
 /// A result file that is written a row at a time.
 pub(crate) struct CsvFile {
-    writer: csv::Writer<ResultFile>,
+    writer: csv::Writer<File>,
+    draft: Draft,
     path: PathBuf,
 }
 
 impl CsvFile {
     pub(crate) fn create(path: &Path, headings: &[&str]) -> anyhow::Result<Self> {
-        let writer = csv::Writer::from_writer(ResultFile::create(path)?);
-        let mut file = Self { writer, path: path.into() };
+        let mut draft = draft_of(path)?;
+        let writer = csv::Writer::from_writer(draft.file().try_clone()?);
+        let mut file = Self { writer, draft, path: path.into() };
         file.row(headings)?;
         Ok(file)
     }
@@ -27,9 +31,9 @@ impl CsvFile {
         self.writer.write_record(cells).with_context(|| cannot_write(&self.path))
     }
 
-    pub(crate) fn finish(self) -> anyhow::Result<()> {
-        let file = self.writer.into_inner().map_err(csv::IntoInnerError::into_error);
-        file.with_context(|| cannot_write(&self.path))?.finish()
+    pub(crate) fn finish(mut self) -> anyhow::Result<()> {
+        let written = self.writer.flush().and_then(|()| self.draft.finish());
+        written.with_context(|| cannot_write(&self.path))
     }
 }
 

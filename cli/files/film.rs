@@ -8,7 +8,7 @@ use anyhow::Context;
 use sphyl_evolve::Execution;
 use sphyl_render::Film;
 
-use super::ResultFile;
+use super::{cannot_write, draft_of};
 use crate::terminal::failure::{bad_input, quiet_exit};
 use crate::terminal::output;
 use crate::terminal::progress::Progress;
@@ -39,7 +39,7 @@ impl Format {
 /// After a failure or Ctrl-C, there is no new file.
 pub(crate) fn write(path: &Path, film: &Film<'_>, format: Format) -> anyhow::Result<()> {
     let execution = stop_on_signals(Execution::default())?;
-    let mut file = ResultFile::create(path)?;
+    let mut draft = draft_of(path)?;
     let (frames, mut is_first) = (film.frames(), true);
     let progress = Progress::new("{msg}  {eta} left ", Duration::from_secs(2));
     let show = |done: usize| {
@@ -48,14 +48,13 @@ pub(crate) fn write(path: &Path, film: &Film<'_>, format: Format) -> anyhow::Res
         if execution.stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let written = match format {
-        Format::Gif => film.write_gif(&mut file, show),
-        Format::Mp4 => film.write_mp4(file.temporary_path(), show),
+        Format::Gif => film.write_gif(draft.file(), show),
+        Format::Mp4 => film.write_mp4(draft.path(), show),
     };
     drop(progress);
     if execution.stopped() {
         output::note(format!("interrupted; {} was not written", path.display()));
         return Err(quiet_exit(130));
     }
-    written.with_context(|| super::cannot_write(path))?;
-    file.finish()
+    written.and_then(|()| draft.finish()).with_context(|| cannot_write(path))
 }
