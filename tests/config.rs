@@ -48,6 +48,19 @@ fn a_fraction_overrules_a_whole_number_and_may_be_in_a_list() {
 }
 
 #[test]
+fn true_and_false_may_have_any_letter_case() {
+    let read = |[no, yes]: [&str; 2]| {
+        let text = format!(
+            "founders = ['False']\nconfirm.enabled = {no} # No.\ngenome = {{ colour = {yes} }}"
+        );
+        Config::from_toml(&text, "a.toml".as_ref()).unwrap().to_toml()
+    };
+    let usual = read(["false", "true"]);
+    assert!(["enabled = false", "colour = true", "\"False\""].iter().all(|it| usual.contains(it)));
+    assert_eq!([read(["False", "True"]), read(["FALSE", "TRUE"])], [usual.as_str(); 2]);
+}
+
+#[test]
 fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
     let sandbox = Sandbox::new();
     let cases = [
@@ -63,7 +76,9 @@ fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
         ("fitness.formula = 'sped'", "line 2", "did you mean `speed`"),
         ("population = 1", "line 2", "nearest valid value is 2"),
         ("population = -3", "line 2", "a whole number"),
-        ("population = 99999999999", "line 2", "smaller"),
+        ("population = 99999999999", "line 2", "from 2 to 100000, not 99999999999;"),
+        ("genome.limbs = 4", "line 2", "`genome.limbs`; `sphyl evolve --print-config` lists"),
+        ("fitness.formula = 'limbs'", "line 2", "no measure `limbs`; the measures are: "),
         ("[physics]\n\ndt = 120", "line 4", "nearest valid value is 0.1"),
         ("physics.dt = nan", "line 2", "`physics.dt` must be from"),
         ("physics = 3", "line 2", "like `physics.dt`"),
@@ -95,11 +110,15 @@ fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
 fn a_mistake_in_a_flag_is_refused_with_the_flag() {
     let sandbox = Sandbox::new();
     let cases = [
-        ("--task fly", "--task: ", "swim, walk"),
+        ("--task fly", "--task: ", "`fly`; the choices are: swim, walk"),
         ("--preset taylor_massey", "--preset: ", "did you mean `taylor-massey`"),
         ("--population -1", "--population: ", "a whole number"),
         ("--generations 0", "--generations: ", "nearest valid value is 1"),
-        ("--seed 18446744073709551615", "--seed: ", "less than 2^63"),
+        ("--seed 18446744073709551615", "--seed: ", "at most 9223372036854775807"),
+        ("--population 1000000000000", "--population: ", "from 2 to 100000, not 1000000000000;"),
+        ("--generations 99999999999999999999999", "--generations: ", "from 1 to 10000000, not 9"),
+        ("--set confirm.finer=1e18", "--set confirm.finer", "from 1 to 64"),
+        ("--task=", "--task: ", "cannot be empty; the choices are: swim, walk"),
         ("--set genome.joints=[twist,rigd]", "--set genome.joints", "did you mean `rigid`"),
         ("--set seed", "--set seed: ", "KEY=VALUE"),
         ("--set physics.td=1", "--set physics.td=1: ", "did you mean `physics.dt`"),

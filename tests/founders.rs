@@ -113,3 +113,14 @@ fn founders_that_do_not_fit_are_refused() {
     assert!(!sandbox.path("runs").exists());
     sandbox.run("evolve --from eel small --set genome.max_parts=12 --print-config").succeeds();
 }
+
+#[test]
+fn the_hint_after_a_spent_budget_keeps_the_runs_settings() {
+    let sandbox = Sandbox::new();
+    let flags = "--task walk --population 8 --set evaluations=8 --set trial.duration=0.5";
+    let summary = sandbox.run(&format!("evolve {flags} --set world.gravity=1.62 --out a")).stdout;
+    let hint = summary.lines().find(|line| line.ends_with("# evolve it further")).unwrap();
+    let command = hint.split('#').next().unwrap().trim().strip_prefix("sphyl ").unwrap();
+    sandbox.run(&format!("{command} --out b")).exits(0, &["to walk, from "]);
+    assert!(sandbox.text("b/config.toml").contains("gravity = 1.62"));
+}

@@ -106,8 +106,8 @@ fn settings_and_genes() {
     sandbox.write("cut.toml", "task = \"sw");
     for command in ["evolve", "random", "sweep --seeds 1..2 --out study"] {
         for (arguments, cause) in [
-            ("--population 1000000000000", "far smaller"),
-            ("--config crowd.toml", "far smaller"),
+            ("--population 1000000000000", "from 2 to 100000"),
+            ("--config crowd.toml", "from 2 to 100000"),
             ("--config still.toml", "`physics.dt` must be from"),
             ("--config cut.toml", "cut.toml: line 1"),
             ("--set genome.max_parts=1000000", "`genome.max_parts` must be from"),

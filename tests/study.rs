@@ -143,6 +143,8 @@ fn conditions_are_compared_within_the_other_keys() {
         json!({"a": "4", "b": "16", "u": 0.0, "effect": 0.0, "within": {"task": "walk"}});
     expected.as_object().unwrap().iter().for_each(|(key, it)| assert_eq!(&pairs[4][key], it));
     assert_eq!(compare("--against 8").len(), 4);
+    assert_eq!(compare("--against 16/2"), compare("--against 8"));
+    sandbox.run("compare s --against 18").refuses(&["cannot be `18`; the choices are: "]);
     assert_eq!(compare("--by task --pool")[0]["n_a"], 9);
     assert_eq!(compare("--by task"), compare("--by task --threads 1"));
     sandbox.run("compare s --by tsak").refuses(&["--by", "did you mean `task`"]);

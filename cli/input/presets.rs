@@ -4,7 +4,7 @@ use sphyl_evolve::{Config, Creature, Genome};
 use sphyl_genome::{biomorph, swarm};
 
 /// Letters alone, in lower case, so that "Ideal gas" is `ideal-gas`.
-pub(super) fn plain(name: &str) -> String {
+fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use sphyl_evolve::{Config, Creature, Genome};
+use sphyl_evolve::{Config, Creature, Genome, with_choices};
 use sphyl_genome::Encoding;
 use sphyl_genome::swarm::{self, SwarmEncoding};
 use sphyl_physics::read_text_file;
 
 use crate::files;
 use crate::input::creatures;
-use crate::input::presets::{self, plain};
+use crate::input::presets;
 use crate::terminal::failure::bad_input;
 
 const MAX_FILE_SIZE: u64 = 1 << 20;
@@ -33,14 +33,8 @@ pub(crate) fn open(text: &str) -> anyhow::Result<Creature> {
     }
     if text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count() < 3 {
         let names: Vec<&str> = swarm::presets().map(|(name, _)| name).collect();
-        let likeness =
-            |name: &str| strsim::normalized_damerau_levenshtein(&plain(text), &plain(name));
-        let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        return Err(bad_input(format!(
-            "{text}: is not a file, nine parameters or a preset; did you mean `{}`? The presets are: {}",
-            nearest.unwrap_or(&""),
-            names.join(", ")
-        )));
+        let cause = format!("{text}: is not a file, nine parameters or a preset");
+        return Err(bad_input(with_choices(&cause, text, "presets", &names)));
     }
     encoding
         .read_text(text)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sphyl_evolve::Creature;
+use sphyl_evolve::{Creature, nearest};
 
 /// A built-in creature.
 pub(crate) struct ZooEntry {
@@ -49,12 +49,8 @@ impl ZooEntry {
 
 /// The end of a message about a name that is not in the zoo.
 pub(crate) fn suggestion(word: &str) -> String {
-    let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&word, name);
-    let names = ZOO.iter().map(|entry| entry.name);
-    let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
-    if likeness(nearest) <= 0.5 {
-        return "`sphyl zoo` lists the built-in creatures".into();
+    match nearest(word, &Vec::from_iter(ZOO.iter().map(|entry| entry.name))) {
+        Some(name) => format!("the nearest name in the zoo is `{name}` (`sphyl zoo` lists them)"),
+        None => "`sphyl zoo` lists the built-in creatures".into(),
     }
-    format!("the nearest name in the zoo is `{nearest}` (`sphyl zoo` lists them)")
 }

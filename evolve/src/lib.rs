@@ -84,6 +84,6 @@ pub use {
     evaluate::{ReachTest, Try},
     settings::parse_number,
     store::{Draft, OpenCreature},
-    suggest::nearest,
+    suggest::{nearest, with_choices},
     trial::Tracer,
 };

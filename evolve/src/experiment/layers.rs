@@ -29,6 +29,27 @@ fn read(table: &Table, change: &Override, old: &Value) -> Result<Config, Error> 
     Ok(config)
 }
 
+/// The error for a number that its setting's type cannot hold. It names the setting's own limit,
+/// which the checks give when they see the type's largest number instead.
+fn too_large(table: &mut Table, change: &Override, old: &Value) -> Option<Error> {
+    [u8::MAX.into(), u16::MAX.into(), u32::MAX.into(), i64::MAX].into_iter().find_map(|most| {
+        let mut read_with = |number: i64| {
+            let (capped, given) = change.capped(most, number)?;
+            capped.write_into(table).ok()?;
+            Some((read(table, &capped, old).ok()?, given))
+        };
+        if most.checked_add(1).and_then(&mut read_with).is_some() {
+            return None;
+        }
+        let (config, given) = read_with(most)?;
+        let fault = config.find_fault().err().filter(|fault| fault.keys.contains(&change.key));
+        Some(change.error(match fault {
+            Some(fault) => fault.cause.replace(&format!("not {most}"), &format!("not {given}")),
+            None => format!("`{}` must be at most {most}, not {given}", change.key),
+        }))
+    })
+}
+
 impl Config {
     /// These settings with some changed, checked.
     pub fn with(&self, overrides: &[Override]) -> Result<Self, Error> {
@@ -44,7 +65,8 @@ impl Config {
         }
         for change in overrides.iter().filter(|change| change.key != ENCODING) {
             let old = change.write_into(&mut table)?;
-            config = read(&table, change, &old)?;
+            config = read(&table, change, &old)
+                .map_err(|error| too_large(&mut table, change, &old).unwrap_or(error))?;
         }
         if config.founders.names == self.founders.names {
             config.founders = self.founders.clone();

@@ -27,7 +27,7 @@ fn typed_value(text: &str) -> Value {
 }
 
 /// Changes a value, or each item of a list.
-fn each_item(value: &Value, change: fn(&Value) -> Value) -> Value {
+fn each_item(value: &Value, change: impl Fn(&Value) -> Value) -> Value {
     match value {
         Value::Array(items) => Value::Array(items.iter().map(change).collect()),
         single => change(single),
@@ -123,6 +123,21 @@ impl Override {
         Ok(std::mem::replace(slot, value))
     }
 
+    /// This change with `instead` for each number above `most`, and one of those numbers as it was
+    /// written.
+    pub(super) fn capped(&self, most: i64, instead: i64) -> Option<(Self, String)> {
+        let is_above = |item: &&Value| match plain_value(item) {
+            Value::Integer(number) => number > most,
+            Value::Float(number) => number >= most as f64,
+            _ => false,
+        };
+        let items = self.value.as_array().map_or(std::slice::from_ref(&self.value), Vec::as_slice);
+        let given = items.iter().find(is_above)?.to_string().replace('"', "");
+        let value =
+            each_item(&self.value, |it| if is_above(&it) { instead.into() } else { it.clone() });
+        Some((Self { value, ..self.clone() }, given))
+    }
+
     /// Says why the value does not suit its setting, whose value was `old`.
     pub(super) fn explain(&self, error: DeserializerError, old: &Value) -> Error {
         let Self { key, value, .. } = self;
@@ -132,21 +147,16 @@ impl Override {
             }
             // Only the settings that take several types say what they want.
             DeserializerError::Custom(wanted) => wanted.trim_start_matches("expected "),
-            _ => kind_of(old, value),
+            _ => kind_of(old),
         };
         self.error(format!("`{key}` must be {wanted}, not {value}"))
     }
 }
 
-/// What a setting takes, going by its `old` value, in words that show what is wrong with `given`.
-fn kind_of(old: &Value, given: &Value) -> &'static str {
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+/// What a setting takes, going by its `old` value.
+fn kind_of(old: &Value) -> &'static str {
     match old {
-        Value::Integer(_) => match plain_value(given) {
-            Value::Integer(1..) => "a far smaller number",
-            _ if given.as_str().is_some_and(is_digits) => "less than 2^63",
-            _ => "a whole number, 0 or more",
-        },
+        Value::Integer(_) => "a whole number, 0 or more",
         Value::Float(_) => "a number",
         Value::Boolean(_) => "true or false",
         Value::Array(items) => match items.as_slice() {

@@ -42,9 +42,11 @@ pub(super) fn unknown_key(key: &str, table: &Table) -> String {
     let keys = leaves(table).into_iter().map(|(key, _)| key);
     let keys = keys.chain(sections).chain(["preset".into()]);
     let keys: Vec<String> = keys.filter(|known| known != key).collect();
-    // The right name in the wrong section is as likely as a slip of the finger.
+    // The right name in the wrong section is as likely as a typing mistake.
     let last_word = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
     let moved = keys.iter().find(|known| last_word(known) == last_word(key));
-    let meant = moved.map_or_else(|| nearest(key, &keys), String::as_str);
-    format!("there is no setting `{key}`; did you mean `{meant}`?")
+    match moved.map(String::as_str).or_else(|| nearest(key, &keys)) {
+        Some(meant) => format!("there is no setting `{key}`; did you mean `{meant}`?"),
+        None => format!("there is no setting `{key}`; `sphyl evolve --print-config` lists them"),
+    }
 }

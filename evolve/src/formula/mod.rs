@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use self::syntax::{Mistake, Tree};
 use self::vocabulary::{FUNCTIONS, Function, SCORE, TRAVEL, VARIANTS};
 use crate::error::Error;
-use crate::suggest::nearest;
+use crate::suggest::{nearest, with_choices};
 use crate::trial::Measures;
 
 /// Results are held to this, so that sums and squares of fitness stay finite.
@@ -140,10 +140,13 @@ impl Term {
                 let variants = VARIANTS.iter().map(|variant| variant.0);
                 let known: Vec<&str> =
                     variants.chain(Measures::NAMES.iter().copied()).chain([SCORE]).collect();
-                let meant = nearest(name, &known);
+                let cause = format!("there is no measure `{name:.40}`");
                 Err(mistake(
                     tree,
-                    format!("there is no measure `{name:.40}`; did you mean `{meant}`?"),
+                    match nearest(name, &known) {
+                        Some(meant) => format!("{cause}; did you mean `{meant}`?"),
+                        None => with_choices(&cause, name, "measures", &known),
+                    },
                 ))
             }
         }
@@ -191,10 +194,8 @@ fn function(name: &Tree<'_>, arguments: usize) -> Result<Function, Mistake> {
             return Err(mistake(name, "this needs an operator, such as `*`, after it"));
         }
         let known: Vec<&str> = FUNCTIONS.iter().map(|function| function.0).collect();
-        let (meant, all) = (nearest(word, &known), known.join(", "));
-        let cause =
-            format!("there is no function `{word:.40}`; did you mean `{meant}`? There are: {all}");
-        return Err(mistake(name, cause));
+        let cause = format!("there is no function `{word:.40}`");
+        return Err(mistake(name, with_choices(&cause, word, "functions", &known)));
     };
     let wanted = match function {
         Function::One(_) if arguments != 1 => "1 argument",

@@ -145,7 +145,8 @@ impl Checkpoint {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let damaged = |how: &str| {
             let config = path.with_file_name(CONFIG);
-            let remedy = format!("`sphyl evolve --config {}` repeats the run", config.display());
+            let remedy =
+                format!("`sphyl evolve --config` with {} repeats the run", config.display());
             Error::in_file(path, format!("is damaged ({how}). Nothing was changed; {remedy}"))
         };
         let unreadable = Error::reading(path);

@@ -41,8 +41,22 @@ pub(super) fn read_overrides(path: &Path) -> Result<Vec<Override>, Error> {
     overrides_in(&read_text_file(path, MAX_FILE_SIZE)?, path)
 }
 
+/// TOML takes only `true` and `false`, where Python writes `False` and spreadsheets `FALSE`.
+fn with_lower_case_booleans(text: &str) -> String {
+    let mut lowered = text.to_owned();
+    // A quoted string or a comment is one token, with its marks.
+    for token in toml_parser::Source::new(text).lex() {
+        let word = &mut lowered[token.span().start()..token.span().end()];
+        if ["true", "false"].iter().any(|it| word.eq_ignore_ascii_case(it)) {
+            word.make_ascii_lowercase();
+        }
+    }
+    lowered
+}
+
 /// A file's settings, each with its line.
 fn overrides_in(text: &str, path: &Path) -> Result<Vec<Override>, Error> {
+    let text = &with_lower_case_booleans(text);
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let place = |offset: usize| {
         format!("{}: line {}", path.display(), 1 + line_ends.partition_point(|&end| end < offset))

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::statistics::{RankTest, holm, mann_whitney, median_interval, quantile, sorted};
 use super::{AUDITED, Outcome, Results, Slot};
 use crate::error::Error;
+use crate::settings::parse_number;
 use crate::suggest::unknown_choice;
 
 const MAX_PAIRS: usize = 100_000;
@@ -82,6 +83,13 @@ fn choose(flag: &str, word: &str, choices: &[&str]) -> Result<usize, Error> {
     }
 }
 
+/// The label that `word` is, or else the one that is the same number, as 1/200 is 0.005.
+fn find_label<'a>(word: &str, labels: &[&'a str]) -> Result<&'a str, Error> {
+    let number = parse_number(word);
+    let same = labels.iter().position(|label| number.is_some() && parse_number(label) == number);
+    Ok(labels[choose("--against", word, labels).or_else(|error| same.ok_or(error))?])
+}
+
 impl Results<'_> {
     /// The place among the study's keys of the one that is compared, if it has any.
     fn compared_key(&self, question: &Question) -> Result<Option<usize>, Error> {
@@ -113,9 +121,9 @@ impl Results<'_> {
                 (stratum, *levels.entry(label(condition, by)).or_insert(condition))
             })
             .collect();
-        if let Some(baseline) = &question.against {
-            choose("--against", baseline, &levels.keys().copied().collect::<Vec<_>>())?;
-        }
+        let labels: Vec<&str> = levels.keys().copied().collect();
+        let baseline =
+            question.against.as_deref().map(|word| find_label(word, &labels)).transpose()?;
         let value = |outcome: &Outcome| match column {
             AUDITED => outcome.audit.as_ref().map(|audit| audit.fitness),
             _ => outcome.get(column),
@@ -141,7 +149,7 @@ impl Results<'_> {
             by: by.map_or("runs", |by| &keys[by]).into(),
             column: column.into(),
             within: others.iter().map(|&key| keys[key].clone()).collect(),
-            pairs: test_pairs(&groups, question.against.as_deref())?,
+            pairs: test_pairs(&groups, baseline)?,
             groups,
         })
     }
