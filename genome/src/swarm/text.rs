@@ -36,6 +36,8 @@ struct Reader {
     species: Vec<Species>,
     /// Of the species that is being read.
     values: [Option<f64>; 9],
+    /// The line of each.
+    lines: [usize; 9],
     /// Whether its count was followed by a star.
     is_recipe: bool,
     in_brackets: bool,
@@ -74,6 +76,7 @@ impl Reader {
             let names = PARAMETERS.map(|parameter| parameter.name).join(", ");
             return Err(self.error(format!("the name before `=` is not one of {names}")));
         };
+        self.lines[index] = self.line;
         if self.values[index].replace(self.number(rest)?).is_some() {
             return Err(self.error(format!("gives {} twice", PARAMETERS[index].name)));
         }
@@ -90,7 +93,7 @@ impl Reader {
                         self.error("has more than nine numbers; is a comma a decimal point?")
                     );
                 };
-                self.values[free] = Some(self.number(word)?);
+                (self.values[free], self.lines[free]) = (Some(self.number(word)?), self.line);
             }
             match piece[word.len()..].chars().next() {
                 Some('*' | '×') if self.count() == 1 => self.is_recipe = true,
@@ -114,8 +117,11 @@ impl Reader {
         if self.is_recipe {
             // Swarm Chemistry has whim before pace keeping.
             tuple.swap(7, 8);
+            self.lines.swap(7, 8);
         }
         if let Err(GenomeError { place, problem }) = check(tuple) {
+            let at_fault = PARAMETERS.iter().position(|it| place.starts_with(it.name));
+            self.line = at_fault.map_or(self.line, |index| self.lines[index]);
             let hint = match (place.starts_with("whim"), self.is_recipe) {
                 (true, true) => ". In a recipe, `N * (...)`, whim comes before pace keeping",
                 (true, false) => {

@@ -42,6 +42,8 @@ fn a_mistake_is_named_with_its_line() {
         ("200 301 3 5 0.06 0.5 10 0.45 0.05", "radius (R) must be from 0.0 to 300.0"),
         ("20.5 30 3 5 0.06 0.5 10 0.45 0.05", "must be whole"),
         ("200 30 3 5 0.06 0.5 10 0.05 0.9", "Swarm Chemistry recipe"),
+        ("N=9\nR=9\nVn=1\nVm=2\nc1=7\nc2=0\nc3=0\nc4=0\nc5=0", "line 5: cohesion"),
+        ("9 * (9, 1, 2, 0, 0, 0,\n0.9,\n0)", "line 2: whim"),
         ("agents = 3\nN = 4", "line 2: gives agents twice"),
         (&"1 1 1 1 1 1 1 1 0\n".repeat(33), "from 1 to 32"),
     ] {
