@@ -54,6 +54,8 @@ pub struct Breeding {
 struct History {
     sets: Vec<Candidates>,
     shown: Option<usize>,
+    /// For each set, the one made from it that the view was last at or beyond.
+    redo: Vec<Option<usize>>,
     saved: Vec<Saved>,
 }
 
@@ -88,11 +90,21 @@ impl History {
     fn add(&mut self, entry: Entry) {
         match entry {
             Entry::Candidates(set) => {
-                self.shown = Some(self.sets.len());
                 self.sets.push(set);
+                self.redo.push(None);
+                self.show(self.sets.len() - 1);
             }
-            Entry::Show(set) => self.shown = Some(set),
+            Entry::Show(set) => self.show(set),
             Entry::Saved(saved) => self.saved.push(saved),
+        }
+    }
+
+    /// Redo then leads back to this set from any of its ancestors.
+    fn show(&mut self, mut set: usize) {
+        self.shown = Some(set);
+        while let Some(before) = self.sets[set].before {
+            self.redo[before] = Some(set);
+            set = before;
         }
     }
 }
@@ -120,6 +132,11 @@ impl Breeding {
     /// The number of the set on show. There is none before [`Breeding::start`].
     pub fn shown(&self) -> Option<usize> {
         self.history.shown
+    }
+
+    /// The set that redo shows: the next on the way back to where the view last was.
+    pub fn redo(&self) -> Option<usize> {
+        self.history.redo[self.shown()?]
     }
 
     /// The files that have been written.
@@ -150,6 +167,19 @@ impl Breeding {
         config: &Config,
     ) -> Result<(), Error> {
         let mutations = self.shown().map_or(USUAL_MUTATIONS, |shown| self.sets()[shown].mutations);
+        self.start_after(self.shown(), mutations, source, founders, config)
+    }
+
+    /// The same, with the set that undo returns to and the number of mutations in a mutant.
+    pub fn start_after(
+        &mut self,
+        before: Option<usize>,
+        mutations: u32,
+        source: Source,
+        founders: Vec<Creature>,
+        config: &Config,
+    ) -> Result<(), Error> {
+        check_mutations(mutations)?;
         let mut members = Vec::new();
         for (mut creature, index) in founders.into_iter().take(CANDIDATES).zip(0..) {
             // Its children will have met no rival, so it is shown and scored as they are.
@@ -176,7 +206,7 @@ impl Breeding {
             let parent = members[index].creature.clone();
             members.extend(self.children(&[&parent], count, 0, mutations)?);
         }
-        let (before, step) = (self.shown(), Step::Start(source));
+        let step = Step::Start(source);
         self.record(Entry::Candidates(Candidates {
             before,
             step,
@@ -189,13 +219,7 @@ impl Breeding {
     /// Breeds from one candidate of a set, or mates two. The next set is the unchanged parents
     /// and their children, who have the settings of the first.
     pub fn pick(&mut self, set: usize, places: &[usize], mutations: u32) -> Result<(), Error> {
-        if !MUTATIONS.contains(&mutations) {
-            let (least, most) = MUTATIONS.into_inner();
-            return Err(Error::at(
-                "mutations",
-                format!("must be from {least} to {most}, not {mutations}"),
-            ));
-        }
+        check_mutations(mutations)?;
         let parents = places.iter().map(|&place| self.creature(set, place));
         let parents = parents.collect::<Result<Vec<_>, _>>()?;
         match parents[..] {
@@ -243,10 +267,12 @@ impl Breeding {
     pub fn move_to(&mut self, set: usize, task: Task) -> Result<(), Error> {
         let mut next =
             Candidates { before: Some(set), step: Step::Move(task), ..self.set(set)?.clone() };
-        for Member { creature, .. } in &mut next.members {
-            creature.settings =
-                creature.settings.with(&[Override::new("task", "task", &task.to_string())])?;
-            grows(creature, "a candidate")?;
+        for (Member { creature, .. }, number) in next.members.iter_mut().zip(1..) {
+            let name = creature.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+            let who = format!("candidate {number}{name}");
+            let change = Override::new(&who, "task", &task.to_string());
+            creature.settings = creature.settings.with(&[change])?;
+            grows(creature, &who)?;
         }
         self.record(Entry::Candidates(next))
     }
@@ -256,9 +282,11 @@ impl Breeding {
         self.record(Entry::Show(set))
     }
 
-    /// Scores a candidate as `eval` will, and writes it to a new file, which is called after `name`.
+    /// Scores a candidate as `eval` will, and writes it to a file that is called after `name`.
+    /// It replaces no other.
     pub fn save(&mut self, set: usize, place: usize, name: &str) -> Result<(), Error> {
         let creature = saving::scored(self.creature(set, place)?, name)?;
+        self.journal.keep_in_place()?;
         let file = saving::write_new(&self.folder, &creature)?;
         self.record(Entry::Saved(Saved { set, place, file, fitness: creature.fitness }))
     }
@@ -299,6 +327,17 @@ impl Breeding {
         self.history.add(entry);
         Ok(())
     }
+}
+
+fn check_mutations(mutations: u32) -> Result<(), Error> {
+    if !MUTATIONS.contains(&mutations) {
+        let (least, most) = MUTATIONS.into_inner();
+        return Err(Error::at(
+            "mutations",
+            format!("must be from {least} to {most}, not {mutations}"),
+        ));
+    }
+    Ok(())
 }
 
 fn grows(creature: &Creature, what: &str) -> Result<(), Error> {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::lock::is_at;
 use crate::error::Error;
 
 /// A file's next contents, under another name in the same folder. A reader, or a crash, finds
@@ -137,6 +138,12 @@ impl Log {
         }
         self.length += bytes.len() as u64;
         Ok(())
+    }
+
+    /// Whether its path still leads to all that has been written, and no more.
+    pub(super) fn is_intact(&self) -> bool {
+        is_at(&self.file, &self.path)
+            && self.file.metadata().is_ok_and(|it| it.len() == self.length)
     }
 
     /// All that has been written.

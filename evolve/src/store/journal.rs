@@ -90,13 +90,27 @@ impl Journal {
         Ok((Self { path, lock, log, size }, header))
     }
 
+    /// Makes sure that what is appended will be found. A journal that has been deleted is still
+    /// open, so it is written out again. One that another program has changed is left alone.
+    pub(crate) fn keep_in_place(&mut self) -> Result<(), Error> {
+        self.lock.check()?;
+        if self.path.symlink_metadata().is_err() {
+            self.log = Log::restore(self.path.clone(), self.log.contents()?)?;
+        }
+        if self.log.is_intact() && self.log.contents()?.limit() == self.size {
+            return Ok(());
+        }
+        let cause = "has been changed by another program; start `sphyl breed` again to read it";
+        Err(Error::in_file(&self.path, cause))
+    }
+
     pub(crate) fn append(&mut self, entry: &impl Serialize) -> Result<(), Error> {
         let bytes = line(entry);
         if self.size + bytes.len() as u64 > MAX_FILE_SIZE {
             let cause = "is full; save a favourite, and start from it in another folder";
             return Err(Error::in_file(&self.path, cause));
         }
-        self.lock.check()?;
+        self.keep_in_place()?;
         self.log.append(&bytes)?;
         self.size += bytes.len() as u64;
         // The line is in the file now, and outlives the process. Memory must follow it even where

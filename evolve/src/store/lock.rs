@@ -136,7 +136,7 @@ impl Drop for Lock {
     }
 }
 
-fn is_at(file: &File, path: &Path) -> bool {
+pub(super) fn is_at(file: &File, path: &Path) -> bool {
     file.metadata().is_ok_and(|held| fs::metadata(path).is_ok_and(|at| is_same_file(&held, &at)))
 }
 
