@@ -155,11 +155,11 @@ fn a_wrong_action_is_explained_and_stores_nothing() {
     let before = sandbox.text(JOURNAL);
     let edit = |text: &str| json!({ "do": "edit", "brood": 0, "place": 1, "text": text });
     for (action, phrase) in [
-        (json!({ "do": "pick", "brood": 9, "places": [0], "mutations": 3 }), "no number 9"),
+        (json!({ "do": "pick", "brood": 9, "places": [0], "mutations": 3 }), "no set 9"),
         (json!({ "do": "pick", "brood": 0, "places": [6], "mutations": 3 }), "below 6"),
         (json!({ "do": "pick", "brood": 0, "places": [1, 1], "mutations": 3 }), "two different"),
         (json!({ "do": "pick", "brood": 0, "places": [1], "mutations": 99 }), "from 1 to 8"),
-        (json!({ "do": "show", "brood": 1 }), "no brood 1"),
+        (json!({ "do": "show", "brood": 1 }), "no set 1"),
         (json!({ "do": "start", "choice": 999 }), "menu"),
         (
             json!({ "do": "save", "brood": 0, "place": 0, "name": "x".repeat(201) }),
@@ -284,4 +284,90 @@ fn every_preset_breeds_and_saves_with_no_code_of_its_own() {
         let cards = served.cards(2);
         assert_eq!(cards[0]["genes"], cards[5]["genes"], "{preset}");
     }
+}
+
+#[test]
+fn redo_retraces_what_was_undone_however_far_and_after_a_restart() {
+    let sandbox = Sandbox::new();
+    let served = breed(&sandbox, "swarms");
+    for set in [0, 1, 1, 0] {
+        served.pick(set, &[1]);
+    }
+    let show = |served: &Served, set: usize| served.act(json!({ "do": "show", "brood": set }));
+    assert_eq!(show(&served, 0)["redo"], 4);
+    assert_eq!(show(&served, 2)["redo"], Value::Null);
+    show(&served, 0);
+    drop(served);
+    let served = breed(&sandbox, "swarms");
+    assert_eq!(served.value("/session")["redo"], 1);
+    assert_eq!(show(&served, 1)["redo"], 2);
+}
+
+#[test]
+fn a_deleted_journal_comes_back_and_a_changed_one_stops_the_picks() {
+    let sandbox = Sandbox::new();
+    let served = breed(&sandbox, "swarms --set trial.duration=1");
+    served.pick(0, &[1]);
+    fs::remove_file(sandbox.path(JOURNAL)).unwrap();
+    let session = served.pick(1, &[1]);
+    drop(served);
+    let whole = sandbox.text(JOURNAL);
+
+    let save = json!({ "do": "save", "brood": 2, "place": 0, "name": "pet" }).to_string();
+    for is_replaced in [true, false] {
+        sandbox.write(JOURNAL, &whole);
+        let served = breed(&sandbox, "swarms");
+        assert_eq!(served.value("/session"), session);
+        if is_replaced {
+            fs::remove_file(sandbox.path(JOURNAL)).unwrap();
+        }
+        sandbox.write(JOURNAL, "edited");
+        let (status, answer) = served.post(&save);
+        assert!(status == 400 && answer.to_string().contains("has been changed"), "{answer}");
+        assert_eq!(sandbox.text(JOURNAL), "edited");
+        assert!(!sandbox.path("out/pet.json").exists());
+    }
+}
+
+#[test]
+fn each_saved_file_is_listed_once() {
+    let sandbox = Sandbox::new();
+    let served = breed(&sandbox, "swarms --set genome.agents=[5,9] --set trial.duration=1");
+    let save = |place: usize| {
+        let session =
+            served.act(json!({ "do": "save", "brood": 0, "place": place, "name": "pet" }));
+        let rows = session["saved"].as_array().unwrap().iter();
+        json!(rows.map(|it| [&it["file"], &it["place"], &it["exists"]]).collect::<Vec<_>>())
+    };
+    save(0);
+    assert_eq!(save(0), json!([["pet.json", 0, true]]));
+    assert_eq!(save(1), json!([["pet.json", 0, true], ["pet-2.json", 1, true]]));
+    for file in ["out/pet.json", "out/pet-2.json"] {
+        fs::remove_file(sandbox.path(file)).unwrap();
+    }
+    assert_eq!(save(2), json!([["pet-2.json", 1, false], ["pet.json", 2, true]]));
+}
+
+#[test]
+fn a_page_is_refused_by_another_command_and_by_a_folder_that_was_begun_afresh() {
+    let sandbox = Sandbox::new();
+    let first = breed(&sandbox, "swarms");
+    let page = first.get("/").1;
+    let folder = page.split_once("\"subject\":\"").unwrap().1.split_once('"').unwrap().0;
+    let subject = format!("{folder}/{}", first.pick(0, &[1])["revision"].as_str().unwrap());
+    let status = |served: &Served| {
+        let host = &served.host;
+        served.ask(&format!("GET /brood/1 HTTP/1.1\r\nHost: {host}\r\nSphyl-Subject: {subject}")).0
+    };
+    drop(first);
+    let served = breed(&sandbox, "swarms");
+    served.pick(1, &[1]);
+    assert_eq!(status(&served), 200);
+    drop(served);
+    assert_eq!(status(&Served::start(&sandbox, "view eel")), 409);
+
+    fs::remove_dir_all(sandbox.path("out")).unwrap();
+    let served = breed(&sandbox, "swarms");
+    served.pick(0, &[2]);
+    assert_eq!(status(&served), 409);
 }

@@ -201,3 +201,19 @@ fn the_viewer_follows_a_run_and_gives_each_generations_champion() {
         assert!((travel(&details) - distance).abs() < 1e-3);
     }
 }
+
+#[test]
+fn every_bout_in_a_report_lasts_to_its_end() {
+    let sandbox = Sandbox::new();
+    let small =
+        "--population 4 --generations 2 --set confirm.enabled=false --set trial.duration=12";
+    sandbox.run(&format!("evolve --task compete --from wrestler {small} --out run")).succeeds();
+    let data = report(&sandbox, "run");
+    let ancestors = items(&data["story"]["chapters"]).iter().map(|ancestor| &ancestor["replay"]);
+    for clip in ancestors.chain([&data["champion"]]).map(|replay| &replay["clip"]) {
+        assert_eq!(
+            (items(&clip["centres"]).len() - 1) as f64 / clip["rate"].as_f64().unwrap(),
+            12.0
+        );
+    }
+}

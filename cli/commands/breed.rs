@@ -106,7 +106,7 @@ impl Args {
 
 /// Whether the session's newest flags, if any are given now, are these.
 fn carries_on(breeding: &Breeding, flags: Option<&str>) -> bool {
-    let last_flags = breeding.sets().iter().rev().find_map(|brood| match &brood.step {
+    let last_flags = breeding.sets().iter().rev().find_map(|set| match &set.step {
         Step::Start(source) => source.flags.as_deref(),
         _ => None,
     });

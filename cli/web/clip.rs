@@ -2,13 +2,20 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
+use sphyl_evolve::TrialPlan;
+use sphyl_genome::Phenotype;
 use sphyl_physics::{ContactPoint, Pose};
 use sphyl_render::{FRAME_RATE, Frame, Recording};
 
 use super::surroundings::{Landscape, Light};
+use crate::recording::record_trial;
 
 /// Forces are drawn against the body's weight on Earth, in water too.
 const EARTH_GRAVITY: f64 = 9.81;
+/// At least one frame in this many is kept: 15 a second.
+const LONGEST_STRIDE: usize = 4;
+/// In seconds.
+const LONGEST_BOUT: f64 = 60.0;
 
 /// Numbers as little-endian 16-bit multiples of `scale`, in base64.
 #[derive(Serialize)]
@@ -50,6 +57,8 @@ pub(crate) struct Clip {
     unstable: bool,
     solids: Vec<Solid>,
     links: usize,
+    own_links: usize,
+    trial_duration: f64,
     centres: Vec<[f64; 3]>,
     positions: Packed,
     orientations: Packed,
@@ -62,20 +71,31 @@ pub(crate) struct Clip {
 }
 
 impl Clip {
-    /// `budget` is the most poses and contacts that it may hold, at about 20 bytes each. A longer
-    /// recording loses every other frame, and then its end.
-    pub(crate) fn new(recording: &Recording, mass: f64, budget: usize) -> Self {
-        let stride = if recording.frames.iter().map(cost).sum::<usize>() <= budget { 1 } else { 2 };
-        Self::thinned(recording, mass, budget, stride)
+    /// Records a creature's trial: up to `longest` seconds, in up to `budget` poses and contacts at
+    /// about 20 bytes each. A recording that costs more loses frames evenly, and then its end. A
+    /// bout is decided at its end, so it keeps that.
+    pub(crate) fn record(
+        phenotype: &Phenotype,
+        mut plan: TrialPlan,
+        longest: f64,
+        budget: usize,
+    ) -> (Self, Recording) {
+        let (trial_duration, is_bout) = (plan.duration, plan.arena.is_some());
+        plan.duration = plan.duration.min(if is_bout { LONGEST_BOUT } else { longest });
+        let recording = record_trial(phenotype, plan);
+        let stride = stride_within(&recording, budget);
+        let clip = Self::thinned(&recording, stride, if is_bout { usize::MAX } else { budget });
+        let weight = phenotype.body.mass() * EARTH_GRAVITY;
+        (Self { weight, trial_duration, ..clip }, recording)
     }
 
-    /// Every other frame, and no contacts: enough for a small picture.
+    /// All of a recording, at half its rate or less and with no contacts: for a small picture.
     pub(crate) fn light(mut recording: Recording, budget: usize) -> Self {
         recording.frames.iter_mut().for_each(|frame| frame.contacts.clear());
-        Self::thinned(&recording, 0.0, budget, 2)
+        Self::thinned(&recording, stride_within(&recording, budget).max(2), usize::MAX)
     }
 
-    fn thinned(recording: &Recording, mass: f64, budget: usize, stride: usize) -> Self {
+    fn thinned(recording: &Recording, stride: usize, budget: usize) -> Self {
         let mut spent = 0;
         let affordable = |frame: &&Frame| {
             let before = spent;
@@ -107,10 +127,12 @@ impl Clip {
             ground: recording.world.ground.is_some(),
             landscape: Landscape::of(&recording.world),
             lights: Light::places(&frames),
-            weight: mass * EARTH_GRAVITY,
+            weight: 0.0,
             unstable: recording.unstable,
             solids: recording.solids.iter().map(solid).collect(),
             links: frames[0].links.len(),
+            own_links: recording.own_links,
+            trial_duration: recording.duration(),
             centres: frames.iter().map(centre).collect(),
             positions: Packed::new(poses.iter().map(|pose| pose.position.to_array())),
             orientations: Packed::new(poses.iter().map(wxyz)),
@@ -125,6 +147,12 @@ impl Clip {
             contact_forces: Packed::new(contacts().map(|(_, contact)| contact.force.to_array())),
         }
     }
+}
+
+/// The least stride between the frames kept at which they fit the budget, or else the longest.
+fn stride_within(recording: &Recording, budget: usize) -> usize {
+    let total = |stride: usize| recording.frames.iter().step_by(stride).map(cost).sum::<usize>();
+    (1..LONGEST_STRIDE).find(|&stride| total(stride) <= budget).unwrap_or(LONGEST_STRIDE)
 }
 
 fn cost(frame: &Frame) -> usize {

@@ -6,7 +6,7 @@ use sphyl_genome::Phenotype;
 
 use super::clip::Clip;
 use super::graphs::{self, GenomeGraph, Unit};
-use crate::recording::{link_colours, record_trial};
+use crate::recording::link_colours;
 
 /// The seconds of a trial that are shown at most.
 const LONGEST_CLIP: f64 = 30.0;
@@ -15,15 +15,43 @@ const CLIP_BUDGET: usize = 50_000;
 /// A swarm or a large body may exceed the budget, to keep this many frames: 10 s at half the rate.
 const LEAST_FRAMES: usize = 301;
 
+/// A creature's motion, and the numbers that are shown beside it.
 #[derive(Serialize)]
-pub(crate) struct CreatureDetails {
-    name: Option<String>,
+pub(super) struct Replay {
     generation: u32,
     fitness: f64,
     task: Task,
     measures: Measures,
-    colours: Vec<[u8; 3]>,
+    parts: usize,
     clip: Clip,
+}
+
+impl Replay {
+    /// Simulates its trial. `longest` and `budget` are those of [`Clip::record`].
+    pub(super) fn new(
+        creature: &Creature,
+        phenotype: &Phenotype,
+        longest: f64,
+        budget: usize,
+    ) -> Self {
+        let plan = creature.trial_plan(phenotype);
+        Self {
+            generation: creature.generation,
+            fitness: creature.fitness,
+            task: creature.settings.task,
+            measures: Trial::new(phenotype, plan.clone()).run().measures,
+            parts: phenotype.body.links.len(),
+            clip: Clip::record(phenotype, plan, longest, budget).0,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct CreatureDetails {
+    name: Option<String>,
+    #[serde(flatten)]
+    replay: Replay,
+    colours: Vec<[u8; 3]>,
     genome: Option<GenomeGraph>,
     /// The genome's text form, if it is no graph.
     genome_text: Option<String>,
@@ -33,19 +61,12 @@ pub(crate) struct CreatureDetails {
 impl CreatureDetails {
     /// Simulates its trial.
     pub(crate) fn new(creature: &Creature, phenotype: &Phenotype) -> Self {
-        let mut plan = creature.trial_plan(phenotype);
-        let measures = Trial::new(phenotype, plan.clone()).run().measures;
-        plan.duration = plan.duration.min(LONGEST_CLIP);
         let budget = CLIP_BUDGET.max(LEAST_FRAMES * phenotype.body.links.len());
         let genome = GenomeGraph::new(&creature.genome, phenotype);
         Self {
             name: creature.name.clone(),
-            generation: creature.generation,
-            fitness: creature.fitness,
-            task: creature.settings.task,
+            replay: Replay::new(creature, phenotype, LONGEST_CLIP, budget),
             colours: link_colours(phenotype),
-            clip: Clip::new(&record_trial(phenotype, plan), measures.mass, budget),
-            measures,
             genome_text: genome.is_none().then(|| creature.genome_text()),
             genome,
             brain: graphs::brain_units(phenotype),

@@ -6,10 +6,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 use serde::Serialize;
 use sphyl_evolve::{Ancestry, Config, Creature, Genome, Individual, Operator, Parent};
-use sphyl_physics::Link;
-use sphyl_render::{Recording, thumbnail};
+use sphyl_render::thumbnail;
 
-use super::clip::Clip;
+use super::creature_details::Replay;
 use crate::recording::record_trial;
 
 /// A longer line is cut to the ancestors that mattered most.
@@ -47,7 +46,7 @@ struct Ancestor {
     child: Relative,
     parents: Vec<Relative>,
     turning_point: bool,
-    clip: Option<Clip>,
+    replay: Option<Replay>,
 }
 
 #[derive(Serialize)]
@@ -123,22 +122,14 @@ fn by_importance(line: &[&Individual]) -> Vec<usize> {
     places
 }
 
-/// At most `longest` seconds of a creature's trial, and its body's mass.
-fn record(creature: &Creature, longest: f64, alone: bool) -> Option<(Recording, f64)> {
-    let phenotype = creature.grow().ok()?;
-    let mut plan = creature.trial_plan(&phenotype);
-    plan.arena.take_if(|_| alone);
-    plan.duration = plan.duration.min(longest);
-    let mass = phenotype.body.links.iter().map(Link::mass).sum();
-    Some((record_trial(&phenotype, plan), mass))
-}
-
 impl Ancestor {
     /// A turning point comes with the creature to be played.
     fn new(child: &Individual, place: usize, played: Option<&Creature>) -> Self {
         let origin = &child.origin;
         let relative = |parent: &Parent| Relative { id: parent.id, fitness: parent.fitness };
-        let recorded = played.map(|creature| record(creature, LONGEST_CLIP, false));
+        let replay = played.and_then(|creature| {
+            Some(Replay::new(creature, &creature.grow().ok()?, LONGEST_CLIP, CLIP_BUDGET))
+        });
         Self {
             place,
             generation: child.generation,
@@ -147,15 +138,18 @@ impl Ancestor {
             child: Relative { id: child.id, fitness: child.score.fitness },
             parents: origin.parent.iter().chain(&origin.mate).map(relative).collect(),
             turning_point: played.is_some(),
-            clip: recorded.flatten().map(|(motion, mass)| Clip::new(&motion, mass, CLIP_BUDGET)),
+            replay,
         }
     }
 }
 
 impl Portrait {
     fn new(genome: &Genome, settings: &Config, size: [usize; 2]) -> Option<Self> {
-        let (recording, _) =
-            record(&Creature::new(genome.clone(), settings.clone()), PICTURE_TIME, true)?;
+        let creature = Creature::new(genome.clone(), settings.clone());
+        let phenotype = creature.grow().ok()?;
+        let mut plan = creature.trial_plan(&phenotype);
+        (plan.arena, plan.duration) = (None, plan.duration.min(PICTURE_TIME));
+        let recording = record_trial(&phenotype, plan);
         let png = BASE64_STANDARD.encode(thumbnail(&recording, size));
         Some(Self { parts: recording.frames[0].links.len(), png })
     }

@@ -4,6 +4,7 @@
 pub(crate) mod breeding;
 mod clip;
 mod creature_details;
+mod elites;
 mod graphs;
 mod lineage;
 mod page;

@@ -29,6 +29,7 @@ const MODULES: &[(&str, &str)] = modules![
     "player.js",
     "race.js",
     "renderer.js",
+    "repeats.js",
     "report.js",
     "scene.js",
     "screen.js",
@@ -36,9 +37,11 @@ const MODULES: &[(&str, &str)] = modules![
     "server.js",
     "session.js",
     "shaders.js",
+    "starts.js",
     "study.js",
     "surroundings.js",
     "swarms.js",
+    "toast.js",
     "view.js",
 ];
 const TEMPLATE: &str = include_str!("assets/page.html");

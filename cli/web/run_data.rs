@@ -7,6 +7,7 @@ use serde::Serialize;
 use sphyl_evolve::{Ancestry, Archive, Config, Creature, RunFolder, StatsTable, Task};
 use sphyl_genome::Phenotype;
 
+use super::server::digest;
 use crate::input::creatures;
 use crate::input::names::short_name;
 use crate::terminal::failure::bad_input;
@@ -18,6 +19,8 @@ const MOST_ROWS: usize = 500;
 pub(crate) struct RunData {
     pub(crate) title: String,
     pub(crate) notices: Vec<String>,
+    /// Whether a process is evolving it.
+    pub(crate) running: bool,
     pub(crate) champion: Option<Creature>,
     pub(crate) ancestry: Ancestry,
     pub(crate) archive: Option<Archive>,
@@ -25,13 +28,17 @@ pub(crate) struct RunData {
     stats: StatsTable,
 }
 
+/// Columns of stats.csv.
+type History<'a> = BTreeMap<&'a str, Vec<f64>>;
+
 /// A run at a glance. Its size hardly grows with the run's.
 #[derive(Serialize)]
 pub(crate) struct Overview<'a> {
     title: &'a str,
     notices: &'a [String],
     plan: Option<Plan>,
-    history: BTreeMap<&'a str, Vec<f64>>,
+    running: bool,
+    history: History<'a>,
     #[serde(rename = "reigns")]
     champion_generations: Vec<u32>,
     archive: Option<&'a Archive>,
@@ -45,6 +52,8 @@ struct Plan {
     evaluations: u64,
     /// JavaScript would round a large number.
     seed: String,
+    /// Changes with any setting.
+    digest: String,
 }
 
 impl RunData {
@@ -68,6 +77,7 @@ impl RunData {
     /// The run as it is now.
     pub(crate) fn of_run(folder: &RunFolder) -> Self {
         let mut data = Self { title: last_name(folder.path()), ..Self::default() };
+        data.running = folder.is_running();
         // A writer adds a generation's row last, so what is read after it is at least as new.
         data.stats = data.keep(folder, folder.stats()).unwrap_or_default();
         data.ancestry = data.keep(folder, folder.ancestry()).unwrap_or_default();
@@ -138,14 +148,25 @@ impl RunData {
         grown.map_err(|reason| self.notices.push(format!("it grows no body: {reason}"))).ok()
     }
 
-    pub(crate) fn overview(&self) -> Overview<'_> {
-        let rows = &self.stats.rows;
-        let stride = rows.len().div_ceil(MOST_ROWS);
-        let kept = || (0..rows.len()).filter(|row| row % stride == 0 || row + 1 == rows.len());
+    fn history(&self, rows: impl Iterator<Item = usize> + Clone) -> History<'_> {
+        let values = |column: usize| {
+            rows.clone().map(|row| self.stats.rows[row][column]).collect::<Vec<f64>>()
+        };
         let columns = self.stats.columns.iter().enumerate();
-        let history = columns
-            .map(|(column, name)| (name.as_str(), kept().map(|row| rows[row][column]).collect()))
-            .collect();
+        columns.map(|(column, name)| (name.as_str(), values(column))).collect()
+    }
+
+    /// A generation's row, after the one before it, from which its running totals rose.
+    pub(crate) fn rows_up_to(&self, generation: u32) -> History<'_> {
+        let generations = self.stats.column("generation").unwrap_or_default();
+        let end = generations.partition_point(|&own| own <= generation.into());
+        self.history(end.saturating_sub(2)..end)
+    }
+
+    pub(crate) fn overview(&self) -> Overview<'_> {
+        let rows = self.stats.rows.len();
+        let stride = rows.div_ceil(MOST_ROWS);
+        let history = self.history((0..rows).filter(|row| row % stride == 0 || row + 1 == rows));
 
         let logged = self.ancestry.champions().iter().map(|champion| champion.champion_since());
         let champion_generations = self.champion.as_ref().map_or_else(Vec::new, |latest| {
@@ -161,11 +182,13 @@ impl RunData {
             generations: config.generations,
             evaluations: config.evaluations,
             seed: config.seed.to_string(),
+            digest: digest(&config.entries()),
         });
         Overview {
             title: &self.title,
             notices: &self.notices,
             plan,
+            running: self.running,
             history,
             champion_generations,
             archive: self.archive.as_ref(),

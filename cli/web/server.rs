@@ -1,6 +1,7 @@
 //! A server for one person's browser, on loopback only. It sends no files: every answer comes from
 //! the caller's routes.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 
@@ -19,6 +20,8 @@ use crate::terminal::failure;
 
 /// Of a request, in bytes.
 const BODY_LIMIT: usize = 1 << 20;
+/// In this header a page names what it shows. Another command may have the port by now.
+const SUBJECT: &str = "sphyl-subject";
 const JSON: &str = "application/json";
 const LOOPBACK_HOSTS: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 const COMMON_HEADERS: [(&str, &str); 5] = [
@@ -64,6 +67,30 @@ impl IntoResponse for HttpError {
     }
 }
 
+/// A short text that stands for a value, for as long as this build of Sphyl serves it.
+pub(crate) fn digest(value: &impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    (env!("CARGO_PKG_VERSION"), value).hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// Refuses a page whose subject is not served here, which makes it reload. A script names none.
+pub(crate) fn only_for_subject(
+    routes: Router,
+    is_served: impl Fn(&str) -> bool + Clone + Send + Sync + 'static,
+) -> Router {
+    // The page of another command asks for paths that this one lacks.
+    let routes = routes.fallback(async || HttpError::not_found("there is no such page"));
+    routes.layer(middleware::from_fn(move |request: Request, next: Next| {
+        let subject = request.headers().get(SUBJECT).map(|it| it.to_str().unwrap_or_default());
+        let is_stale = subject.is_some_and(|subject| !is_served(subject));
+        async move {
+            let stale = || HttpError(StatusCode::CONFLICT, "this page is out of date".into());
+            if is_stale { Err(stale()) } else { Ok(next.run(request).await) }
+        }
+    }))
+}
+
 pub(crate) struct Server {
     listener: TcpListener,
     port: u16,
@@ -96,7 +123,6 @@ impl Server {
     /// Answers until the process ends. Each request has a thread, so a handler may block.
     pub(crate) fn serve(self, routes: Router) -> anyhow::Result<()> {
         let app = routes
-            .fallback(async || HttpError::not_found("there is no such page"))
             .layer(middleware::from_fn(run_blocking))
             .layer(middleware::from_fn(check_body))
             .layer(middleware::from_fn(check_sender))

@@ -1,7 +1,7 @@
 //! The viewer's page, and what it can ask for.
 
 use std::fs;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use axum::Router;
@@ -10,7 +10,8 @@ use axum::response::Html;
 use axum::routing::get;
 use sphyl_evolve::{Creature, RunFolder};
 
-use super::server::{HttpError, Reply, reply};
+use super::elites::RecentElites;
+use super::server::{HttpError, Reply, digest, only_for_subject, reply};
 use super::{CreatureDetails, Page, RunData};
 
 /// The size and time of each file in a folder.
@@ -19,54 +20,81 @@ type Stamps = Vec<(u64, Option<SystemTime>)>;
 /// What is on view. A run is read again whenever its files have changed.
 struct Viewer {
     folder: Option<RunFolder>,
-    latest: Mutex<(Stamps, Arc<RunData>)>,
+    latest: Mutex<Latest>,
+}
+
+struct Latest {
+    stamps: Stamps,
+    run: RunData,
+    elites: RecentElites,
 }
 
 type Shared = State<Arc<Viewer>>;
 
 /// docs/viewer.md lists them.
 pub(crate) fn routes(folder: Option<RunFolder>, run: RunData) -> anyhow::Result<Router> {
+    let subject = match &folder {
+        Some(folder) => digest(&fs::canonicalize(folder.path())?),
+        None => digest(&(&run.title, run.champion.as_ref().map(Creature::to_json))),
+    };
     let data = serde_json::json!({
+        "subject": subject,
         "title": run.title,
         "is_run": folder.is_some(),
         "notices": run.notices,
     });
     let page = Page { title: &run.title, entry: "view.js", served: true }.html(&data)?;
-    let viewer = Viewer { folder, latest: Mutex::new((Vec::new(), Arc::new(run))) };
-    Ok(Router::new()
+    let latest = Mutex::new(Latest { stamps: Vec::new(), run, elites: RecentElites::default() });
+    let routes = Router::new()
         .route("/", get(Html(page)))
-        .route("/run", get(async |viewer: Shared| reply(&viewer.now().overview())))
+        .route("/run", get(async |viewer: Shared| reply(&viewer.now().run.overview())))
+        .route("/stats/{generation}", get(stats))
         .route("/creature", get(async |viewer: Shared| champion(viewer, Path(u32::MAX)).await))
         .route("/creature/{generation}", get(champion))
         .route("/elite/{id}", get(elite))
-        .with_state(Arc::new(viewer)))
+        .with_state(Arc::new(Viewer { folder, latest }));
+    Ok(only_for_subject(routes, move |shown| shown == subject))
 }
 
 impl Viewer {
-    fn now(&self) -> Arc<RunData> {
+    fn now(&self) -> MutexGuard<'_, Latest> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(folder) = &self.folder {
-            let files = fs::read_dir(folder.path()).into_iter().flatten();
-            let files = files.filter_map(|entry| entry.ok()?.metadata().ok());
-            let stamps: Stamps = files.map(|file| (file.len(), file.modified().ok())).collect();
-            if stamps != latest.0 {
-                *latest = (stamps, Arc::new(RunData::of_run(folder)));
+        let Some(folder) = &self.folder else { return latest };
+        let files = fs::read_dir(folder.path()).into_iter().flatten();
+        let files = files.filter_map(|entry| entry.ok()?.metadata().ok());
+        let stamps: Stamps = files.map(|file| (file.len(), file.modified().ok())).collect();
+        // A run that is killed changes no file.
+        if stamps != latest.stamps || latest.run.running != folder.is_running() {
+            let mut run = RunData::of_run(folder);
+            if let Some(archive) = &mut run.archive {
+                latest.elites.keep(folder, archive, run.running);
             }
+            (latest.stamps, latest.run) = (stamps, run);
         }
-        latest.1.clone()
+        latest
+    }
+
+    /// From its file while the archive has it, and from memory after that.
+    fn elite(&self, id: u64) -> Option<Creature> {
+        let (folder, latest) = (self.folder.as_ref()?, self.now());
+        let listed = latest.run.archive.as_ref()?.elites.iter().find(|elite| elite.id == id);
+        let stored =
+            listed.and_then(|elite| Creature::open(&folder.path().join(elite.file())).ok());
+        stored.or_else(|| latest.elites.get(id).cloned())
     }
 }
 
+async fn stats(viewer: Shared, Path(generation): Path<u32>) -> Reply {
+    reply(&viewer.now().run.rows_up_to(generation))
+}
+
 async fn champion(viewer: Shared, Path(generation): Path<u32>) -> Reply {
-    let creature = viewer.now().champion_at(generation);
+    let creature = viewer.now().run.champion_at(generation);
     details(&creature.ok_or_else(|| HttpError::not_found("there is no champion to show"))?)
 }
 
 async fn elite(viewer: Shared, Path(id): Path<u64>) -> Reply {
-    let run = viewer.now();
-    let elite = run.archive.iter().flat_map(|archive| &archive.elites).find(|elite| elite.id == id);
-    let path = viewer.folder.as_ref().zip(elite).map(|(run, elite)| run.path().join(elite.file()));
-    let creature = path.and_then(|path| Creature::open(&path).ok());
+    let creature = viewer.elite(id);
     details(&creature.ok_or_else(|| HttpError::not_found("that creature has left the archive"))?)
 }
 

@@ -19,15 +19,32 @@ function colour(share) {
 }
 
 /**
- * The stretch of one measure that the filled cells cover.
+ * The columns or rows for one measure: how many, which an elite is in, and where labels go, in cells.
  * @param {Elite[]} elites
  * @param {number} axis
  */
-function extent(elites, axis) {
-  const from = elites.reduce((least, { cell }) => Math.min(least, cell[axis][0]), Infinity);
-  const to = elites.reduce((most, { cell }) => Math.max(most, cell[axis][1]), -Infinity);
-  const width = elites[0].cell[axis][1] - elites[0].cell[axis][0];
-  return { from, width, cells: clamp(Math.round((to - from) / width) || 1, 1, 1000) };
+function layOutAxis(elites, axis) {
+  const cellWidth = elites[0].cell[axis][1] - elites[0].cell[axis][0];
+  const isCount = elites.every(({ place }) => Number.isInteger(place[axis]));
+  // Cells narrower than 1 leave gaps between counts, so each count gets a cell of its own. A count
+  // beyond a fixed range is in an end cell, and is drawn at the nearest count.
+  const byCount = isCount && cellWidth <= 1;
+  /** @param {Elite} elite */
+  const start = ({ place, cell }) => {
+    const [from, to] = cell[axis];
+    return byCount ? clamp(place[axis], Math.ceil(to) - 1, Math.ceil(from)) : from;
+  };
+  const [width, starts] = [byCount ? 1 : cellWidth, elites.map(start)];
+  const least = starts.reduce((a, b) => Math.min(a, b));
+  const indices = starts.map((from) => Math.round((from - least) / width) || 0);
+  const cells = clamp(indices.reduce((a, b) => Math.max(a, b)) + 1, 1, 1000);
+  const edge = (/** @type {number} */ i) => least + i * width;
+  /** @param {number} i */
+  const counts = (i) => [...new Set([Math.ceil(edge(i)), Math.ceil(edge(i + 1)) - 1])].map(number).join("–");
+  const labels = isCount
+    ? Array.from({ length: cells }, (_, i) => ({ at: i + 0.5, text: counts(i) }))
+    : Array.from({ length: cells + 1 }, (_, i) => ({ at: i, text: number(edge(i)) }));
+  return { cells, indices, labels };
 }
 
 /** Its legend reads out the cell under the pointer, or the one that the arrow keys reach. */
@@ -39,6 +56,8 @@ export class ArchiveMap {
   #cells = [];
   /** The id of the elite being read. */
   #chosen = -1;
+  /** @type {Elite?} The one under a pointer that is down. */
+  #pressed = null;
   #plot = svg("svg", { tabindex: 0, role: "img", "aria-label": "The map. Arrow keys read cells." });
   #outline = svg("rect", { class: "chosen" });
   #key = html("ul", { class: "legend" });
@@ -56,6 +75,8 @@ export class ArchiveMap {
       this.#draw();
     });
     this.#plot.addEventListener("keydown", (event) => this.#onKey(event));
+    this.#plot.addEventListener("pointerup", () => this.#pressed && watch?.(this.#pressed));
+    this.#plot.addEventListener("lostpointercapture", () => (this.#pressed = null));
   }
 
   /** @param {Archive} archive It must have an elite. */
@@ -66,6 +87,18 @@ export class ArchiveMap {
 
   get #current() {
     return this.#cells.find(({ elite }) => elite.id === this.#chosen) ?? this.#cells[0];
+  }
+
+  /**
+   * A live map may be redrawn before the pointer is lifted, and a cell that has gone gets no click.
+   * So the plot takes the pointer, and plays the elite that was pressed.
+   * @param {Elite} elite
+   * @param {PointerEvent} event
+   */
+  #press(elite, event) {
+    if (event.button !== 0) return;
+    this.#pressed = elite;
+    this.#plot.setPointerCapture(event.pointerId);
   }
 
   /** @param {KeyboardEvent} event */
@@ -91,11 +124,11 @@ export class ArchiveMap {
     const height = clamp(0.6 * this.#width, 280, 460);
     const [left, bottom] = [MARGIN.left, height - MARGIN.bottom];
     const spans = [this.#width - left - MARGIN.right, bottom - MARGIN.top];
-    const axes = [0, 1].map((axis) => extent(elites, axis));
+    const axes = [0, 1].map((axis) => layOutAxis(elites, axis));
     const [wide, high] = axes.map(({ cells }, axis) => spans[axis] / cells);
 
-    this.#cells = elites.map((elite) => {
-      const at = axes.map(({ from, width }, i) => Math.round((elite.cell[i][0] - from) / width));
+    this.#cells = elites.map((elite, i) => {
+      const at = axes.map(({ indices }) => indices[i]);
       const [x, y] = [left + at[0] * wide, bottom - (at[1] + 1) * high];
       return { elite, at, box: { x, y, width: wide, height: high } };
     });
@@ -103,21 +136,20 @@ export class ArchiveMap {
       const share = elite.fitness / elites[0].fitness;
       const cell = svg("rect", { class: "cell", ...box, style: `fill: ${colour(share)}` });
       cell.addEventListener("pointerenter", () => this.#read(elite.id));
-      cell.addEventListener("click", () => this.#watch?.(elite));
+      cell.addEventListener("pointerdown", (event) => this.#press(elite, event));
       const style = `fill: ${share > 0.55 ? "#10151c" : "#fff"}`;
       const middle = { class: "score", x: box.x + wide / 2, y: box.y + high / 2 + 4, style };
       const score = elite.fitness < 10 ? elite.fitness.toFixed(2) : number(elite.fitness);
       return [cell, wide > 36 && high > 16 && svg("text", middle, score)];
     });
-    const labels = axes.flatMap(({ from, width, cells }, axis) => {
+    const labels = axes.flatMap(({ cells, labels }, axis) => {
       const stride = Math.ceil((LABEL_ROOM[axis] * cells) / spans[axis]);
-      return Array.from({ length: Math.floor(cells / stride) + 1 }, (_, i) => {
-        const edge = i * stride;
+      return labels.filter((_, i) => i % stride === 0).map(({ at, text }) => {
         const place =
           axis === 0
-            ? { x: left + edge * wide, y: bottom + 16, "text-anchor": "middle" }
-            : { x: left - 6, y: bottom - edge * high + 4, "text-anchor": "end" };
-        return svg("text", place, number(from + edge * width));
+            ? { x: left + at * wide, y: bottom + 16, "text-anchor": "middle" }
+            : { x: left - 6, y: bottom - at * high + 4, "text-anchor": "end" };
+        return svg("text", { class: `tick-${"xy"[axis]}`, ...place }, text);
       });
     });
     const titles = [

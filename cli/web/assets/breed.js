@@ -1,25 +1,31 @@
 // The page of `sphyl breed`. The server holds the session; this shows it, and sends what is done.
 
-import { cardTitle } from "sphyl/candidate.js";
+import { numberedTitle } from "sphyl/candidate.js";
 import { askName, button, editGenes } from "sphyl/dialogs.js";
 import { counted, fill, html, pageData } from "sphyl/dom.js";
-import { SwarmStream } from "sphyl/swarms.js";
 import { Gallery } from "sphyl/gallery.js";
-import { ask } from "sphyl/server.js";
+import { whyNoRace } from "sphyl/race.js";
+import { ignoreRepeats } from "sphyl/repeats.js";
+import { ask, reloadedForAction, setRevision } from "sphyl/server.js";
 import { SessionHistory } from "sphyl/session.js";
+import { startMenu } from "sphyl/starts.js";
+import { SwarmStream } from "sphyl/swarms.js";
+import { Toast } from "sphyl/toast.js";
 
 const RETRY_MILLISECONDS = 1000;
 const SERVER_GONE =
   "sphyl breed has stopped, and nothing is lost. Run the same command, and this page carries on.";
+const HINT = "Click your favourite to breed the next six from it.";
+const STRIP = "Click a picture in the strip to go back to it.";
 const KEYS = "Keys: 1 to 6 pick, Shift with one mates, U undoes, Y redoes, P pauses.";
 
-/** @type {{kind: string, starts: {label: string}[], mutations: [number, number]}} */
-const { kind, starts, mutations } = pageData();
+/** @type {{kind: string, folder: string, starts: {label: string}[], mutations: [number, number]}} */
+const { kind, folder, starts, mutations } = pageData();
 const ofSwarms = kind === "swarms";
 
 /** @type {Session?} */
 let session = null;
-/** @type {number?} The brood that is on the screen. */
+/** @type {number?} The set that is on the screen. */
 let shown = null;
 /** @type {number?} The place of the candidate that waits for a mate. */
 let firstMate = null;
@@ -27,14 +33,14 @@ let busy = false;
 let serverGone = false;
 
 const gallery = new Gallery(ofSwarms, { pick, mate, genes, save });
-const sessionHistory = new SessionHistory((brood) => void perform({ do: "show", brood }));
+const sessionHistory = new SessionHistory((set) => void perform({ do: "show", brood: set }));
 const heading = html("small");
-const status = html("p", { role: "status" });
-const problemNotice = html("p", { class: "notice", role: "alert", hidden: "" });
-const undoButton = button("Undo", () => goTo(earlier()), { "aria-keyshortcuts": "U" });
-const redoButton = button("Redo", () => goTo(later()), { "aria-keyshortcuts": "Y" });
-const pauseButton = button("", () => play(!gallery.playing), { "aria-keyshortcuts": "P" });
-const raceButton = button("Race", () => gallery.race());
+const status = new Toast("status");
+const problem = new Toast("alert");
+const undoButton = button("Undo", () => goTo(earlier()), { "aria-keyshortcuts": "U", "data-repeats": "" });
+const redoButton = button("Redo", () => goTo(later()), { "aria-keyshortcuts": "Y", "data-repeats": "" });
+const pauseButton = button("", () => play(!gallery.playing), { "aria-keyshortcuts": "P", "data-repeats": "" });
+const raceButton = button("Race", race);
 const worlds = Object.entries({ swim: "Water", walk: "Land" }).map(([task, label]) => ({
   task,
   element: button(label, () => {
@@ -44,26 +50,30 @@ const worlds = Object.entries({ swim: "Water", walk: "Land" }).map(([task, label
 const [min, max] = mutations;
 const slider = html("input", { type: "range", min, max, "aria-label": "Mutation rate" });
 const rate = html("output");
-const menu = html("select", { "aria-label": "Start from" });
+const menu = startMenu(
+  starts,
+  (choice) => void perform({ do: "start", choice, brood: shown, mutations: slider.valueAsNumber }),
+  (hint) => status.show(hint),
+);
 
 /** @param {string} task */
 function isAllIn(task) {
   return gallery.cards.every((card) => card.task === task);
 }
 
-/** The brood that undo returns to. */
+/** The set that undo returns to. */
 function earlier() {
   return session?.history[session.shown].before ?? -1;
 }
 
-/** The brood that was last made from this one. */
+/** The set that was last undone from this one. */
 function later() {
-  return session?.history.findLastIndex(({ before }) => before === shown) ?? -1;
+  return session?.redo ?? -1;
 }
 
-/** @param {number} brood */
-function goTo(brood) {
-  if (brood >= 0) void perform({ do: "show", brood });
+/** @param {number} set */
+function goTo(set) {
+  if (set >= 0) void perform({ do: "show", brood: set });
 }
 
 /** @param {boolean} playing */
@@ -78,18 +88,25 @@ function showRate() {
   slider.setAttribute("aria-valuetext", counted(slider.valueAsNumber, "mutation"));
 }
 
-/** @param {string} [problem] */
-function report(problem) {
-  problemNotice.hidden = !problem;
-  fill(problemNotice, problem);
+/**
+ * The slider's value at the last action that used it.
+ * @param {Session} session
+ */
+function lastMutations({ history }) {
+  return (history.findLast(({ step }) => step.pick ?? step.start) ?? history[0]).mutations;
+}
+
+function race() {
+  const reason = whyNoRace(gallery.cards);
+  problem.show(reason);
+  if (!reason) gallery.race();
 }
 
 /** @param {number?} place */
 function chooseFirstMate(place) {
   firstMate = place;
   gallery.candidates.forEach((candidate, own) => candidate.markForMating(own === place));
-  const usual = "Click your favourite to breed the next six from it.";
-  fill(status, place === null ? usual : `Now click a mate for ${place + 1}. Esc cancels.`);
+  status.show(place === null ? "" : `Now pick a mate for ${place + 1}. Its own picture, or Esc, cancels.`);
 }
 
 /**
@@ -103,14 +120,17 @@ async function showSession(latest) {
     if (answer.gone) return answer;
     if (answer.value) gallery.show(answer.value, swarms);
     else return answer;
-    slider.value = String(latest.history[latest.shown].mutations);
   }
+  // From then on the slider is the user's.
+  if (!session) slider.value = String(lastMutations(latest));
+  setRevision(latest.revision);
   [session, shown] = [latest, latest.shown];
   gallery.element.dataset.brood = String(shown);
   fill(heading, `generation ${latest.history[shown].generation}`);
   [undoButton.disabled, redoButton.disabled] = [earlier() < 0, later() < 0];
-  raceButton.disabled = !gallery.canRace;
-  raceButton.title = gallery.canRace ? "" : "A race needs all six in water, or all on level ground";
+  // It stays clickable, so that a tap can ask why.
+  raceButton.title = whyNoRace(gallery.cards);
+  raceButton.classList.toggle("unavailable", raceButton.title !== "");
   for (const { task, element } of worlds) element.setAttribute("aria-pressed", String(isAllIn(task)));
   showRate();
   chooseFirstMate(null);
@@ -132,17 +152,17 @@ async function send(action) {
   if (answer.value) answer = await showSession(answer.value);
   busy = false;
   gallery.hold(false);
-  if (serverGone !== (answer.gone ?? false)) report(answer.gone && SERVER_GONE);
+  if (serverGone !== (answer.gone ?? false)) problem.show(answer.gone && SERVER_GONE);
   serverGone = answer.gone ?? false;
   return answer.gone ? SERVER_GONE : answer.error;
 }
 
 /**
- * The same, with any problem shown at the top of the page.
+ * The same, with any problem shown.
  * @param {object} [action]
  */
 async function perform(action) {
-  if (!busy) report(await send(action));
+  if (!busy) problem.show(await send(action));
 }
 
 /** @param {number} place */
@@ -154,33 +174,34 @@ function pick(place) {
 
 /** @param {number} place */
 function mate(place) {
+  if (busy) return;
   if (firstMate === null) chooseFirstMate(place);
   else pick(place);
 }
 
 /** @param {number} place */
 function titleOf(place) {
-  return `${place + 1} (${cardTitle(gallery.cards[place])})`;
+  return numberedTitle(gallery.cards[place], place);
 }
 
 /** @param {number} place */
 function genes(place) {
-  const [brood, old] = [shown, gallery.cards[place]?.genes];
-  if (brood === null) return;
+  const [set, old] = [shown, gallery.cards[place]?.genes];
+  if (set === null) return;
   editGenes(titleOf(place), old, async (text) =>
-    text === old ? undefined : send({ do: "edit", brood, place, text }),
+    text === old ? undefined : send({ do: "edit", brood: set, place, text }),
   );
 }
 
 /** @param {number} place */
 function save(place) {
-  const brood = shown;
-  if (brood === null) return;
+  const set = shown;
+  if (set === null) return;
   const usual = `${kind.slice(0, -1)} ${(session?.saved.length ?? 0) + 1}`;
   askName(titleOf(place), gallery.cards[place].name ?? usual, async (name) => {
-    const problem = await send({ do: "save", brood, place, name });
-    if (!problem) fill(status, `Saved as ${session?.folder}/${session?.saved.at(-1)?.file}`);
-    return problem;
+    const error = await send({ do: "save", brood: set, place, name });
+    if (!error) status.show(`Saved as ${session?.folder}/${session?.saved.at(-1)?.file}`);
+    return error;
   });
 }
 
@@ -206,26 +227,15 @@ function onKey(event) {
 /** Looks for a server that has gone, until it is back. */
 async function watch() {
   if ((serverGone || gallery.swarms?.stalled) && !busy) {
-    // It may be back with another folder, in which the same number is another brood.
-    const { value } = await ask("/session");
-    const known = JSON.stringify([session?.folder, session?.history]);
-    const same = value && JSON.stringify([value.folder, value.history.slice(0, session?.history.length)]);
-    if (value && session && same !== known) location.reload();
-    else await perform();
+    await perform();
     if (!serverGone) await gallery.swarms?.fetchMore();
   }
   setTimeout(watch, RETRY_MILLISECONDS);
 }
 
-const prompt = html("option", { value: "", disabled: "", selected: "" }, "Start from…");
-fill(menu, prompt, ...starts.map(({ label }, choice) => html("option", { value: choice }, label)));
-menu.addEventListener("change", () => {
-  void perform({ do: "start", choice: Number(menu.value) });
-  menu.value = "";
-  menu.blur();
-});
 slider.addEventListener("input", showRate);
 document.addEventListener("keydown", onKey);
+ignoreRepeats();
 
 const group = (/** @type {Node[]} */ ...parts) => html("div", { class: "group" }, ...parts);
 const tools = html(
@@ -241,10 +251,16 @@ const tools = html(
 document.body.classList.add("breeding", kind);
 fill(
   document.body,
-  html("header", {}, html("div", {}, html("h1", {}, `Breed ${kind} `, heading), status), tools),
-  html("main", {}, problemNotice, gallery.element, sessionHistory.element),
-  html("footer", {}, `Every pick is stored at once. Click a picture in the strip to go back to it. ${KEYS}`),
+  html("header", {}, html("div", {}, html("h1", {}, `Breed ${kind} `, heading), html("p", {}, HINT)), tools),
+  html("main", {}, gallery.element, sessionHistory.element),
+  html("footer", {}, `Every pick is stored at once, in ${folder}. ${STRIP} ${KEYS}`),
+  html("div", { class: "toasts" }, status.element, problem.element),
 );
 play(gallery.playing);
 chooseFirstMate(null);
-void perform().then(watch);
+void perform().then(() => {
+  if (reloadedForAction()) {
+    problem.show(`That was not done: this address now serves another session, in ${folder}, shown here.`);
+  }
+  void watch();
+});

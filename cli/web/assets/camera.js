@@ -1,6 +1,6 @@
 // A camera that follows the body, and that a person can swing round it.
 
-import { add, clamp, direction, mix, scale } from "sphyl/maths.js";
+import { add, clamp, direction, dot, eyeAxes, mix, scale, subtract } from "sphyl/maths.js";
 import { heading } from "sphyl/scene.js";
 import { groundRise, smoothLight } from "sphyl/surroundings.js";
 
@@ -16,6 +16,34 @@ import { groundRise, smoothLight } from "sphyl/surroundings.js";
 const SPREAD = 0.32;
 /** Radians of orbit for a pixel of drag. */
 const DRAG_RATE = 0.008;
+
+/**
+ * The least distance from `focus`, along `back`, at which a ball about each point is in view.
+ * @param {Vec3[]} points
+ * @param {number} radius
+ * @param {Vec3} focus
+ * @param {Vec3} back
+ * @param {Viewpoint["spread"]} spread
+ */
+export function rangeToFit(points, radius, focus, back, spread) {
+  const ranges = points.map((point) => {
+    const [x, y, z] = eyeAxes(back).map((axis) => dot(axis, subtract(point, focus)));
+    return z + Math.max((Math.abs(x) + radius) / spread[0], (Math.abs(y) + radius) / spread[1]);
+  });
+  return Math.max(...ranges);
+}
+
+/**
+ * Puts an element over a point of the scene.
+ * @param {HTMLElement} element
+ * @param {Vec3} point
+ * @param {Viewpoint} viewpoint
+ */
+export function pin(element, point, { eye, back, spread }) {
+  const [x, y, z] = eyeAxes(back).map((axis) => dot(axis, subtract(point, eye)));
+  element.style.left = `${50 - (50 * x) / z / spread[0]}%`;
+  element.style.top = `${50 + (50 * y) / z / spread[1]}%`;
+}
 
 export class Camera {
   #swing = 0;
@@ -51,16 +79,23 @@ export class Camera {
     const [usual, lowest] = motion.clip.ground ? [0.3, 0.02] : [0.5, -1.5];
     const elevation = clamp(usual + this.#tilt, lowest, 1.5);
     this.#tilt = elevation - usual;
-    const azimuth = heading(motion) - 1.05 + this.#swing;
+    // A bout is seen more nearly from the side, so that neither creature is much the nearer.
+    const arena = motion.arena(time);
+    const azimuth = heading(motion) - (arena ? 1.35 : 1.05) + this.#swing;
     const back = direction(azimuth, Math.min(elevation + groundRise(motion.clip, azimuth), 1.5));
+    const halfHeight = SPREAD / Math.min(aspect, 1);
+    const spread = /** @type {[number, number]} */ ([halfHeight * aspect, halfHeight]);
+    // A bout is shown whole, so the camera closes in as the creatures do.
+    if (arena) {
+      const range = rangeToFit(arena.corners, 0.1 * motion.reach, arena.centre, back, spread) / this.#zoom;
+      return { eye: add(arena.centre, scale(back, range)), back, spread };
+    }
     // A follower is shown with its light, until the view is zoomed in on it.
     const light = smoothLight(motion.clip, time);
     const wide = light ? clamp((2.5 - this.#zoom) / 1.5, 0, 1) : 0;
     const focus = light ? mix(motion.focus(time), light, 0.4 * wide) : motion.focus(time);
     const range = ((1.02 + 1.7 * wide) * motion.reach) / SPREAD / this.#zoom;
-    const spread = SPREAD / Math.min(aspect, 1);
-    const eye = add(focus, scale(back, range));
-    return { eye, back, spread: [spread * aspect, spread] };
+    return { eye: add(focus, scale(back, range)), back, spread };
   }
 
   /**

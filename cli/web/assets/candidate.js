@@ -53,6 +53,15 @@ export function cardTitle({ name, role }) {
   return role === "parent" ? `Parent: ${name}` : name;
 }
 
+/**
+ * What a message calls it.
+ * @param {Card} card
+ * @param {number} place
+ */
+export function numberedTitle(card, place) {
+  return `${place + 1} (${cardTitle(card)})`;
+}
+
 export class Candidate {
   /** @type {Motion?} */
   motion = null;
@@ -121,7 +130,7 @@ export class Candidate {
 
     const changes = all.filter(({ was }) => was !== null);
     const speed = `${card.speed.toFixed(card.speed < 0.01 ? 3 : 2)} m/s`;
-    const detail = changes.map(({ name }) => name).join(", ") || counted(card.clip.links, "part");
+    const detail = changes.map(({ name }) => name).join(", ") || counted(card.clip.own_links, "part");
     fill(this.#note, `${card.clip.unstable ? "blows up" : speed} · ${detail}`);
     this.#note.title = changes.map(({ name, value, was }) => `${name}: ${was} → ${value}`).join("\n");
   }
@@ -133,7 +142,7 @@ export class Candidate {
   }
 
   /**
-   * @param {number} time Seconds since its brood was shown.
+   * @param {number} time Seconds since its set was shown.
    * @param {SwarmStream?} swarms
    */
   draw(time, swarms) {

@@ -1,9 +1,9 @@
 // Charts over generations. They are laid out in the page, so that text keeps its size on a phone.
 
 import { fill, html, number, onWidth, svg } from "sphyl/dom.js";
-import { clamp } from "sphyl/maths.js";
 
 /** @typedef {{name: string, colour: string, values: number[], note?: string}} Series */
+/** @typedef {{generation: number, values: Record<string, number | undefined>}} Row By series. */
 /**
  * @typedef {object} ChartData
  * @property {number[]} generations
@@ -28,14 +28,14 @@ export function ticks(top, count, leastStep = 0) {
   return Array.from({ length: Math.max(Math.ceil(top / step - 1e-9), 1) + 1 }, (_, i) => i * step);
 }
 
-/** Its legend reads out the generation under the pointer, or the one that the arrow keys reach. */
+/** Its legend reads out the generation that is pointed at, tapped, or reached by the arrow keys. */
 export class Chart {
   /** @type {ChartData} */
   #data = { generations: [], series: [] };
   #width = 0;
-  /** @type {number?} The row being read. */
-  #row = null;
-  /** @type {number?} The generation that is marked while none is being read. */
+  /** @type {number?} The generation being read. */
+  #generation = null;
+  /** @type {Row?} What the legend shows while none is being read. */
   #marked = null;
   #plot;
   #cursor = svg("line", { class: "cursor", y1: MARGIN.top, y2: HEIGHT - MARGIN.bottom });
@@ -49,17 +49,22 @@ export class Chart {
       this.#width = width;
       this.#draw();
     });
-    this.#plot.addEventListener("pointermove", (event) => {
+    const point = (/** @type {PointerEvent} */ event) => {
       const x = event.clientX - this.#plot.getBoundingClientRect().left;
-      const share = (x - MARGIN.left) / (this.#width - MARGIN.left - MARGIN.right);
-      this.#read(Math.round(share * (this.#data.generations.length - 1)));
-    });
+      this.read((this.#lastGeneration * (x - MARGIN.left)) / (this.#width - MARGIN.left - MARGIN.right));
+    };
+    this.#plot.addEventListener("pointerdown", point);
+    this.#plot.addEventListener("pointermove", point);
     this.#plot.addEventListener("keydown", ({ key }) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-      if (step) this.#read((this.#row ?? this.#data.generations.length - 1) + step);
+      const from = this.#nearest(this.#generation ?? this.#marked?.generation ?? this.#lastGeneration);
+      if (step) this.read(this.#data.generations[from + step] ?? this.#data.generations[from]);
     });
-    this.#plot.addEventListener("pointerleave", () => this.#read(null));
-    this.#plot.addEventListener("blur", () => this.#read(null));
+    // A finger leaves as soon as it is lifted, and what it tapped should stay.
+    this.#plot.addEventListener("pointerleave", ({ pointerType }) => {
+      if (pointerType === "mouse") this.read(null);
+    });
+    this.#plot.addEventListener("blur", () => this.read(null));
   }
 
   /** @param {ChartData} data */
@@ -68,10 +73,10 @@ export class Chart {
     this.#draw();
   }
 
-  /** @param {number} generation */
-  mark(generation) {
-    this.#marked = generation;
-    this.#read(null);
+  /** @param {Row} row */
+  mark(row) {
+    this.#marked = row;
+    this.read(this.#generation);
   }
 
   get #lastGeneration() {
@@ -127,29 +132,45 @@ export class Chart {
         : svg("polyline", { class: "curve", points: line.join(" "), stroke: colour });
     });
     fill(this.#plot, ...grid, ...labels, ...marks.reverse(), this.#cursor);
-    this.#read(this.#row);
+    this.read(this.#generation);
   }
 
-  /** @param {number?} row */
-  #read(row) {
-    const { generations, series } = this.#data;
-    const last = generations.length - 1;
-    this.#row = row === null ? null : clamp(row, 0, last);
-    const marked = this.#marked;
-    const shown = this.#row ?? (marked === null ? null : generations.findIndex((g) => g >= marked));
-    const generation = generations[shown ?? last];
-    if (generation === undefined) return;
+  /**
+   * The index of the charted generation that is nearest.
+   * @param {number} generation
+   */
+  #nearest(generation) {
+    const gaps = this.#data.generations.map((own) => Math.abs(own - generation));
+    return gaps.indexOf(Math.min(...gaps));
+  }
 
-    const x = String(this.#x(generation));
-    for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, x);
-    this.#cursor.style.display = shown === null ? "none" : "";
-    const entries = series.map(({ name, colour, values, note }) => {
+  /**
+   * @param {number} generation
+   * @returns {Row}
+   */
+  #rowNear(generation) {
+    const index = this.#nearest(generation);
+    const values = Object.fromEntries(this.#data.series.map(({ name, values }) => [name, values[index]]));
+    return { generation: this.#data.generations[index], values };
+  }
+
+  /** @param {number?} generation With none, the marked row, or else the last. */
+  read(generation) {
+    this.#generation = generation;
+    const { generations, series } = this.#data;
+    if (generations.length === 0) return;
+    const chosen = generation === null ? this.#marked : this.#rowNear(generation);
+    const row = chosen ?? this.#rowNear(this.#lastGeneration);
+
+    for (const end of ["x1", "x2"]) this.#cursor.setAttribute(end, String(this.#x(row.generation)));
+    this.#cursor.style.display = chosen ? "" : "none";
+    const entries = series.map(({ name, colour, note }) => {
       const swatch = html("i", { style: `background: ${colour}` });
-      const reading = shown === null && note ? note : this.#text(values[shown ?? last]);
-      return html("li", {}, swatch, name, html("b", {}, reading));
+      const value = !chosen && note ? note : this.#text(row.values[name] ?? 0);
+      return html("li", {}, swatch, name, html("b", {}, value));
     });
-    const totals = shown === null && series.some(({ note }) => note);
-    const when = totals ? "In all" : `Generation ${number(generation)}`;
+    const totals = !chosen && series.some(({ note }) => note);
+    const when = totals ? "In all" : `Generation ${number(row.generation)}`;
     fill(this.#legend, html("li", { class: "when" }, when), ...entries);
   }
 }

@@ -48,10 +48,15 @@ export function openDialog(title, explanation, content, buttons) {
  */
 function openForm({ title, explanation, verb }, field, submit, ...buttons) {
   const fault = html("p", { class: "bad", role: "alert" });
+  let sending = false;
   const send = async () => {
+    if (sending) return;
+    sending = true;
     const problem = await submit(field.value);
-    if (problem) fill(fault, problem);
-    else dialog.close();
+    sending = false;
+    if (!problem) return dialog.close();
+    fill(fault, problem);
+    fault.scrollIntoView({ block: "nearest" });
   };
   const main = button(verb, send, { class: "main" });
   const dialog = openDialog(title, explanation, [field, fault], [main, ...buttons]);

@@ -56,13 +56,19 @@ export function figure(title, explanation, ...children) {
 }
 
 /**
- * A box that scrolls, by keyboard too, when its content is too large.
+ * A box that scrolls, by keyboard too, when its content is too large, and then says so.
  * @param {string} label
  * @param {Child} content
  */
 export function scroller(label, content) {
   const attributes = { class: "scroller", tabindex: 0, role: "group", "aria-label": label };
-  return html("div", attributes, content);
+  const [box, hint] = [html("div", attributes, content), html("p", { class: "scroll-hint" })];
+  new ResizeObserver(() => {
+    const ways = [box.scrollWidth > box.clientWidth && "sideways", box.scrollHeight > box.clientHeight && "down"];
+    const way = ways.filter(Boolean).join(" and ");
+    fill(hint, way && `Scroll ${way} for the rest.`);
+  }).observe(box);
+  return html("div", {}, hint, box);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The six candidates and their race, on one clock.
 
-import { Candidate, cardTitle } from "sphyl/candidate.js";
+import { Candidate } from "sphyl/candidate.js";
 import { button, openDialog } from "sphyl/dialogs.js";
 import { html } from "sphyl/dom.js";
 import { Race } from "sphyl/race.js";
@@ -16,7 +16,7 @@ export class Gallery {
   /** @type {SwarmStream?} */
   swarms = null;
   playing = !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  /** Seconds since the brood was shown, or the race began. */
+  /** Seconds since the set was shown, or the race began. */
   #time = 0;
   /** @type {Race?} Made when it is first wanted. */
   #race = null;
@@ -55,7 +55,7 @@ export class Gallery {
   }
 
   /**
-   * Stands still while the next brood is made, which leaves the processor to the engine.
+   * Stands still while the next set is made, which leaves the processor to the engine.
    * @param {boolean} held
    */
   hold(held) {
@@ -64,26 +64,21 @@ export class Gallery {
     if (!held) this.redraw();
   }
 
-  /** Whether all have bodies, and are all in water or all on level ground. */
-  get canRace() {
-    const ground = this.cards[0]?.clip?.ground;
-    return this.cards.every(({ clip }) => clip && !clip.landscape && clip.ground === ground);
-  }
-
   race() {
     const race = (this.#race ??= new Race(() => this.redraw()));
-    race.show(
-      this.candidates.flatMap(({ motion }, place) =>
-        motion ? [{ title: cardTitle(this.cards[place]), motion }] : [],
-      ),
-    );
+    race.show(this.candidates.flatMap(({ motion }, place) => (motion ? [{ card: this.cards[place], motion }] : [])));
     const restart = (/** @type {boolean} */ racing) => {
       [this.#racing, this.#time] = [racing, 0];
       this.redraw();
     };
-    const explanation = "Each is turned so that its own direction of travel runs down its lane.";
+    const explanation =
+      "The farthest from its start wins. Each is turned so that the place where it ends lies down its lane.";
     const again = button("Again", () => restart(true), { class: "main" });
-    const dialog = openDialog("Race", explanation, [race.element], [again]);
+    const finish = button("Skip to the finish", () => {
+      this.#time = race.duration;
+      this.redraw();
+    });
+    const dialog = openDialog("Race", explanation, [race.element], [again, finish]);
     dialog.classList.add("wide");
     dialog.addEventListener("close", () => restart(false));
     restart(true);

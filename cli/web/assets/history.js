@@ -83,8 +83,17 @@ export class HistoryCharts {
     this.#charts.forEach((chart, i) => chart.show({ generations, ...CHARTS[i].data(history) }));
   }
 
-  /** @param {number} generation */
-  mark(generation) {
-    for (const chart of this.#charts) chart.mark(generation);
+  /** @param {History} rows The generation to mark, after the one before it. */
+  mark(rows) {
+    const generation = rows.generation?.at(-1);
+    if (generation === undefined) return;
+    this.#charts.forEach((chart, i) => {
+      const values = CHARTS[i].data(rows).series.map(({ name, values }) => [name, values.at(-1)]);
+      chart.mark({ generation, values: Object.fromEntries(values) });
+    });
+  }
+
+  stopReading() {
+    for (const chart of this.#charts) chart.read(null);
   }
 }

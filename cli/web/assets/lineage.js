@@ -2,6 +2,8 @@
 
 import { counted, fill, html, number } from "sphyl/dom.js";
 
+/** @typedef {(ancestor: Replay?) => void} Watch Plays an ancestor, or with none the champion. */
+
 /** @type {Record<string, string | undefined>} */
 const OPERATORS = {
   random: "Drawn at random",
@@ -48,22 +50,22 @@ function picture({ portraits }, { id }) {
 /**
  * @param {Lineage} lineage
  * @param {Ancestor} ancestor
- * @param {((clip: Clip, caption: string) => void)?} watch
+ * @param {Watch?} watch
  */
 function card(lineage, ancestor, watch) {
-  const { generation, child, parents, place, clip } = ancestor;
-  const role = place === lineage.length - 1 && !lineage.cut_short ? "Champion" : "Ancestor";
-  const watchButton = clip && watch && html("button", { class: "watch" }, "▶ Watch");
+  const { generation, child, parents, place, replay } = ancestor;
+  const isChampion = place === lineage.length - 1 && !lineage.cut_short;
+  const watchButton = replay && watch && html("button", { class: "watch" }, "▶ Watch");
   if (watchButton) {
     watchButton.setAttribute("aria-label", `Watch the ancestor from generation ${generation}`);
-    watchButton.addEventListener("click", () => watch(clip, `${role}, generation ${generation}`));
+    watchButton.addEventListener("click", () => watch(isChampion ? null : replay));
   }
   const family = parents.map((parent, i) => {
     const fitness = html("b", {}, number(parent.fitness));
     const text = html("span", {}, i === 0 ? "parent" : "mate", fitness);
     return html("div", {}, picture(lineage, parent), text);
   });
-  const order = role === "Champion" ? "the champion" : `${place + 1} of ${number(lineage.length)}`;
+  const order = isChampion ? "the champion" : `${place + 1} of ${number(lineage.length)}`;
   return html(
     "li",
     { class: "card" },
@@ -77,7 +79,7 @@ function card(lineage, ancestor, watch) {
 
 /**
  * @param {Lineage} lineage
- * @param {((clip: Clip, caption: string) => void)?} watch Plays an ancestor, if there is a player.
+ * @param {Watch?} watch If there is a player.
  */
 export function lineageElement(lineage, watch) {
   const { chapters: ancestors, length } = lineage;

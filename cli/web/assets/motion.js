@@ -49,11 +49,34 @@ function smoothed(path, widest) {
   });
 }
 
+/**
+ * One corner of a box that moves smoothly, and always holds each frame's solids.
+ * @param {PlacedSolid[][]} frames
+ * @param {1 | -1} side 1 for the highest corner, and -1 for the lowest.
+ * @param {number} widest The frames that it looks ahead and back.
+ */
+function smoothCorner(frames, side, widest) {
+  /** @type {(points: Vec3[]) => Vec3} */
+  const outermost = (points) =>
+    /** @type {Vec3} */ ([0, 1, 2].map((axis) => side * Math.max(...points.map((at) => side * at[axis]))));
+  /** @param {PlacedSolid} solid */
+  const corner = ({ position, orientation, core: [x, y, z], radius }) => {
+    const edges = /** @type {Vec3[]} */ ([[x, 0, 0], [0, y, 0], [0, 0, z]]).map((it) => turned(orientation, it));
+    const half = [0, 1, 2].map((axis) => edges.reduce((sum, edge) => sum + Math.abs(edge[axis]), radius));
+    return add(position, scale(/** @type {Vec3} */ (half), side));
+  };
+  const corners = frames.map((solids) => outermost(solids.map(corner)));
+  const envelope = corners.map((_, i) => outermost(corners.slice(Math.max(0, i - widest), i + widest + 1)));
+  return smoothed(envelope, widest);
+}
+
 export class Motion {
   #positions;
   #orientations;
   #colours;
   #smoothPath;
+  /** @type {Vec3[][]?} In a bout: for each frame, the lowest corner of a box round all, and the highest. */
+  #bounds = null;
 
   /** @param {Clip} clip */
   constructor(clip) {
@@ -62,7 +85,12 @@ export class Motion {
     this.#positions = unpack(clip.positions);
     this.#orientations = unpack(clip.orientations);
     this.#colours = clip.colours === null ? null : decode(clip.colours);
-    this.#smoothPath = smoothed(clip.centres, Math.round(SMOOTHING * clip.rate));
+    const widest = Math.round(SMOOTHING * clip.rate);
+    this.#smoothPath = smoothed(clip.centres, widest);
+    if (clip.links > clip.own_links) {
+      const frames = clip.centres.map((_, frame) => this.solids(frame / clip.rate));
+      this.#bounds = [smoothCorner(frames, -1, widest), smoothCorner(frames, 1, widest)];
+    }
 
     const [positions, forces] = [clip.contact_positions, clip.contact_forces].map(unpack);
     let next = 0;
@@ -75,11 +103,12 @@ export class Motion {
       }),
     );
 
-    /** The radius of a ball about the centre of mass that holds the body. */
+    /** The radius of a ball about the centre of mass that holds the body, but no rival or cube. */
     this.reach = 0.01;
     const stride = Math.ceil((clip.centres.length * clip.solids.length + 1) / REACH_SAMPLES);
     for (let frame = 0; frame < clip.centres.length; frame += stride) {
-      for (const { position, core, radius } of this.solids(frame / clip.rate)) {
+      const own = this.solids(frame / clip.rate).filter((_, i) => clip.solids[i].link < clip.own_links);
+      for (const { position, core, radius } of own) {
         const reach = length(subtract(position, clip.centres[frame])) + length(core) + radius;
         this.reach = Math.max(this.reach, reach);
       }
@@ -110,6 +139,20 @@ export class Motion {
   focus(time) {
     const { before, after, share } = this.#between(time);
     return mix(this.#smoothPath[before], this.#smoothPath[after], share);
+  }
+
+  /**
+   * In a bout, a box round the creatures and the cube.
+   * @param {number} time
+   */
+  arena(time) {
+    if (!this.#bounds) return null;
+    const { before, after, share } = this.#between(time);
+    const [low, high] = this.#bounds.map((path) => mix(path[before], path[after], share));
+    const corners = [0, 1, 2, 3, 4, 5, 6, 7].map(
+      (bits) => /** @type {Vec3} */ (low.map((least, axis) => ((bits >> axis) & 1 ? high[axis] : least))),
+    );
+    return { corners, centre: mix(low, high, 0.5), reach: length(subtract(high, low)) / 2 };
   }
 
   /**

@@ -1,8 +1,8 @@
 // The 3D player: a canvas, a clock and their controls.
 
-import { Camera } from "sphyl/camera.js";
+import { Camera, pin } from "sphyl/camera.js";
 import { fill, html, number, svg } from "sphyl/dom.js";
-import { clamp } from "sphyl/maths.js";
+import { add, clamp } from "sphyl/maths.js";
 import { sceneAt, squareSize } from "sphyl/scene.js";
 import { NO_WEBGL, Screen } from "sphyl/screen.js";
 
@@ -29,6 +29,7 @@ export class Player extends EventTarget {
   #canvas = html("canvas", { tabindex: 0, role: "img", "aria-label": `The creature. ${KEYS}` });
   #screen = new Screen(this.#canvas, () => this.#redraw());
   #caption = html("p", { class: "caption" });
+  #tag = html("p", { class: "tag" });
   #scale = html("p", { class: "scale" });
   #playButton = html("button", { class: "play" });
   #scrubber = html("input", { type: "range", min: 0, value: 0, "aria-label": "Time" });
@@ -42,7 +43,7 @@ export class Player extends EventTarget {
     this.#speed.append(...SPEEDS.map((speed) => html("option", { value: speed }, `${speed}×`)));
     this.#speed.value = "1";
     const help = html("p", { class: "help" }, `Drag to orbit. ${KEYS}`);
-    const stage = html("div", { class: "stage" }, this.#canvas, this.#caption, this.#scale, help);
+    const stage = html("div", { class: "stage" }, this.#canvas, this.#tag, this.#caption, this.#scale, help);
     const controls = html(
       "div",
       { class: "controls" },
@@ -74,14 +75,24 @@ export class Player extends EventTarget {
    * Shows another motion from its start. The camera and the controls stay as they are.
    * @param {Motion} motion
    * @param {string} caption
+   * @param {string} role Marks the creature in a bout.
    */
-  show(motion, caption) {
-    const { rate, ground, unstable } = motion.clip;
+  show(motion, caption, role = "champion") {
+    const { rate, ground, unstable, links, own_links, trial_duration } = motion.clip;
+    const hasRival = links > own_links + 1;
+    const isCut = !unstable && motion.duration < trial_duration - 0.1;
     this.#motion = motion;
     this.time = 0;
     this.#scrubber.step = String(1 / rate);
     this.#scrubber.max = String(motion.duration + 0.1 / rate);
-    fill(this.#caption, caption, unstable && " · its simulation blew up");
+    const phrases = [
+      caption,
+      hasRival && "in colour, against a dark rival",
+      unstable && "its simulation blew up",
+      isCut && `the first ${number(motion.duration)} s of ${number(trial_duration)}`,
+    ];
+    fill(this.#caption, phrases.filter(Boolean).join(" · "));
+    fill(this.#tag, hasRival && role);
     fill(this.#scale, ground && `squares of ${number(squareSize(motion))} m`);
     this.#redraw();
   }
@@ -154,6 +165,10 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("time"));
 
     const scene = sceneAt(motion, this.time, this.#forces.checked);
-    this.#screen.draw(scene, (aspect) => this.#camera.viewpoint(motion, this.time, aspect));
+    this.#screen.draw(scene, (aspect) => {
+      const viewpoint = this.#camera.viewpoint(motion, this.time, aspect);
+      pin(this.#tag, add(motion.focus(this.time), [0, 0, 0.4 * motion.reach]), viewpoint);
+      return viewpoint;
+    });
   }
 }

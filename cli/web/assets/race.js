@@ -1,13 +1,14 @@
 // A race: recorded motions laid side by side, each turned so that its own travel runs down its lane.
 
-import { fill, html } from "sphyl/dom.js";
-import { add, compose, direction, dot, eyeAxes, scale, subtract, turned } from "sphyl/maths.js";
-import { heading, sceneAt } from "sphyl/scene.js";
+import { pin, rangeToFit } from "sphyl/camera.js";
+import { cardTitle, numberedTitle } from "sphyl/candidate.js";
+import { fill, html, number } from "sphyl/dom.js";
+import { add, compose, direction, length, scale, subtract, turned, turnFromX, unit } from "sphyl/maths.js";
+import { sceneAt } from "sphyl/scene.js";
 import { FINE, Screen } from "sphyl/screen.js";
 
-/** @import { Viewpoint } from "sphyl/camera.js" */
 /** @import { Motion, PlacedSolid } from "sphyl/motion.js" */
-/** @typedef {{title: string, motion: Motion}} Racer */
+/** @typedef {{card: Card, motion: Motion}} Racer */
 
 /** The way from the pack to the camera. */
 const BACK = direction(-0.85, 0.5);
@@ -15,6 +16,24 @@ const BACK = direction(-0.85, 0.5);
 const SPREAD = 0.2;
 /** @type {Colour} */
 const START_LINE_COLOUR = [250, 250, 250];
+
+const LIST = new Intl.ListFormat("en-GB");
+
+/**
+ * Why these cannot race, naming those at fault; or "" if they can.
+ * @param {Card[]} cards
+ */
+export function whyNoRace(cards) {
+  /** @type {(test: (card: Card) => unknown) => string} */
+  const those = (test) => LIST.format(cards.flatMap((card, i) => (test(card) ? [numberedTitle(card, i)] : [])));
+  const uneven = those(({ clip }) => clip?.landscape);
+  const occupied = those(({ clip }) => !clip || clip.lights.length > 0 || clip.links > clip.own_links);
+  const [swimmers, walkers] = [those(({ clip }) => !clip?.ground), those(({ clip }) => clip?.ground)];
+  const remedy = "Press Water or Land first.";
+  if (uneven) return `A race needs level ground, and it slopes or is rough under ${uneven}.`;
+  if (swimmers && walkers) return `A race needs one world. In water: ${swimmers}. On land: ${walkers}. ${remedy}`;
+  return occupied && `A race has no light or cube, which the task gives to ${occupied}. ${remedy}`;
+}
 
 class Lane {
   #turn;
@@ -26,15 +45,36 @@ class Lane {
    * @param {number} place
    * @param {number} y Of the lane's middle.
    */
-  constructor({ title, motion }, place, y) {
+  constructor({ card, motion }, place, y) {
     this.motion = motion;
-    const [half, [startX, startY, startZ]] = [-heading(motion) / 2, motion.centre(0)];
-    this.#turn = /** @type {Quat} */ ([Math.cos(half), 0, 0, Math.sin(half)]);
+    this.name = numberedTitle(card, place);
+    const [startX, startY, startZ] = motion.centre(0);
+    const [w, ...axis] = turnFromX(unit(this.#travel(motion.duration)));
+    this.#turn = /** @type {Quat} */ ([w, ...scale(axis, -1)]);
     this.#start = /** @type {Vec3} */ ([startX, startY, motion.clip.ground ? 0 : startZ]);
     this.#origin = /** @type {Vec3} */ ([0, y, 0]);
     this.tag = html("kbd", {}, String(place + 1));
-    this.distance = html("span");
-    this.row = html("li", {}, html("kbd", {}, String(place + 1)), html("b", {}, title), this.distance);
+    this.result = html("span");
+    this.row = html("li", {}, html("kbd", {}, String(place + 1)), html("b", {}, cardTitle(card)), this.result);
+  }
+
+  /**
+   * From the start to the centre of mass; along the ground, if there is any.
+   * @param {number} time
+   * @returns {Vec3}
+   */
+  #travel(time) {
+    const [x, y, z] = subtract(this.motion.centre(time), this.motion.centre(0));
+    return [x, y, this.motion.clip.ground ? 0 : z];
+  }
+
+  /**
+   * As in `sphyl race`: the distance from the start in a straight line, and 0 after a blow-up.
+   * @param {number} time
+   */
+  standing(time) {
+    const blewUp = this.motion.clip.unstable && time >= this.motion.duration;
+    return { lane: this, blewUp, distance: blewUp ? 0 : length(this.#travel(time)) };
   }
 
   /** @param {Vec3} point */
@@ -52,24 +92,6 @@ class Lane {
   }
 }
 
-/**
- * The nearest view that holds a ball about each point.
- * @param {Vec3[]} points
- * @param {Vec3} centre
- * @param {number} radius
- * @param {number} aspect
- * @returns {Viewpoint}
- */
-function viewOf(points, centre, radius, aspect) {
-  const [right, up] = eyeAxes(BACK);
-  const ranges = points.map((point) => {
-    const [x, y, z] = [right, up, BACK].map((axis) => dot(axis, subtract(point, centre)));
-    return z + Math.max((Math.abs(x) + radius) / aspect, Math.abs(y) + radius) / SPREAD;
-  });
-  const eye = add(centre, scale(BACK, Math.max(...ranges)));
-  return { eye, back: BACK, spread: [SPREAD * aspect, SPREAD] };
-}
-
 export class Race {
   /** In seconds. */
   duration = 0;
@@ -81,13 +103,14 @@ export class Race {
   #tags = html("div", { "aria-hidden": "true" });
   #clock = html("p", { class: "scale" });
   #standings = html("ol", { class: "standings", "aria-label": "Standings" });
+  #verdict = html("p", { class: "verdict", role: "status" });
   #screen;
 
   /** @param {() => void} redraw */
   constructor(redraw) {
     this.#screen = new Screen(this.#canvas, redraw, { ...FINE, shadowPixels: 2048 });
     const stage = html("div", { class: "stage" }, this.#canvas, this.#tags, this.#clock);
-    this.element = html("div", { class: "race" }, stage, this.#standings);
+    this.element = html("div", { class: "race" }, stage, html("div", { class: "results" }, this.#verdict, this.#standings));
     new ResizeObserver(redraw).observe(this.#canvas);
   }
 
@@ -121,8 +144,10 @@ export class Race {
     const solids = [startLine, ...lanes.flatMap((lane) => lane.solids(time))];
     const scene = { ...usual, centre, reach, sun: direction(-0.6, 1), solids, dots: [], lamps: [] };
     this.#screen.draw(scene, (aspect) => {
-      const view = viewOf(places, centre, 1.2 * this.#reach, aspect);
-      lanes.forEach((lane, i) => pin(lane.tag, add(places[i], [-this.#reach, 0, 0]), view));
+      const spread = /** @type {[number, number]} */ ([SPREAD * aspect, SPREAD]);
+      const range = rangeToFit(places, 1.2 * this.#reach, centre, BACK, spread);
+      const view = { eye: add(centre, scale(BACK, range)), back: BACK, spread };
+      lanes.forEach((lane, i) => pin(lane.tag, add(places[i], [0, 0, 0.6 * lane.motion.reach]), view));
       return view;
     });
     this.#rank(time);
@@ -130,22 +155,17 @@ export class Race {
 
   /** @param {number} time */
   #rank(time) {
-    const progress = (/** @type {Lane} */ lane) => lane.onTrack(lane.motion.centre(time))[0];
-    const ranked = this.#lanes.toSorted((a, b) => progress(b) - progress(a));
-    for (const lane of ranked) fill(lane.distance, `${progress(lane).toFixed(2)} m`);
-    fill(this.#standings, ...ranked.map((lane) => lane.row));
-    fill(this.#clock, `${time.toFixed(1)} s`, time >= this.duration && " · finished");
-  }
-}
+    const ranked = this.#lanes.map((lane) => lane.standing(time)).sort((a, b) => b.distance - a.distance);
+    for (const { lane, blewUp, distance } of ranked) {
+      fill(lane.result, blewUp ? "blew up" : `${distance.toFixed(2)} m`);
+    }
+    fill(this.#standings, ...ranked.map(({ lane }) => lane.row));
+    const finished = time >= this.duration;
+    fill(this.#clock, `${time.toFixed(1)} s`, finished && " · finished");
 
-/**
- * Puts an element over a point of the scene.
- * @param {HTMLElement} element
- * @param {Vec3} point
- * @param {Viewpoint} viewpoint
- */
-function pin(element, point, { eye, back, spread }) {
-  const [x, y, z] = eyeAxes(back).map((axis) => dot(axis, subtract(point, eye)));
-  element.style.left = `${50 - (50 * x) / z / spread[0]}%`;
-  element.style.top = `${50 + (50 * y) / z / spread[1]}%`;
+    const farthest = ranked[0].distance;
+    const winners = ranked.filter(({ distance }) => distance === farthest).map(({ lane }) => lane.name);
+    const result = `${winners.length > 1 ? "tie" : "wins"}, with ${farthest.toFixed(2)} m in ${number(time)}\u00a0s`;
+    fill(this.#verdict, finished && `${LIST.format(winners)} ${result}.`);
+  }
 }

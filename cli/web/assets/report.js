@@ -1,7 +1,7 @@
 // The page of `sphyl report`.
 
 import { ArchiveMap } from "sphyl/archive.js";
-import { fill, html, pageData } from "sphyl/dom.js";
+import { fill, html, number, pageData } from "sphyl/dom.js";
 import { Footfall } from "sphyl/footfall.js";
 import { HistoryCharts } from "sphyl/history.js";
 import { Motion } from "sphyl/motion.js";
@@ -38,26 +38,28 @@ function championSection(champion, audit) {
   const back = html("button", { class: "back" }, "Back to the champion");
   const name = champion.name ?? "The champion";
   player.element.append(back);
+  const numbers = html("dl", { class: "facts card" });
 
-  /** @type {(clip: Clip, caption: string) => void} */
-  const show = (clip, caption) => {
-    const motion = new Motion(clip);
-    player.show(motion, caption);
+  /** @param {Replay?} ancestor With none, the champion. */
+  const show = (ancestor) => {
+    const motion = new Motion((ancestor ?? champion).clip);
+    if (ancestor) player.show(motion, `Ancestor, generation ${number(ancestor.generation)}`, "ancestor");
+    else player.show(motion, name);
     footfall.show(motion);
-    back.hidden = clip === champion.clip;
+    const audited = audit && !ancestor && fact("Audit", verdict(audit), checksPassed(audit));
+    fill(numbers, ...facts(ancestor ?? champion), audited);
+    back.hidden = !ancestor;
   };
   /** @type {typeof show} */
-  const watch = (clip, caption) => {
-    show(clip, caption);
+  const watch = (ancestor) => {
+    show(ancestor);
     player.play(true);
     player.element.scrollIntoView({ block: "center" });
     player.element.querySelector("canvas")?.focus({ preventScroll: true });
   };
-  back.addEventListener("click", () => watch(champion.clip, name));
-  show(champion.clip, name);
+  back.addEventListener("click", () => watch(null));
+  show(null);
 
-  const audited = audit && fact("Audit", verdict(audit), checksPassed(audit));
-  const numbers = html("dl", { class: "facts card" }, ...facts(champion), audited);
   const hero = html("div", { class: "hero" }, player.element, numbers);
   return { element: section("champion", "Champion", hero, footfall.element), watch };
 }

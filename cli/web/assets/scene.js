@@ -10,6 +10,12 @@ import { beacon, groundUnder, groundUniforms } from "sphyl/surroundings.js";
 const SPECKS = 900;
 /** Seconds between the trail's dots, and how many there are at most. */
 const TRAIL = { interval: 0.05, dots: 400 };
+/** Sizes are in reaches. A rival is dark blue, so in a bout the trail is not. */
+const TRAIL_STYLES = {
+  land: { tint: [0.2, 0.3, 0.45], size: 0.028 },
+  water: { tint: [1, 0.93, 0.7], size: 0.028 },
+  bout: { tint: [0.6, 0.42, 0.25], size: 0.016 },
+};
 /** @type {Colour} */
 const GROUND_FORCE = [20, 64, 200];
 /** @type {Colour} */
@@ -45,12 +51,13 @@ function specks(centre, reach) {
  */
 function trail(motion, time) {
   const { ground } = motion.clip;
+  const { tint, size } = TRAIL_STYLES[motion.arena(time) ? "bout" : ground ? "land" : "water"];
   const last = Math.floor(time / TRAIL.interval);
   return Array.from({ length: Math.min(last + 1, TRAIL.dots) }, (_, age) => {
     const centre = motion.centre((last - age) * TRAIL.interval);
     const track = add(groundUnder(motion.clip, centre), [0, 0, 0.015 * motion.reach]);
-    const colour = [...(ground ? [0.2, 0.3, 0.45] : [1, 0.93, 0.7]), 0.8 * (1 - age / TRAIL.dots)];
-    return { position: ground ? track : centre, size: 0.028 * motion.reach, colour };
+    const colour = [...tint, 0.8 * (1 - age / TRAIL.dots)];
+    return { position: ground ? track : centre, size: size * motion.reach, colour };
   });
 }
 
@@ -73,11 +80,11 @@ function pin({ link, position, force }, { reach, clip }) {
 }
 
 /**
- * The compass direction of a motion's travel.
+ * The compass direction of a motion's travel; in a bout, of the way to the cube.
  * @param {Motion} motion
  */
 export function heading(motion) {
-  const [x, y] = subtract(motion.centre(motion.duration), motion.centre(0));
+  const [x, y] = subtract(motion.arena(0)?.centre ?? motion.centre(motion.duration), motion.centre(0));
   return Math.atan2(y, x);
 }
 
@@ -95,8 +102,8 @@ export function squareSize(motion) {
  * @param {boolean} showForces
  */
 export function sceneAt(motion, time, showForces) {
-  const { reach, clip } = motion;
-  const centre = motion.centre(time);
+  const { clip } = motion;
+  const { centre, reach } = motion.arena(time) ?? { centre: motion.centre(time), reach: motion.reach };
   const { lamps, beam } = beacon(motion, time);
   return {
     onLand: clip.ground,

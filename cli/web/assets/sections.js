@@ -28,13 +28,13 @@ export function generationsDone({ history }) {
  * @param {Overview} overview
  */
 export function runSummary(overview) {
-  const { plan, history } = overview;
+  const { plan, history, running } = overview;
   const [done, evaluations] = [generationsDone(overview), history.evaluations?.at(-1)];
   const spent = plan?.evaluations && (evaluations ?? 0) >= plan.evaluations;
   const unfinished = plan && "generation" in history && done < plan.generations && !spent;
-  const progress = unfinished
-    ? `${number(done)} of ${number(plan.generations)} generations so far`
-    : done > 0 && counted(done, "generation");
+  const share = unfinished && `${number(done)} of ${counted(plan.generations, "generation")}`;
+  const whole = done > 0 && counted(done, "generation");
+  const progress = share ? (running ? `${share} so far` : `stopped after ${share}`) : whole;
   const phrases = [
     plan && `Task: ${plan.task}`,
     plan && `population ${number(plan.population)}`,
@@ -64,16 +64,16 @@ export function notices(messages) {
 
 /**
  * A creature's headline numbers.
- * @param {CreatureDetails} details
+ * @param {Replay} replay
  */
-export function facts({ fitness, generation, task, measures, colours }) {
+export function facts({ fitness, generation, task, measures, parts }) {
   const score = fact("Fitness", number(fitness), `born in generation ${number(generation)}`);
   if (task === "vortex") {
     return [
       score,
       fact("Rotation", number(measures.rotation), "1 if all circle the centre"),
       fact("Polarization", number(measures.polarization), "1 if all head the same way"),
-      fact("Swarm", counted(colours.length, "agent"), `for ${number(measures.duration)} s`),
+      fact("Swarm", counted(parts, "agent"), `for ${number(measures.duration)} s`),
     ];
   }
   const { speed, distance, duration, body_length, mass, jump_height, air_time } = measures;
@@ -90,7 +90,7 @@ export function facts({ fitness, generation, task, measures, colours }) {
   const rows = [
     feats[task] ?? travel,
     ["Distance", `${number(distance)} m`, `in ${number(duration)} s`],
-    ["Body", counted(colours.length, "part"), size],
+    ["Body", counted(parts, "part"), size],
   ];
   return [score, ...rows.map(([name, value, detail]) => fact(name, value, detail))];
 }

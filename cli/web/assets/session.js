@@ -7,7 +7,7 @@ import { ask } from "sphyl/server.js";
 /** @type {Record<string, string | undefined>} */
 const MOVES = { swim: "To water", walk: "To land" };
 
-/** @param {BroodEvent} event */
+/** @param {HistoryEntry} event */
 function caption({ step, generation }) {
   if (step.start) return step.start.label;
   if (step.pick) return `${step.pick.length > 1 ? "Mating" : "Generation"} ${generation}`;
@@ -24,10 +24,11 @@ function quoted(path) {
 
 export class SessionHistory {
   #show;
-  /** @type {HTMLButtonElement[]} One for each brood. */
+  /** @type {HTMLButtonElement[]} One for each set. */
   #buttons = [];
   #strip = html("ol", { class: "strip" });
   #files = html("ul", { class: "files card" });
+  #listed = "";
   #saved = html("section", { hidden: "" }, html("h2", {}, "Saved"), this.#files);
   /** Pictures are asked for one at a time, and only once they are in sight. */
   #queue = Promise.resolve();
@@ -58,8 +59,8 @@ export class SessionHistory {
 
   /** @param {Session} session */
   update({ history, shown, saved, folder }) {
-    for (let brood = this.#buttons.length; brood < history.length; brood++) {
-      const entry = button("", () => this.#show(brood), { title: caption(history[brood]) });
+    for (let set = this.#buttons.length; set < history.length; set++) {
+      const entry = button("", () => this.#show(set), { title: caption(history[set]) });
       fill(entry, html("span", { class: "thumb" }), html("small", {}, entry.title));
       this.#buttons.push(entry);
       this.#strip.append(html("li", {}, entry));
@@ -67,24 +68,26 @@ export class SessionHistory {
     }
     const line = new Set();
     for (let at = /** @type {number?} */ (shown); at !== null; at = history[at].before) line.add(at);
-    this.#buttons.forEach((entry, brood) => {
-      entry.classList.toggle("dimmed", !line.has(brood));
-      entry.setAttribute("aria-current", String(brood === shown));
-      entry.tabIndex = brood === shown ? 0 : -1;
+    this.#buttons.forEach((entry, set) => {
+      entry.classList.toggle("dimmed", !line.has(set));
+      entry.setAttribute("aria-current", String(set === shown));
+      entry.tabIndex = set === shown ? 0 : -1;
     });
     this.#strip.scrollLeft = this.#buttons[shown].offsetLeft - this.#strip.clientWidth / 2;
 
-    const rows = saved.toReversed().map(({ brood, place, file, fitness }) => {
-      const detail = `candidate ${place + 1} of generation ${history[brood].generation}`;
+    const rows = saved.toReversed().map(({ brood: set, place, file, fitness, exists }) => {
+      const detail = `candidate ${place + 1} of generation ${history[set].generation}`;
       return html(
         "li",
         {},
         html("p", {}, html("b", {}, file), html("small", {}, `${detail} · fitness ${number(fitness)}`)),
-        html("code", {}, `sphyl view ${quoted(`${folder}/${file}`)}`),
-        button("Go there", () => this.#show(brood)),
+        exists ? html("code", {}, `sphyl view ${quoted(`${folder}/${file}`)}`) : "moved or deleted",
+        button("Go there", () => this.#show(set)),
       );
     });
-    if (rows.length !== this.#files.childElementCount) fill(this.#files, ...rows);
+    // Rows that have not changed keep the focus, and any selection.
+    if (JSON.stringify(saved) !== this.#listed) fill(this.#files, ...rows);
+    this.#listed = JSON.stringify(saved);
     this.#saved.hidden = rows.length === 0;
   }
 }

@@ -1,4 +1,4 @@
-// A brood's swarms: fetches their frames a little ahead of the clock, and draws one.
+// A set's swarms: fetches their frames a little ahead of the clock, and draws one.
 
 import { decode } from "sphyl/motion.js";
 import { fit } from "sphyl/screen.js";
@@ -13,7 +13,7 @@ const HEADINGS = 24;
 const LONGEST_TAIL = 1500;
 
 export class SwarmStream {
-  #brood;
+  #set;
   /** @type {SwarmFrame[][]} Each swarm's last frame, the one on show, and those to come. */
   #frames = [];
   #next = 0;
@@ -26,16 +26,16 @@ export class SwarmStream {
   /** How many frames have been shown. */
   steps = 0;
 
-  /** @param {number} brood */
-  constructor(brood) {
-    this.#brood = brood;
+  /** @param {number} set */
+  constructor(set) {
+    this.#set = set;
   }
 
   async fetchMore() {
     if (this.#fetching || this.#frames.length >= FRAMES_AHEAD) return;
     this.#fetching = true;
     /** @type {{value?: SwarmFrames}} */
-    const { value: batch } = await ask(`/brood/${this.#brood}/frames/${this.#next}`);
+    const { value: batch } = await ask(`/brood/${this.#set}/frames/${this.#next}`);
     this.#fetching = false;
     this.stalled = !batch;
     if (!batch) return;

@@ -30,6 +30,10 @@ interface Clip {
   unstable: boolean;
   solids: Solid[];
   links: number;
+  /** How many of the first links are the creature's own. In a bout, any rival's follow, then the cube. */
+  own_links: number;
+  /** In seconds. The clip of a long trial or a large body may be shorter. */
+  trial_duration: number;
   centres: Vec3[];
   /** For each link of each frame. */
   positions: Packed;
@@ -64,15 +68,20 @@ interface Unit {
   inputs: { from: number | null; weight: number }[];
 }
 
-interface CreatureDetails {
-  name: string | null;
+/** A creature's motion, and the numbers that are shown beside it. */
+interface Replay {
   generation: number;
   fitness: number;
   task: string;
   measures: Record<string, number>;
+  parts: number;
+  clip: Clip;
+}
+
+interface CreatureDetails extends Replay {
+  name: string | null;
   /** The colour of each link. */
   colours: Colour[];
-  clip: Clip;
   genome: GenomeGraph | null;
   /** The genome's text form, if it is no graph. */
   genome_text: string | null;
@@ -83,7 +92,10 @@ interface Overview {
   title: string;
   /** What could not be read. */
   notices: string[];
-  plan: { task: string; population: number; generations: number; evaluations: number; seed: string } | null;
+  /** `digest` changes with any setting. */
+  plan: { task: string; population: number; generations: number; evaluations: number; seed: string; digest: string } | null;
+  /** Whether a process is evolving it now. */
+  running: boolean;
   /** The columns of stats.csv, thinned if they are long. */
   history: Record<string, number[]>;
   /** The generations in which a new champion took the lead. */
@@ -115,7 +127,7 @@ interface Ancestor {
   /** How many ancestors came before it. */
   place: number;
   turning_point: boolean;
-  clip: Clip | null;
+  replay: Replay | null;
 }
 
 interface Lineage {
@@ -141,7 +153,7 @@ interface Report {
   version: string;
 }
 
-/** One candidate of a brood. */
+/** One candidate of a set. */
 interface Card {
   role: "founder" | "random" | "parent" | "mutant" | "child" | "edited";
   name: string | null;
@@ -155,8 +167,8 @@ interface Card {
   speed: number;
 }
 
-/** How a brood was made. A step has exactly one of its fields. */
-interface BroodEvent {
+/** How a set was made. A step has exactly one of its fields. */
+interface HistoryEntry {
   before: number | null;
   step: { start?: { label: string }; pick?: number[]; edit?: number; move?: string };
   generation: number;
@@ -165,12 +177,15 @@ interface BroodEvent {
 
 interface Session {
   folder: string;
+  /** To be sent with each request. */
+  revision: string;
   shown: number;
-  history: BroodEvent[];
-  saved: { brood: number; place: number; file: string; fitness: number }[];
+  redo: number | null;
+  history: HistoryEntry[];
+  saved: { brood: number; place: number; file: string; fitness: number; exists: boolean }[];
 }
 
-/** A few frames of a brood's swarms. */
+/** A few frames of a set's swarms. */
 interface SwarmFrames {
   rate: number;
   frames: number;

@@ -8,6 +8,7 @@ import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { facts, generationsDone, graphs, notices, runSummary, section } from "sphyl/sections.js";
 import { ask } from "sphyl/server.js";
+import { Toast } from "sphyl/toast.js";
 
 const POLL_MILLISECONDS = 1000;
 const SERVER_GONE = "sphyl view has stopped. This page carries on when it is back.";
@@ -20,6 +21,7 @@ const footfall = new Footfall(player);
 const charts = new HistoryCharts();
 const summary = html("p");
 const messages = html("div", { role: "status" });
+const problem = new Toast("alert");
 const numbers = html("dl", { class: "facts card" });
 const slider = html("input", { type: "range", id: "generation", min: 0, max: 0, value: 0 });
 const label = html("label", { for: slider.id }, "Generation");
@@ -46,12 +48,22 @@ let shown = "";
 /** @type {Elite?} The one that was chosen on the map, in place of a champion. */
 let elite = null;
 let loading = false;
-/** @type {{run: string[], creature: string[]}} */
-const problems = { run: firstNotices, creature: [] };
+/** @type {{run?: string, creature?: string}} Why the last request for each failed. */
+const errors = {};
 
-function showProblems() {
-  const all = [...new Set([...problems.run, ...problems.creature])];
+/** @param {string[]} all */
+function showNotices(all) {
   if (all.join("") !== messages.textContent) fill(messages, ...notices(all));
+}
+
+/**
+ * @param {keyof typeof errors} source
+ * @param {string} [error]
+ */
+function showError(source, error) {
+  if (errors[source] === error) return;
+  errors[source] = error;
+  problem.show(errors.run ?? errors.creature);
 }
 
 /**
@@ -70,12 +82,15 @@ function wanted() {
   return since === undefined ? "/creature" : `/creature/${since}`;
 }
 
-/** @param {CreatureDetails} details */
-function showCreature(details) {
+/**
+ * @param {CreatureDetails} details
+ * @param {"Champion" | "Elite"} role
+ */
+function showCreature(details, role) {
   const motion = new Motion(details.clip);
   creature.hidden = genome.hidden = false;
-  const leader = `${elite ? "Elite" : "Champion"} from generation ${number(details.generation)}`;
-  player.show(motion, is_run ? (details.name ?? leader) : "");
+  const leader = `${role} from generation ${number(details.generation)}`;
+  player.show(motion, is_run ? (details.name ?? leader) : "", is_run ? role.toLowerCase() : title);
   footfall.show(motion);
   fill(numbers, ...facts(details));
   fill(graphsBox, graphs(details));
@@ -84,16 +99,15 @@ function showCreature(details) {
 
 /** Asks for one creature at a time, so that a dragged slider builds no queue. */
 async function loadCreature() {
-  const path = wanted();
+  const [path, isElite] = [wanted(), elite !== null];
   if (loading || path === shown || overview?.reigns.length === 0) return;
   loading = true;
   const { value, error } = await request(path);
   loading = false;
-  problems.creature = error ? [error] : [];
-  showProblems();
+  showError("creature", error);
   if (value) {
     shown = path;
-    showCreature(value);
+    showCreature(value, isElite ? "Elite" : "Champion");
   }
   if (wanted() !== path) await loadCreature();
 }
@@ -106,10 +120,17 @@ function watchElite(chosen) {
   void loadCreature();
 }
 
+/** The charts of a long run are thinned, so the slider's own row is asked for. */
+async function markGeneration() {
+  const generation = slider.value;
+  const { value } = await ask(`/stats/${generation}`);
+  if (value && generation === slider.value) charts.mark(value);
+}
+
 function showGeneration() {
   if (follow.checked) [slider.value, elite] = [slider.max, null];
   fill(sliderValue, number(slider.valueAsNumber));
-  charts.mark(slider.valueAsNumber);
+  void markGeneration();
   void loadCreature();
 }
 
@@ -117,7 +138,9 @@ function showGeneration() {
 function showRun(latest) {
   // If the run was started again, the same generation has another champion.
   const replanned = JSON.stringify(latest.plan) !== JSON.stringify(overview?.plan);
-  if (replanned || (overview && generationsDone(latest) < generationsDone(overview))) shown = "";
+  const restarted = overview && generationsDone(latest) < generationsDone(overview);
+  if (replanned || restarted) shown = "";
+  if (restarted) elite = null;
   overview = latest;
   const done = generationsDone(latest);
   fill(summary, runSummary(latest));
@@ -132,8 +155,8 @@ function showRun(latest) {
 
 async function watchRun() {
   const { value, error } = await request("/run");
-  problems.run = error ? [error] : value.notices;
-  showProblems();
+  showError("run", error);
+  if (value) showNotices(value.notices);
   if (value && JSON.stringify(value) !== JSON.stringify(overview)) showRun(value);
   else if (value) void loadCreature();
   setTimeout(watchRun, POLL_MILLISECONDS);
@@ -142,6 +165,7 @@ async function watchRun() {
 slider.addEventListener("input", () => {
   elite = null;
   follow.checked = slider.value === slider.max;
+  charts.stopReading();
   showGeneration();
 });
 follow.addEventListener("change", showGeneration);
@@ -152,5 +176,7 @@ fill(
   document.body,
   html("header", {}, html("div", {}, html("h1", {}, title), summary)),
   html("main", {}, messages, creature, archive, evolution, genome),
+  html("div", { class: "toasts" }, problem.element),
 );
+showNotices(firstNotices);
 void (is_run ? watchRun() : loadCreature());

@@ -1,4 +1,4 @@
-//! What the page shows of a brood: each candidate's motion and genes, and a picture for the history.
+//! What the page shows of a set: each candidate's motion and genes, and a picture for the history.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ use crate::web::Clip;
 
 /// The seconds that a body moves before its clip begins again.
 const CLIP_DURATION: f64 = 12.0;
-/// Poses: the whole clip for a body of up to 64 links.
+/// Poses: 30 frames a second for a body of up to 64 links.
 const CLIP_BUDGET: usize = 64 * 361;
 const PORTRAIT_SIZE: [usize; 2] = [132, 88];
 const PORTRAIT_TIME: f64 = 0.6;
@@ -49,11 +49,11 @@ fn drawing(creature: &Creature) -> Option<String> {
 }
 
 /// Simulates the bodies, in one batch.
-pub(super) fn cards(brood: &Candidates) -> anyhow::Result<Vec<Card>> {
-    let grown = brood.members.iter().map(|member| member.creature.grow());
+pub(super) fn cards(set: &Candidates) -> anyhow::Result<Vec<Card>> {
+    let grown = set.members.iter().map(|member| member.creature.grow());
     let grown: Vec<Phenotype> = grown.collect::<Result<_, _>>()?;
     let has_clip = |phenotype: &Phenotype| !matches!(phenotype.mechanism, Mechanism::Swarm(_));
-    let bodies = grown.iter().zip(&brood.members).filter(|(phenotype, _)| has_clip(phenotype));
+    let bodies = grown.iter().zip(&set.members).filter(|(phenotype, _)| has_clip(phenotype));
     let bodies = bodies
         .map(|(phenotype, member)| (phenotype, plan(&member.creature, phenotype, CLIP_DURATION)));
     let mut recordings = record_trials(&bodies.collect::<Vec<_>>()).into_iter();
@@ -62,7 +62,7 @@ pub(super) fn cards(brood: &Candidates) -> anyhow::Result<Vec<Card>> {
         .map(|phenotype| has_clip(phenotype).then(|| recordings.next()).flatten())
         .collect();
 
-    let cards = brood.members.par_iter().zip(recordings).map(|(member, recording)| Card {
+    let cards = set.members.par_iter().zip(recordings).map(|(member, recording)| Card {
         role: member.role,
         name: member.creature.name.clone(),
         task: member.creature.settings.task,
@@ -74,10 +74,10 @@ pub(super) fn cards(brood: &Candidates) -> anyhow::Result<Vec<Card>> {
     Ok(cards.collect())
 }
 
-/// The URL of a small picture of the candidate that a brood was made from.
-pub(super) fn portrait(brood: &Candidates) -> anyhow::Result<String> {
-    let place = if let Step::Edit(place) = brood.step { place } else { 0 };
-    let creature = &brood.members[place].creature;
+/// The URL of a small picture of the candidate that a set was made from.
+pub(super) fn portrait(set: &Candidates) -> anyhow::Result<String> {
+    let place = if let Step::Edit(place) = set.step { place } else { 0 };
+    let creature = &set.members[place].creature;
     if let Some(drawing) = drawing(creature) {
         return Ok(drawing);
     }

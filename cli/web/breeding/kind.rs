@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use sphyl_evolve::breeding::CANDIDATES;
-use sphyl_evolve::{Config, Creature, Genome, GenomeSettings, Override, RunFolder};
+use sphyl_evolve::breeding::{Breeding, CANDIDATES, Candidates, Role, Step};
+use sphyl_evolve::{
+    Config, ConfigSources, Creature, Genome, GenomeSettings, Override, RunFolder, Task,
+};
 use sphyl_genome::{biomorph, swarm};
 
 use crate::input::creatures;
@@ -95,6 +97,32 @@ impl Kind {
         let mut creature = Creature::new(genome, config.clone());
         creature.name = Some(name.into());
         Some(creature)
+    }
+
+    /// The settings of random founders and presets that the page's menu starts: those that the
+    /// command line last gave, in the water or on the land that is on show. A founder of another
+    /// encoding, such as the zoo's truss, does not change what "Random" means.
+    pub(super) fn start_settings(
+        self,
+        breeding: &Breeding,
+        shown: usize,
+    ) -> anyhow::Result<Config> {
+        let has_flags =
+            |it: &Candidates| matches!(&it.step, Step::Start(from) if from.flags.is_some());
+        let given = breeding.sets().iter().rposition(has_flags).unwrap_or(0);
+        let first = &breeding.set(given)?.members[0];
+        let mut sources = ConfigSources::default();
+        sources.preset = Some(self.preset().into());
+        let usual = for_breeding(&sources.resolve()?, &[])?;
+        let is_usual = first.creature.genome.encoding() == usual.genome.encoding();
+        let settings =
+            if is_usual || first.role == Role::Random { &first.creature.settings } else { &usual };
+
+        let task = breeding.creature(shown, 0)?.settings.task;
+        let world = Override::new("the page", "task", &task.to_string());
+        let moved =
+            settings.with(&[world]).ok().filter(|_| matches!(task, Task::Swim | Task::Walk));
+        Ok(moved.unwrap_or_else(|| settings.clone()))
     }
 
     /// Random founders, the built-in ones six at a time, and each of those alone.

@@ -19,9 +19,9 @@ const MOST_STREAMS: usize = 8;
 const SEED: u64 = 1;
 const SNAPSHOT_STEPS: usize = 100;
 
-/// A brood's swarms, after some steps.
+/// A set's swarms, after some steps.
 struct SwarmStream {
-    brood: usize,
+    set: usize,
     step: u64,
     swarms: Vec<Swarm>,
 }
@@ -30,7 +30,7 @@ struct SwarmStream {
 #[derive(Default)]
 pub(super) struct SwarmStreams(Mutex<Vec<SwarmStream>>);
 
-/// The next few frames of a brood's swarms.
+/// The next few frames of a set's swarms.
 #[derive(Serialize)]
 pub(super) struct SwarmFrames {
     rate: u32,
@@ -55,12 +55,12 @@ impl SwarmStreams {
         &self,
         number: usize,
         step: u64,
-        brood: impl FnOnce() -> anyhow::Result<Candidates>,
+        set: impl FnOnce() -> anyhow::Result<Candidates>,
     ) -> anyhow::Result<SwarmFrames> {
         let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let kept =
-            all().extract_if(.., |stream| (stream.brood, stream.step) == (number, step)).next();
-        let mut stream = kept.map_or_else(|| SwarmStream::new(number, &brood()?), Ok)?;
+            all().extract_if(.., |stream| (stream.set, stream.step) == (number, step)).next();
+        let mut stream = kept.map_or_else(|| SwarmStream::new(number, &set()?), Ok)?;
         let swarms = stream.swarms.par_iter_mut().map(Positions::next_of).collect();
         stream.step += FRAMES_AT_ONCE;
         let frames =
@@ -75,12 +75,12 @@ impl SwarmStreams {
 }
 
 impl SwarmStream {
-    fn new(number: usize, brood: &Candidates) -> anyhow::Result<Self> {
-        let swarms = brood.members.iter().map(|member| match &member.creature.grow()?.mechanism {
+    fn new(number: usize, set: &Candidates) -> anyhow::Result<Self> {
+        let swarms = set.members.iter().map(|member| match &member.creature.grow()?.mechanism {
             Mechanism::Swarm(recipe) => Ok(Swarm::new(recipe, SEED)),
             _ => Err(bad_input("only swarms have frames")),
         });
-        Ok(Self { brood: number, step: 0, swarms: swarms.collect::<Result<_, _>>()? })
+        Ok(Self { set: number, step: 0, swarms: swarms.collect::<Result<_, _>>()? })
     }
 }
 

@@ -7,7 +7,6 @@ use sphyl_evolve::Creature;
 use sphyl_evolve::study::{Comparison, Group, Slot, Study};
 use sphyl_render::thumbnail;
 
-use crate::recording::record_trial;
 use crate::web::Clip;
 
 const MOST_CHAMPIONS: usize = 48;
@@ -42,12 +41,11 @@ fn champion(study: &Study, (slot, value): (Slot, f64), rank: usize) -> anyhow::R
     let (seed, folder) = (slot.seed, study.run_name(slot));
     let mut champion = Champion { seed, folder, rank, value, parts: 0, png: None, clip: None };
     if let Ok(phenotype) = creature.grow() {
-        let mut plan = creature.trial_plan(&phenotype);
-        plan.duration = plan.duration.min(LONGEST_CLIP);
-        let recording = record_trial(&phenotype, plan);
+        let plan = creature.trial_plan(&phenotype);
+        let (clip, recording) = Clip::record(&phenotype, plan, LONGEST_CLIP, CLIP_BUDGET);
         champion.parts = phenotype.body.links.len();
         champion.png = Some(BASE64_STANDARD.encode(thumbnail(&recording, PICTURE_SIZE)));
-        champion.clip = Some(Clip::new(&recording, phenotype.body.mass(), CLIP_BUDGET));
+        champion.clip = Some(clip);
     }
     Ok(champion)
 }

@@ -1,4 +1,4 @@
-// Reports and the viewer in real headless Chromium.
+// Reports and the viewer in a real browser.
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { folder, serve, sphyl, visit } from "./support.js";
+import { assertFits, assertInView, folder, PHONE, serve, sphyl, start, tap, visit } from "./support.js";
 
 const SMALL = "--population 24 --generations 6 --set trial.duration=3 --set confirm.enabled=false";
 const RUN_NAME = "<script>=1+1";
@@ -95,8 +95,17 @@ test("a walker's report has every section, and its player obeys", () =>
     const pictures = page.locator(".cards img");
     const widths = await pictures.evaluateAll((all) => all.map((image) => image.naturalWidth));
     assert.ok(widths.length > 0 && widths.every((width) => width > 0));
+
+    const facts = () => page.locator(".facts").innerText();
+    const champion = await facts();
+    const first = await page.locator(".cards .score b").first().textContent();
     await page.locator(".watch").first().click();
-    assert.match(await page.locator(".caption").textContent(), /generation \d/);
+    assert.match(await page.locator(".caption").textContent(), /Ancestor, generation 0/);
+    assert.ok((await facts()).startsWith(`Fitness\n${first}\nborn in generation 0\nSpeed`), await facts());
+    assert.doesNotMatch(await facts(), /Audit/);
+    assert.notEqual((await facts()).split("\n")[4], champion.split("\n")[4]);
+    await page.getByRole("button", { name: "Back to the champion" }).click();
+    assert.equal(await facts(), champion);
   }));
 
 test("slow motion is slow", () =>
@@ -109,10 +118,14 @@ test("slow motion is slow", () =>
   }));
 
 test("a swimmer's report fits a phone", () =>
-  visit(report("swim"), { viewport: { width: 360, height: 740 } }, async (page) => {
+  visit(report("swim"), PHONE, async (page) => {
     await assertPlays(page);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    await assertFits(page, ".controls button, .controls label");
     assert.ok(await page.locator(".footfall").isHidden());
+
+    const chart = page.locator("#evolution .chart").first();
+    await tap(chart.locator("svg"), { x: 44, y: 100 });
+    assert.equal(await chart.locator(".when").textContent(), "Generation 0");
   }));
 
 test("a damaged run's report says so, and shows the rest", () => {
@@ -155,6 +168,52 @@ test("the viewer follows a run, and goes back through its generations", async (t
     await page.getByText("Champion from generation 0").waitFor();
     assert.ok(!(await page.getByLabel("Follow the newest").isChecked()));
   }));
+
+test("a bout fills the picture from start to end, and its champion is marked", async (t) =>
+  visit(await view(t, "wrestler"), {}, async (page) => {
+    await page.getByText("in colour, against a dark rival").waitFor();
+    assert.equal(await page.locator(".tag").textContent(), "wrestler");
+    for (const [time, least] of [["0", 0.6], ["4", 0.25], ["8", 0.25]]) {
+      await page.getByLabel("Time").fill(time);
+      const rgba = await pixels(page);
+      // Sand and sky are pale, and the creatures are not.
+      const dark = [...Array(160 * 100).keys()].filter((i) => Math.min(...rgba.slice(4 * i, 4 * i + 3)) < 90);
+      const [left, right] = [Math.min, Math.max].map((end) => end(...dark.map((i) => i % 160)));
+      assert.ok(left > 0 && right < 159 && right - left > 160 * least, `${left} to ${right} at ${time} s`);
+    }
+    await page.setViewportSize(PHONE.viewport);
+    await page.getByText(/Scroll sideways/).waitFor();
+  }));
+
+test("the viewer reads the slider's own generation of a long run, and knows that it has stopped", async (t) => {
+  cpSync(join(folder, "swim"), join(folder, "long"), { recursive: true });
+  const rows = Array.from({ length: 1200 }, (_, generation) => `${generation},${generation + 100},0\n`);
+  writeFileSync(join(folder, "long/stats.csv"), `generation,best,mean\n${rows.join("")}`);
+  await visit(await view(t, "long"), PHONE, async (page) => {
+    await page.getByText("Generation 1,199").first().waitFor();
+    await page.getByLabel("Generation", { exact: true }).fill("601");
+    const legend = page.locator(".legend", { hasText: "Generation 601" }).first();
+    assert.match(await legend.textContent(), /champion701/);
+  });
+});
+
+test("the viewer tells a live run from a stopped one, and reloads for another run", async (t) => {
+  sphyl("evolve", "--population", "2", "--generations", "1", "--set", "trial.duration=1", "--out", "live");
+  const evolving = start(t, "resume", "live", "--generations", "10000000", "--threads", "1");
+  const { url, port, stop } = await serve(t, "view", "live", "--port", "0");
+  await visit(url, { ...PHONE, tolerated: /409|ERR_/ }, async (page) => {
+    await page.getByText("generations so far").waitFor();
+    await evolving.stop();
+    await page.getByText(/stopped after [\d,]+ of 10,000,000 generations/).waitFor();
+
+    await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+    await stop();
+    await assertInView(page.getByText("sphyl view has stopped"));
+    await serve(t, "view", "swim", "--port", port);
+    await page.getByRole("heading", { name: "swim" }).waitFor();
+    await page.getByText("Task: swim · population 24").waitFor();
+  });
+});
 
 test("a study's report shows its figures and tables, and plays a champion", async () => {
   const conditions = ["--condition", "plain:", "--condition", `${CREATURE_NAME}:search.elite=0.5`];
