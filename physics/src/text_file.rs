@@ -5,6 +5,10 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+/// The detector skips leading ASCII, but reads only 7 MB a second after it. It is given this much.
+const SAMPLE_BYTES: usize = 256 << 10;
 
 /// Why a text file could not be read. Its message starts with the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -57,7 +61,8 @@ pub fn read_text_file(path: &Path, limit: u64) -> Result<String, TextFileError> 
 
 fn decode(bytes: &[u8]) -> Result<String, TextProblem> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    detector.feed(&bytes[..end], end == bytes.len());
     let (text, encoding, had_errors) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if had_errors {
         let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
@@ -94,6 +99,9 @@ mod tests {
         {
             assert_eq!(decode(text.as_bytes()).unwrap(), text);
         }
+        // The detector's sample ends inside a character.
+        let long = "日".repeat(SAMPLE_BYTES);
+        assert!(decode(long.as_bytes()).unwrap() == long);
     }
 
     #[test]
