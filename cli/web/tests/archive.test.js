@@ -41,7 +41,7 @@ test("the map has a cell for each row of archive.csv, and the viewer plays one",
   });
 });
 
-test("on a live map, a press plays the elite that was under it, though that is replaced meanwhile", async (t) => {
+test("on a live map, a press plays the elite that was under it, though it is replaced meanwhile", async (t) => {
   const crowded = "--set search.method=map-elites --set search.map.cells=2 --population 4 --set trial.duration=1";
   sphyl("evolve", ...crowded.split(" "), "--set", "confirm.enabled=false", "--generations", "1", "--out", "live");
   const { url } = await serve(t, "view", "live", "--port", "0");
@@ -54,7 +54,7 @@ test("on a live map, a press plays the elite that was under it, though that is r
 
     const pressed = await cell.elementHandle();
     const evolving = start(t, "resume", "live", "--generations", "10000000", "--threads", "1");
-    while (existsSync(join(folder, "live", file))) await page.evaluate(() => new Promise(requestAnimationFrame));
+    await page.waitForResponse(() => !existsSync(join(folder, "live", file)));
     await page.waitForFunction((cell) => !cell.isConnected, pressed);
     await page.mouse.up();
     await evolving.stop();

@@ -133,14 +133,15 @@ test("creatures: pick, undo, mate, reload, save, and a killed server", async (t)
 
 test("a race in water counts travel up and down, and names its winner", async (t) => {
   const { url } = await breed(t, "creatures --out race");
-  for (let start = 0; start < 7; start++) await act(url, { do: "start", choice: 0 });
-  const climbs = (await get(`${url}set/7`)).map(({ clip: { centres }, speed }) => {
-    return Math.abs(centres.at(-1)[2] - centres[0][2]) / (12 * speed);
-  });
-  assert.ok(climbs.some((share) => share > 0.7), "one of them swims mostly up or down");
+  const climbs = ({ clip: { centres }, speed }) => Math.abs(centres.at(-1)[2] - centres[0][2]) > 0.7 * 12 * speed;
+  let set = 0;
+  while (!(await get(`${url}brood/${set}`)).some(climbs)) {
+    set = (await act(url, { do: "start", choice: 0 })).shown;
+    assert.ok(set < 20, "some random creature swims mostly up or down");
+  }
   await visit(url, PHONE, async (page) => {
-    await shows(page, 7);
-    await assertRaceIsRight(page, url, 7);
+    await shows(page, set);
+    await assertRaceIsRight(page, url, set);
     await assertInView(page.locator(".verdict"));
   });
 });
@@ -277,7 +278,7 @@ test("what cannot be done says why and for which, and Random is not the last fou
     await shows(page, 2);
     await page.getByLabel("Start from").selectOption("Random");
     await shows(page, 3);
-    for (const { genes, task } of await get(`${url}set/3`)) {
+    for (const { genes, task } of await get(`${url}brood/3`)) {
       assert.deepEqual(["nodes" in JSON.parse(genes), task], [true, "walk"]);
     }
   });
