@@ -64,7 +64,7 @@ pub use world::{ContactModel, Ground, Water, World};
 
 /// Rises whenever a change to the step alters any motion, so that a stored score can say which
 /// physics gave it.
-pub const PHYSICS_VERSION: u32 = 1;
+pub const PHYSICS_VERSION: u32 = 2;
 
 // For the `sphyl` command and the crates beside this one. They may change in any release.
 #[doc(hidden)]

@@ -146,7 +146,8 @@ impl Batch {
         }
     }
 
-    /// Advances every body by its step. It does not allocate.
+    /// Advances every body by its step. It does not allocate, short of hundreds of contacts between
+    /// parts at once.
     pub fn step(&mut self) {
         for kernel in self.kernels.iter_mut().filter(|kernel| kernel.running() != 0) {
             kernel.step();
@@ -171,18 +172,21 @@ impl Batch {
     ///
     /// # Panics
     /// If the lane is empty.
+    #[inline]
     pub fn lane(&mut self, index: usize) -> Lane<'_> {
         assert!(self.is_loaded(index), "lane {index} is empty");
         let (kernel, index) = self.locate(index);
         Lane { kernel: &mut *self.kernels[kernel], index }
     }
 
+    #[inline]
     fn is_loaded(&self, lane: usize) -> bool {
         let (kernel, index) = self.locate(lane);
         self.kernels[kernel].is_loaded(index)
     }
 
     /// A lane's kernel, and its place in that. The width is a power of two.
+    #[inline]
     fn locate(&self, lane: usize) -> (usize, usize) {
         assert!(lane < self.lanes, "there is no lane {lane}");
         (lane >> self.width.trailing_zeros(), lane & (self.width - 1))

@@ -1,107 +1,169 @@
 //! A capsule or sphere against another, or against a box.
 
-use glam::DVec3;
-
 use super::{Manifold, ManifoldPoint, Solid, boxes};
+use crate::math::{Mask, Real, Vec3};
 
 /// Capsules lie along each other, and need more than one point, when sin² of their angle is less.
 const PARALLEL: f64 = 0.04;
 /// A further point must be this share of the capsule's half length from the nearest one.
 const DISTINCT: f64 = 0.25;
 
-/// The nearest points of the two cores' x axes, as distances from each centre.
-pub(super) fn nearest_on_lines(
-    offset: DVec3,
-    (a, a_reach): (DVec3, f64),
-    (b, b_reach): (DVec3, f64),
-) -> (f64, f64) {
+/// The nearest points of two line segments, each a direction and a half length, as distances from
+/// their centres. `offset` leads from the first centre to the second.
+#[inline(always)]
+pub(crate) fn nearest_on_lines<R: Real>(
+    offset: Vec3<R>,
+    (a, a_reach): (Vec3<R>, R),
+    (b, b_reach): (Vec3<R>, R),
+) -> (R, R) {
     // Minimise |offset + t b − s a|²: solve for s, then clamp t and s in turn.
     let (cosine, along_a, along_b) = (a.dot(b), offset.dot(a), offset.dot(b));
-    let s = ((along_a - cosine * along_b) / (1.0 - cosine * cosine).max(1e-12)).max(-a_reach);
-    let t = (s.min(a_reach) * cosine - along_b).max(-b_reach).min(b_reach);
-    ((t * cosine + along_a).max(-a_reach).min(a_reach), t)
+    let s = along_a.minus(cosine, along_b) / R::one().minus(cosine, cosine).max(R::splat(R::NOISE));
+    let t = (-along_b).plus(s.clamp(-a_reach, a_reach), cosine).clamp(-b_reach, b_reach);
+    (along_a.plus(t, cosine).clamp(-a_reach, a_reach), t)
 }
 
-pub(super) fn capsule_and_capsule(a: &Solid, b: &Solid, manifold: &mut Manifold) {
-    let (a_axis, b_axis) = (a.axes.x_axis, b.axes.x_axis);
-    let offset = b.centre - a.centre;
-    let point_at = |s: f64| {
-        let on_a = a.centre + a_axis * s;
-        let t = (on_a - b.centre).dot(b_axis).max(-b.core.x).min(b.core.x);
-        let apart = on_a - (b.centre + b_axis * t);
-        let distance = apart.length_squared().sqrt();
-        let normal = if distance > 1e-9 {
-            apart / distance
-        } else {
-            a_axis.cross(b_axis).normalize_or(a.axes.z_axis)
-        };
-        let depth = a.radius + b.radius - distance;
-        ManifoldPoint { position: on_a - normal * (a.radius - depth / 2.0), normal, depth }
-    };
-    let (nearest, _) = nearest_on_lines(offset, (a_axis, a.core.x), (b_axis, b.core.x));
-    let cosine = a_axis.dot(b_axis);
-    if manifold.push_if_near(point_at(nearest)) && 1.0 - cosine * cosine < PARALLEL {
+#[inline(always)]
+pub(super) fn capsule_and_capsule<R: Real>(
+    a: &Solid<R>,
+    b: &Solid<R>,
+    lanes: u32,
+    manifold: &mut Manifold<R>,
+) {
+    let (offset, reach) = (b.centre - a.centre, a.core.x);
+    let (nearest, _) = nearest_on_lines(offset, (a.axes.x, reach), (b.axes.x, b.core.x));
+    let near = manifold.push_if_near(capsule_point(a, b, nearest, lanes));
+    let cosine = a.axes.x.dot(b.axes.x);
+    let parallel = near & R::one().minus(cosine, cosine).lt(R::splat(PARALLEL)).bits();
+    if parallel != 0 {
         for side in [-b.core.x, b.core.x] {
-            let end = (offset.dot(a_axis) + side).max(-a.core.x).min(a.core.x);
-            if (end - nearest).abs() > DISTINCT * a.core.x {
-                manifold.push_if_near(point_at(end));
+            let end = (offset.dot(a.axes.x) + side).clamp(-reach, reach);
+            let lanes = parallel & (end - nearest).abs().gt(reach.times(DISTINCT)).bits();
+            if lanes != 0 {
+                manifold.push_if_near(capsule_point(a, b, end, lanes));
             }
         }
     }
 }
 
-pub(super) fn capsule_and_box(capsule: &Solid, block: &Solid, manifold: &mut Manifold) {
-    // In the box's frame, the capsule's core is centre + t direction.
-    let to_box = block.axes.transpose();
-    let (centre, direction) =
-        (to_box * (capsule.centre - block.centre), to_box * capsule.axes.x_axis);
-    let (half, reach) = (block.core, capsule.core.x);
-    let outside = |t: f64| {
-        let point = centre + direction * t;
-        point - point.max(-half).min(half)
-    };
+/// Between the point that is `s` along `a`'s core, and `b`.
+#[inline(always)]
+fn capsule_point<R: Real>(a: &Solid<R>, b: &Solid<R>, s: R, lanes: u32) -> ManifoldPoint<R> {
+    let from_b = (a.centre - b.centre).plus(a.axes.x, s);
+    let apart = from_b.minus(b.axes.x, from_b.dot(b.axes.x).clamp(-b.core.x, b.core.x));
+    let distance = apart.length_squared().sqrt();
+    let mut normal = apart * (R::one() / distance);
+    let crossing = distance.lt(R::splat(R::NOISE));
+    if crossing.bits() & lanes != 0 {
+        let across = a.axes.x.cross(b.axes.x);
+        let sine = across.length_squared().sqrt();
+        let out = Vec3::select(sine.gt(R::splat(R::NOISE)), across * (R::one() / sine), a.axes.z);
+        normal = Vec3::select(crossing, out, normal);
+    }
+    let depth = a.radius + b.radius - distance;
+    let position = a.centre.plus(a.axes.x, s).minus(normal, a.radius - depth.times(0.5));
+    ManifoldPoint { lanes, position, normal, depth }
+}
 
-    // The slope of the squared distance rises with t, and is linear between the box's six planes.
-    let slope = |t: f64| outside(t).dot(direction);
-    let (mut low, mut high) = ((-reach, slope(-reach)), (reach, slope(reach)));
-    let crossings = [(-half - centre) / direction, (half - centre) / direction];
-    let nearest = if low.1 >= 0.0 {
-        low.0
-    } else if high.1 <= 0.0 {
-        high.0
-    } else {
-        for t in crossings.iter().flat_map(DVec3::to_array) {
-            if low.0 < t && t < high.0 {
-                let here = slope(t);
-                *(if here < 0.0 { &mut low } else { &mut high }) = (t, here);
-            }
-        }
-        low.0 - low.1 * (high.0 - low.0) / (high.1 - low.1)
-    };
-    let gap = outside(nearest);
-    if gap.length_squared() < 1e-14 {
-        return boxes::capsule_core_in_box(capsule, block, manifold);
+/// A capsule's core, centre + t direction, in the frame of a box of this half size.
+struct CoreInBox<R> {
+    centre: Vec3<R>,
+    direction: Vec3<R>,
+    half: Vec3<R>,
+}
+
+impl<R: Real> CoreInBox<R> {
+    /// From the box's nearest point to the core's point t.
+    #[inline(always)]
+    fn outside(&self, t: R) -> Vec3<R> {
+        let (at, half) = (self.centre.plus(self.direction, t), self.half);
+        let (x, y) = (at.x.clamp(-half.x, half.x), at.y.clamp(-half.y, half.y));
+        at - Vec3::new(x, y, at.z.clamp(-half.z, half.z))
     }
 
-    let point_at = |t: f64| {
-        let apart = outside(t);
-        let distance = apart.length();
-        let (normal, depth) = (block.axes * (apart / distance), capsule.radius - distance);
-        let on_core = capsule.centre + capsule.axes.x_axis * t;
-        ManifoldPoint { position: on_core - normal * (capsule.radius - depth / 2.0), normal, depth }
+    /// Of half the squared distance. It rises with t, and is linear between the box's six planes.
+    #[inline(always)]
+    fn slope(&self, t: R) -> R {
+        self.outside(t).dot(self.direction)
+    }
+
+    /// Where the core enters and leaves the slab between the two faces of an axis.
+    #[inline(always)]
+    fn crossings(&self, axis: usize) -> [R; 2] {
+        let (direction, half) = (self.direction.to_array()[axis], self.half.to_array()[axis]);
+        let inverse = R::one() / direction.abs().max(R::splat(1e-12));
+        let centre = self.centre.to_array()[axis];
+        let middle = R::select(direction.lt(R::zero()), centre, -centre);
+        [(middle - half) * inverse, (middle + half) * inverse]
+    }
+}
+
+#[inline(always)]
+pub(super) fn capsule_and_box<R: Real>(
+    capsule: &Solid<R>,
+    block: &Solid<R>,
+    lanes: u32,
+    manifold: &mut Manifold<R>,
+) {
+    let (to_box, reach) = (block.axes.transpose(), capsule.core.x);
+    let core = CoreInBox {
+        centre: to_box.apply(capsule.centre - block.centre),
+        direction: to_box.apply(capsule.axes.x),
+        half: block.core,
     };
-    if manifold.push_if_near(point_at(nearest)) {
-        // A capsule that lies on a face also needs the ends of its stretch above that face.
-        let face = gap.abs().max_position();
-        let (mut first, mut last) = (-reach, reach);
-        for axis in (0..3).filter(|&axis| axis != face && direction[axis] != 0.0) {
-            first = first.max(crossings[0][axis].min(crossings[1][axis]));
-            last = last.min(crossings[0][axis].max(crossings[1][axis]));
+    let crossings = [core.crossings(0), core.crossings(1), core.crossings(2)];
+    let (mut low, mut high) = ((-reach, core.slope(-reach)), (reach, core.slope(reach)));
+    let mut nearest = R::select(low.1.lt(R::zero()), reach, -reach);
+    let between = low.1.lt(R::zero()) & high.1.gt(R::zero());
+    if between.bits() & lanes != 0 {
+        for &t in crossings.as_flattened() {
+            let (within, here) = (low.0.lt(t) & t.lt(high.0), core.slope(t));
+            let (raises, lowers) = (within & here.lt(R::zero()), within & !here.lt(R::zero()));
+            low = (R::select(raises, t, low.0), R::select(raises, here, low.1));
+            high = (R::select(lowers, t, high.0), R::select(lowers, here, high.1));
         }
-        for end in [first, last] {
-            if first < last && (end - nearest).abs() > DISTINCT * reach {
-                manifold.push_if_near(point_at(end));
-            }
+        nearest = R::select(between, low.0 - low.1 * (high.0 - low.0) / (high.1 - low.1), nearest);
+    }
+    let gap = core.outside(nearest).abs();
+    let inside = lanes & gap.length_squared().lt(R::splat(1e-2 * R::NOISE)).bits();
+    if inside != 0 {
+        boxes::capsule_core_in_box(capsule, block, inside, manifold);
+    }
+    let near = manifold.push_if_near(box_point(capsule, block, &core, nearest, lanes & !inside));
+    if near == 0 {
+        return;
+    }
+
+    // A capsule that lies on a face also needs the ends of its stretch above that face.
+    let on_x = !gap.x.lt(gap.y.max(gap.z));
+    let on_y = !on_x & !gap.y.lt(gap.z);
+    let (mut first, mut last) = (-reach, reach);
+    for (is_face, [enters, leaves]) in [on_x, on_y, !(on_x | on_y)].into_iter().zip(crossings) {
+        first = R::select(is_face, first, first.max(enters));
+        last = R::select(is_face, last, last.min(leaves));
+    }
+    for end in [first, last] {
+        let lanes =
+            near & (first.lt(last) & (end - nearest).abs().gt(reach.times(DISTINCT))).bits();
+        if lanes != 0 {
+            manifold.push_if_near(box_point(capsule, block, &core, end, lanes));
         }
     }
+}
+
+#[inline(always)]
+fn box_point<R: Real>(
+    capsule: &Solid<R>,
+    block: &Solid<R>,
+    core: &CoreInBox<R>,
+    t: R,
+    lanes: u32,
+) -> ManifoldPoint<R> {
+    let apart = core.outside(t);
+    let distance = apart.length_squared().sqrt();
+    let normal = block.axes.apply(apart * (R::one() / distance.nonzero()));
+    let depth = capsule.radius - distance;
+    let on_core = capsule.centre.plus(capsule.axes.x, t);
+    let position = on_core.minus(normal, capsule.radius - depth.times(0.5));
+    ManifoldPoint { lanes, position, normal, depth }
 }

@@ -4,10 +4,11 @@
 
 #![allow(clippy::needless_range_loop, reason = "indices are the notation of the method")]
 
-use super::modes::{ModeCheck, Violations};
+use super::contact::SweptBounds;
+use super::modes::{ModeCheck, Stage, Violations};
 use super::slot::{Slot, Solve, TreeLanes, from_parent};
 use super::{Kernel, vectorized};
-use crate::math::{Force, Ldl, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
+use crate::math::{Force, Ldl, Mask, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
 
 /// The force laws that an inward pass sets up first. It does so segment by segment, while their
 /// numbers are in the cache.
@@ -16,6 +17,17 @@ pub(super) enum Refresh {
     Everything,
     /// From the velocities half-way through the last pass.
     Drag,
+    /// Only the modes of the stale segments have changed, so only their branches are solved again.
+    Modes,
+}
+
+/// What an outward pass does with each segment, once it is solved.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Then {
+    /// Picks its modes, and finds its bias half-way through the update.
+    Predict,
+    /// Checks its forces, for Newton's method.
+    Check,
     Nothing,
 }
 
@@ -34,29 +46,38 @@ impl<R: Real> Kernel<R> {
             for index in tree.slots.clone().rev() {
                 let (own, later) = self.slots.split_at_mut(index + 1);
                 let slot = &mut own[index];
+                if refresh == Refresh::Modes {
+                    for (child, weight) in &slot.topology.children {
+                        slot.stale |= later[child - index - 1].stale & weight.gt(R::zero()).bits();
+                    }
+                    if slot.stale == 0 {
+                        continue;
+                    }
+                }
                 if refresh == Refresh::Everything {
                     slot.find_mean_velocity(tree, step);
                     slot.prepare_joint(&self.shared, &self.commands[index]);
                     slot.prepare_plane_contacts(&mut self.shared, tree.position.z);
                     if slot.topology.any_pair {
-                        slot.find_swept_bounds(position, step);
+                        self.bounds[index] = SweptBounds::of(slot, position, step);
                     }
                     if self.any_rough {
                         slot.prepare_patches(&mut self.shared, &self.terrain, &tree.position);
                     }
                 }
-                if self.any_water && refresh != Refresh::Nothing {
-                    slot.find_drag(tree.velocity, refresh == Refresh::Drag);
+                if self.any_water && refresh != Refresh::Modes {
+                    slot.find_drag(tree.velocity);
                 }
                 if self.any_rough {
                     slot.patches.assemble(self.shared.any_explicit);
                 }
                 end_phase();
-                slot.assemble(Children { slots: later, first: index + 1 }, pull, step);
-                if self.any_water {
-                    slot.solve.inertia += slot.drag.inertia;
-                    slot.solve.impulse += slot.drag.impulse;
-                }
+                slot.assemble(
+                    Children { slots: later, first: index + 1 },
+                    pull,
+                    step,
+                    self.any_water,
+                );
                 if self.any_rough {
                     slot.solve.inertia += slot.patches.inertia;
                     slot.solve.impulse += slot.patches.impulse;
@@ -80,14 +101,9 @@ impl<R: Real> Kernel<R> {
     }
 
     /// Pass 3, from the roots outward, for the given lanes; those that have settled keep their
-    /// answer. Each segment's forces are checked while its numbers are at hand.
+    /// answer.
     #[inline(always)]
-    pub(super) fn outward_pass(
-        &mut self,
-        lanes: R::Mask,
-        check: Option<ModeCheck>,
-        find_bias: bool,
-    ) -> Violations<R> {
+    pub(super) fn outward_pass(&mut self, lanes: R::Mask, then: Then) -> Violations<R> {
         let mut violations = Violations::default();
         for tree in &mut self.trees {
             let mut mean = Vec3::default();
@@ -108,22 +124,19 @@ impl<R: Real> Kernel<R> {
                     }
                 };
                 slot.solve.change.update(lanes, change);
-                if let Some(check) = check {
-                    slot.check_joint(&self.shared, check, lanes, &mut violations);
-                    slot.check_plane_contacts(&self.shared, check, lanes, &mut violations);
-                }
-                if find_bias {
+                let check = |choose| ModeCheck { stage: Stage::Newton, lanes, choose };
+                if then == Then::Predict {
+                    slot.check_forces(&self.shared, check(true));
                     slot.find_bias(earlier, self.shared.step, true, &mut mean);
+                } else if then == Then::Check {
+                    let own = slot.check_forces(&self.shared, check(false));
+                    slot.stale = (own.inexact | own.forbidden).bits();
+                    violations.include(own);
                 }
             }
-            if find_bias {
+            if then == Then::Predict {
                 tree.mean_acceleration = mean * tree.inverse_mass;
             }
-        }
-        if let Some(check) = check.filter(|_| self.any_rough) {
-            let rough = self.check_patches(check, lanes);
-            violations.inexact = violations.inexact | rough.inexact;
-            violations.forbidden = violations.forbidden | rough.forbidden;
         }
         violations
     }
@@ -151,16 +164,22 @@ struct Children<'a, R: Real> {
 }
 
 impl<R: Real> Slot<R> {
-    /// Sums the segment's own inertia and impulse, the ground's and its children's. It goes block
-    /// by block, so that the sums stay in registers.
+    /// Sums the segment's own inertia and impulse, the water's, the ground's and its children's. It
+    /// goes block by block, so that the sums stay in registers.
     ///
     /// A child's weight of 0 can only meet a NaN in a lane that has diverged already.
     #[inline(always)]
-    fn assemble(&mut self, later: Children<'_, R>, pull: Vec3<R>, step: R) {
+    fn assemble(&mut self, later: Children<'_, R>, pull: Vec3<R>, step: R, water: bool) {
         let (mass, arm) = (self.constants.mass, self.frame.arm);
         let force = (pull - self.bias.centre_acceleration) * (mass * step);
         let mut impulse = Force { torque: -self.bias.angular_impulse, force }.seen_from(arm);
         let mut linear = Sym3 { xx: mass, yy: mass, zz: mass, ..Sym3::default() };
+        if water {
+            (linear, impulse) = (
+                linear.plus(self.drag.inertia.linear, self.drag.share),
+                impulse + self.drag.impulse,
+            );
+        }
         for contact in self.pressing() {
             contact.add_linear(&mut linear, &mut impulse);
         }
@@ -173,6 +192,9 @@ impl<R: Real> Slot<R> {
         end_phase();
 
         let mut coupling = Mat3::skew(self.frame.arm * self.constants.mass);
+        if water {
+            coupling = coupling.plus(self.drag.inertia.coupling, self.drag.share);
+        }
         for contact in self.pressing() {
             contact.add_coupling(&mut coupling);
         }
@@ -184,6 +206,9 @@ impl<R: Real> Slot<R> {
         end_phase();
 
         let mut angular = self.frame.inertia.plus_point(self.constants.mass, self.frame.arm);
+        if water {
+            angular = angular.plus(self.drag.inertia.angular, self.drag.share);
+        }
         for contact in self.pressing() {
             contact.add_angular(&mut angular);
         }
@@ -197,18 +222,28 @@ impl<R: Real> Slot<R> {
     #[inline(always)]
     fn eliminate_joint<const N: usize>(&mut self) {
         let Self { frame, solve, dofs, .. } = self;
-        let direction = self.stop_direction;
-        let mut d = Sym3::outer(direction * dofs[0].stop.gain, direction).rows();
-        let mut u = (direction * dofs[0].stop.impulse).to_array();
+        let (mut d, mut u) = ([[R::zero(); 3]; 3], [R::zero(); 3]);
         unrolled!(j in [0, N] {
-            let (dof, turn) = (&dofs[j], frame.turns[j]);
-            let torque = solve.inertia.angular.apply(turn);
-            u[j] = turn.dot_onto(solve.impulse.torque, u[j] + dof.passive_impulse + dof.motor.impulse);
-            d[j][j] += dof.passive_gain + dof.motor.gain + self.stop_lateral_gain;
-            if j > 0 {
-                u[j] += dof.stop.impulse;
-                d[j][j] += dof.stop.gain;
-            }
+            u[j] = dofs[j].passive_impulse + dofs[j].motor.impulse;
+            d[j][j] = dofs[j].passive_gain + dofs[j].motor.gain;
+        });
+        if self.any_stop_on {
+            let (direction, first) = (self.stop_direction.to_array(), dofs[0].stop);
+            unrolled!(j in [0, N] {
+                u[j] = u[j].plus(direction[j], first.impulse);
+                d[j][j] += self.stop_lateral_gain;
+                unrolled!(k in [0, j + 1] {
+                    d[j][k] = d[j][k].plus(direction[j] * first.gain, direction[k]);
+                });
+                if j > 0 {
+                    u[j] += dofs[j].stop.impulse;
+                    d[j][j] += dofs[j].stop.gain;
+                }
+            });
+        }
+        unrolled!(j in [0, N] {
+            let torque = solve.inertia.angular.apply(frame.turns[j]);
+            u[j] = frame.turns[j].dot_onto(solve.impulse.torque, u[j]);
             unrolled!(k in [0, j + 1] {
                 d[j][k] = frame.turns[k].dot_onto(torque, d[j][k]);
             });

@@ -115,8 +115,8 @@ impl<R: Real> Kernel<R> {
         let slots: usize = self.trees.iter().map(|tree| tree.slots.len()).sum();
         self.usage.lane_steps += R::LANES as u64;
         self.usage.part_steps += (R::LANES * slots) as u64;
+        self.commit_part_contacts(stepped);
         for lane in super::lanes_of(stepped) {
-            self.commit_part_contacts(lane);
             if let Some(body) = &mut self.bodies[lane] {
                 (body.has_stepped, body.steps) = (true, body.steps + 1);
                 self.usage.busy_lane_steps += 1;
@@ -130,7 +130,7 @@ impl Kernel<f64> {
     /// Completes a state whose trees were given by their roots: the position of the root's anchor,
     /// and its velocity times the tree's mass.
     pub(crate) fn measure_from_centres(&mut self) {
-        self.forward_kinematics(None);
+        self.forward_kinematics();
         for tree in &mut self.trees {
             let centre = tree.mass_moment * tree.inverse_mass;
             let momentum = tree.sums.momentum.only(tree.floating);

@@ -5,8 +5,9 @@
 
 use std::f64::consts::PI;
 
+use super::Kernel;
 use super::slot::Slot;
-use crate::math::{Force, Mat3, Motion, Real, SpatialInertia, Vec3};
+use crate::math::{Force, Mat3, Motion, Real, SpatialInertia, Sym3, Vec3, end_phase, vectorized};
 use crate::model::SolidSpec;
 
 /// Drag coefficients of a cylinder across the flow, and of a sphere, which a capsule's ends make.
@@ -28,9 +29,15 @@ pub(super) struct Drag<R: Real> {
     gauss_offset: R,
     link_mass: R,
 
-    /// The drag is `impulse` − `inertia` × the change of velocity, about the anchor.
+    /// The resistance in the solid's axes: to its velocity, to its spin, and between the two.
+    linear: Vec3<R>,
+    angular: Vec3<R>,
+    asymmetry: R,
+
+    /// The drag is `impulse` − `share` × `inertia` × the change of velocity, about the anchor.
     pub impulse: Force<R>,
     pub inertia: SpatialInertia<R>,
+    pub share: R,
 }
 
 impl<R: Real> Drag<R> {
@@ -59,7 +66,19 @@ impl<R: Real> Drag<R> {
 
     #[inline(always)]
     pub(super) fn delivered(&self, change: &Motion<R>) -> Force<R> {
-        self.impulse - self.inertia.apply(change)
+        self.impulse.minus(self.inertia.apply(change), self.share)
+    }
+}
+
+impl<R: Real> Kernel<R> {
+    pub(super) fn find_drag_coefficients(&mut self, half_way: bool) {
+        if self.any_water {
+            vectorized!(for tree in &self.trees {
+                for slot in &mut self.slots[tree.slots.clone()] {
+                    slot.find_drag_coefficients(tree.velocity, half_way);
+                }
+            });
+        }
     }
 }
 
@@ -67,39 +86,56 @@ impl<R: Real> Slot<R> {
     /// Takes the coefficients from the speeds before the velocity update, or half-way through the
     /// last pass.
     #[inline(always)]
-    pub(super) fn find_drag(&mut self, tree_velocity: Vec3<R>, half_way: bool) {
+    fn find_drag_coefficients(&mut self, tree_velocity: Vec3<R>, half_way: bool) {
         let Self { frame, drag, .. } = self;
         let before = Motion { linear: frame.velocity.linear + tree_velocity, ..frame.velocity };
-        let motion = if half_way { before + self.solve.change * R::splat(0.5) } else { before };
+        let motion = if half_way { before.plus(self.solve.change, R::splat(0.5)) } else { before };
         let to_local = frame.axes.transpose();
-        let (velocity, spin) =
-            (to_local.apply(motion.at(frame.arm)), to_local.apply(motion.angular));
-
-        let (swing_y, swing_z) = (spin.z * drag.gauss_offset, -(spin.y * drag.gauss_offset));
-        let (front_y, front_z) = (velocity.y + swing_y, velocity.z + swing_z);
-        let (back_y, back_z) = (velocity.y - swing_y, velocity.z - swing_z);
-        let front = drag.across * (front_y * front_y + front_z * front_z).sqrt();
-        let back = drag.across * (back_y * back_y + back_z * back_z).sqrt();
+        let velocity = to_local.apply(motion.at(frame.arm));
+        let offset = drag.gauss_offset;
+        let (swing_y, swing_z) =
+            (frame.axes.z.dot(motion.angular), -frame.axes.y.dot(motion.angular));
+        let (front_y, front_z) =
+            (velocity.y.plus(swing_y, offset), velocity.z.plus(swing_z, offset));
+        let (back_y, back_z) =
+            (velocity.y.minus(swing_y, offset), velocity.z.minus(swing_z, offset));
+        let front = drag.across * (front_y * front_y).plus(front_z, front_z).sqrt();
+        let back = drag.across * (back_y * back_y).plus(back_z, back_z).sqrt();
         let ends = drag.ends * velocity.length_squared().sqrt();
 
         let sides = front + back + ends;
         let linear = drag.faces + Vec3::new(ends, sides, sides);
-        let lever = drag.gauss_offset * drag.gauss_offset;
-        let angular = drag.face_moments + Vec3::new(R::zero(), linear.z * lever, linear.y * lever);
-        let asymmetry =
-            Mat3::outer(frame.axes.z * ((front - back) * drag.gauss_offset), frame.axes.y);
-        let mut resistance = SpatialInertia {
-            angular: frame.axes.rotate_diagonal(angular),
-            coupling: asymmetry - asymmetry.transpose(),
-            linear: frame.axes.rotate_diagonal(linear),
-        };
-        resistance.shift(frame.arm);
-
-        // Drag acts on the velocity half-way through the velocity update; later, if it is stiff for
-        // the mass.
-        let load = linear.y.max(linear.z);
-        let share = R::splat(0.5) + load.times(0.5) / (load + drag.link_mass.times(6.0)).nonzero();
-        drag.impulse = -resistance.apply(&before);
-        drag.inertia = resistance * share;
+        let (lever, moments) = (offset * offset, drag.face_moments);
+        let (about_y, about_z) = (moments.y.plus(linear.z, lever), moments.z.plus(linear.y, lever));
+        (drag.linear, drag.angular) = (linear, Vec3::new(moments.x, about_y, about_z));
+        drag.asymmetry = (front - back) * offset;
     }
+
+    /// Makes the coefficients an impulse and an added inertia.
+    #[inline(always)]
+    pub(super) fn find_drag(&mut self, tree_velocity: Vec3<R>) {
+        let Self { frame, drag, topology, .. } = self;
+        // Drag acts on the velocity half-way through the update; later, if it is stiff for the
+        // mass.
+        let load = drag.linear.y.max(drag.linear.z);
+        let late = load / load.plus(drag.link_mass, R::splat(6.0)).nonzero();
+        drag.share = R::splat(0.5).plus(late, R::splat(0.5));
+        let (linear, angular, asymmetry) = (drag.linear, drag.angular, drag.asymmetry);
+        drag.inertia.linear = in_world(&frame.axes, linear, topology.any_box);
+        drag.inertia.angular = in_world(&frame.axes, angular, topology.any_box);
+        drag.inertia.coupling = Mat3::skew(frame.axes.x * asymmetry);
+        end_phase();
+        drag.inertia.shift(frame.arm);
+        end_phase();
+        let before = Motion { linear: frame.velocity.linear + tree_velocity, ..frame.velocity };
+        drag.impulse = drag.inertia.apply(&-before);
+    }
+}
+
+/// R diag(d) Rᵀ = d_z 1 + (d_x − d_z) x xᵀ + (d_y − d_z) y yᵀ. Only a box has the last term.
+#[inline(always)]
+fn in_world<R: Real>(axes: &Mat3<R>, d: Vec3<R>, any_box: bool) -> Sym3<R> {
+    let round = Sym3 { xx: d.z, yy: d.z, zz: d.z, ..Sym3::default() };
+    let round = round.plus_outer(axes.x * (d.x - d.z), axes.x);
+    if any_box { round.plus_outer(axes.y * (d.y - d.z), axes.y) } else { round }
 }

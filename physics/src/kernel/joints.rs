@@ -5,7 +5,7 @@ use super::Shared;
 use super::contact::contact_target;
 use super::modes::{ModeCheck, Stage, Violations};
 use super::slot::Slot;
-use crate::math::{Real, Vec3};
+use crate::math::{Mask, Real, Vec3};
 use crate::model::{Dof, Motor};
 
 /// Stands for no limit. It is finite, so that it can be multiplied by zero.
@@ -31,6 +31,12 @@ pub(super) struct Linear<R> {
 }
 
 impl<R: Real> Linear<R> {
+    #[inline(always)]
+    fn update(&mut self, lanes: R::Mask, new: Self) {
+        self.impulse.update(lanes, new.impulse);
+        self.gain.update(lanes, new.gain);
+    }
+
     #[inline(always)]
     fn at(&self, change: R) -> R {
         self.impulse.minus(self.gain, change)
@@ -161,19 +167,19 @@ impl<R: Real> DofLanes<R> {
     /// A motor is held at its limit if it gave as much before, and is asked for more. One that was
     /// asked to reverse has overshot, and is solved as unsaturated first.
     #[inline(always)]
-    fn choose_motor_mode(&mut self, demanded: R, gave: R) {
+    fn motor_mode(&self, demanded: R, gave: R) -> Linear<R> {
         let limited = self.limited(demanded);
         let held = (limited - demanded).abs().gt(R::zero())
             & !(gave * limited).lt((limited * limited).times(0.95));
-        self.motor = Linear {
+        Linear {
             impulse: R::select(held, limited, self.demand.impulse),
             gain: self.demand.gain.only(!held),
-        };
+        }
     }
 
     #[inline(always)]
-    fn check_motor(&mut self, check: ModeCheck, lanes: R::Mask, violations: &mut Violations<R>) {
-        let ModeCheck { stage, choose } = check;
+    fn check_motor(&mut self, check: ModeCheck<R>, violations: &mut Violations<R>) {
+        let ModeCheck { stage, lanes, choose } = check;
         let (gave, demanded) = (self.motor.at(self.change), self.demand.at(self.change));
         self.motor_impulse.update(lanes, gave);
         let limited = self.limited(demanded);
@@ -181,7 +187,7 @@ impl<R: Real> DofLanes<R> {
             let wrong = (gave - limited).abs().gt(limited.abs().times(OVERLOAD));
             violations.forbidden = violations.forbidden | wrong;
             if choose {
-                self.choose_motor_mode(demanded, gave);
+                self.motor.update(lanes, self.motor_mode(demanded, gave));
             }
             return;
         }
@@ -231,11 +237,11 @@ impl<R: Real> DofLanes<R> {
     }
 
     #[inline(always)]
-    fn check_stop(&mut self, change: R, step: R, choose: bool) -> R::Mask {
+    fn check_stop(&mut self, change: R, step: R, check: ModeCheck<R>) -> R::Mask {
         let (was_on, gave) = (self.stop.gain.gt(R::zero()), self.stop.at(change));
         let (mode, beyond) = self.stop_mode(change);
-        if choose {
-            self.stop = mode;
+        if check.choose {
+            self.stop.update(check.lanes, mode);
         }
         let missed = !was_on & (beyond * step).gt(R::splat(STOP_TOLERANCE));
         missed | was_on & (gave - mode.at(change)).abs().gt(self.stop_tolerance)
@@ -256,7 +262,7 @@ impl<R: Real> Slot<R> {
                     .only(motors_on),
                 gain: dof.servo.on_change.only(motors_on),
             };
-            dof.choose_motor_mode(dof.demand.impulse, dof.motor_impulse);
+            dof.motor = dof.motor_mode(dof.demand.impulse, dof.motor_impulse);
             dof.stop = Linear::default();
         }
 
@@ -273,36 +279,45 @@ impl<R: Real> Slot<R> {
             self.stop_curvature = (step.times(0.5) * inverse_angle.min(R::splat(100.0))).only(ball);
             let speed = axis.dot(Vec3::new(a.speed, b.speed, c.speed));
             first = (R::select(ball, angle, first.0), R::select(ball, speed, first.1));
-            self.stop_direction = Vec3::select(ball, axis, self.stop_direction);
+            self.stop_direction.update(ball, axis);
         }
         for (j, dof) in self.dofs[..self.topology.stops].iter_mut().enumerate() {
             let (position, speed) = if j == 0 { first } else { (dof.position, dof.speed) };
             dof.prepare_stop(position, speed, inverse_step);
         }
+        self.any_stop_on = self.is_any_stop_on();
     }
 
     #[inline(always)]
     pub(super) fn check_joint(
         &mut self,
         shared: &Shared<R>,
-        check: ModeCheck,
-        lanes: R::Mask,
+        check: ModeCheck<R>,
         violations: &mut Violations<R>,
     ) {
         for dof in &mut self.dofs[..self.topology.dofs] {
-            dof.check_motor(check, lanes, violations);
+            dof.check_motor(check, violations);
         }
         let [a, b, c] = &self.dofs;
         let first = self.stop_direction.dot(Vec3::new(a.change, b.change, c.change));
-        self.stop_lateral_gain = (-a.stop.at(first)).max(R::zero()) * self.stop_curvature;
+        if check.choose {
+            let lateral_gain = (-a.stop.at(first)).max(R::zero()) * self.stop_curvature;
+            self.stop_lateral_gain.update(check.lanes, lateral_gain);
+        }
         for (j, dof) in self.dofs[..self.topology.stops].iter_mut().enumerate() {
             violations.inexact = violations.inexact
-                | dof.check_stop(
-                    if j == 0 { first } else { dof.change },
-                    shared.step,
-                    check.choose,
-                );
+                | dof.check_stop(if j == 0 { first } else { dof.change }, shared.step, check);
         }
+        if check.choose {
+            self.any_stop_on = self.is_any_stop_on();
+        }
+    }
+
+    #[inline(always)]
+    fn is_any_stop_on(&self) -> bool {
+        let [a, b, c] = &self.dofs;
+        let sum = (a.stop.gain + self.stop_lateral_gain) + (b.stop.gain + c.stop.gain);
+        sum.gt(R::zero()).any()
     }
 
     #[inline(always)]

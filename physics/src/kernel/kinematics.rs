@@ -11,13 +11,32 @@ const BIAS_FADE_SPEED: f64 = 0.5;
 const RIGID_ITERATIONS: usize = 5;
 
 impl<R: Real> Kernel<R> {
-    /// Moves every coordinate along its speed for `time`, if given. Then finds each segment's frame
-    /// and velocity, as if the root's anchor stood still at the origin.
+    /// Moves every coordinate along its speed for `time`.
     #[inline(always)]
-    pub(super) fn forward_kinematics(&mut self, time: Option<R>) {
+    pub(super) fn integrate_positions(&mut self, time: R) {
         for tree in &mut self.trees {
-            if let Some(time) = time {
-                tree.integrate_position(time);
+            tree.integrate_position(time);
+            for slot in &mut self.slots[tree.slots.clone()] {
+                slot.integrate_position(time);
+            }
+        }
+    }
+
+    /// Finds each segment's frame and velocity, as if the root's anchor stood still at the origin.
+    #[inline(always)]
+    pub(super) fn forward_kinematics(&mut self) {
+        for tree in &mut self.trees {
+            // A long chain of dependent operations runs best in a short loop of its own.
+            for Slot { topology, constants, rotation, dofs, .. } in
+                &mut self.slots[tree.slots.clone()]
+            {
+                if topology.any_ball {
+                    let turned = rotation.rotation_vector();
+                    for dof in dofs {
+                        dof.position =
+                            R::select(constants.ball, dof.axis.dot(turned), dof.position);
+                    }
+                }
             }
             let mut sums = Sums::default();
             let (mut mass_moment, mut locked_inertia) = (Vec3::default(), Sym3::default());
@@ -30,9 +49,6 @@ impl<R: Real> Kernel<R> {
                     slot.frame.anchor = Vec3::default();
                     slot.frame.velocity = Motion { angular: tree.spin, linear: Vec3::default() };
                 } else {
-                    if let Some(time) = time {
-                        slot.integrate_position(time);
-                    }
                     slot.follow_parent(earlier);
                 }
                 let (frame, mass) = (&mut slot.frame, slot.constants.mass);
@@ -83,12 +99,6 @@ impl<R: Real> Slot<R> {
                 axes[j] = Vec3::select(constants.hinged, turn.rotate_back(axes[j]), axes[j]);
             }
             turn = hinge * turn;
-        }
-        if topology.any_ball {
-            let turned = self.rotation.rotation_vector();
-            for dof in dofs.iter_mut() {
-                dof.position = R::select(constants.ball, dof.axis.dot(turned), dof.position);
-            }
         }
 
         let parent = from_parent!(earlier, topology, Quat, frame.orientation);

@@ -5,26 +5,15 @@ use glam::DMat3;
 use super::contact::subdivide;
 use super::slot::{Slot, TreeLanes};
 use super::{Input, Kernel, LaneBody};
-use crate::collide::MAX_POINTS;
 use crate::math::{Mask, Real};
 use crate::model::{Articulation, Compiled, Model, Motor, Segment, Tree};
 use crate::state::{DofState, SegmentState, State, TreeState};
-
-/// The most points at which one body's solids may touch each other in one step.
-const MAX_PART_CONTACTS: usize = 256;
 
 impl<R: Real> Kernel<R> {
     /// The state must be one of this model.
     pub(crate) fn load(&mut self, lane: usize, model: &Model, state: &State, step: f64) {
         self.load_to_read(lane, model, state, step);
-        let most_contacts = (MAX_POINTS * model.0.pairs.len()).min(MAX_PART_CONTACTS);
-        let with_springs = most_contacts + model.0.springs.len();
-        self.solver.reserve(with_springs, model.0.segments.len());
-        if let Some(body) = &mut self.bodies[lane] {
-            body.most_contacts = most_contacts;
-            body.contacts.reserve(with_springs);
-            body.friction_anchors.reserve(most_contacts);
-        }
+        self.reserve_part_contacts(lane);
         self.attach_pairs(lane);
     }
 
@@ -34,6 +23,7 @@ impl<R: Real> Kernel<R> {
         self.reserve_slots(compiled);
         self.clear_lane(lane);
         self.shared.set_ground(lane, compiled, step);
+        self.shared.set_part_contacts(lane, compiled.mass, step);
         self.terrain.set(lane, compiled.world.terrain());
         let mut slots = Vec::with_capacity(compiled.segments.len());
         for ((lanes, tree), saved) in self.trees.iter_mut().zip(&compiled.trees).zip(&state.trees) {
@@ -70,17 +60,17 @@ impl<R: Real> Kernel<R> {
         let totals = &state.diagnostics;
         shared.max_speed_squared.set(lane, totals.max_speed * totals.max_speed);
         shared.max_penetration.set(lane, totals.max_penetration);
+        shared.max_self_penetration.set(lane, totals.max_self_penetration);
         shared.max_effort.set(lane, totals.max_effort);
         shared.motor_work.set(lane, totals.motor_work);
         shared.motor_effort.set(lane, totals.motor_effort);
 
-        let input = |it: &Motor| Input { slot: slots[it.segment], dof: it.dof, map: it.input };
+        let input = |it: &Motor| Input { command: 3 * slots[it.segment] + it.dof, map: it.input };
         self.bodies[lane] = Some(LaneBody {
             inputs: compiled.motors.iter().map(input).collect(),
             slots,
             step,
             steps: totals.steps,
-            max_self_penetration: totals.max_self_penetration,
             dropped_contacts: totals.dropped_contacts,
             friction_anchors: state.friction_anchors.clone(),
             ..LaneBody::new(model)
@@ -151,6 +141,7 @@ impl<R: Real> Slot<R> {
         constants.moments.set(lane, segment.moments);
         constants.core.set(lane, solid.core);
         constants.radius.set(lane, solid.radius);
+        constants.friction.set(lane, solid.friction);
         constants.bounding_radius.set(lane, solid.core.with_x(0.0).length() + solid.radius);
         for (index, dof) in self.dofs.iter_mut().enumerate() {
             dof.set(lane, segment.dofs.get(index), step);

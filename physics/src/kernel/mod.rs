@@ -24,9 +24,10 @@ mod step;
 mod topology;
 
 pub(crate) use self::any::AnyKernel;
-use self::contact::{ContactSolver, PartContact, TerrainLanes};
+use self::contact::{ContactSolver, PartContact, SweptBounds, TerrainLanes};
 use self::slot::{Slot, TreeLanes};
-use crate::math::{Real, Vec3};
+use crate::collide::Manifold;
+use crate::math::{Real, Vec3, lanes_of, vectorized};
 use crate::model::{ControlMap, Model};
 use crate::pose::Pose;
 use crate::state::FrictionAnchor;
@@ -50,9 +51,13 @@ struct Shared<R: Real> {
     recovery_rate: R,
     /// A point that was left out of a pass may not end it with a lower w than this.
     missed_speed: R,
+    /// Between parts: the damping times the step, and the stiffness over the damping.
+    part_damping: R,
+    part_recovery_rate: R,
 
     max_speed_squared: R,
     max_penetration: R,
+    max_self_penetration: R,
     max_effort: R,
     motor_work: R,
     motor_effort: R,
@@ -63,19 +68,15 @@ struct LaneBody {
     model: Model,
     /// The slot of each of the model's segments.
     slots: Vec<usize>,
-    /// Each slot's parent in this lane.
-    parents: Vec<Option<usize>>,
+    /// Each slot's segment in this lane.
+    segments: Vec<usize>,
     /// One for each actuator, close together for the cache's sake.
     inputs: Vec<Input>,
     /// Whether it has taken a step since it was loaded.
     has_stepped: bool,
     step: f64,
     steps: u64,
-    max_self_penetration: f64,
     dropped_contacts: u64,
-    /// At most `most_contacts`, and the springs, so that a step never allocates.
-    contacts: Vec<PartContact>,
-    most_contacts: usize,
     friction_anchors: Vec<FrictionAnchor>,
     /// Until the first step has placed the segments, their frames come from here.
     first_poses: std::cell::OnceCell<Vec<Pose>>,
@@ -84,8 +85,8 @@ struct LaneBody {
 /// Where an actuator's control goes.
 #[derive(Clone, Copy)]
 struct Input {
-    slot: usize,
-    dof: usize,
+    /// Three times the slot, plus the degree of freedom.
+    command: usize,
     map: ControlMap,
 }
 
@@ -94,15 +95,12 @@ impl LaneBody {
         Self {
             model: model.clone(),
             slots: Vec::new(),
-            parents: Vec::new(),
+            segments: Vec::new(),
             inputs: Vec::new(),
             has_stepped: false,
             step: 0.0,
             steps: 0,
-            max_self_penetration: 0.0,
             dropped_contacts: 0,
-            contacts: Vec::new(),
-            most_contacts: 0,
             friction_anchors: Vec::new(),
             first_poses: std::cell::OnceCell::new(),
         }
@@ -127,6 +125,11 @@ pub(crate) struct Kernel<R: Real> {
     /// The torque that each slot's controls ask for at the rest pose.
     commands: Vec<[R; 3]>,
     pairs: Vec<Pair>,
+    /// For each slot.
+    bounds: Vec<SweptBounds<R>>,
+    manifold: Manifold<R>,
+    /// In the order of `pairs`, and then the springs.
+    contacts: Vec<PartContact<R>>,
     solver: ContactSolver<R>,
     usage: LaneUsage,
     any_water: bool,
@@ -137,17 +140,6 @@ pub(crate) struct Kernel<R: Real> {
     synchronized: Option<Box<Self>>,
 }
 
-/// Compiles a stage as a function of its own, with the lanes' instruction set.
-macro_rules! vectorized {
-    ($work:expr) => {
-        R::vectorize(
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-use vectorized;
-
 impl<R: Real> Kernel<R> {
     pub(crate) fn new() -> Self {
         Self {
@@ -157,6 +149,9 @@ impl<R: Real> Kernel<R> {
             slots: Vec::new(),
             commands: Vec::new(),
             pairs: Vec::new(),
+            bounds: Vec::new(),
+            manifold: Manifold::default(),
+            contacts: Vec::new(),
             solver: ContactSolver::default(),
             usage: LaneUsage::default(),
             any_water: false,
@@ -166,14 +161,4 @@ impl<R: Real> Kernel<R> {
             synchronized: None,
         }
     }
-}
-
-/// The lanes of a mask, in order.
-#[inline(always)]
-fn lanes_of(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
 }

@@ -1,7 +1,9 @@
 //! The active-set iteration: the search for each force's mode (touching or not, sticking or
 //! sliding, saturated or not).
 
-use crate::math::Real;
+use super::slot::Slot;
+use super::{Kernel, Shared};
+use crate::math::{Mask, Real, vectorized};
 
 /// How far the search for the modes of one velocity update has come.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -32,9 +34,11 @@ impl Stage {
 
 /// How each force is checked against its law after a pass.
 #[derive(Clone, Copy)]
-pub(super) struct ModeCheck {
+pub(super) struct ModeCheck<R: Real> {
     pub stage: Stage,
-    /// Whether they also pick their modes for another pass.
+    /// The lanes that the pass solved. The others keep their answer.
+    pub lanes: R::Mask,
+    /// Whether those also pick their modes for another pass.
     pub choose: bool,
 }
 
@@ -45,4 +49,51 @@ pub(super) struct Violations<R: Real> {
     pub inexact: R::Mask,
     /// A motor is over its limit, or the ground pulls. No step ends so.
     pub forbidden: R::Mask,
+}
+
+impl<R: Real> Violations<R> {
+    #[inline(always)]
+    pub(super) fn include(&mut self, other: Self) {
+        self.inexact = self.inexact | other.inexact;
+        self.forbidden = self.forbidden | other.forbidden;
+    }
+}
+
+impl<R: Real> Slot<R> {
+    /// Records what each force gave in the last pass, and checks that against its law.
+    #[inline(always)]
+    pub(super) fn check_forces(
+        &mut self,
+        shared: &Shared<R>,
+        check: ModeCheck<R>,
+    ) -> Violations<R> {
+        let mut violations = Violations::default();
+        self.check_joint(shared, check, &mut violations);
+        self.check_plane_contacts(shared, check, &mut violations);
+        if !self.patches.all.is_empty() {
+            violations.include(self.check_patches(shared, check));
+        }
+        violations
+    }
+}
+
+impl<R: Real> Kernel<R> {
+    /// Picks new modes for these lanes. Newton's method does so only in the segments that broke
+    /// their law, so that the next inward pass can leave the other branches as they are.
+    pub(super) fn choose_modes(&mut self, stage: Stage, lanes: u32) -> Violations<R> {
+        vectorized!({
+            let mut violations = Violations::default();
+            for tree in &self.trees {
+                for slot in &mut self.slots[tree.slots.clone()] {
+                    slot.stale = if stage == Stage::Newton { slot.stale & lanes } else { lanes };
+                    if slot.stale != 0 {
+                        let lanes = R::Mask::from_bits(slot.stale);
+                        let check = ModeCheck { stage, lanes, choose: true };
+                        violations.include(slot.check_forces(&self.shared, check));
+                    }
+                }
+            }
+            violations
+        })
+    }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::articulated::Refresh;
+use super::articulated::{Refresh, Then};
 use super::slot::TreeLanes;
 use super::{AnyKernel, Kernel, LaneBody};
 use crate::arrays::Arrays;
@@ -129,12 +129,13 @@ impl Kernel<f64> {
         }
         for ((slot, &(force, torque)), efforts) in self.slots.iter_mut().zip(outer).zip(inner) {
             // The place of the drag serves for any force from outside.
+            slot.stale = 1;
             slot.drag.impulse.force.set(0, force);
             slot.drag.impulse.torque.set(0, torque);
             slot.dofs.iter_mut().zip(efforts).for_each(|(dof, &effort)| dof.apply_only(effort));
         }
-        self.inward_pass(Refresh::Nothing);
-        self.outward_pass(true, None, false);
+        self.inward_pass(Refresh::Modes);
+        self.outward_pass(true, Then::Nothing);
         let read = |slot: &super::Slot<f64>| {
             let motion = slot.solve.change + slot.bias.acceleration;
             let linear = motion.linear - self.trees[slot.topology.tree].mean_acceleration;
@@ -187,8 +188,9 @@ impl<R: Real> AnyKernel for Kernel<R> {
 
     fn set_controls(&mut self, lane: usize, controls: &[f32]) {
         let Some(body) = &self.bodies[lane] else { return };
+        let commands = self.commands.as_flattened_mut();
         for (input, &control) in body.inputs.iter().zip(controls) {
-            self.commands[input.slot][input.dof].set(lane, input.map.command(control.into()));
+            commands[input.command].set(lane, input.map.command(control.into()));
         }
     }
 
@@ -339,7 +341,7 @@ impl<R: Real> AnyKernel for Kernel<R> {
             dropped_contacts: body.dropped_contacts,
             max_speed: shared.max_speed_squared.get(lane).sqrt() + 0.0,
             max_penetration: shared.max_penetration.get(lane) + 0.0,
-            max_self_penetration: body.max_self_penetration + 0.0,
+            max_self_penetration: shared.max_self_penetration.get(lane) + 0.0,
             max_effort: shared.max_effort.get(lane) + 0.0,
             motor_work: shared.motor_work.get(lane) + 0.0,
             motor_effort: shared.motor_effort.get(lane) + 0.0,

@@ -33,6 +33,8 @@ pub(super) struct Constants<R: Real> {
     pub moments: Vec3<R>,
     pub core: Vec3<R>,
     pub radius: R,
+    /// Against other solids.
+    pub friction: R,
     /// Of the capsule along x that holds the solid.
     pub bounding_radius: R,
 }
@@ -90,22 +92,14 @@ pub(super) struct Solve<R: Real> {
     pub change: Motion<R>,
 }
 
-/// Where the solid is, from the first tree's position, and how far it can go before the next
-/// velocity update.
-#[derive(Clone, Copy, Default)]
-pub(super) struct SweptBounds<R: Real> {
-    pub centre: Vec3<R>,
-    pub velocity: Vec3<R>,
-    /// How far its turning, and a velocity update, can move its surface.
-    pub swing: R,
-    /// Of a ball about its centre that holds it until then.
-    pub radius: R,
-}
-
 #[derive(Clone, Default)]
 #[repr(C)]
 pub(super) struct Slot<R: Real> {
     pub topology: Topology<R>,
+    /// The lanes in which its forces, or those beyond it, need another inward pass.
+    pub stale: u32,
+    /// Whether a stop acts in some lane in this pass.
+    pub any_stop_on: bool,
     pub constants: Constants<R>,
     /// A ball joint's turn.
     pub rotation: Quat<R>,
@@ -121,7 +115,6 @@ pub(super) struct Slot<R: Real> {
     pub solve: Solve<R>,
     pub points: ContactPoints<R>,
     pub ground_contacts: [GroundContact<R>; 4],
-    pub bounds: SweptBounds<R>,
     pub drag: Drag<R>,
     pub patches: TerrainPatches<R>,
 }

@@ -1,7 +1,7 @@
 //! The stages of a step, in order.
 
-use super::articulated::Refresh;
-use super::modes::{ModeCheck, Stage, Violations};
+use super::articulated::{Refresh, Then};
+use super::modes::Stage;
 use super::{Kernel, vectorized};
 use crate::math::{Mask, Real};
 
@@ -10,48 +10,51 @@ impl<R: Real> Kernel<R> {
     pub(crate) fn step(&mut self) {
         vectorized!({
             let interval = self.shared.lag + self.shared.step.times(0.5);
-            self.forward_kinematics(Some(interval));
+            self.integrate_positions(interval);
+            self.forward_kinematics();
             self.project_momentum(self.shared.lag / interval.nonzero(), true);
         });
+        self.find_drag_coefficients(false);
         self.inward_pass(Refresh::Everything);
         vectorized!(self.find_part_contacts());
         if self.any_spring {
-            self.add_springs();
+            vectorized!(self.add_springs());
         }
 
-        let mut unsettled = self.shared.running;
-        let mut passes = 0;
-        loop {
-            vectorized!(self.solve_part_contacts(unsettled));
-            passes += 1;
+        // The first pass predicts the modes, and the mid-step Coriolis forces and drag. Each pass
+        // is compiled with only the work that it needs.
+        let mut unsettled = vectorized!(self.shared.running.bits());
+        self.solve_part_contacts(unsettled, true);
+        vectorized!({
+            self.outward_pass(!R::Mask::default(), Then::Predict);
+            self.check_part_contacts(unsettled);
+        });
+        self.find_drag_coefficients(true);
+        self.inward_pass(Refresh::Drag);
+        for passes in 2.. {
+            self.solve_part_contacts(unsettled, false);
             let stage = Stage::after(passes);
-            // Each arm compiles to only the work that it needs. The second pass is mostly the last.
-            let newton = |choose| Some(ModeCheck { stage: Stage::Newton, choose });
-            let mut violations = match passes {
-                1 => vectorized!({
-                    self.outward_pass(unsettled, newton(true), true);
-                    Violations::default()
-                }),
-                2 => vectorized!(self.outward_pass(unsettled, newton(false), false)),
-                _ => self.outward_pass_and_choose(unsettled, stage),
+            let mut violations = if passes == 2 {
+                vectorized!(self.outward_pass(!R::Mask::default(), Then::Check))
+            } else {
+                let then = if stage == Stage::Newton { Then::Check } else { Then::Nothing };
+                vectorized!(self.outward_pass(R::Mask::from_bits(unsettled), then))
             };
-            let go_on = vectorized!({
-                self.check_part_contacts(unsettled, &mut violations);
-                // The second pass is never skipped: it has the mid-step Coriolis forces and drag.
-                if stage >= Stage::Weaken {
-                    unsettled = unsettled & violations.forbidden;
-                } else if passes > 1 {
-                    unsettled = unsettled & (violations.forbidden | violations.inexact);
-                }
-                unsettled.any()
+            if stage != Stage::Newton {
+                violations = self.choose_modes(stage, unsettled);
+            }
+            unsettled &= vectorized!({
+                let inexact = violations.inexact.bits() | self.check_part_contacts(unsettled);
+                violations.forbidden.bits() | if stage < Stage::Weaken { inexact } else { 0 }
             });
-            if !go_on {
+            if unsettled == 0 {
                 break;
             }
-            if passes == 2 {
-                self.outward_pass_and_choose(unsettled, stage);
+            if stage == Stage::Newton {
+                self.choose_modes(stage, unsettled);
             }
-            self.inward_pass(if passes == 1 { Refresh::Drag } else { Refresh::Nothing });
+            vectorized!(self.solver.undo(&mut self.slots));
+            self.inward_pass(Refresh::Modes);
         }
         if self.any_rough {
             self.commit_patches();
@@ -59,14 +62,11 @@ impl<R: Real> Kernel<R> {
         vectorized!(self.commit());
     }
 
-    fn outward_pass_and_choose(&mut self, lanes: R::Mask, stage: Stage) -> Violations<R> {
-        vectorized!(self.outward_pass(lanes, Some(ModeCheck { stage, choose: true }), false))
-    }
-
     /// Brings the positions up to the present, with speeds that have exactly the stored momentum.
     pub(crate) fn synchronize(&mut self) {
         vectorized!({
-            self.forward_kinematics(Some(self.shared.lag));
+            self.integrate_positions(self.shared.lag);
+            self.forward_kinematics();
             self.project_momentum(R::one(), false);
             self.shared.lag = R::zero();
         });

@@ -22,8 +22,11 @@ pub(super) struct Topology<R: Real> {
     pub hinges: usize,
     pub ground_contacts: usize,
     pub any_ball: bool,
+    pub any_box: bool,
     pub any_slide: bool,
     pub any_pair: bool,
+    /// The lanes whose solid has a seam.
+    pub seams: u32,
     /// What each lane needs, of which the fields above are the most.
     needs: Box<[Needs; MAX_LANES]>,
 }
@@ -35,8 +38,10 @@ struct Needs {
     hinges: u8,
     ground_contacts: u8,
     ball: bool,
+    cuboid: bool,
     slide: bool,
     pair: bool,
+    seam: bool,
 }
 
 impl Needs {
@@ -49,8 +54,10 @@ impl Needs {
             hinges: if segment.articulation == Articulation::Hinges { dofs } else { 0 },
             ground_contacts: segment.solid.map_or(0, |solid| solid.ground_contacts() as u8),
             ball: segment.articulation == Articulation::Ball,
+            cuboid: segment.solid.is_some_and(|solid| solid.radius == 0.0),
             slide: segment.articulation == Articulation::Slide,
             pair: segment.solid.is_some_and(|solid| solid.in_a_pair),
+            seam: !segment.seams.is_empty(),
         }
     }
 }
@@ -88,23 +95,24 @@ impl<R: Real> Kernel<R> {
         self.pairs.iter_mut().flat_map(|it| [&mut it.earlier, &mut it.later]).for_each(shift);
         for body in self.bodies.iter_mut().flatten() {
             body.slots.iter_mut().for_each(shift);
-            body.inputs.iter_mut().for_each(|input| shift(&mut input.slot));
-            body.parents.iter_mut().flatten().for_each(shift);
-            let at = at.min(body.parents.len());
-            body.parents.splice(at..at, std::iter::repeat_n(None, count));
+            let moved = body.inputs.iter_mut().filter(|input| input.command >= 3 * at);
+            moved.for_each(|input| input.command += 3 * count);
+            let at = at.min(body.segments.len());
+            body.segments.splice(at..at, std::iter::repeat_n(0, count));
         }
         self.commands.splice(at..at, std::iter::repeat_n(Default::default(), count));
         self.slots.splice(at..at, std::iter::repeat_n(padding, count));
+        self.bounds.resize(self.slots.len(), Default::default());
     }
 
     /// Adds a lane's body to the slots that it uses. No other lane's is looked at.
     pub(super) fn attach(&mut self, lane: usize) {
         let Some(body) = &mut self.bodies[lane] else { return };
-        body.parents.resize(self.slots.len(), None);
-        for (segment, &slot) in body.model.0.segments.iter().zip(&body.slots) {
+        body.segments.resize(self.slots.len(), 0);
+        for (index, (segment, &slot)) in body.model.0.segments.iter().zip(&body.slots).enumerate() {
+            body.segments[slot] = index;
             self.slots[slot].topology.set_needs(lane, Needs::of(segment));
             let Some(parent) = segment.parent.map(|parent| body.slots[parent]) else { continue };
-            body.parents[slot] = Some(parent);
             let parents = &mut self.slots[slot].topology.parents;
             entry(parents, parent).set(lane, true);
             entry(&mut self.slots[parent].topology.children, slot).set(lane, 1.0);
@@ -177,11 +185,13 @@ fn entry<T: Default>(list: &mut Vec<(usize, T)>, slot: usize) -> &mut T {
 impl<R: Real> Topology<R> {
     fn set_needs(&mut self, lane: usize, needs: Needs) {
         self.needs[lane] = needs;
+        self.seams = self.seams & !(1 << lane) | u32::from(needs.seam) << lane;
         let all = &self.needs[..R::LANES];
         let most = |need: fn(&Needs) -> u8| all.iter().map(need).max().unwrap_or(0).into();
         (self.dofs, self.stops) = (most(|it| it.dofs), most(|it| it.stops));
         (self.hinges, self.ground_contacts) = (most(|it| it.hinges), most(|it| it.ground_contacts));
         self.any_ball = all.iter().any(|it| it.ball);
+        self.any_box = all.iter().any(|it| it.cuboid);
         self.any_slide = all.iter().any(|it| it.slide);
         self.any_pair = all.iter().any(|it| it.pair);
     }

@@ -5,7 +5,6 @@ use std::f64::consts::PI;
 use std::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
 
 use fearless_simd::prelude::*;
-use glam::DVec3;
 
 use super::{Mask, Real};
 
@@ -29,13 +28,16 @@ const ARCTANGENT: [f64; 9] = [
 /// Adding and subtracting 1.5 × 2²³ rounds an f32 to a whole number.
 const ROUNDER: f64 = 12_582_912.0;
 
+/// The even and the odd terms are summed side by side, which halves the chain of dependencies.
 #[inline(always)]
 fn polynomial<R: Real, const N: usize>(x: R, coefficients: [f64; N]) -> R {
-    let mut sum = R::splat(coefficients[N - 1]);
-    for i in (0..N - 1).rev() {
-        sum = R::splat(coefficients[i]).plus(sum, x);
+    let square = x * x;
+    let mut sums = [R::zero(); 2];
+    for i in (0..N).rev() {
+        let coefficient = R::splat(coefficients[i]);
+        sums[i % 2] = if i + 2 < N { coefficient.plus(sums[i % 2], square) } else { coefficient };
     }
-    sum
+    sums[0].plus(sums[1], x)
 }
 
 macro_rules! forward_operators {
@@ -141,36 +143,8 @@ macro_rules! lanes {
             }
         }
 
-        impl super::Rows<$name> for fearless_simd::f32x4<$set> {
-            #[inline(always)]
-            fn new(v: DVec3) -> Self {
-                Self::load_array($name::token(), [v.x as f32, v.y as f32, v.z as f32, v.z as f32])
-            }
-
-            #[inline(always)]
-            fn vector(self) -> DVec3 {
-                DVec3::new(self[0].into(), self[1].into(), self[2].into())
-            }
-
-            #[inline(always)]
-            fn spread(number: &$name, lane: usize) -> Self {
-                Self::load_array($name::token(), [number.0[lane % $count]; 4])
-            }
-
-            #[inline(always)]
-            fn row(&self, index: usize) -> Self {
-                Self::load_array($name::token(), [self[index]; 4])
-            }
-
-            #[$fused]
-            fn plus(self, a: Self, b: Self) -> Self {
-                a.mul_add_precise(b, self)
-            }
-        }
-
         impl Real for $name {
             type Mask = $mask_name;
-            type Rows = fearless_simd::f32x4<$set>;
             const LANES: usize = $count;
             const NOISE: f64 = 1e-6;
 
@@ -179,7 +153,8 @@ macro_rules! lanes {
                 Self::token().vectorize(
                     #[inline(always)]
                     || {
-                        // A vector on the stack aligns it, so that no spill straddles two cache lines.
+                        // A vector on the stack aligns it, so that no spill straddles two cache
+                        // lines.
                         std::hint::black_box(&std::mem::MaybeUninit::<Self>::uninit());
                         work()
                     },

@@ -6,7 +6,6 @@
 mod lanes;
 mod ldl;
 mod real;
-mod rows;
 mod spatial;
 mod vector;
 
@@ -15,7 +14,6 @@ pub(crate) use lanes::Narrow;
 pub(crate) use lanes::{Wide, Widest};
 pub(crate) use ldl::Ldl;
 pub(crate) use real::{Mask, Real};
-pub(crate) use rows::Rows;
 pub(crate) use spatial::{Force, Motion, SpatialInertia};
 pub(crate) use vector::{Mat3, Quat, Sym3, Vec3};
 
@@ -40,4 +38,25 @@ pub(crate) use unrolled;
 #[inline(always)]
 pub(crate) fn end_phase() {
     std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+}
+
+/// Compiles a stage as a function of its own, with the lanes' instruction set.
+macro_rules! vectorized {
+    ($work:expr) => {
+        R::vectorize(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use vectorized;
+
+/// The lanes of a mask, in order.
+#[inline(always)]
+pub(crate) fn lanes_of(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
 }

@@ -40,7 +40,6 @@ pub(crate) trait Real:
     + SubAssign
 {
     type Mask: Mask;
-    type Rows: super::Rows<Self>;
     const LANES: usize;
     /// A pivot under this share of its diagonal entry is rounding noise.
     const NOISE: f64;
@@ -137,7 +136,6 @@ impl Mask for bool {
 
 impl Real for f64 {
     type Mask = bool;
-    type Rows = glam::DVec3;
     const LANES: usize = 1;
     const NOISE: f64 = 1e-12;
 

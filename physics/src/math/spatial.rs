@@ -72,18 +72,16 @@ componentwise!(SpatialInertia { angular: Sym3<R>, coupling: Mat3<R>, linear: Sym
 
 impl<R: Real> SpatialInertia<R> {
     #[inline(always)]
-    pub(crate) fn resist_turn(&self, turn: Vec3<R>) -> Force<R> {
-        Force { torque: self.angular.apply(turn), force: self.coupling.transpose().apply(turn) }
-    }
-
-    #[inline(always)]
     pub(crate) fn resist_shift(&self, shift: Vec3<R>) -> Force<R> {
         Force { torque: self.coupling.apply(shift), force: self.linear.apply(shift) }
     }
 
     #[inline(always)]
     pub(crate) fn apply(&self, motion: &Motion<R>) -> Force<R> {
-        self.resist_turn(motion.angular) + self.resist_shift(motion.linear)
+        let Motion { angular, linear } = *motion;
+        let torque = self.coupling.apply_onto(linear, self.angular.apply(angular));
+        let force = self.coupling.transpose().apply_onto(angular, self.linear.apply(linear));
+        Force { torque, force }
     }
 
     /// Moves it to the point from which `arm` leads to this one:

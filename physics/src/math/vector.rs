@@ -110,6 +110,11 @@ impl<R: Real> Vec3<R> {
     }
 
     #[inline(always)]
+    pub(crate) fn splat(vector: DVec3) -> Self {
+        Self::new(R::splat(vector.x), R::splat(vector.y), R::splat(vector.z))
+    }
+
+    #[inline(always)]
     pub(crate) fn to_array(self) -> [R; 3] {
         [self.x, self.y, self.z]
     }
@@ -145,6 +150,11 @@ impl<R: Real> Vec3<R> {
     }
 
     #[inline(always)]
+    pub(crate) fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    #[inline(always)]
     pub(crate) fn length_squared(self) -> R {
         self.dot(self)
     }
@@ -172,15 +182,15 @@ pub(crate) struct Mat3<R> {
 componentwise!(Mat3 { x: Vec3<R>, y: Vec3<R>, z: Vec3<R> });
 
 impl<R: Real> Mat3<R> {
-    /// a bᵀ
-    #[inline(always)]
-    pub(crate) fn outer(a: Vec3<R>, b: Vec3<R>) -> Self {
-        Self { x: a * b.x, y: a * b.y, z: a * b.z }
-    }
-
     #[inline(always)]
     pub(crate) fn apply(&self, v: Vec3<R>) -> Vec3<R> {
         (self.x * v.x).plus(self.y, v.y).plus(self.z, v.z)
+    }
+
+    /// sum + self v
+    #[inline(always)]
+    pub(crate) fn apply_onto(&self, v: Vec3<R>, sum: Vec3<R>) -> Vec3<R> {
+        sum.plus(self.x, v.x).plus(self.y, v.y).plus(self.z, v.z)
     }
 
     /// r×
@@ -256,7 +266,7 @@ impl<R: Real> Sym3<R> {
     /// a bᵀ, for parallel a and b.
     #[inline(always)]
     pub(crate) fn outer(a: Vec3<R>, b: Vec3<R>) -> Self {
-        Mat3::outer(a, b).symmetric()
+        Mat3 { x: a * b.x, y: a * b.y, z: a * b.z }.symmetric()
     }
 
     /// self + a bᵀ, for parallel a and b.

@@ -15,7 +15,7 @@ use crate::world::World;
 pub const MAX_LINKS: usize = 1024;
 /// The most joints and solids that a body may have, together.
 pub const MAX_PIECES: usize = 4096;
-/// The most springs that a body may have. Their cost grows with the square of their number.
+/// The most springs that a body may have.
 pub const MAX_SPRINGS: usize = 384;
 /// No size, mass or gain may be greater, so that their products fit in an f32.
 const LARGEST: f64 = 1e12;

@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
+use super::seams::Seam;
 use super::{
     Articulation, Compiled, Dof, GROUND_STIFFNESS, JointPlace, LinkPlace, LoopSpring, Motor,
     Segment, SolidSpec, Tree,
@@ -155,12 +156,16 @@ impl Builder<'_> {
         let mass = members.iter().map(|segment| segment.mass).sum();
         let floating = floating_root.is_some();
         let rigid = floating && members.iter().all(|segment| segment.dofs.is_empty());
+        // A ball or a cube has the same energy however it is turned.
+        let is_uneven =
+            |it: &DMat3| !it.abs_diff_eq(DMat3::IDENTITY * it.x_axis.x, 1e-9 * it.x_axis.x);
+        let inertia = rigid.then(|| self.locked_inertia(first, mass)).filter(is_uneven);
         let placed = floating_root.map_or(Pose::IDENTITY, |link| self.body.links[link].pose);
         self.model.trees.push(Tree {
             floating,
             mass,
             root: self.model.world_from_ground.inverse() * placed * self.segment_frames[first],
-            rigid_inverse_inertia: rigid.then(|| self.locked_inertia(first, mass).inverse()),
+            rigid_inverse_inertia: inertia.map(|inertia| inertia.inverse()),
             segments,
         });
     }
@@ -304,6 +309,7 @@ impl Builder<'_> {
         self.joints.sort_by_key(|&(link, _)| link);
         self.model.joints = self.joints.iter().map(|&(_, place)| place).collect();
         self.size_joints();
+        self.find_seams();
         self.model.springs =
             self.body.springs.iter().filter_map(|one| self.loop_spring(one)).collect();
         let model = &mut self.model;
@@ -351,6 +357,28 @@ impl Builder<'_> {
             ends.reverse();
         }
         Some(LoopSpring { segments, ends, stiffness, damping })
+    }
+
+    fn find_seams(&mut self) {
+        let segments = &mut self.model.segments;
+        // The first segment that each is welded to; and each box's segment, frame and half size.
+        let (mut welded_to, mut boxes) = (Vec::with_capacity(segments.len()), Vec::new());
+        for (index, segment) in segments.iter().enumerate() {
+            let parent = segment.parent.filter(|_| segment.dofs.is_empty());
+            welded_to.push(parent.map_or(index, |parent| welded_to[parent]));
+            if let Some(SolidSpec { core, radius: 0.0, .. }) = segment.solid {
+                boxes.push((index, self.segment_frames[index] * Pose::at(segment.centre), core));
+            }
+        }
+        for &(index, frame, core) in &boxes {
+            for &(other, other_frame, other_core) in &boxes {
+                let alike = self.filters[index] == self.filters[other];
+                if index != other && welded_to[index] == welded_to[other] && alike {
+                    let seams = Seam::between(core, frame.inverse() * other_frame, other_core);
+                    segments[index].seams.extend(seams);
+                }
+            }
+        }
     }
 
     /// Fits each joint's stops and time-centring to what it moves.

@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 mod compile;
+mod seams;
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec3};
 
 pub use self::check::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, ModelError};
+use self::seams::Seam;
 use crate::body::{Actuator, Body, Drive};
 use crate::joint::Joint;
 use crate::pose::Pose;
@@ -31,8 +33,8 @@ impl Model {
         Ok(Self(Arc::new(compiled)))
     }
 
-    /// Sort by this before [`Batch::run`](crate::Batch::run). It puts the costliest models first, and
-    /// side by side those whose steps need the same work.
+    /// Sort by this before [`Batch::run`](crate::Batch::run). It puts the costliest models first,
+    /// and side by side those whose steps need the same work.
     pub fn batch_key(&self) -> impl Ord + Clone + Send + Sync + use<> {
         let Compiled { trees, segments, world, .. } = &*self.0;
         let stages = (world.terrain().is_some(), world.water.is_some(), world.ground.is_some());
@@ -106,7 +108,8 @@ pub(crate) struct Tree {
     pub mass: f64,
     /// The root segment at rest, in the ground's frame.
     pub root: Pose,
-    /// For a floating tree with no joint: its inverse inertia, in the root's axes.
+    /// For a floating tree with no joint and unequal moments: its inverse inertia, in the root's
+    /// axes.
     pub rigid_inverse_inertia: Option<DMat3>,
 }
 
@@ -137,6 +140,7 @@ pub(crate) struct Segment {
     pub mass: f64,
     pub moments: DVec3,
     pub solid: Option<SolidSpec>,
+    pub seams: Vec<Seam>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -8,6 +8,7 @@ mod joints;
 mod lanes;
 mod momentum;
 mod scenes;
+mod seams;
 mod springs;
 mod stepped;
 mod terrain;

@@ -148,7 +148,7 @@ struct Iterate<R: Real> {
 }
 
 impl<R: Real> GroundContact<R> {
-    /// Linearises the friction law about the evidence, and returns the law's own impulse.
+    /// Linearises the friction law about the iterate, and returns the law's own impulse.
     ///
     /// In slip, the secant μ N / |w| only ever resists, but acts as an added mass. Newton's form
     /// takes that out along the slip, but can overshoot. As in Chan, Golub & Mulet's primal-dual
@@ -235,6 +235,10 @@ impl<R: Real> GroundContact<R> {
         let landing = (-self.slip.z * points.guessed_mass).max(R::zero());
         let friction_limit = friction * R::select(loaded, last.z, landing);
         let touching = near & (loaded | self.slip.z.lt(R::zero()));
+        if !touching.any() && !shared.any_explicit {
+            (self.base, [self.xx, self.xy, self.yy, self.zz]) = Default::default();
+            return Some(false);
+        }
         let stuck = R::Mask::default();
         self.choose_mode(
             Iterate { change: Vec3::default(), touching, friction_limit, stuck },
@@ -253,10 +257,19 @@ impl<R: Real> GroundContact<R> {
         &mut self,
         change: Vec3<R>,
         (points, shared): (&ContactPoints<R>, &Shared<R>),
-        ModeCheck { stage, choose }: ModeCheck,
-        lanes: R::Mask,
+        ModeCheck { stage, lanes, choose }: ModeCheck<R>,
         violations: &mut Violations<R>,
     ) -> bool {
+        let slip = self.slip + change;
+        let was_touching = self.zz.gt(R::zero());
+        let may_touch =
+            if stage >= Stage::Weaken { was_touching } else { self.damping.gt(R::zero()) };
+        let touching = may_touch & slip.z.lt(R::zero());
+        if !(touching | was_touching).any() && !shared.any_explicit {
+            self.impulse.update(lanes, Vec3::default());
+            return false;
+        }
+
         let friction = points.friction.only(shared.friction_on);
         let newton = if stage == Stage::Newton { lanes } else { R::Mask::default() };
         let gave = Vec3::new(
@@ -266,19 +279,13 @@ impl<R: Real> GroundContact<R> {
         );
         self.impulse.update(lanes, gave);
 
-        let slip = self.slip + change;
-        let was_touching = self.zz.gt(R::zero());
-        let may_touch =
-            if stage >= Stage::Weaken { was_touching } else { self.damping.gt(R::zero()) };
-        let touching = may_touch & slip.z.lt(R::zero());
         let normal = R::select(was_touching, gave.z, -slip.z * points.guessed_mass)
             .max(R::zero())
             .only(touching);
         // Friction that pushed along the slip has overshot a stop.
         let stuck = (gave.x * slip.x).plus(gave.y, slip.y).gt(R::zero()) & touching & newton;
-        let mut discarded = *self;
-        let contact = if choose { self } else { &mut discarded };
-        let [x, y] = contact.choose_mode(
+        let mut next = *self;
+        let [x, y] = next.choose_mode(
             Iterate { change, touching, friction_limit: friction * normal, stuck },
             newton,
         );
@@ -288,10 +295,17 @@ impl<R: Real> GroundContact<R> {
             violations.inexact | was_touching & error.gt(points.tolerance) | missed & !was_touching;
         violations.forbidden =
             violations.forbidden | (-gave.z).only(!touching).gt(points.tolerance.times(0.25));
-        if shared.any_explicit {
-            contact.make_explicit(shared.explicit, friction);
+        if choose {
+            if shared.any_explicit {
+                next.make_explicit(shared.explicit, friction);
+            }
+            self.base.update(lanes, next.base);
+            self.xx.update(lanes, next.xx);
+            self.xy.update(lanes, next.xy);
+            self.yy.update(lanes, next.yy);
+            self.zz.update(lanes, next.zz);
         }
-        touching.any()
+        self.zz.gt(R::zero()).any()
     }
 
     #[inline(always)]

@@ -1,13 +1,16 @@
 //! Implicit penalty contact with Coulomb friction: against the ground (a plane or a terrain), and
 //! between parts.
 
+mod broad_phase;
 mod ground;
+mod jacobian;
 mod parts;
 mod plane;
 mod solver;
 mod springs;
 mod terrain;
 
+pub(super) use self::broad_phase::SweptBounds;
 pub(super) use self::ground::{ContactPoints, GroundContact, contact_target};
 pub(super) use self::parts::PartContact;
 pub(super) use self::solver::ContactSolver;

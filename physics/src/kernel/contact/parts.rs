@@ -1,21 +1,24 @@
-//! Contacts between parts: the broad phase, and the warm start from the last step.
-
-use glam::DVec3;
+//! Contacts between parts: finding them, their law, and the warm start from the last step.
+//!
+//! One [`PartContact`] is a point between the same two slots in any of the lanes. A lane's own
+//! contacts are in the same order whatever the other lanes hold.
 
 use super::CONTACT_TIME;
-use crate::collide::{Manifold, Solid};
-use crate::kernel::modes::Violations;
-use crate::kernel::slot::{Slot, TreeLanes};
-use crate::kernel::{Kernel, Pair, lanes_of};
-use crate::math::{Mask, Real, Vec3};
+use super::ground::contact_target;
+use crate::collide::{MAX_POINTS, ManifoldPoint, Solid};
+use crate::kernel::slot::Slot;
+use crate::kernel::{Kernel, LaneBody, Pair, Shared};
+use crate::math::{Mask, Mat3, Real, Vec3, lanes_of, vectorized};
 use crate::model::GROUND_STIFFNESS;
 use crate::state::FrictionAnchor;
 
+/// The most points at which one body's solids may touch each other in one step.
+const MAX_CONTACTS: usize = 256;
 /// Per kilogram of the whole body. Motors press parts together far harder than weight does.
 const PART_STIFFNESS: f64 = 10.0 * GROUND_STIFFNESS;
 /// A contact is left out of a velocity update that would have to change its speed by more than
 /// this, in m/s, to close it.
-const SPECULATIVE_SPEED: f64 = 1.5;
+pub(super) const SPECULATIVE_SPEED: f64 = 1.5;
 /// Solids that overlap come apart no faster than this, in m/s.
 const MAX_DEPENETRATION_SPEED: f64 = 1.0;
 /// A contact that was left out of a pass may close by this many metres more than its gap.
@@ -23,251 +26,297 @@ const TOLERANCE: f64 = 5e-4;
 /// A contact carries on the last step's if it is within this many metres of it.
 const WARM_START_DISTANCE: f64 = 0.05;
 
-/// Which impulses a [`PartContact`] can give.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::kernel) enum Law {
-    /// A push, and friction within the cone of this coefficient.
-    Coulomb(f64),
-    /// Any.
-    Spring,
-}
-
 /// A place where two segments touch, or may before the next velocity update. Its law is the
-/// ground's.
-#[derive(Clone, Copy)]
-pub(in crate::kernel) struct PartContact {
-    pub cached: FrictionAnchor,
+/// ground's. Only the numbers of `lanes` have a meaning.
+#[derive(Clone, Copy, Default)]
+pub(in crate::kernel) struct PartContact<R: Real> {
+    /// The later, which feels the impulse, and the earlier.
     pub slots: [usize; 2],
+    pub lanes: u32,
+    /// The lanes in which it is part of the solve.
+    pub active: u32,
+    /// A spring gives any impulse; a contact, a push and friction within the cone.
+    pub is_spring: bool,
     /// From each segment's anchor.
-    pub arms: [DVec3; 2],
-    pub law: Law,
-    /// Times the step.
-    pub damping: f64,
+    pub arms: [Vec3<R>; 2],
+    /// Two tangents and the normal. The vectors below are in these axes.
+    pub axes: Mat3<R>,
     /// The first segment's velocity against the second, less that at which the springs would
     /// leave it alone, if the velocity update changed nothing.
-    pub slip: DVec3,
-    /// Whether it is part of the solve.
-    pub active: bool,
+    pub slip: Vec3<R>,
+    pub impulse: Vec3<R>,
+    /// The friction spring's force, over the damping.
+    pub anchor: [R; 2],
+    /// One over the damping times the step.
+    pub compliance: R,
+    pub friction: R,
 }
 
-/// The damping of a contact between solids times the step, and its stiffness over its damping.
-fn damping_and_rate(mass: f64, step: f64) -> (f64, f64) {
-    let time = CONTACT_TIME.max(step);
-    (PART_STIFFNESS * mass * time * step, 1.0 / time)
+impl<R: Real> Shared<R> {
+    pub(in crate::kernel) fn set_part_contacts(&mut self, lane: usize, mass: f64, step: f64) {
+        let time = CONTACT_TIME.max(step);
+        self.part_damping.set(lane, PART_STIFFNESS * mass * time * step);
+        self.part_recovery_rate.set(lane, 1.0 / time);
+    }
 }
 
 impl<R: Real> Kernel<R> {
-    #[inline(always)]
-    pub(in crate::kernel) fn find_part_contacts(&mut self) {
-        for body in self.bodies.iter_mut().flatten() {
-            body.contacts.clear();
-        }
-        if self.pairs.is_empty() {
-            return;
-        }
-        let (step, running) = (self.shared.step, self.shared.running.bits());
-        let mut manifold = Manifold::default();
-        for index in 0..self.pairs.len() {
-            let pair = self.pairs[index];
-            let (a, b) = (&self.slots[pair.later], &self.slots[pair.earlier]);
-            let offset = b.bounds.centre - a.bounds.centre;
-            let apart = a.bounds.radius + b.bounds.radius;
-            if offset.length_squared().lt(apart * apart).bits() & pair.lanes == 0 {
-                continue;
-            }
-
-            // The distance between the two cores' x axes, as in `collide::capsules`.
-            let (u, v) = (a.frame.axes.x, b.frame.axes.x);
-            let (a_reach, b_reach) = (a.constants.core.x, b.constants.core.x);
-            let (cosine, along_a, along_b) = (u.dot(v), offset.dot(u), offset.dot(v));
-            let s = (along_a - cosine * along_b) / (R::one() - cosine * cosine).max(R::splat(1e-6));
-            let t = (s.clamp(-a_reach, a_reach) * cosine - along_b).clamp(-b_reach, b_reach);
-            let s = (t * cosine + along_a).clamp(-a_reach, a_reach);
-            let distance_squared = (offset + v * t - u * s).length_squared();
-
-            let closing = (a.bounds.velocity - b.bounds.velocity).length_squared().sqrt();
-            let margin = closing * step + a.bounds.swing + b.bounds.swing;
-            let reach = a.constants.bounding_radius + b.constants.bounding_radius + margin;
-            let near = distance_squared.lt(reach * reach).bits() & pair.lanes & running;
-            for lane in lanes_of(near) {
-                self.add_part_contacts(lane, pair, margin.get(lane), &mut manifold);
-            }
+    /// Makes room for a lane's body. Only hundreds of contacts at once make a step allocate.
+    pub(in crate::kernel) fn reserve_part_contacts(&mut self, lane: usize) {
+        let most = |body: &LaneBody| (MAX_POINTS * body.model.0.pairs.len()).min(MAX_CONTACTS);
+        let bodies = self.bodies.iter().flatten();
+        let contacts: usize = bodies.map(|body| most(body) + body.model.0.springs.len()).sum();
+        self.contacts.clear();
+        self.contacts.reserve(contacts.min(MAX_CONTACTS));
+        self.solver.reserve(contacts.min(MAX_CONTACTS), self.slots.len());
+        if let Some(body) = &mut self.bodies[lane] {
+            body.friction_anchors.reserve(most(body));
         }
     }
 
     #[inline(always)]
-    fn add_part_contacts(&mut self, lane: usize, pair: Pair, margin: f64, manifold: &mut Manifold) {
-        let Some(body) = &mut self.bodies[lane] else { return };
-        let slots = [pair.later, pair.earlier];
-        let (a, b) = (&self.slots[pair.later], &self.slots[pair.earlier]);
-        let solids = [a.solid(lane), b.solid(lane)];
-        let points = manifold.find(&solids[0], &solids[1], margin);
+    pub(in crate::kernel) fn find_part_contacts(&mut self) {
+        self.contacts.clear();
+        let (step, running) = (self.shared.step, self.shared.running.bits());
+        let mut index = 0;
+        // The inner loop holds only the broad phase, so that it stays in registers.
+        loop {
+            let (bounds, mut found) = (&self.bounds[..], None);
+            for &pair in &self.pairs[index..] {
+                index += 1;
+                let (a, b) = (&bounds[pair.later], &bounds[pair.earlier]);
+                if a.spheres_overlap(b) & pair.lanes != 0 {
+                    let (near, margin) = a.capsules_overlap(b, step);
+                    if near & pair.lanes & running != 0 {
+                        found = Some((Pair { lanes: near & pair.lanes & running, ..pair }, margin));
+                        break;
+                    }
+                }
+            }
+            let Some((pair, margin)) = found else { break };
+            vectorized!(self.add_part_contacts(pair, margin));
+        }
+        if !self.contacts.is_empty() {
+            vectorized!(self.warm_start());
+        }
+    }
+
+    #[inline(always)]
+    fn add_part_contacts(&mut self, pair: Pair, margin: R) {
+        let Self { slots, bounds, shared, manifold, contacts, bodies, .. } = self;
+        let (a, b) = (&slots[pair.later], &slots[pair.earlier]);
+        let centres = [bounds[pair.later].centre, bounds[pair.earlier].centre];
+        let solids = [a.solid(centres[0]), b.solid(centres[1])];
+        let points = manifold.find(&solids[0], &solids[1], margin, pair.lanes);
         if points.is_empty() {
             return;
         }
+        if pair.lanes & (a.topology.seams | b.topology.seams) != 0 {
+            drop_ghost_contacts(points, bodies, pair, &{ solids });
+        }
 
-        let model = &body.model.0;
-        let segments = slots.map(|slot| {
-            let tree = self.slots[slot].topology.tree;
-            slot - self.trees[tree].slots.start + model.trees[tree].segments.start
-        });
-        let [friction_a, friction_b] =
-            segments.map(|s| model.segments[s].solid.map_or(0.0, |solid| solid.friction));
-        let friction =
-            if self.shared.friction_on.get(lane) { friction_a.max(friction_b) } else { 0.0 };
-        let step = self.shared.step.get(lane);
-        let (damping, recovery_rate) = damping_and_rate(model.mass, step);
-        let anchors =
-            [solids[0].centre - a.frame.arm.get(lane), solids[1].centre - b.frame.arm.get(lane)];
         // Turning solids close a gap sooner than their speeds say, so they may only close part of
         // it.
-        let turning =
-            a.bias.spin.get(lane).length_squared() + b.bias.spin.get(lane).length_squared();
-        let closing_share = 1.0 / (1.0 + turning * step * step);
-        for point in points {
-            body.max_self_penetration = body.max_self_penetration.max(point.depth);
-            let (normal, arms) = (point.normal, anchors.map(|anchor| point.position - anchor));
-            let (target_speed, stiffening) = super::ground::contact_target(
-                point.depth,
-                recovery_rate,
-                closing_share / step,
+        let turning = a.bias.spin.dot_onto(a.bias.spin, b.bias.spin.length_squared());
+        let closing_rate = shared.inverse_step / R::one().plus(turning, shared.step * shared.step);
+        for &mut ManifoldPoint { lanes, position, normal, depth } in points {
+            let deepest = depth.only(R::Mask::from_bits(lanes));
+            shared.max_self_penetration = deepest.max(shared.max_self_penetration);
+            let arms = [position - centres[0] + a.frame.arm, position - centres[1] + b.frame.arm];
+            let (target_speed, stiffening) = contact_target(
+                depth,
+                shared.part_recovery_rate,
+                closing_rate,
                 MAX_DEPENETRATION_SPEED,
             );
-            let slip = a.surface_velocity(lane, arms[0], normal * solids[0].radius)
-                - b.surface_velocity(lane, arms[1], -normal * solids[1].radius)
-                - normal * target_speed;
-            if slip.dot(normal) > SPECULATIVE_SPEED {
-                continue;
-            } else if body.contacts.len() == body.most_contacts {
-                body.dropped_contacts += 1;
-                continue;
+            let velocity = a.surface_velocity(arms[0], arms[0].plus(normal, a.constants.radius))
+                - b.surface_velocity(arms[1], arms[1].minus(normal, b.constants.radius));
+            let opening = velocity.dot(normal) - target_speed;
+            let mut lanes = lanes & opening.lt(R::splat(SPECULATIVE_SPEED)).bits();
+            if contacts.len() >= MAX_CONTACTS {
+                lanes = without_full_lanes(lanes, contacts, bodies);
             }
-
-            let mut cached = FrictionAnchor {
-                segments,
-                arm: arms[0],
-                normal,
-                impulse: DVec3::ZERO,
-                anchor: DVec3::ZERO,
-            };
-            let distance = |old: &FrictionAnchor| old.arm.distance_squared(arms[0]);
-            let earlier = body.friction_anchors.iter_mut().filter(|old| old.segments == segments);
-            let earlier = earlier.min_by(|p, q| distance(p).total_cmp(&distance(q)));
-            if let Some(old) =
-                earlier.filter(|old| distance(old) < WARM_START_DISTANCE * WARM_START_DISTANCE)
-            {
-                // Taken, so that no second contact inherits them too.
-                cached.impulse = std::mem::take(&mut old.impulse);
-                cached.anchor = std::mem::take(&mut old.anchor).reject_from_normalized(normal);
+            if lanes != 0 {
+                let axes = axes_around(normal);
+                contacts.push(PartContact {
+                    slots: [pair.later, pair.earlier],
+                    lanes,
+                    active: lanes & opening.lt(R::zero()).bits(),
+                    is_spring: false,
+                    arms,
+                    axes,
+                    slip: Vec3::new(velocity.dot(axes.x), velocity.dot(axes.y), opening),
+                    impulse: Vec3::default(),
+                    anchor: [R::zero(); 2],
+                    compliance: R::one() / (shared.part_damping * stiffening),
+                    friction: a
+                        .constants
+                        .friction
+                        .max(b.constants.friction)
+                        .only(shared.friction_on),
+                });
             }
-            let active = cached.impulse != DVec3::ZERO || slip.dot(normal) < 0.0;
-            body.contacts.push(PartContact {
-                cached,
-                slots,
-                arms,
-                law: Law::Coulomb(friction),
-                damping: damping * stiffening,
-                slip: slip - cached.anchor,
-                active,
-            });
         }
     }
 
-    /// Brings into the solve each contact that the last pass closed.
+    /// Hands each of the last step's impulses and friction anchors to the nearest new contact.
     #[inline(always)]
-    pub(in crate::kernel) fn check_part_contacts(
-        &mut self,
-        lanes: R::Mask,
-        violations: &mut Violations<R>,
-    ) {
+    fn warm_start(&mut self) {
+        for lane in lanes_of(self.shared.running.bits()) {
+            let Some(body) = &self.bodies[lane] else { continue };
+            for old in &body.friction_anchors {
+                let slots = [body.slots[old.segments[0]], body.slots[old.segments[1]]];
+                let first = self.contacts.partition_point(|contact| contact.slots < slots);
+                let (mut nearest, mut least) = (None, WARM_START_DISTANCE * WARM_START_DISTANCE);
+                for contact in self.contacts[first..].iter_mut().take_while(|it| it.slots == slots)
+                {
+                    if contact.lanes >> lane & 1 == 1 && contact.impulse.z.get(lane) == 0.0 {
+                        let distance = contact.arms[0].get(lane).distance_squared(old.arm);
+                        if distance < least {
+                            (nearest, least) = (Some(contact), distance);
+                        }
+                    }
+                }
+                let Some(contact) = nearest else { continue };
+                let to_contact = contact.axes.get(lane).transpose();
+                let anchor = to_contact * old.anchor;
+                contact.impulse.set(lane, to_contact * old.impulse);
+                contact.anchor[0].set(lane, anchor.x);
+                contact.anchor[1].set(lane, anchor.y);
+                contact.active |= 1 << lane;
+            }
+        }
+        for PartContact { slip, anchor, .. } in &mut self.contacts {
+            (slip.x, slip.y) = (slip.x - anchor[0], slip.y - anchor[1]);
+        }
+    }
+
+    /// Brings into the solve each contact that the last pass closed, and returns the lanes in
+    /// which one closed by too much.
+    #[inline(always)]
+    pub(in crate::kernel) fn check_part_contacts(&mut self, lanes: u32) -> u32 {
         let mut missed = 0;
-        for lane in lanes_of(lanes.bits()) {
-            let Some(body) = &mut self.bodies[lane] else { continue };
-            for contact in body.contacts.iter_mut().filter(|contact| !contact.active) {
-                let change = |side: usize| {
-                    let change = &self.slots[contact.slots[side]].solve.change;
-                    change.linear.get(lane) + change.angular.get(lane).cross(contact.arms[side])
-                };
-                let opening = (contact.slip + change(0) - change(1)).dot(contact.cached.normal);
-                contact.active = opening < 0.0;
-                missed |= u32::from(opening * self.shared.step.get(lane) < -TOLERANCE) << lane;
+        for contact in &mut self.contacts {
+            let open = contact.lanes & !contact.active & lanes;
+            if open != 0 {
+                let change = self.slots[contact.slots[0]].solve.change.at(contact.arms[0])
+                    - self.slots[contact.slots[1]].solve.change.at(contact.arms[1]);
+                let opening = change.dot_onto(contact.axes.z, contact.slip.z);
+                contact.active |= open & opening.lt(R::zero()).bits();
+                missed |= open & (opening * self.shared.step).lt(R::splat(-TOLERANCE)).bits();
             }
         }
-        violations.inexact = violations.inexact | R::Mask::from_bits(missed);
+        missed
     }
 
+    /// Moves the friction anchors of the lanes that `stepped`, and keeps them for the next step.
     #[inline(always)]
-    pub(in crate::kernel) fn commit_part_contacts(&mut self, lane: usize) {
-        let Some(body) = &mut self.bodies[lane] else { return };
-        body.friction_anchors.clear();
-        for contact in body.contacts.iter().filter(|contact| contact.cached.impulse != DVec3::ZERO)
-        {
-            let step = self.shared.step.get(lane);
-            let (_, recovery_rate) = damping_and_rate(body.model.0.mass, step);
-            let mut cached = contact.cached;
-            let friction = cached.impulse.reject_from_normalized(cached.normal);
-            cached.anchor += (friction / contact.damping - cached.anchor) * (recovery_rate * step);
-            if contact.law != Law::Spring {
-                body.friction_anchors.push(cached);
-            }
+    pub(in crate::kernel) fn commit_part_contacts(&mut self, stepped: u32) {
+        for lane in lanes_of(stepped) {
+            self.bodies[lane].iter_mut().for_each(|body| body.friction_anchors.clear());
+        }
+        let rate = self.shared.part_recovery_rate * self.shared.step;
+        for contact in self.contacts.iter().filter(|contact| contact.active != 0) {
+            let &PartContact { axes, impulse, anchor: [x, y], compliance, .. } = contact;
+            let pushes = if contact.is_spring { !0 } else { impulse.z.gt(R::zero()).bits() };
+            let lanes = contact.active & pushes;
+            // Stuck or sliding, the spring takes over the friction from its damper.
+            let x = x.plus((-x).plus(impulse.x, compliance), rate);
+            let y = y.plus((-y).plus(impulse.y, compliance), rate);
+            let (anchor, impulse) = ((axes.x * x).plus(axes.y, y), axes.apply(impulse));
 
+            let [a, b] = [&self.slots[contact.slots[0]], &self.slots[contact.slots[1]]];
             // Within one tree the two impulses cancel, and are left out so that they do so exactly.
-            let [a, b] = contact.slots.map(|slot| &self.slots[slot]);
             if a.topology.tree != b.topology.tree {
-                for (slot, arm, sign) in [(a, contact.arms[0], 1.0), (b, contact.arms[1], -1.0)] {
-                    let point = slot.frame.anchor.get(lane) + arm;
-                    self.trees[slot.topology.tree].receive(lane, point, cached.impulse * sign);
+                for (slot, arm, impulse) in
+                    [(a, contact.arms[0], impulse), (b, contact.arms[1], -impulse)]
+                {
+                    let tree = &mut self.trees[slot.topology.tree];
+                    let receives = tree.floating & R::Mask::from_bits(lanes);
+                    tree.momentum += impulse.only(receives);
+                    tree.angular_momentum +=
+                        (slot.frame.anchor + arm).cross(impulse).only(receives);
+                }
+            }
+            for lane in lanes_of(if contact.is_spring { 0 } else { lanes }) {
+                let Some(body) = &mut self.bodies[lane] else { continue };
+                body.friction_anchors.push(FrictionAnchor {
+                    segments: [body.segments[contact.slots[0]], body.segments[contact.slots[1]]],
+                    arm: contact.arms[0].get(lane),
+                    normal: axes.z.get(lane),
+                    impulse: impulse.get(lane),
+                    anchor: anchor.get(lane),
+                });
+            }
+        }
+    }
+}
+
+/// Takes out the points that a seam hides.
+#[inline(never)]
+fn drop_ghost_contacts<R: Real>(
+    points: &mut [ManifoldPoint<R>],
+    bodies: &[Option<LaneBody>],
+    pair: Pair,
+    solids: &[Solid<R>; 2],
+) {
+    for point in points {
+        for lane in lanes_of(point.lanes) {
+            let Some(body) = &bodies[lane] else { continue };
+            for (side, slot, sign) in [(0, pair.later, -1.0), (1, pair.earlier, 1.0)] {
+                let (centre, outward) =
+                    (solids[side].centre.get(lane), point.normal.get(lane) * sign);
+                let surface = point.position.get(lane) + outward * (point.depth.get(lane) / 2.0);
+                let to_box = solids[side].axes.get(lane).transpose();
+                let [surface, outward, other] =
+                    [surface - centre, outward, solids[1 - side].centre.get(lane) - centre]
+                        .map(|vector| to_box * vector);
+                let seams = &body.model.0.segments[body.segments[slot]].seams;
+                if seams.iter().any(|seam| seam.hides(surface, outward, other)) {
+                    point.lanes &= !(1 << lane);
                 }
             }
         }
     }
 }
 
-impl<R: Real> Slot<R> {
-    /// `position` is the tree's, from the first tree's.
-    #[inline(always)]
-    pub(in crate::kernel) fn find_swept_bounds(&mut self, position: Vec3<R>, step: R) {
-        let Self { frame, bias, constants, bounds, .. } = self;
-        bounds.centre = position + frame.anchor + frame.arm;
-        bounds.velocity = bias.mean_velocity.at(frame.arm);
-        let turning = (bias.spin.length_squared() * constants.core.length_squared()).sqrt();
-        bounds.swing = (turning + R::splat(SPECULATIVE_SPEED / 2.0)) * step;
-        let travel = bounds.swing.plus(bounds.velocity.length_squared().sqrt(), step);
-        // The extra covers rounding, so that no pair that is near is passed over.
-        bounds.radius = (constants.core.x + constants.bounding_radius + travel).times(1.01);
-    }
-
-    #[inline(always)]
-    fn solid(&self, lane: usize) -> Solid {
-        Solid {
-            centre: self.bounds.centre.get(lane),
-            axes: self.frame.axes.get(lane),
-            core: self.constants.core.get(lane),
-            radius: self.constants.radius.get(lane),
+/// Leaves out the lanes that have all the contacts that they may, and counts that.
+#[cold]
+fn without_full_lanes<R: Real>(
+    mut lanes: u32,
+    contacts: &[PartContact<R>],
+    bodies: &mut [Option<LaneBody>],
+) -> u32 {
+    for lane in lanes_of(lanes) {
+        if contacts.iter().filter(|it| it.lanes >> lane & 1 == 1).count() == MAX_CONTACTS {
+            bodies[lane].iter_mut().for_each(|body| body.dropped_contacts += 1);
+            lanes &= !(1 << lane);
         }
+    }
+    lanes
+}
+
+/// The world's axes, turned the shortest way until z, or −z, is the normal.
+#[inline(always)]
+fn axes_around<R: Real>(normal: Vec3<R>) -> Mat3<R> {
+    let Vec3 { x, y, z } = Vec3::select(normal.z.lt(R::zero()), -normal, normal);
+    let share = R::one() / (R::one() + z);
+    let tangent = Vec3::new(R::one().minus(x * share, x), -(x * share * y), -x);
+    Mat3 { x: tangent, y: normal.cross(tangent), z: normal }
+}
+
+impl<R: Real> Slot<R> {
+    #[inline(always)]
+    fn solid(&self, centre: Vec3<R>) -> Solid<R> {
+        let (core, radius) = (self.constants.core, self.constants.radius);
+        Solid { centre, axes: self.frame.axes, core, radius }
     }
 
     /// The mean velocity of the surface at `arm` over the next position update. A round surface
-    /// curves with its core, which lies `inward` of it.
+    /// curves with its core, which is at `core`.
     #[inline(always)]
-    pub(in crate::kernel) fn surface_velocity(
-        &self,
-        lane: usize,
-        arm: DVec3,
-        inward: DVec3,
-    ) -> DVec3 {
-        let (mean_velocity, spin) = (&self.bias.mean_velocity, self.bias.spin.get(lane));
-        mean_velocity.linear.get(lane)
-            + mean_velocity.angular.get(lane).cross(arm)
-            + spin.cross(spin.cross(arm + inward)) * self.bias.bias_time.get(lane)
-    }
-}
-
-impl<R: Real> TreeLanes<R> {
-    fn receive(&mut self, lane: usize, point: DVec3, impulse: DVec3) {
-        if self.floating.get(lane) {
-            self.momentum.set(lane, self.momentum.get(lane) + impulse);
-            self.angular_momentum.set(lane, self.angular_momentum.get(lane) + point.cross(impulse));
-        }
+    pub(super) fn surface_velocity(&self, arm: Vec3<R>, core: Vec3<R>) -> Vec3<R> {
+        let bias = &self.bias;
+        bias.mean_velocity.at(arm).plus_cross(bias.spin * bias.bias_time, bias.spin.cross(core))
     }
 }

@@ -85,15 +85,14 @@ impl<R: Real> Slot<R> {
     pub(in crate::kernel) fn check_plane_contacts(
         &mut self,
         shared: &Shared<R>,
-        check: ModeCheck,
-        lanes: R::Mask,
+        check: ModeCheck<R>,
         violations: &mut Violations<R>,
     ) {
         let mut pressing = 0;
         for k in lanes_of(self.points.near) {
             let contact = &mut self.ground_contacts[k % 4];
             let change = self.solve.change.at(contact.arm);
-            let presses = contact.check(change, (&self.points, shared), check, lanes, violations);
+            let presses = contact.check(change, (&self.points, shared), check, violations);
             pressing |= u32::from(presses) << k;
         }
         if check.choose {

@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use super::ground::{ContactKinematics, ContactPoints, GroundContact};
+use super::ground::{ContactKinematics, GroundContact};
 use crate::kernel::modes::{ModeCheck, Violations};
 use crate::kernel::slot::Slot;
 use crate::kernel::{Kernel, Shared, vectorized};
@@ -238,7 +238,26 @@ impl<R: Real> TerrainPatches<R> {
     }
 }
 
+/// Each stage is a function of its own, to stay out of the way of level ground's.
 impl<R: Real> Slot<R> {
+    #[inline(never)]
+    pub(in crate::kernel) fn check_patches(
+        &mut self,
+        shared: &Shared<R>,
+        check: ModeCheck<R>,
+    ) -> Violations<R> {
+        vectorized!({
+            let (mut violations, law) = (Violations::default(), (&self.points, shared));
+            for TerrainPatch { contact, axes, near, pressing, .. } in &mut self.patches.all {
+                if *near {
+                    let change = axes.transpose().apply(self.solve.change.at(contact.arm));
+                    *pressing = contact.check(change, law, check, &mut violations);
+                }
+            }
+            violations
+        })
+    }
+
     #[inline(never)]
     pub(in crate::kernel) fn prepare_patches(
         &mut self,
@@ -305,46 +324,9 @@ impl<R: Real> TerrainPatch<R> {
         *inertia += own;
         *impulse = impulse.plus_at(arm, self.axes.apply(base));
     }
-
-    #[inline(always)]
-    fn check(
-        &mut self,
-        change: Vec3<R>,
-        (points, shared): (&ContactPoints<R>, &Shared<R>),
-        check: ModeCheck,
-        lanes: R::Mask,
-        violations: &mut Violations<R>,
-    ) {
-        let change = self.axes.transpose().apply(change);
-        let presses = self.contact.check(change, (points, shared), check, lanes, violations);
-        if check.choose {
-            self.pressing = presses;
-        }
-    }
 }
 
-/// Each stage is a function of its own, to stay out of the way of level ground's.
 impl<R: Real> Kernel<R> {
-    #[inline(never)]
-    pub(in crate::kernel) fn check_patches(
-        &mut self,
-        check: ModeCheck,
-        lanes: R::Mask,
-    ) -> Violations<R> {
-        vectorized!({
-            let mut violations = Violations::default();
-            for Slot { patches, points, solve, .. } in &mut self.slots {
-                for patch in &mut patches.all {
-                    if patch.near {
-                        let change = solve.change.at(patch.contact.arm);
-                        patch.check(change, (points, &self.shared), check, lanes, &mut violations);
-                    }
-                }
-            }
-            violations
-        })
-    }
-
     #[inline(never)]
     pub(in crate::kernel) fn commit_patches(&mut self) {
         vectorized!(for Slot { patches, .. } in &mut self.slots {
