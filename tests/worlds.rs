@@ -97,3 +97,34 @@ fn absurd_worlds_are_refused() {
         sandbox.run(&format!("evolve --print-config --set {setting}")).refuses(&[phrase]);
     }
 }
+
+/// What `eval` says of a creature in tests/exploit.
+fn exploit(name: &str, flags: &str) -> serde_json::Value {
+    let file = repository_file(&format!("tests/exploit/{name}.json"));
+    let words: Vec<&str> =
+        ["eval", &file, "--json"].into_iter().chain(flags.split_whitespace()).collect();
+    Sandbox::new().run_args(&words).succeeds().json_lines().remove(0)
+}
+
+#[test]
+fn tumbling_down_a_slope_is_no_jump() {
+    for flags in ["", "--set world.roughness=0.05"] {
+        let outcome = exploit("jump-tumbles-downhill", flags);
+        assert!(outcome["max_clearance"].as_f64().unwrap() > 0.5, "{outcome}");
+        assert!(outcome["fitness"].as_f64().unwrap() < 0.06, "{outcome}");
+    }
+}
+
+#[test]
+fn one_leap_in_low_gravity_is_no_walk_at_any_step() {
+    // It leaves the ground at 1.5 m/s, so it would fly for 30 s, and keeps (2 / 30)² of its speed.
+    let outcome = exploit("walker-one-leap-sound", "");
+    let kept = outcome["sustained_speed"].as_f64().unwrap() / outcome["speed"].as_f64().unwrap();
+    assert!((0.004..0.005).contains(&kept), "{kept}");
+    // The ticks then fall unevenly between the steps.
+    for flags in ["--dt 0.007", "--dt 0.02"] {
+        let outcome = exploit("walker-one-leap-sound", flags);
+        assert!(outcome["air_time"].as_f64().unwrap() > 9.0, "{outcome}");
+        assert!(outcome["fitness"].as_f64().unwrap() < 0.02, "{outcome}");
+    }
+}

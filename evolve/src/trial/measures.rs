@@ -85,6 +85,8 @@ measures! {
     speed,
     /// The straight-line speed that it can be trusted to keep up until the horizon.
     sustained_speed,
+    /// The share of a walker's or follower's score that is lost to a flight too long for a gait.
+    leap_penalty,
     /// How fast its course turns, in rad/s.
     turn_rate,
     /// The farthest that it ever was from its start.
@@ -127,7 +129,7 @@ measures! {
     max_clearance,
     /// The mean of that point's height over the planned time.
     mean_clearance,
-    /// The greatest clearance, counted only as far as the centre of mass was above its start.
+    /// The greatest clearance, counted only as far as the centre of mass has risen.
     jump_height,
     /// The mean of the same over the planned time.
     mean_jump_height,

@@ -3,6 +3,7 @@
 //! A new measure is a name in `measures!`, and a line that fills it. One that costs time is a file
 //! here with a switch in [`Measuring`], so that evolution pays for it only when it is used.
 
+mod flight;
 mod height;
 mod order;
 mod path;
@@ -14,6 +15,7 @@ use glam::DVec3;
 use sphyl_genome::{BRAIN_RATE, Phenotype};
 use sphyl_physics::Simulation;
 
+use self::flight::FlightMeter;
 use self::height::HeightMeter;
 use self::order::OrderMeter;
 use self::path::PathMeter;
@@ -90,6 +92,7 @@ pub(super) struct Meter<'a> {
     tick: u32,
     start: DVec3,
     samples: Vec<DVec3>,
+    flight: Option<FlightMeter>,
     path: Option<PathMeter>,
     heights: Option<HeightMeter>,
     order: OrderMeter,
@@ -104,6 +107,7 @@ impl<'a> Meter<'a> {
             tick: 0,
             start: DVec3::ZERO,
             samples: Vec::new(),
+            flight: None,
             path,
             heights,
             order: OrderMeter::default(),
@@ -126,6 +130,7 @@ impl<'a> Meter<'a> {
         if tick == 0 {
             self.start = simulation.centre_of_mass();
             self.samples.reserve(PATH_POINTS as usize);
+            self.flight = FlightMeter::new(plan, self.start);
             let Measuring { path, heights, .. } = plan.measuring;
             let heights = heights || plan.progress == Progress::Jump;
             self.path = path.then(|| PathMeter::new(body, plan, self.ticks, simulation));
@@ -133,7 +138,11 @@ impl<'a> Meter<'a> {
             return;
         }
         if tick.is_multiple_of(self.ticks_per_point()) {
-            self.samples.push(self.travelled(plan, simulation));
+            let centre = simulation.centre_of_mass();
+            self.samples.push(plan.travel(centre - self.start));
+            if let Some(flight) = &mut self.flight {
+                flight.read(plan.steps_until(tick) as f64 * plan.dt, centre);
+            }
         }
         self.order.read(tick, self.ticks, simulation);
         if let Some(path) = &mut self.path {
@@ -179,10 +188,13 @@ impl<'a> Meter<'a> {
         let distance = self.travelled(plan, simulation).length();
         let speed = distance / still.duration;
         let trend = Trend::of(&self.samples, f64::from(self.ticks_per_point()) / BRAIN_RATE);
+        let sustained = share_run * trend.sustained_speed(speed, still.duration, plan.horizon);
+        let leap_penalty = self.flight.as_ref().map_or(0.0, |it| it.leap_penalty(plan.duration));
         let mut measures = Measures {
             distance,
             speed: share_run * speed,
-            sustained_speed: share_run * trend.sustained_speed(speed, still.duration, plan.horizon),
+            sustained_speed: sustained * (1.0 - leap_penalty),
+            leap_penalty,
             turn_rate: trend.turn_rate,
             motor_work: diagnostics.motor_work,
             motor_effort: diagnostics.motor_effort,

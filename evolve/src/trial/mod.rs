@@ -150,7 +150,7 @@ impl<'a> Trial<'a> {
             self.bout = bout;
 
             self.tick += 1;
-            let due = (f64::from(self.tick) / (BRAIN_RATE * self.plan.dt) + 0.5) as u64;
+            let due = self.plan.steps_until(self.tick);
             let steps = due - std::mem::replace(&mut self.steps, due);
             if steps > 0 {
                 return Next::Steps(steps as u32);

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
-use sphyl_genome::{Rng, stream};
+use sphyl_genome::{BRAIN_RATE, Rng, stream};
 use sphyl_physics::{Body, Ground, JointKind, Model, ModelError, Pose, State, World};
 
 use super::{Arena, LightCourse, Measuring, Progress};
@@ -169,6 +169,11 @@ impl TrialPlan {
         }
         let state = model.state(&qpos, &model.qvel(&rest))?;
         Ok((model, state))
+    }
+
+    /// The steps before a tick of the controller, which falls on the nearest boundary between two.
+    pub(super) fn steps_until(&self, tick: u32) -> u64 {
+        (f64::from(tick) / (BRAIN_RATE * self.dt) + 0.5) as u64
     }
 
     /// The unit vector up a slope, if climbing it is the task. With a light, following is.

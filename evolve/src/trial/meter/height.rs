@@ -1,5 +1,6 @@
 //! How high a creature is, and what of it is on the ground.
 
+use glam::DVec3;
 use sphyl_genome::BRAIN_RATE;
 use sphyl_physics::{Body, Link, Simulation};
 
@@ -17,6 +18,9 @@ pub(super) struct Heights {
     /// That of the lowest point, and never less than 0.
     pub(super) clearance: f64,
     pub(super) parts_on_ground: u32,
+    /// The world's z of the centre of mass, and of the ground under it.
+    altitude: f64,
+    elevation: f64,
 }
 
 impl Heights {
@@ -36,7 +40,9 @@ impl Heights {
             parts_on_ground += u32::from(gap <= TOUCHING);
         }
         let clearance = if lowest.is_finite() && lowest > 0.0 { lowest } else { 0.0 };
-        Self { height: ground.height_of(centre), clearance, parts_on_ground }
+        let height = ground.height_of(centre);
+        let elevation = centre.z - height * (ground.pose.orientation * DVec3::Z).z;
+        Self { height, clearance, parts_on_ground, altitude: centre.z, elevation }
     }
 }
 
@@ -60,7 +66,9 @@ pub(super) struct HeightMeter {
     pub(super) now: Heights,
     /// What is taken from each height: nothing on land, and the height at the start elsewhere.
     datum: f64,
-    first_height: f64,
+    first: Heights,
+    /// How far the ground that it last touched is above that at its start, and never less than 0.
+    climbed: f64,
     height: Tally,
     clearance: Tally,
     jump: Tally,
@@ -88,7 +96,7 @@ impl HeightMeter {
         let datum = if plan.world.ground.is_some() { 0.0 } else { now.height };
         now.height -= datum;
         let height = Tally { sum: 0.0, peak: now.height };
-        Self { now, datum, first_height: now.height, height, ..Self::default() }
+        Self { now, datum, first: now, height, ..Self::default() }
     }
 
     /// On each tick after the start.
@@ -100,12 +108,17 @@ impl HeightMeter {
     ) {
         self.now = Heights::of(body, plan, simulation);
         self.now.height -= self.datum;
-        let Heights { height, clearance, parts_on_ground } = self.now;
+        let Heights { height, clearance, parts_on_ground, altitude, elevation } = self.now;
         self.height.add(height);
         self.clearance.add(clearance);
+        if parts_on_ground > 0 {
+            self.climbed = (elevation - self.first.elevation).max(0.0);
+        }
         // Only the motors can lift the centre of mass above its start. A creature that topples and
-        // bounces, or snatches its feet up as it falls, has clearance and no jump.
-        self.jump.add(clearance.min(height - self.first_height).max(0.0));
+        // bounces, snatches its feet up, tumbles downhill or runs off a crest has clearance and no
+        // jump. On level ground the two rises are the same.
+        let rise = (height - self.first.height).min(altitude - self.first.altitude - self.climbed);
+        self.jump.add(clearance.min(rise).max(0.0));
         self.parts_on_ground += f64::from(parts_on_ground);
         self.ticks_on_ground += u32::from(parts_on_ground > 0);
         self.flight = if clearance > TOUCHING { self.flight + 1 } else { 0 };
