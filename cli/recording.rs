@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sphyl_evolve::{Execution, Status, Trial, TrialPlan, run_trials};
+use sphyl_evolve::{Execution, Measures, Status, Task, Trial, TrialPlan, run_trials};
 use sphyl_genome::{BRAIN_RATE, Colours, Phenotype};
 use sphyl_render::{FRAME_RATE, Frame, Recording, Rgb, Solid, distinct_colour};
 
@@ -48,6 +48,19 @@ pub(crate) fn record_trial(phenotype: &Phenotype, plan: TrialPlan) -> Recording 
 
 /// The same for several, which share the lanes of a batch.
 pub(crate) fn record_trials(subjects: &[(&Phenotype, TrialPlan)]) -> Vec<Recording> {
+    record_and_measure(subjects).into_iter().map(|(recording, _)| recording).collect()
+}
+
+/// Whether a task is about the travel that a recording shows. A caption for any other task gives
+/// that task's own figure.
+pub(crate) fn is_about_travel(task: Task) -> bool {
+    matches!(task, Task::Swim | Task::Walk)
+}
+
+/// The recordings, each with the measures of its trial.
+pub(crate) fn record_and_measure(
+    subjects: &[(&Phenotype, TrialPlan)],
+) -> Vec<(Recording, Measures)> {
     let mut all_frames = vec![Vec::new(); subjects.len()];
     let trials = subjects.iter().zip(&mut all_frames).map(|((phenotype, plan), frames)| {
         let mut colours = phenotype.colours.clone();
@@ -79,7 +92,7 @@ pub(crate) fn record_trials(subjects: &[(&Phenotype, TrialPlan)]) -> Vec<Recordi
         let mut recording = Recording::new(plan.world.clone(), solids, frames);
         recording.unstable = record.status != Status::Ok;
         recording.own_links = phenotype.body.links.len();
-        recording
+        (recording, record.measures)
     });
     recordings.collect()
 }

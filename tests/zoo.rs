@@ -48,3 +48,17 @@ fn an_unknown_name_suggests_the_nearest() {
     assert!(!sandbox.run("eval nope").refuses(&["sphyl zoo"]).stderr.contains("nearest"));
     assert!(!sandbox.run("eval runs/eel").refuses(&["runs/eel"]).stderr.contains("zoo"));
 }
+
+#[test]
+fn every_creature_is_listed_with_its_own_tasks_figure() {
+    for (listing, outcome) in on_all("eval") {
+        let measure = match listing["task"].as_str().unwrap() {
+            "swim" | "walk" => "speed",
+            "jump" => "jump_height",
+            "compete" => "cube_distance",
+            _ => "light_speed",
+        };
+        assert_eq!(listing["result"]["value"], outcome[measure], "{}", listing["name"]);
+    }
+    assert!(Sandbox::new().run("eval hound").stdout.contains("approach 0.72 m/s"));
+}

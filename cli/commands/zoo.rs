@@ -1,7 +1,8 @@
 //! `sphyl zoo`: lists the built-in creatures, or prints one.
 
+use rayon::prelude::*;
 use serde::Serialize;
-use sphyl_evolve::Task;
+use sphyl_evolve::{Figure, Task};
 
 use crate::input::zoo::{ZOO, ZooEntry, suggestion};
 use crate::terminal::failure::bad_input;
@@ -29,18 +30,21 @@ struct Listing {
     fitness: f64,
     seed: u64,
     about: &'static str,
+    result: Option<Figure>,
 }
 
 impl Listing {
     fn of(entry: &ZooEntry) -> anyhow::Result<Self> {
         let creature = entry.creature()?;
+        let phenotype = creature.grow()?;
         Ok(Self {
             name: entry.name,
             task: creature.settings.task,
-            parts: creature.grow()?.body.links.len(),
+            parts: phenotype.body.links.len(),
             fitness: creature.fitness,
             seed: creature.settings.seed,
             about: entry.about,
+            result: creature.headline(&phenotype),
         })
     }
 }
@@ -50,15 +54,22 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         let unknown = || bad_input(format!("{name}: no such creature; {}", suggestion(&name)));
         return output::line(ZooEntry::named(&name).ok_or_else(unknown)?.json.trim_end());
     }
-    let mut table = Table::new(&["name", "task", "parts", "fitness", "gait"]);
-    for entry in ZOO {
-        let listing = Listing::of(entry)?;
+    let mut table = Table::new(&["name", "task", "parts", "fitness", "result", "gait"]);
+    for listing in ZOO.par_iter().map(Listing::of).collect::<Result<Vec<_>, _>>()? {
         if args.json {
             output::json_line(&listing)?;
         } else {
-            let Listing { name, task, parts, fitness, about, .. } = listing;
+            let Listing { name, task, parts, fitness, about, result, .. } = listing;
             let fitness = format!("{fitness:.3}");
-            table.row([name.into(), task.to_string(), parts.to_string(), fitness, about.into()]);
+            let result = result.map(|figure| figure.to_string()).unwrap_or_default();
+            table.row([
+                name.into(),
+                task.to_string(),
+                parts.to_string(),
+                fitness,
+                result,
+                about.into(),
+            ]);
         }
     }
     table.print()

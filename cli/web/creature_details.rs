@@ -1,7 +1,7 @@
 //! All that a page shows of one creature.
 
 use serde::Serialize;
-use sphyl_evolve::{Creature, Measures, Task, Trial};
+use sphyl_evolve::{Creature, Figure, Measures, Task, Trial};
 use sphyl_genome::Phenotype;
 
 use super::clip::Clip;
@@ -21,6 +21,9 @@ pub(super) struct Replay {
     generation: u32,
     fitness: f64,
     task: Task,
+    /// Whether `fitness` holds only against its own rivals.
+    relative: bool,
+    figures: Vec<Figure>,
     measures: Measures,
     parts: usize,
     clip: Clip,
@@ -35,11 +38,15 @@ impl Replay {
         budget: usize,
     ) -> Self {
         let plan = creature.trial_plan(phenotype);
+        let task = creature.settings.task;
+        let measures = Trial::new(phenotype, plan.clone()).run().measures;
         Self {
             generation: creature.generation,
             fitness: creature.fitness,
-            task: creature.settings.task,
-            measures: Trial::new(phenotype, plan.clone()).run().measures,
+            task,
+            relative: task.is_relative(),
+            figures: task.figures(&measures),
+            measures,
             parts: phenotype.body.links.len(),
             clip: Clip::record(phenotype, plan, longest, budget).0,
         }

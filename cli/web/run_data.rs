@@ -47,6 +47,8 @@ pub(crate) struct Overview<'a> {
 #[derive(Serialize)]
 struct Plan {
     task: Task,
+    /// Whether a fitness holds only against the rivals of its generation.
+    relative: bool,
     population: u32,
     generations: u32,
     evaluations: u64,
@@ -178,6 +180,7 @@ impl RunData {
         let config = self.config.as_ref().or(self.settings());
         let plan = config.map(|config| Plan {
             task: config.task,
+            relative: config.task.is_relative(),
             population: config.population,
             generations: config.generations,
             evaluations: config.evaluations,

@@ -68,7 +68,7 @@ pub use settings::{
     WorldSettings,
 };
 pub use store::{ConfigSources, RunFolder};
-pub use task::{Confirmation, TaskDefinition};
+pub use task::{Confirmation, Figure, TaskDefinition};
 pub use trial::{
     Arena, Controller, Execution, Lanes, LightCourse, Measures, Measuring, Moment, Perturbation,
     Precision, Progress, Record, Status, Trial, TrialPlan, run_trials,

@@ -361,3 +361,70 @@ fn no_short_text_makes_the_reader_panic() {
     }
     assert!(accepted > 50, "{accepted}");
 }
+
+/// Tilts the ground to rise toward +x by 3 in 4.
+fn on_a_slope(plan: &mut TrialPlan) {
+    let turn = DQuat::from_rotation_arc(DVec3::Z, SLOPE_NORMAL);
+    plan.world.ground.as_mut().unwrap().pose.orientation = turn;
+}
+
+const SLOPE_NORMAL: DVec3 = DVec3::new(-0.6, 0.0, 0.8);
+const UPHILL: DVec3 = DVec3::new(0.8, 0.0, 0.6);
+
+#[test]
+fn on_a_slope_a_jump_is_a_rise_and_not_the_ground_falling_away() {
+    let jump = |path: &dyn Fn(f64) -> DVec3| {
+        let at = |time| SLOPE_NORMAL * RADIUS + path(time);
+        measure(plan(Task::Jump, on_a_slope), |time| [at(time), at(time) + DVec3::Y])
+    };
+    // Straight up by 0.545 m, which is 0.8 of that away from the slope; also after a climb.
+    for climb in [0.0, 3.0] {
+        let upward = jump(&|time| UPHILL * climb * time.min(0.5) + DVec3::Z * leap(time));
+        assert_near(&upward, &[("jump_height", 0.8 * 0.545)], 1e-4);
+    }
+    let bouncing_down = jump(&|time| SLOPE_NORMAL * leap(time) - UPHILL * 3.0 * time);
+    assert_near(&bouncing_down, &[("max_clearance", 0.545), ("mean_jump_height", 0.0)], 1e-4);
+    // It climbs 3 m, and then leaves the slope on the level.
+    let off_the_top =
+        jump(&|time| UPHILL * time.min(5.0) - DVec3::X * (time - 5.0).clamp(0.0, 1.0));
+    assert_near(&off_the_top, &[("max_clearance", 0.6), ("jump_height", 0.0)], 1e-9);
+}
+
+/// At 1 m/s in a gravity of 0.1 m/s², in hops that last `flight` seconds from time `start` on.
+fn hops(task: Task, start: f64, flight: f64, duration: f64) -> Record {
+    let plan = plan(task, |plan| (plan.world.gravity.z, plan.duration) = (-0.1, duration));
+    let places = |time: f64| {
+        let flown = (time - start).max(0.0) % flight;
+        let height = RADIUS + 0.1 * flown * (flight - flown) / 2.0;
+        side_by_side(DVec3::new(0.6 * time, 0.8 * time, height))
+    };
+    perform(Trial::new(&two_balls(), plan), &places)
+}
+
+#[test]
+fn hops_are_a_gait_in_any_gravity_and_a_long_flight_is_not() {
+    // Start, flight, duration, and the share of its speed that is kept: (limit / flight)².
+    let cases = [
+        (0.0, 1.9, 10.0, 1.0),
+        (0.0, 1.9, 3.0, 1.0),
+        (0.0, 4.0, 10.0, 0.25),
+        (0.0, 4.0, 50.0, 1.0),
+        (0.0, 40.0, 10.0, 0.0025),
+        (9.0, 20.0, 10.0, 0.01),
+    ];
+    for (start, flight, duration, kept) in cases {
+        let measures = hops(Task::Walk, start, flight, duration).measures;
+        let expected = [("1 - leap_penalty", kept), ("sustained_speed", kept)];
+        assert_near(&measures, &expected, 0.05 * kept);
+        assert_near(&measures, &[("speed", 1.0)], 1e-9);
+    }
+}
+
+#[test]
+fn a_follower_on_land_pays_for_a_long_flight_too() {
+    let [hopper, leaper] = [1.0, 20.0].map(|flight| hops(Task::FollowWalk, 0.0, flight, 2.0));
+    let score = |record| Task::FollowWalk.fitness(record, &Config::default().fitness);
+    assert!(hopper.measures.light_speed > 0.9);
+    assert_eq!(hopper.measures.light_speed, leaper.measures.light_speed);
+    assert!((score(&leaper) / score(&hopper) - 0.01).abs() < 1e-3);
+}

@@ -154,10 +154,20 @@ impl<'a> Outcome<'a> {
         }
     }
 
-    const HEADINGS: [&'static str; 8] =
-        ["creature", "task", "status", "fitness", "distance m", "duration s", "parts", "length m"];
+    const HEADINGS: [&'static str; 9] = [
+        "creature",
+        "task",
+        "status",
+        "fitness",
+        "distance m",
+        "duration s",
+        "parts",
+        "length m",
+        "result",
+    ];
 
-    fn cells(&self) -> [String; 8] {
+    fn cells(&self) -> [String; 9] {
+        let figures = self.task.figures(&self.measures);
         [
             self.file.into(),
             self.task.to_string(),
@@ -167,6 +177,7 @@ impl<'a> Outcome<'a> {
             format!("{:.1}", self.measures.duration),
             self.measures.parts.to_string(),
             format!("{:.2}", self.measures.body_length),
+            figures.first().map(ToString::to_string).unwrap_or_default(),
         ]
     }
 }

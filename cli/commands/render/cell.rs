@@ -13,7 +13,7 @@ pub(super) struct Cell<'a> {
     recording: &'a Recording,
     times: RangeInclusive<f64>,
     /// `None` for no captions.
-    name: Option<&'a str>,
+    subject: Option<&'a Subject<'a>>,
 }
 
 pub(super) fn cells<'a>(
@@ -29,7 +29,7 @@ pub(super) fn cells<'a>(
     let cell = |((subject, recording), times): ((&'a Subject<'_>, _), RangeInclusive<f64>)| {
         let mut shot = Shot::new(recording, times.clone(), grid.cell, viewpoint);
         shot.trail = !args.no_trail;
-        Cell { shot, recording, times, name: (!args.no_captions).then_some(&subject.name) }
+        Cell { shot, recording, times, subject: (!args.no_captions).then_some(subject) }
     };
     subjects.iter().zip(recordings).zip(times).map(cell).collect()
 }
@@ -38,9 +38,11 @@ impl Cell<'_> {
     /// The time in the caption has this many decimals.
     pub(super) fn draw(&self, time: f64, decimals: usize) -> Image {
         let mut image = self.shot.draw(time);
-        if let Some(name) = self.name {
+        if let Some(Subject { name, headline, .. }) = self.subject {
             let figures = if self.recording.unstable && time > self.recording.duration() {
                 "blew up".into()
+            } else if let Some(headline) = headline {
+                format!("{time:.decimals$} s  {headline}")
             } else {
                 format!("{time:.decimals$} s {:4.1} m", self.recording.distance(time))
             };

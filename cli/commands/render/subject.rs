@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sphyl_evolve::TrialPlan;
+use sphyl_evolve::{Figure, TrialPlan};
 use sphyl_genome::Phenotype;
 use sphyl_render::{FRAME_RATE, Recording};
 
@@ -11,7 +11,7 @@ use crate::input::against::Rival;
 use crate::input::model_file::{ModelFile, is_model};
 use crate::input::motion::{Drive, motion};
 use crate::input::names::{model_name, short_name};
-use crate::recording::record_trial;
+use crate::recording::{is_about_travel, record_trial};
 use crate::terminal::failure::bad_input;
 
 /// How long a model runs, as in `sim`.
@@ -20,6 +20,8 @@ const MODEL_DURATION: f64 = 10.0;
 pub(super) struct Subject<'a> {
     pub(super) path: &'a Path,
     pub(super) name: String,
+    /// Of its whole trial, for a caption that is not to give its travel.
+    pub(super) headline: Option<Figure>,
     kind: Kind,
 }
 
@@ -43,15 +45,17 @@ impl<'a> Subject<'a> {
             }
             motion(path, &file, args.dt, args.keyframe.as_deref(), args.drive, MODEL_DURATION)?;
             let name = model_name(path, &file.scene.name);
-            return Ok(Self { path, name, kind: Kind::Model(file) });
+            return Ok(Self { path, name, headline: None, kind: Kind::Model(file) });
         }
-        let creature = rival.meet(path)?;
+        let mut creature = rival.meet(path)?;
         let grown =
             creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")))?;
-        let mut plan = creature.trial_plan(&grown);
-        plan.dt = args.dt.unwrap_or(plan.dt);
+        creature.settings.physics.dt = args.dt.unwrap_or(creature.settings.physics.dt);
+        let plan = creature.trial_plan(&grown);
+        let has_headline = !args.no_captions && !is_about_travel(creature.settings.task);
+        let headline = has_headline.then(|| creature.headline(&grown)).flatten();
         let name = creature.name.unwrap_or_else(|| short_name(path));
-        Ok(Self { path, name, kind: Kind::Creature(grown, plan) })
+        Ok(Self { path, name, headline, kind: Kind::Creature(grown, plan) })
     }
 
     /// How long it runs unless told otherwise, in seconds.

@@ -131,7 +131,7 @@ export class Candidate {
     const changes = all.filter(({ was }) => was !== null);
     const speed = `${card.speed.toFixed(card.speed < 0.01 ? 3 : 2)} m/s`;
     const detail = changes.map(({ name }) => name).join(", ") || counted(card.clip.own_links, "part");
-    fill(this.#note, `${card.clip.unstable ? "blows up" : speed} · ${detail}`);
+    fill(this.#note, `${card.clip.unstable ? "blows up" : (card.headline ?? speed)} · ${detail}`);
     this.#note.title = changes.map(({ name, value, was }) => `${name}: ${was} → ${value}`).join("\n");
   }
 

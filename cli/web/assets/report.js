@@ -7,7 +7,7 @@ import { HistoryCharts } from "sphyl/history.js";
 import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { fact, facts, generationsDone, graphs } from "sphyl/sections.js";
-import { notices, runSummary, section, settingsList } from "sphyl/sections.js";
+import { notices, relativeNotice, runSummary, section, settingsList } from "sphyl/sections.js";
 import { lineageElement } from "sphyl/lineage.js";
 
 /** @type {Record<string, {tone: string, meaning: string} | undefined>} */
@@ -87,11 +87,11 @@ function sentence(text) {
   return text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
 }
 
-/** @param {Overview["history"]} history */
-function evolutionSection(history) {
+/** @param {Overview} overview */
+function evolutionSection({ history, plan }) {
   const charts = new HistoryCharts();
   charts.show(history);
-  return section("evolution", "Evolution", charts.element);
+  return section("evolution", "Evolution", plan?.relative && relativeNotice(), charts.element);
 }
 
 /** @param {Archive} archive */
@@ -104,11 +104,12 @@ function archiveSection(archive) {
 /** @type {Report} */
 const { overview, champion, audit, story: lineage, settings, version } = pageData();
 const headline = champion && championSection(champion, audit);
+const caution = overview.plan?.relative && relativeNotice();
 const sections = [
   headline?.element,
-  generationsDone(overview) > 0 && evolutionSection(overview.history),
+  generationsDone(overview) > 0 && evolutionSection(overview),
   overview.archive?.elites.length && archiveSection(overview.archive),
-  lineage && section("ancestry", "Ancestry", lineageElement(lineage, headline?.watch ?? null)),
+  lineage && section("ancestry", "Ancestry", caution, lineageElement(lineage, headline?.watch ?? null)),
   champion && section("inside", "Genome and brain", graphs(champion)),
   audit && auditSection(audit),
 ].filter((element) => element instanceof HTMLElement);

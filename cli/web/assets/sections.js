@@ -66,33 +66,24 @@ export function notices(messages) {
  * A creature's headline numbers.
  * @param {Replay} replay
  */
-export function facts({ fitness, generation, task, measures, parts }) {
-  const score = fact("Fitness", number(fitness), `born in generation ${number(generation)}`);
-  if (task === "vortex") {
-    return [
-      score,
-      fact("Rotation", number(measures.rotation), "1 if all circle the centre"),
-      fact("Polarization", number(measures.polarization), "1 if all head the same way"),
-      fact("Swarm", counted(parts, "agent"), `for ${number(measures.duration)} s`),
-    ];
-  }
-  const { speed, distance, duration, body_length, mass, jump_height, air_time } = measures;
-  const lengthsPerSecond = speed / (body_length || 1);
-  const size = `${number(body_length)} m at rest, ${number(mass)} kg`;
-  const { cube_distance, rival_distance } = measures;
-  const pace = `${number(lengthsPerSecond)} body lengths a second`;
-  const travel = ["Speed", `${number(speed)} m/s`, pace];
-  /** @type {Record<string, string[] | undefined>} */
-  const feats = {
-    jump: ["Jump", `${number(jump_height)} m`, `up to ${number(air_time)} s in the air`],
-    compete: ["From the cube", `${number(cube_distance)} m`, `rival: ${number(rival_distance)} m`],
-  };
-  const rows = [
-    feats[task] ?? travel,
-    ["Distance", `${number(distance)} m`, `in ${number(duration)} s`],
-    ["Body", counted(parts, "part"), size],
+export function facts({ fitness, relative, generation, task, figures, measures, parts }) {
+  const born = `${relative ? "against its own rivals only; " : ""}born in generation ${number(generation)}`;
+  const { duration, body_length, mass } = measures;
+  return [
+    fact("Fitness", number(fitness), born),
+    ...figures.map(({ name, value, unit, note }) => fact(name, `${number(value)} ${unit}`.trim(), note)),
+    task === "vortex"
+      ? fact("Swarm", counted(parts, "agent"), `for ${number(duration)} s`)
+      : fact("Body", counted(parts, "part"), `${number(body_length)} m at rest, ${number(mass)} kg`),
   ];
-  return [score, ...rows.map(([name, value, detail]) => fact(name, value, detail))];
+}
+
+/** What goes with a curve of a contest's fitness, or with gains in it. */
+export function relativeNotice() {
+  const caution =
+    "Fitness in a contest holds only against the rivals of that run and generation. " +
+    "So it does not rise with progress, and a higher one does not mean a better creature.";
+  return html("p", { class: "notice" }, caution);
 }
 
 /**

@@ -73,6 +73,10 @@ interface Replay {
   generation: number;
   fitness: number;
   task: string;
+  /** Whether `fitness` holds only against its own rivals. */
+  relative: boolean;
+  /** Its task's own, the most telling first. */
+  figures: { name: string; value: number; unit: string; note: string }[];
   measures: Record<string, number>;
   parts: number;
   clip: Clip;
@@ -93,7 +97,15 @@ interface Overview {
   /** What could not be read. */
   notices: string[];
   /** `digest` changes with any setting. */
-  plan: { task: string; population: number; generations: number; evaluations: number; seed: string; digest: string } | null;
+  plan: {
+    task: string;
+    relative: boolean;
+    population: number;
+    generations: number;
+    evaluations: number;
+    seed: string;
+    digest: string;
+  } | null;
   /** Whether a process is evolving it now. */
   running: boolean;
   /** The columns of stats.csv, thinned if they are long. */
@@ -165,6 +177,8 @@ interface Card {
   /** A swarm has none. */
   clip: Clip | null;
   speed: number;
+  /** In place of `speed`, if its task is not about travel. */
+  headline: string | null;
 }
 
 /** How a set was made. A step has exactly one of its fields. */

@@ -7,6 +7,7 @@ import { HistoryCharts } from "sphyl/history.js";
 import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { facts, generationsDone, graphs, notices, runSummary, section } from "sphyl/sections.js";
+import { relativeNotice } from "sphyl/sections.js";
 import { ask } from "sphyl/server.js";
 import { Toast } from "sphyl/toast.js";
 
@@ -35,7 +36,8 @@ const generations = html(
 );
 const hero = html("div", { class: "hero" }, player.element, numbers);
 const creature = section("champion", "Creature", hero, footfall.element);
-const evolution = section("evolution", "Evolution", charts.element);
+const caution = relativeNotice();
+const evolution = section("evolution", "Evolution", caution, charts.element);
 const map = new ArchiveMap(watchElite);
 const archive = section("archive", "Archive", map.element);
 const graphsBox = html("div");
@@ -147,6 +149,7 @@ function showRun(latest) {
   slider.max = String(Math.max(done - 1, ...latest.reigns.slice(-1), 0));
   generations.hidden = latest.reigns.length === 0;
   evolution.hidden = done === 0;
+  caution.hidden = !latest.plan?.relative;
   if (done > 0) charts.show(latest.history);
   archive.hidden = !latest.archive?.elites.length;
   if (latest.archive?.elites.length) map.show(latest.archive);

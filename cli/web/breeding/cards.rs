@@ -4,12 +4,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rayon::prelude::*;
 use serde::Serialize;
 use sphyl_evolve::breeding::{Candidates, Role, Step};
-use sphyl_evolve::{Creature, Genome, Task, TrialPlan};
+use sphyl_evolve::{Creature, Genome, Measures, Task, TrialPlan};
 use sphyl_genome::{Mechanism, Phenotype};
 use sphyl_render::thumbnail;
 
 use super::swarms;
-use crate::recording::{record_trial, record_trials};
+use crate::recording::{is_about_travel, record_and_measure, record_trial};
 use crate::web::Clip;
 
 /// The seconds that a body moves before its clip begins again.
@@ -31,6 +31,8 @@ pub(super) struct Card {
     clip: Option<Clip>,
     /// From start to end of the clip, in m/s.
     speed: f64,
+    /// What its caption gives in place of that, if its task is not about travel.
+    headline: Option<String>,
 }
 
 fn plan(creature: &Creature, phenotype: &Phenotype, duration: f64) -> TrialPlan {
@@ -48,6 +50,11 @@ fn drawing(creature: &Creature) -> Option<String> {
     Some(svg_url(&genome.svg()))
 }
 
+fn headline(creature: &Creature, measures: &Measures) -> Option<String> {
+    let task = Some(creature.settings.task).filter(|&task| !is_about_travel(task))?;
+    task.figures(measures).first().map(ToString::to_string)
+}
+
 /// Simulates the bodies, in one batch.
 pub(super) fn cards(set: &Candidates) -> anyhow::Result<Vec<Card>> {
     let grown = set.members.iter().map(|member| member.creature.grow());
@@ -56,7 +63,7 @@ pub(super) fn cards(set: &Candidates) -> anyhow::Result<Vec<Card>> {
     let bodies = grown.iter().zip(&set.members).filter(|(phenotype, _)| has_clip(phenotype));
     let bodies = bodies
         .map(|(phenotype, member)| (phenotype, plan(&member.creature, phenotype, CLIP_DURATION)));
-    let mut recordings = record_trials(&bodies.collect::<Vec<_>>()).into_iter();
+    let mut recordings = record_and_measure(&bodies.collect::<Vec<_>>()).into_iter();
     let recordings: Vec<_> = grown
         .iter()
         .map(|phenotype| has_clip(phenotype).then(|| recordings.next()).flatten())
@@ -68,8 +75,9 @@ pub(super) fn cards(set: &Candidates) -> anyhow::Result<Vec<Card>> {
         task: member.creature.settings.task,
         genes: member.creature.genome_text(),
         drawing: drawing(&member.creature),
-        speed: recording.as_ref().map_or(0.0, |it| it.distance(CLIP_DURATION) / CLIP_DURATION),
-        clip: recording.map(|recording| Clip::light(recording, CLIP_BUDGET)),
+        speed: recording.as_ref().map_or(0.0, |(it, _)| it.distance(CLIP_DURATION) / CLIP_DURATION),
+        headline: recording.as_ref().and_then(|(_, measures)| headline(&member.creature, measures)),
+        clip: recording.map(|(recording, _)| Clip::light(recording, CLIP_BUDGET)),
     });
     Ok(cards.collect())
 }

@@ -10,7 +10,8 @@ use super::{Individual, Thresholds, Victory};
 use crate::encoding::{AnyEncoding, Genome};
 use crate::error::Error;
 use crate::settings::{Config, MOST_RIVALS, Task};
-use crate::trial::TrialPlan;
+use crate::task::Figure;
+use crate::trial::{Trial, TrialPlan};
 
 /// A genome, with the settings that it grows and was scored under.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -143,6 +144,12 @@ impl Creature {
     /// Its whole first trial, against its first rival if it has one. `phenotype` is what it grew.
     pub fn trial_plan(&self, phenotype: &Phenotype) -> TrialPlan {
         self.settings.trial_plan().against(phenotype, self.each_rival().next().as_ref())
+    }
+
+    /// Runs that trial, and gives its task's most telling figure.
+    pub fn headline(&self, phenotype: &Phenotype) -> Option<Figure> {
+        let record = Trial::new(phenotype, self.trial_plan(phenotype)).run();
+        self.settings.task.figures(&record.measures).into_iter().next()
     }
 
     /// Its body and brain.

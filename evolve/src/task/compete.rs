@@ -2,7 +2,7 @@
 
 use sphyl_physics::World;
 
-use super::{Confirmation, TaskDefinition};
+use super::{Confirmation, Figure, TaskDefinition};
 use crate::settings::{CompeteSettings, Config, FitnessSettings};
 use crate::trial::{Arena, Measures, Progress, TrialPlan};
 
@@ -25,6 +25,14 @@ impl TaskDefinition for Compete {
         format!(
             "ends {cube_distance:.2} m from the cube's centre, and its rival {rival_distance:.2} m"
         )
+    }
+
+    fn figures(&self, measures: &Measures) -> Vec<Figure> {
+        let end = format!("to the cube's centre, after {:.1} s", measures.duration);
+        vec![
+            Figure::new("Final gap", measures.cube_distance, "m", end),
+            Figure::new("Rival's gap", measures.rival_distance, "m", "the lesser gap wins"),
+        ]
     }
 
     fn objection(&self, config: &Config) -> Option<String> {

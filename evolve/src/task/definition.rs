@@ -2,7 +2,7 @@
 
 use sphyl_physics::World;
 
-use super::Confirmation;
+use super::{Confirmation, Figure};
 use crate::settings::{Config, FitnessSettings};
 use crate::trial::{Measures, Progress, TrialPlan};
 
@@ -28,6 +28,11 @@ pub trait TaskDefinition: Sync {
         let Measures { distance, duration, speed, body_length, .. } = measures;
         let pace = speed / body_length;
         format!("travels {distance:.2} m in {duration:.1} s, or {pace:.2} body lengths a second")
+    }
+
+    /// The numbers to show of a creature, the most telling first. A caption shows only that one.
+    fn figures(&self, measures: &Measures) -> Vec<Figure> {
+        Figure::of_travel(measures)
     }
 
     /// Why it cannot be set under these settings, if it cannot. [`Config::check`] calls this.

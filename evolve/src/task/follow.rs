@@ -3,7 +3,7 @@
 use glam::DVec3;
 use sphyl_physics::World;
 
-use super::TaskDefinition;
+use super::{Figure, TaskDefinition};
 use crate::encoding::GenomeSettings;
 use crate::formula::Formula;
 use crate::settings::{Config, FitnessSettings, FollowSettings};
@@ -29,7 +29,8 @@ impl TaskDefinition for Follow {
     }
 
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64 {
-        measures.light_speed / libm::pow(measures.body_length, settings.length_exponent)
+        let size = libm::pow(measures.body_length, settings.length_exponent);
+        measures.light_speed * (1.0 - measures.leap_penalty) / size
     }
 
     fn measures(&self) -> &'static [&'static str] {
@@ -41,6 +42,15 @@ impl TaskDefinition for Follow {
         format!(
             "nears its lights by {light_approach:.2} m in {duration:.1} s, and reaches {lights_reached}"
         )
+    }
+
+    fn figures(&self, measures: &Measures) -> Vec<Figure> {
+        let Measures { light_speed, light_approach, lights_reached, duration, .. } = *measures;
+        let nearer = format!("{light_approach:.2} m nearer to its lights");
+        vec![
+            Figure::new("Approach", light_speed, "m/s", nearer),
+            Figure::new("Lights reached", lights_reached, "", format!("in {duration:.1} s")),
+        ]
     }
 
     fn objection(&self, config: &Config) -> Option<String> {

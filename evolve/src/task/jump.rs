@@ -2,7 +2,7 @@
 
 use sphyl_physics::World;
 
-use super::{Confirmation, TaskDefinition};
+use super::{Confirmation, Figure, TaskDefinition};
 use crate::formula::Formula;
 use crate::settings::{Config, FitnessSettings};
 use crate::trial::{Measures, Perturbation, Progress, TrialPlan};
@@ -26,6 +26,14 @@ impl TaskDefinition for Jump {
 
     fn feat(&self, Measures { jump_height, air_time, .. }: &Measures) -> String {
         format!("jumps {jump_height:.2} m, and stays up to {air_time:.2} s in the air")
+    }
+
+    fn figures(&self, measures: &Measures) -> Vec<Figure> {
+        let highest = format!("its highest in {:.1} s", measures.duration);
+        vec![
+            Figure::new("Jump", measures.jump_height, "m", highest),
+            Figure::new("In the air", measures.air_time, "s", "its longest flight"),
+        ]
     }
 
     /// A preset's formula is about travel.

@@ -4,6 +4,7 @@
 mod compete;
 mod confirmation;
 mod definition;
+mod figure;
 mod follow;
 mod jump;
 mod plan;
@@ -17,6 +18,7 @@ use crate::settings::{FitnessSettings, Task};
 use crate::trial::{Measures, Progress, Record, Status};
 pub use confirmation::Confirmation;
 pub use definition::TaskDefinition;
+pub use figure::Figure;
 
 impl Task {
     pub(crate) fn definition(self) -> &'static dyn TaskDefinition {
@@ -62,5 +64,10 @@ impl Task {
     /// What a creature with these measures did, such as "jumps 0.92 m".
     pub fn feat(self, measures: &Measures) -> String {
         self.definition().feat(measures)
+    }
+
+    /// The numbers to show of a creature with these measures, the most telling first.
+    pub fn figures(self, measures: &Measures) -> Vec<Figure> {
+        self.definition().figures(measures)
     }
 }

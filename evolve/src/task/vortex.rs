@@ -2,7 +2,7 @@
 
 use sphyl_physics::World;
 
-use super::TaskDefinition;
+use super::{Figure, TaskDefinition};
 use crate::encoding::GenomeSettings;
 use crate::settings::{Config, FitnessSettings};
 use crate::trial::Measures;
@@ -29,6 +29,13 @@ impl TaskDefinition for Vortex {
     fn feat(&self, measures: &Measures) -> String {
         let Measures { rotation, polarization, .. } = measures;
         format!("has a rotation of {rotation:.2} and a polarization of {polarization:.2}")
+    }
+
+    fn figures(&self, measures: &Measures) -> Vec<Figure> {
+        vec![
+            Figure::new("Rotation", measures.rotation, "", "1 if all circle the centre"),
+            Figure::new("Polarization", measures.polarization, "", "1 if all head the same way"),
+        ]
     }
 
     fn objection(&self, config: &Config) -> Option<String> {
