@@ -246,3 +246,86 @@ fn a_study_of_format_version_1_opens() {
         .write("s/study.json", manifest.replace("\"folder\": \"task=swim\"", "\"folder\": \"..\""));
     sandbox.run("sweep --out s").refuses(&["conditions[0]", "plain name"]);
 }
+
+#[test]
+fn a_comparison_leads_with_who_won_or_that_none_did() {
+    let sandbox = Sandbox::new();
+    let design = "--vary population=2,60 --set generations=1 --out s";
+    sandbox.sweep(&format!("{design} --seeds 1..3")).succeeds();
+    let lead = |flags: &str| {
+        let output = sandbox.run(&format!("compare s {flags}")).succeeds().stdout;
+        output.split("\n\n").next().unwrap().to_owned()
+    };
+    // Three runs all above three others: 2 of the 20 splits are as extreme.
+    assert_eq!(
+        lead(""),
+        "No difference in best fitness between the values of population is significant (p = 0.100).\n\
+         With so few runs, none could be: add seeds."
+    );
+    sandbox.sweep(&format!("{design} --seeds 1..5")).succeeds();
+    let pair = sandbox.run("compare s --json").json_lines().remove(0);
+    assert_eq!(pair["u"], 0.0);
+    // Five above five: 2 of 252.
+    let sentence = lead("");
+    assert!(sentence.starts_with("population = 60 beats 2, with a median best fitness of"));
+    assert!(sentence.ends_with("(p = 0.00794)."), "{sentence}");
+    assert!(lead("--column evaluations").starts_with("population = 60 is above 2, with a median"));
+
+    sandbox.run("report s -o s.html").succeeds();
+    assert!(sandbox.text("s.html").contains(&sentence));
+    for figure in ["s-curves-1.svg", "s-runs-1.svg"] {
+        assert!(sandbox.text(figure).contains("population = 60 (n = 5)"), "{figure}");
+    }
+}
+
+#[test]
+fn competitors_are_compared_by_bouts_that_eval_can_repeat() {
+    let sandbox = Sandbox::new();
+    let design = "--task compete --vary compete.start=0.5,1 --seeds 1..2 --out s";
+    sandbox.sweep(design).succeeds();
+    let runs = ["0.5/seed-1", "0.5/seed-2", "1/seed-1", "1/seed-2"];
+    let runs = runs.map(|run| format!("s/runs/compete.start={run}"));
+    // A row for each host, and in it each guest's score in the host's arena.
+    let scores = [0, 1, 2, 3].map(|host| {
+        let (guests, start) = (runs.join(" "), [0.5, 1.0][host / 2]);
+        let command =
+            format!("eval {guests} --against {} --set compete.start={start} --json", runs[host]);
+        let bouts = sandbox.run(&command).succeeds().json_lines();
+        bouts.iter().map(|bout| bout["fitness"].as_f64().unwrap()).collect::<Vec<_>>()
+    });
+    let mean = |guest: usize| scores.iter().map(|row| row[guest]).sum::<f64>() / 4.0;
+    let meetings = [[0, 2], [0, 3], [1, 2], [1, 3]];
+    let won = |score: f64| f64::midpoint(f64::from(score > 1.0), f64::from(score >= 1.0));
+    let wins = meetings.map(|[a, b]| won(scores[b][a]) + 1.0 - won(scores[a][b]));
+
+    let compared = sandbox.run("compare s --json").succeeds();
+    let pair = compared.json_lines().remove(0);
+    assert_eq!((compared.stderr.as_str(), &pair["column"]), ("", &json!("head_to_head")));
+    for (key, guests) in [("median_a", [0, 1]), ("median_b", [2, 3])] {
+        let median = guests.map(mean).iter().sum::<f64>() / 2.0;
+        assert!((pair[key].as_f64().unwrap() - median).abs() < 1e-12, "{key}");
+    }
+    assert_eq!(
+        (&pair["n_a"], &pair["bouts_won"]),
+        (&json!(2), &json!(wins.iter().sum::<f64>() / 8.0))
+    );
+    assert_eq!(sandbox.run("compare s --json --threads 1").stdout, compared.stdout);
+    assert!(sandbox.run("compare s").stdout.contains("the champions played each other"));
+
+    let raw = sandbox.run("compare s --column best --json").exits(0, &["own rivals"]);
+    assert_eq!(raw.json_lines()[0]["column"], "best");
+    assert_eq!(sandbox.run("compare s --column mass").succeeds().stderr, "");
+    sandbox.run("report s -o s.html").succeeds();
+    assert!(sandbox.text("s-runs-1.svg").contains("head-to-head score"));
+    assert!(sandbox.text("s-curves-1.svg").contains("against its own rivals"));
+}
+
+#[test]
+fn only_competitors_play_and_only_among_themselves() {
+    let sandbox = Sandbox::new();
+    sandbox.sweep("--vary task=swim,compete --vary population=4,6 --seeds 1 --out s").succeeds();
+    let pairs = sandbox.run("compare s --json").succeeds().json_lines();
+    assert_eq!([&pairs[0]["column"], &pairs[1]["column"]], ["best", "head_to_head"]);
+    let mixed = sandbox.run("compare s --by task --json").exits(0, &["own rivals"]).json_lines();
+    assert!(mixed.iter().all(|pair| pair["column"] == "best" && pair.get("bouts_won").is_none()));
+}

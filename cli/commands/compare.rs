@@ -7,6 +7,7 @@ use sphyl_evolve::study::{Comparison, Pair, Study};
 
 use crate::input::question::QuestionArgs;
 use crate::terminal::comparison::{legend, tables};
+use crate::terminal::findings::findings;
 use crate::terminal::output::{self, printable};
 use crate::terminal::table::Table;
 
@@ -42,6 +43,8 @@ struct Line<'a> {
     median_b: f64,
     interval_a: [f64; 2],
     interval_b: [f64; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bouts_won: Option<f64>,
 }
 
 impl<'a> Line<'a> {
@@ -57,7 +60,7 @@ impl<'a> Line<'a> {
             effect: pair.test.effect,
             exact: pair.test.exact,
             by: &comparison.by,
-            column: &comparison.column,
+            column: &a.column,
             within: comparison.within.iter().cloned().zip(levels).collect(),
             n_a: a.runs.len(),
             n_b: b.runs.len(),
@@ -65,6 +68,7 @@ impl<'a> Line<'a> {
             median_b: b.median,
             interval_a: a.interval,
             interval_b: b.interval,
+            bouts_won: pair.bouts_won,
         }
     }
 }
@@ -85,6 +89,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.json {
         let mut lines = comparison.pairs.iter().map(|pair| Line::new(&comparison, pair));
         return lines.try_for_each(|line| output::json_line(&line));
+    }
+    if !comparison.pairs.is_empty() {
+        findings(&comparison).iter().try_for_each(|sentence| output::line(printable(sentence)))?;
+        output::line("")?;
     }
     let [groups, pairs] = tables(&comparison);
     print_table(&groups)?;

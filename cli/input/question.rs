@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use sphyl_evolve::Execution;
 use sphyl_evolve::study::{AUDITED, Comparison, Question, Results};
 
+use crate::terminal::comparison::RELATIVE;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output::{self, count};
 use crate::terminal::progress::{LONG_INTERVAL, Progress};
@@ -16,7 +17,8 @@ pub(crate) struct QuestionArgs {
     #[arg(long, value_name = "KEY")]
     by: Option<String>,
 
-    /// The column of runs.csv to compare, such as distance or evaluations [default: best]
+    /// The column of runs.csv to compare, such as distance or evaluations [default: best; for
+    /// competitors, their scores in bouts against each other]
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
 
@@ -33,8 +35,17 @@ pub(crate) struct QuestionArgs {
     pool: bool,
 }
 
+fn compare(results: &Results<'_>, question: &Question) -> anyhow::Result<Comparison> {
+    let mut progress = None;
+    Ok(results.compare(question, |done, total| {
+        let progress = progress.get_or_insert_with(|| Progress::new("{msg}", LONG_INTERVAL));
+        let text = format!("{done}/{total} champions have played");
+        progress.show(done as u64, total as u64, text, false);
+    })?)
+}
+
 impl QuestionArgs {
-    /// Makes any audits that it needs, and warns of runs that are left out.
+    /// Makes any audits and bouts that it needs, and warns of runs that are left out.
     pub(crate) fn answer(&self, results: &mut Results<'_>) -> anyhow::Result<Comparison> {
         let (folder, done) = (results.study.folder().display(), results.done().count());
         if done == 0 {
@@ -44,7 +55,7 @@ impl QuestionArgs {
         let (by, against) = (self.by.clone(), self.against.clone());
         let question = Question { by, column, against, pool: self.pool };
         // A mistake in a flag is found before any audit is made.
-        let mut comparison = results.compare(&question)?;
+        let mut comparison = compare(results, &question)?;
         if comparison.column == AUDITED && results.unaudited() > 0 {
             output::note(format!("Auditing {}", count(results.unaudited(), "champion")));
             let (total, done) = (results.unaudited() as u64, AtomicU64::new(0));
@@ -53,7 +64,11 @@ impl QuestionArgs {
                 let done = done.fetch_add(1, Ordering::Relaxed) + 1;
                 progress.show(done, total, format!("{done}/{total} audited"), false);
             })?;
-            comparison = results.compare(&question)?;
+            comparison = compare(results, &question)?;
+        }
+        if comparison.groups.iter().any(|group| group.is_relative(&group.column)) {
+            let column = &comparison.column;
+            output::warn(format!("{folder}: `{column}` cannot rank competitors. {RELATIVE}"));
         }
         if let Some(warning) = results.physics_warning() {
             output::warn(format!("{folder}: {warning}"));

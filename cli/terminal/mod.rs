@@ -3,6 +3,7 @@
 pub(crate) mod comparison;
 pub(crate) mod examples;
 pub(crate) mod failure;
+pub(crate) mod findings;
 pub(crate) mod output;
 pub(crate) mod progress;
 pub(crate) mod run;

@@ -31,15 +31,21 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 /// One level of the key that is compared.
 pub(super) struct Series<'a> {
     pub(super) group: &'a Group,
+    /// With its key, such as `population = 80`.
+    pub(super) name: String,
     pub(super) colour: RGBColor,
     pub(super) curve: Vec<CurvePoint>,
 }
 
-/// Users' text, cut to fit, and with no character that XML forbids. plotters escapes the rest.
+/// Users' text, cut in the middle to fit, and with no character that XML forbids. plotters escapes
+/// the rest.
 fn label(text: &str) -> String {
     let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-    let short: String = text.chars().take(LONGEST_LABEL).collect();
-    short.replace(is_forbidden, "\u{FFFD}") + if short.len() < text.len() { "…" } else { "" }
+    let mut letters: Vec<char> = text.chars().collect();
+    if letters.len() > LONGEST_LABEL {
+        letters.splice(LONGEST_LABEL / 2..=letters.len() - LONGEST_LABEL / 2, ['…']);
+    }
+    String::from_iter(letters).replace(is_forbidden, "\u{FFFD}")
 }
 
 /// An axis with room for all the values. It is never empty, nor too short for its ticks to differ.
@@ -88,13 +94,13 @@ fn draw(
     Ok(svg)
 }
 
-fn name_with_count(group: &Group) -> String {
-    format!("{} (n = {})", label(&group.label), group.runs.len())
+fn name_with_count(Series { name, group, .. }: &Series<'_>) -> String {
+    format!("{} (n = {})", label(name), group.runs.len())
 }
 
 /// Each level's median against evaluations, in a band from the lower quartile to the upper.
 pub(super) fn curves(title: &str, column: &str, series: &[Series<'_>]) -> anyhow::Result<String> {
-    let names: Vec<String> = series.iter().map(|one| name_with_count(one.group)).collect();
+    let names: Vec<String> = series.iter().map(name_with_count).collect();
     let widest = names.iter().map(|name| name.chars().count() as u32).max().unwrap_or(0);
     let entry_width = 44 + LETTER * widest;
     let columns = ((WIDTH - 40) / entry_width).max(1);
@@ -164,10 +170,10 @@ pub(super) fn spread(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
             .max_light_lines(0)
             .bold_line_style(GRID)
             .draw()?;
-        for (row, Series { group, colour, .. }) in series.iter().enumerate() {
+        for (row, one @ Series { group, colour, .. }) in series.iter().enumerate() {
             let top = rows - row as f64;
             let (y, [low, high]) = (top - 0.56, group.interval);
-            let name = Text::new(name_with_count(group), (left, top - 0.08), FONT);
+            let name = Text::new(name_with_count(one), (left, top - 0.08), FONT);
             chart.draw_series([name])?;
             let band = Rectangle::new([(low, y - 0.2), (high, y + 0.2)], colour.mix(0.18).filled());
             chart.draw_series([band])?;

@@ -7,6 +7,7 @@ use sphyl_evolve::Creature;
 use sphyl_evolve::study::{Comparison, Group, Slot, Study};
 use sphyl_render::thumbnail;
 
+use crate::terminal::comparison::{column_name, level, stratum};
 use crate::web::Clip;
 
 const MOST_CHAMPIONS: usize = 48;
@@ -24,6 +25,8 @@ struct Champion {
     rank: usize,
     value: f64,
     parts: usize,
+    /// Its task's own figure, such as `jump 0.92 m`.
+    headline: Option<String>,
     /// A body that does not grow has neither.
     png: Option<String>,
     clip: Option<Clip>,
@@ -32,6 +35,8 @@ struct Champion {
 #[derive(Serialize)]
 pub(super) struct Shelf {
     title: String,
+    /// What its champions' values are.
+    column: String,
     runs: usize,
     champions: Vec<Champion>,
 }
@@ -39,10 +44,12 @@ pub(super) struct Shelf {
 fn champion(study: &Study, (slot, value): (Slot, f64), rank: usize) -> anyhow::Result<Champion> {
     let creature = Creature::open(&study.run_folder(slot))?;
     let (seed, folder) = (slot.seed, study.run_name(slot));
-    let mut champion = Champion { seed, folder, rank, value, parts: 0, png: None, clip: None };
+    let mut champion =
+        Champion { seed, folder, rank, value, parts: 0, headline: None, png: None, clip: None };
     if let Ok(phenotype) = creature.grow() {
         let plan = creature.trial_plan(&phenotype);
         let (clip, recording) = Clip::record(&phenotype, plan, LONGEST_CLIP, CLIP_BUDGET);
+        champion.headline = creature.headline(&phenotype).map(|figure| figure.to_string());
         champion.parts = phenotype.body.links.len();
         champion.png = Some(BASE64_STANDARD.encode(thumbnail(&recording, PICTURE_SIZE)));
         champion.clip = Some(clip);
@@ -58,10 +65,15 @@ pub(super) fn shelves(study: &Study, comparison: &Comparison) -> anyhow::Result<
         let count = (MOST_CHAMPIONS / groups.len()).min(MOST_OF_A_GROUP).min(runs);
         let ranks = (0..count).into_par_iter().map(|k| 1 + k * (runs - 1) / (count - 1).max(1));
         let champions = ranks.map(|rank| champion(study, group.runs[runs - rank], rank));
-        let title = [super::stratum(comparison, group), group.label.clone()];
+        let title = [stratum(comparison, group), level(comparison, group)];
         let title =
-            title.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
-        Ok(Shelf { title, runs, champions: champions.collect::<anyhow::Result<_>>()? })
+            title.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ");
+        Ok(Shelf {
+            title,
+            column: column_name(&group.column),
+            runs,
+            champions: champions.collect::<anyhow::Result<_>>()?,
+        })
     };
     groups.par_iter().map(shelf).collect()
 }

@@ -2,6 +2,7 @@
 
 mod figures;
 mod gallery;
+mod tables;
 
 use std::path::Path;
 
@@ -12,14 +13,13 @@ use sphyl_evolve::study::{Comparison, Group, Study};
 use crate::files;
 use crate::input::names::short_name;
 use crate::input::question::QuestionArgs;
-use crate::terminal::comparison::{legend, tables};
+use crate::terminal::comparison::{RELATIVE, column_name, legend, level, stratum};
+use crate::terminal::findings::findings;
 use crate::terminal::output::{self, count};
 use crate::web::Page;
 use figures::{COLOURS, Series};
 
 const MOST_PANELS: usize = 24;
-/// The most rows of a table, with its headings.
-const MOST_ROWS: usize = 501;
 
 #[derive(Serialize)]
 struct Figure {
@@ -34,6 +34,8 @@ struct Figure {
 struct Panel {
     curves: Figure,
     spread: Figure,
+    /// Whether its curves are of a contest's own scores.
+    relative: bool,
 }
 
 /// assets/study.js describes the same data for its script.
@@ -42,20 +44,14 @@ struct Report<'a> {
     title: &'a str,
     summary: String,
     notices: Vec<String>,
-    column: &'a str,
+    findings: Vec<String>,
     panels: Vec<Panel>,
-    tables: [Vec<Vec<String>>; 2],
+    tables: [tables::Table; 2],
     legend: String,
     shelves: Vec<gallery::Shelf>,
     /// Those that every condition shares.
     settings: Vec<(String, String)>,
     version: &'static str,
-}
-
-/// The levels that a group shares with those that it is compared with, such as `task = swim`.
-fn stratum(comparison: &Comparison, group: &Group) -> String {
-    let levels = comparison.within.iter().zip(&group.within);
-    levels.map(|(key, level)| format!("{key} = {level}")).collect::<Vec<_>>().join(", ")
 }
 
 /// Draws a panel, and writes its figures as `STEM-curves-N.svg` and `STEM-runs-N.svg`.
@@ -78,9 +74,10 @@ fn panel(
     }
     let mut series = Vec::new();
     for (place, group) in groups.iter().enumerate() {
-        let level = levels.iter().position(|level| *level == group.label);
-        let colour = COLOURS[level.filter(|_| levels.len() <= COLOURS.len()).unwrap_or(place)];
-        series.push(Series { group, colour, curve: study.curve(group, curved)? });
+        let shared = levels.iter().position(|level| *level == group.label);
+        let colour = COLOURS[shared.filter(|_| levels.len() <= COLOURS.len()).unwrap_or(place)];
+        let name = level(comparison, group);
+        series.push(Series { group, name, colour, curve: study.curve(group, curved)? });
     }
 
     let title = stratum(comparison, &groups[0]);
@@ -91,12 +88,14 @@ fn panel(
         let (file, svg) = (name.to_string_lossy().into(), BASE64_STANDARD.encode(svg));
         anyhow::Ok(Figure { title: format!("{column} by {}", comparison.by), file, svg })
     };
-    let axis = |column: &str| match column {
-        "best" | "mean" | "audited" => format!("{column} fitness"),
-        _ => column.into(),
+    let is_relative = |column: &str| groups.iter().any(|group| group.is_relative(column));
+    let axis = |column: &str| {
+        column_name(column) + if is_relative(column) { ", against its own rivals" } else { "" }
     };
-    let (curved, last) = (axis(curved), axis(&comparison.column));
+    let relative = is_relative(curved);
+    let (curved, last) = (axis(curved), axis(&groups[0].column));
     Ok(Panel {
+        relative,
         curves: save("curves", &curved, figures::curves(&title, &curved, &series)?)?,
         spread: save("runs", &last, figures::spread(&title, &last, &series)?)?,
     })
@@ -121,18 +120,19 @@ pub(crate) fn write(folder: &Path, question: &QuestionArgs, out: &Path) -> anyho
     let drawn = (1..=MOST_PANELS).zip(&chunks);
     let panels = drawn.map(|(number, groups)| panel(&study, &comparison, groups, (out, number)));
     let panels: Vec<Panel> = panels.collect::<Result<_, _>>()?;
-    let mut tables = tables(&comparison);
     let shelves = gallery::shelves(&study, &comparison)?;
 
     let mut notices = Vec::new();
     if done < all {
         notices.push(format!("{} of {all} runs are not done, and are left out.", all - done));
     }
-    let is_too_long = tables.iter().any(|rows| rows.len() > MOST_ROWS);
+    if comparison.groups.iter().any(|group| group.is_relative(&group.column)) {
+        notices.push(RELATIVE.into());
+    }
+    let is_too_long = tables::are_cut_short(&comparison);
     if is_too_long || chunks.len() > MOST_PANELS || shelves.len() < comparison.groups.len() {
         notices.push("Only the first conditions are shown; `sphyl compare` gives all.".into());
     }
-    tables.iter_mut().for_each(|rows| rows.truncate(MOST_ROWS));
 
     let title = short_name(folder);
     let varied = study.keys().join(" × ");
@@ -142,9 +142,9 @@ pub(crate) fn write(folder: &Path, question: &QuestionArgs, out: &Path) -> anyho
         title: &title,
         summary: format!("A study of {} in {conditions}{varied}", count(all, "run")),
         notices,
-        column: &comparison.column,
+        findings: findings(&comparison),
         panels,
-        tables,
+        tables: tables::tables(&comparison),
         legend: legend(&comparison),
         shelves,
         settings: shared_settings(&study),

@@ -19,8 +19,8 @@ before(() => {
   writeFileSync(join(folder, "named.json"), JSON.stringify({ ...creature, name: CREATURE_NAME }));
 });
 
-function report(subject) {
-  sphyl("report", subject, "-o", "report.html");
+function report(subject, ...flags) {
+  sphyl("report", subject, ...flags, "-o", "report.html");
   return pathToFileURL(join(folder, "report.html")).href;
 }
 
@@ -222,7 +222,36 @@ test("a study's report shows its figures and tables, and plays a champion", asyn
     await page.getByRole("cell", { name: CREATURE_NAME }).first().waitFor();
     const decode = (images) => Promise.all(images.map((image) => image.decode()));
     assert.equal((await page.locator("img").evaluateAll(decode)).length, 2 + 4);
-    await page.getByLabel("Watch plain, seed 1").click();
+    await page.getByLabel("Watch condition = plain, seed 1").click();
     await page.waitForFunction(() => parseFloat(document.querySelector(".clock").textContent) > 0);
+  });
+});
+
+test("a study's report says who won, and keeps medians and p in view with three varied keys", async () => {
+  const keys = ["task=swim,walk", "genome.oscillator_bias=0.25,0.5", "population=2,40"].flatMap((key) => ["--vary", key]);
+  const tiny = "--generations 1 --set trial.duration=0.5 --set trial.settle=0.2 --set confirm.enabled=false";
+  sphyl("sweep", ...tiny.split(" "), ...keys, "--seeds", "1..5", "--out", "three");
+  const url = report("three", "--column", "evaluations");
+  for (const width of [390, 900]) {
+    await visit(url, { viewport: { width, height: 700 } }, async (page) => {
+      const lead = page.locator(".findings p").first();
+      await assertInView(lead);
+      assert.match(await lead.textContent(), /^population = 40 is highest in 4 of the 4 combinations of task and /);
+      await assertFits(page, ".table, .findings");
+      const pair = await page.locator(".significant").first().locator("td:visible").allTextContents();
+      assert.match(pair.slice(0, 4).join(" | "), /^40 vs 2 \| [\d.]+ vs [\d.]+ \| 0\.0[0-4]\d* \| 1\.00$/);
+    });
+  }
+});
+
+test("a page shows its task's own figures, and warns of a contest's fitness", async () => {
+  await visit(report("hound"), {}, async (page) => {
+    assert.match(await page.locator(".facts").innerText(), /Approach\n0\.72\d? m\/s\n.*\nLights reached/);
+    assert.equal(await page.locator(".notice").count(), 0);
+  });
+  sphyl(..."evolve --task compete --population 4 --generations 2 --set trial.duration=1 --out contest".split(" "));
+  await visit(report("contest"), {}, async (page) => {
+    assert.match(await page.locator(".facts").innerText(), /against its own rivals only.*\nFinal gap/);
+    assert.match(await page.locator("#evolution .notice").textContent(), /only against the rivals/);
   });
 });

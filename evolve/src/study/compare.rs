@@ -4,20 +4,26 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::statistics::{RankTest, holm, mann_whitney, median_interval, quantile, sorted};
+use super::head_to_head::Wins;
+use super::statistics::{RankTest, holm, mann_whitney, median_interval, quantile};
 use super::{AUDITED, Outcome, Results, Slot};
 use crate::error::Error;
 use crate::settings::parse_number;
 use crate::suggest::unknown_choice;
 
 const MAX_PAIRS: usize = 100_000;
+/// What is compared of competitors, unless a column is asked for: a champion's mean score in bouts
+/// against the same panel of the study's champions.
+pub const HEAD_TO_HEAD: &str = "head_to_head";
+/// The columns that, in a contest, tell as much of a run's own rivals as of its creatures.
+const RELATIVE: [&str; 5] = ["best", "mean", AUDITED, "cube_distance", "rival_distance"];
 
 /// What to compare.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
     /// The key whose levels are compared. Without it: the named conditions, or else the last key.
     pub by: Option<String>,
-    /// A column of runs.csv. Without it: `best`.
+    /// A column of runs.csv. Without it: `best`, or for competitors [`HEAD_TO_HEAD`].
     pub column: Option<String>,
     /// Compare each level with this one only.
     pub against: Option<String>,
@@ -33,6 +39,10 @@ pub struct Group {
     pub within: Vec<String>,
     /// Its level of the key that is compared.
     pub label: String,
+    /// What its values are: [`Comparison::column`], or [`HEAD_TO_HEAD`].
+    pub column: String,
+    /// Whether any of its runs is a contest.
+    pub competes: bool,
     /// Its runs and their values, from the least.
     pub runs: Vec<(Slot, f64)>,
     /// The median of the values.
@@ -51,6 +61,8 @@ pub struct Pair {
     pub test: RankTest,
     /// Its p, corrected for all the pairs of the comparison.
     pub p_holm: f64,
+    /// The first's share of the wins, if champions of the two met. A tie counts half.
+    pub bouts_won: Option<f64>,
 }
 
 /// The answer to a [`Question`].
@@ -59,7 +71,7 @@ pub struct Pair {
 pub struct Comparison {
     /// The key whose levels are compared.
     pub by: String,
-    /// The column that is compared.
+    /// The column that was asked for, or `best`.
     pub column: String,
     /// The keys that are held equal in each pair.
     pub within: Vec<String>,
@@ -70,8 +82,24 @@ pub struct Comparison {
 }
 
 impl Group {
+    /// Whether its champions played the others that it is compared with.
+    pub fn has_played(&self) -> bool {
+        self.column == HEAD_TO_HEAD
+    }
+
+    /// Whether its runs' values in a column hold only against their own rivals.
+    pub fn is_relative(&self, column: &str) -> bool {
+        self.competes && RELATIVE.contains(&column)
+    }
+
     fn values(&self) -> Vec<f64> {
         self.runs.iter().map(|run| run.1).collect()
+    }
+
+    fn summarise(&mut self) {
+        self.runs.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let values = self.values();
+        (self.median, self.interval) = (quantile(&values, 0.5), median_interval(&values));
     }
 }
 
@@ -100,9 +128,18 @@ impl Results<'_> {
         }
     }
 
+    fn competes(&self, (slot, _): &(Slot, f64)) -> bool {
+        self.study.conditions()[slot.condition].settings.task.is_relative()
+    }
+
     /// Runs that are not done, or lack the column, are left out. [`AUDITED`] needs
-    /// [`Results::audit`] first.
-    pub fn compare(&self, question: &Question) -> Result<Comparison, Error> {
+    /// [`Results::audit`] first. `on_played` is told how many champions have had their bouts, and
+    /// of how many, if any play.
+    pub fn compare(
+        &self,
+        question: &Question,
+        mut on_played: impl FnMut(usize, usize),
+    ) -> Result<Comparison, Error> {
         let (keys, by) = (self.study.keys(), self.compared_key(question)?);
         let column = question.column.as_deref().unwrap_or("best");
         choose("--column", column, &[self.columns(), vec![AUDITED]].concat())?;
@@ -133,29 +170,63 @@ impl Results<'_> {
             samples.entry(places[slot.condition]).or_default().push((slot, value));
         }
 
-        let summarise = |((stratum, level), mut runs): ((usize, usize), Vec<(Slot, f64)>)| {
-            runs.sort_by(|a, b| a.1.total_cmp(&b.1));
-            let values = sorted(runs.iter().map(|run| run.1).collect());
-            Group {
-                within: others.iter().map(|&key| label(stratum, Some(key)).into()).collect(),
-                label: label(level, by).into(),
-                median: quantile(&values, 0.5),
-                interval: median_interval(&values),
-                runs,
-            }
+        let group = |((stratum, level), runs): ((usize, usize), Vec<(Slot, f64)>)| Group {
+            within: others.iter().map(|&key| label(stratum, Some(key)).into()).collect(),
+            label: label(level, by).into(),
+            column: column.into(),
+            competes: runs.iter().any(|run| self.competes(run)),
+            runs,
+            median: f64::NAN,
+            interval: [f64::NAN; 2],
         };
-        let groups: Vec<Group> = samples.into_par_iter().map(summarise).collect();
+        let mut groups: Vec<Group> = samples.into_iter().map(group).collect();
+        let pairs = pairs(&groups, baseline)?;
+        let wins = match question.column {
+            None => self.play_contests(&mut groups, &mut on_played)?,
+            Some(_) => Wins::new(),
+        };
+        groups.par_iter_mut().for_each(Group::summarise);
         Ok(Comparison {
             by: by.map_or("runs", |by| &keys[by]).into(),
             column: column.into(),
             within: others.iter().map(|&key| keys[key].clone()).collect(),
-            pairs: test_pairs(&groups, baseline)?,
+            pairs: test_pairs(&groups, pairs, &wins),
             groups,
         })
     }
+
+    /// Where groups are compared and all their runs are contests, bouts give the values.
+    fn play_contests(
+        &self,
+        groups: &mut [Group],
+        on_played: &mut dyn FnMut(usize, usize),
+    ) -> Result<Wins, Error> {
+        let (mut done, mut total) = (0, 0);
+        for stratum in groups.chunk_by_mut(|a, b| a.within == b.within) {
+            let runs = || stratum.iter().flat_map(|group| &group.runs);
+            if stratum.len() > 1 && runs().all(|run| self.competes(run)) {
+                total += runs().count();
+                stratum.iter_mut().for_each(|group| group.column = HEAD_TO_HEAD.into());
+            }
+        }
+        let (mut wins, mut start) = (Wins::new(), 0);
+        for stratum in groups.chunk_by_mut(|a, b| a.within == b.within) {
+            let places = start..start + stratum.len();
+            start = places.end;
+            if stratum[0].has_played() {
+                let runs = places.zip(stratum.iter_mut().map(|group| &mut group.runs)).collect();
+                self.study.play_head_to_head(runs, &mut wins, &mut |champions| {
+                    done += champions;
+                    on_played(done, total);
+                })?;
+            }
+        }
+        Ok(wins)
+    }
 }
 
-fn test_pairs(groups: &[Group], baseline: Option<&str>) -> Result<Vec<Pair>, Error> {
+/// The places of the groups that are to be tested against each other.
+fn pairs(groups: &[Group], baseline: Option<&str>) -> Result<Vec<[usize; 2]>, Error> {
     let (mut pairs, mut start) = (Vec::new(), 0);
     for stratum in groups.chunk_by(|a, b| a.within == b.within) {
         let places = start..start + stratum.len();
@@ -171,9 +242,15 @@ fn test_pairs(groups: &[Group], baseline: Option<&str>) -> Result<Vec<Pair>, Err
         }
         start = places.end;
     }
+    Ok(pairs)
+}
+
+fn test_pairs(groups: &[Group], pairs: Vec<[usize; 2]>, wins: &Wins) -> Vec<Pair> {
     let test = |&[a, b]: &[usize; 2]| mann_whitney(&groups[a].values(), &groups[b].values());
     let tests: Vec<RankTest> = pairs.par_iter().map(test).collect();
     let corrected = holm(&tests.iter().map(|test| test.p).collect::<Vec<_>>());
     let rows = pairs.into_iter().zip(tests).zip(corrected);
-    Ok(rows.map(|((groups, test), p_holm)| Pair { groups, test, p_holm }).collect())
+    let share = |[a, b]: [usize; 2]| wins.get(&[a, b]).map(|won| won / (won + wins[&[b, a]]));
+    rows.map(|((groups, test), p_holm)| Pair { groups, test, p_holm, bouts_won: share(groups) })
+        .collect()
 }
