@@ -371,3 +371,12 @@ fn a_page_is_refused_by_another_command_and_by_a_folder_that_was_begun_afresh() 
     served.pick(0, &[2]);
     assert_eq!(status(&served), 409);
 }
+
+#[test]
+fn a_followers_card_gives_its_approach_and_not_its_displacement() {
+    let sandbox = Sandbox::new();
+    let cards = breed(&sandbox, "creatures --from hound hopper").cards(0);
+    let outcome = sandbox.run("eval hound --duration 12 --json").json_lines().remove(0);
+    let approach = format!("approach {:.2} m/s", outcome["light_speed"].as_f64().unwrap());
+    assert_eq!(each(&cards, "headline")[..2], [&approach, ""]);
+}
