@@ -108,8 +108,9 @@ fn exploit(name: &str, flags: &str) -> serde_json::Value {
 
 #[test]
 fn tumbling_down_a_slope_is_no_jump() {
-    for flags in ["", "--set world.roughness=0.05"] {
-        let outcome = exploit("jump-tumbles-downhill", flags);
+    for roughness in [0.0, 0.05] {
+        let flags = format!("--set trial.early_stops=false --set world.roughness={roughness}");
+        let outcome = exploit("jump-tumbles-downhill", &flags);
         assert!(outcome["max_clearance"].as_f64().unwrap() > 0.5, "{outcome}");
         assert!(outcome["fitness"].as_f64().unwrap() < 0.06, "{outcome}");
     }

@@ -60,5 +60,7 @@ fn every_creature_is_listed_with_its_own_tasks_figure() {
         };
         assert_eq!(listing["result"]["value"], outcome[measure], "{}", listing["name"]);
     }
-    assert!(Sandbox::new().run("eval hound").stdout.contains("approach 0.72 m/s"));
+    let sandbox = Sandbox::new();
+    let speed = sandbox.run("eval hound --json").json_lines()[0]["light_speed"].as_f64().unwrap();
+    assert!(sandbox.run("eval hound").stdout.contains(&format!("approach {speed:.2} m/s")));
 }

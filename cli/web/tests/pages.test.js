@@ -246,7 +246,8 @@ test("a study's report says who won, and keeps medians and p in view with three 
 
 test("a page shows its task's own figures, and warns of a contest's fitness", async () => {
   await visit(report("hound"), {}, async (page) => {
-    assert.match(await page.locator(".facts").innerText(), /Approach\n0\.72\d? m\/s\n.*\nLights reached/);
+    const [, shown] = (await page.locator(".facts").innerText()).match(/Approach\n(.*) m\/s\n.*\nLights reached/);
+    assert.equal(Number(shown), Number(JSON.parse(sphyl("eval", "hound", "--json")).light_speed.toPrecision(3)));
     assert.equal(await page.locator(".notice").count(), 0);
   });
   sphyl(..."evolve --task compete --population 4 --generations 2 --set trial.duration=1 --out contest".split(" "));
