@@ -221,6 +221,17 @@ impl<S: Simulation> Simulation for View<'_, S> {
         self.simulation.joint_position(self.simulated(link), dof)
     }
 
+    fn read_joint_positions(&self, dofs: &[(usize, usize)], positions: &mut [f32]) {
+        const AT_ONCE: usize = 16;
+        let mut simulated = [(0, 0); AT_ONCE];
+        for (dofs, positions) in dofs.chunks(AT_ONCE).zip(positions.chunks_mut(AT_ONCE)) {
+            for (place, &(link, dof)) in simulated.iter_mut().zip(dofs) {
+                *place = (self.simulated(link), dof);
+            }
+            self.simulation.read_joint_positions(&simulated[..dofs.len()], positions);
+        }
+    }
+
     fn touched_faces(&self, link: usize) -> Faces {
         self.simulation.touched_faces(self.simulated(link))
     }
