@@ -135,6 +135,7 @@ impl<'a, 'c> Rounds<'a, 'c> {
     fn confirmations_due(&mut self) -> Vec<Entry<'a, Key>> {
         let mut due = Vec::new();
         while let Some(&(_, owner)) = self.passed.first() {
+            // At worst every unscored creature outranks it, as those that are confirmed may.
             if self.confirmed.len() + self.unscored >= self.places {
                 let fitness = |one: usize| self.evaluations[one].fitness;
                 let ahead =

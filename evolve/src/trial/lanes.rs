@@ -26,6 +26,7 @@ impl<'a, 'c, 's, 'w, K: Send> Worker<'a, 'c, 's, 'w, K> {
 
     pub(super) fn work(&self) {
         let Scheduler { tally, execution, backend, .. } = self.scheduler;
+        lock(tally).started += 1;
         let mut batch = Batch::new(*backend);
         while !self.is_leaving.get() {
             batch.run(std::iter::from_fn(|| Some((0, self.take()?))), |_, ()| {});
@@ -38,16 +39,18 @@ impl<'a, 'c, 's, 'w, K: Send> Worker<'a, 'c, 's, 'w, K> {
     }
 
     fn leave(&self, tally: &mut Tally<'a, K>) {
-        tally.workers -= usize::from(!self.is_leaving.replace(true));
+        if !self.is_leaving.replace(true) {
+            (tally.workers, tally.started) = (tally.workers - 1, tally.started - 1);
+        }
     }
 
     /// The next trial, unless it has its share of them.
     fn take(&self) -> Option<Turn<'a, 'c, 's, '_, K>> {
-        let Scheduler { tally, waiting, execution, threads, least_lanes, .. } = self.scheduler;
+        let Scheduler { tally, waiting, execution, least_lanes, .. } = self.scheduler;
         while waiting.load(Ordering::Relaxed) > 0 && !self.is_leaving.get() && !execution.stopped()
         {
             let mut tally = lock(tally);
-            if self.busy.get() >= tally.unfinished.div_ceil(*threads).max(*least_lanes) {
+            if self.busy.get() >= tally.unfinished.div_ceil(tally.started).max(*least_lanes) {
                 return None;
             }
             let (place, mut job) = tally.queue.pop()?;
@@ -75,10 +78,11 @@ impl<'a, 'c, 's, 'w, K: Send> Worker<'a, 'c, 's, 'w, K> {
         self.scheduler.report(key, record, self.scope);
     }
 
-    /// Whether a running trial should go back to the queue.
+    /// Whether a running trial should go back to the queue. If the other workers have room for all
+    /// that are left, this one leaves, and all its trials do.
     fn should_suspend(&self, stage: Stage, steps_left: u64) -> bool {
         let mut tally = lock(&self.scheduler.tally);
-        if tally.unfinished <= tally.workers.saturating_sub(1) * self.scheduler.least_lanes {
+        if tally.unfinished <= tally.started.saturating_sub(1) * self.scheduler.least_lanes {
             self.leave(&mut tally);
         }
         self.is_leaving.get() || tally.queue.preempts(stage, steps_left)

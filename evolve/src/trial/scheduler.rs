@@ -52,11 +52,17 @@ pub(crate) fn run_jobs<'a, K: Send>(
 ) -> Option<()> {
     let (backend, threads) = (execution.backend(Precision::F32), rayon::current_num_threads());
     let width = Batch::new(backend).lanes();
-    let tally =
-        Tally { queue: Queue::new(threads * width), arrivals: 0, unfinished: 0, workers: 0 };
+    let tally = Tally {
+        queue: Queue::new(threads * width),
+        arrivals: 0,
+        unfinished: 0,
+        workers: 0,
+        started: 0,
+    };
     let scheduler = Scheduler {
         tally: Mutex::new(tally),
         waiting: AtomicUsize::new(0),
+        records: Mutex::new(Vec::new()),
         on_record: Mutex::new(&mut on_record),
         execution,
         backend,
@@ -82,6 +88,8 @@ pub(super) struct Tally<'a, K> {
     pub(super) unfinished: usize,
     /// Threads that take them.
     pub(super) workers: usize,
+    /// Those of them that have begun. The pool may be busy with other runs.
+    pub(super) started: usize,
 }
 
 type OnRecord<'a, 'c, K> = dyn FnMut(K, Record) -> Vec<Job<'a, K>> + Send + 'c;
@@ -90,10 +98,12 @@ pub(super) struct Scheduler<'a, 'c, K> {
     pub(super) tally: Mutex<Tally<'a, K>>,
     /// The queue's length, which a batch with a free lane asks for before every step.
     pub(super) waiting: AtomicUsize,
+    /// Those that `on_record` has yet to take.
+    records: Mutex<Vec<(K, Record)>>,
     on_record: Mutex<&'c mut OnRecord<'a, 'c, K>>,
     pub(super) execution: &'c Execution,
     pub(super) backend: Backend,
-    pub(super) threads: usize,
+    threads: usize,
     pub(super) least_lanes: usize,
 }
 
@@ -138,9 +148,20 @@ impl<'a, K: Send> Scheduler<'a, '_, K> {
     }
 
     pub(super) fn report<'s>(&'s self, key: K, record: Record, scope: &ScopeFifo<'s>) {
-        let further = lock(&self.on_record)(key, record);
-        if !further.is_empty() {
-            self.submit(further, scope);
+        lock(&self.records).push((key, record));
+        // No thread waits for `on_record`. A program's own task may use rayon within it, and this
+        // very thread may then be made to run further trials.
+        while let Ok(mut on_record) = self.on_record.try_lock() {
+            let records = std::mem::take(&mut *lock(&self.records));
+            let further: Vec<_> =
+                records.into_iter().flat_map(|(key, it)| on_record(key, it)).collect();
+            drop(on_record);
+            if !further.is_empty() {
+                self.submit(further, scope);
+            }
+            if lock(&self.records).is_empty() {
+                break;
+            }
         }
     }
 }

@@ -84,7 +84,7 @@ pub(super) fn assemble(
 
 /// Adds one joint's neurons and effector, and gives the range of its target.
 ///
-/// The post commands a speed, v sin(ωt + ψ). From rest that integrates to the angle
+/// The original commands a speed, v sin(ωt + ψ). From rest that integrates to the angle
 /// (v/ω) (cos ψ − cos(ωt + ψ)), at which the servo aims.
 fn wire(circuit: &mut Circuit, link: usize, swing: Swing, genome: &Genome) -> [f64; 2] {
     let reach = (swing.share * genome.amplitude / (TAU * genome.frequency)).min(WIDEST_SWING);

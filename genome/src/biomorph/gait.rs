@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Genome;
 use super::tree::{Branch, Tree};
 
-/// The post scales every tree to this extent, and drops it from this height.
+/// The original scales every tree to this extent, and drops it from this height.
 pub(super) const POST_SIZE: f64 = 3.0;
 
 /// The pattern in which a biomorph's joints swing.
@@ -73,7 +73,7 @@ pub(super) struct Rhythm<'a> {
     gait: Gait,
     /// In radians for each level.
     lag: f64,
-    /// From the genes' units to the post's.
+    /// From the genes' units to the original's.
     scale: f64,
 }
 
@@ -111,7 +111,7 @@ impl<'a> Rhythm<'a> {
         Swing { share: least + (1.0 - least) * flex, phase }
     }
 
-    /// The post's measure, from 0 to 1. It counts the height of the drop, so it is mostly 1.
+    /// The original's measure, from 0 to 1. It counts the height of the drop, so it is mostly 1.
     fn height(&self, branch: &Branch) -> f64 {
         let spine = f64::from(self.tree.segments) * self.tree.spacing * self.scale;
         ((POST_SIZE + branch.middle().z * self.scale) / spine.max(1.0)).clamp(0.0, 1.0)

@@ -1,5 +1,5 @@
 //! Dawkins' biomorphs ("The Blind Watchmaker", 1986), with the jointed bodies and the gaits of
-//! the post "Building Locomotion".
+//! the blog post "Building Locomotion", which comments here call the original.
 //!
 //! A [`Genome`] unfolds into a binary tree of branches. In the plane, that is its drawing. Fanned
 //! out into space and scaled to one size, it is a body whose first levels are hinged.

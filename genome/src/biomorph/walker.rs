@@ -1,4 +1,4 @@
-//! The post's test walker: a flat box on four legs, each with a hip and a knee. It is not scaled.
+//! The original's test walker: a flat box on four legs, each with a hip and a knee. It is not scaled.
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_3, PI};
 
