@@ -37,6 +37,28 @@ struct Active<E> {
     steps_left: u32,
 }
 
+/// The episodes still to run. Once they have given none, they are not asked until `is_dry` is
+/// reset.
+struct Queue<I: Iterator> {
+    episodes: I,
+    next: Option<I::Item>,
+    is_dry: bool,
+}
+
+impl<I: Iterator> Queue<I> {
+    fn has_more(&mut self) -> bool {
+        if self.next.is_none() && !self.is_dry {
+            self.next = self.episodes.next();
+            self.is_dry = self.next.is_none();
+        }
+        self.next.is_some()
+    }
+
+    fn take(&mut self) -> Option<I::Item> {
+        if self.has_more() { self.next.take() } else { None }
+    }
+}
+
 impl Batch {
     /// Runs the episodes to their ends, giving each lane the next as soon as its own is done, and
     /// reports each outcome with its episode's number. Sort them by [`Model::batch_key`].
@@ -48,85 +70,76 @@ impl Batch {
         episodes: impl IntoIterator<Item = (usize, E)>,
         mut done: impl FnMut(usize, E::Outcome),
     ) {
-        let mut episodes = episodes.into_iter();
+        let mut queue = Queue { episodes: episodes.into_iter(), next: None, is_dry: false };
         let mut places: Vec<Option<Active<E>>> = (0..self.lanes).map(|_| None).collect();
-        let (is_sixteen, mut half_empty_steps) = ((self.width, self.lanes) == (16, 16), 0);
+        let mut half_empty_steps = 0;
         loop {
-            // It is asked until it gives none, and again after any outcome.
-            let (mut is_dry, mut waiting, mut running) = (false, None, 0);
-            for lane in 0..places.len() {
-                if lane == self.lanes {
-                    waiting = if is_dry { None } else { episodes.next() };
-                    if waiting.is_none() {
-                        break;
+            queue.is_dry = false;
+            for (lane, place) in places.iter_mut().enumerate().take(self.lanes) {
+                self.attend(lane, place, &mut queue, &mut done);
+            }
+            let busy = places.iter().flatten().count();
+            let is_narrowed = self.lanes < places.len();
+            if is_narrowed && (busy == 0 || busy == self.lanes && queue.has_more()) {
+                self.swap_width(&mut places);
+                continue;
+            } else if busy == 0 {
+                return;
+            }
+            let is_half_empty = (self.width, self.lanes) == (16, 16) && busy <= 8;
+            half_empty_steps = if is_half_empty { half_empty_steps + 1 } else { 0 };
+            if half_empty_steps > NARROW_AFTER {
+                self.swap_width(&mut places);
+            }
+            self.step();
+            self.count_step(&mut places);
+        }
+    }
+
+    /// Advances or replaces a lane's episode until it wants steps, or there is none to take.
+    fn attend<E: Episode>(
+        &mut self,
+        lane: usize,
+        place: &mut Option<Active<E>>,
+        queue: &mut Queue<impl Iterator<Item = (usize, E)>>,
+        done: &mut impl FnMut(usize, E::Outcome),
+    ) {
+        loop {
+            match place {
+                Some(Active { steps_left: 1.., .. }) => return,
+                Some(active) => match active.episode.advance(&mut self.lane(lane)) {
+                    Next::Steps(steps) => active.steps_left = steps,
+                    Next::Done(outcome) => {
+                        done(active.number, outcome);
+                        // An outcome may have led to more episodes.
+                        (*place, queue.is_dry) = (None, false);
                     }
-                    self.swap_width(&mut places);
-                }
-                let (kernel, index) = self.locate(lane);
-                if index == 0 {
-                    running = self.kernels[kernel].running();
-                }
-                let place = &mut places[lane];
-                if let Some(active) = place {
-                    let has_diverged = running >> index & 1 == 0;
-                    active.steps_left = if has_diverged { 0 } else { active.steps_left - 1 };
-                }
-                loop {
-                    if self.advance(lane, place, &mut done) {
-                        is_dry = false;
-                    }
-                    if place.is_some() {
-                        break;
-                    }
-                    let next =
-                        if is_dry { None } else { waiting.take().or_else(|| episodes.next()) };
-                    let Some((number, mut episode)) = next else {
-                        is_dry = true;
+                },
+                None => {
+                    let Some((number, mut episode)) = queue.take() else {
                         if self.is_loaded(lane) {
                             self.unload(lane);
                         }
-                        break;
+                        return;
                     };
                     let (model, state, step) = episode.start();
                     self.load(lane, &model, &state, step);
                     *place = Some(Active { number, episode, steps_left: 0 });
                 }
             }
-
-            let busy = places.iter().flatten().count();
-            if busy == 0 {
-                if self.lanes < places.len() {
-                    self.swap_width(&mut places);
-                }
-                return;
-            }
-            let is_half_empty = is_sixteen && self.lanes == 16 && busy <= 8;
-            half_empty_steps = if is_half_empty { half_empty_steps + 1 } else { 0 };
-            if half_empty_steps > NARROW_AFTER {
-                self.swap_width(&mut places);
-            }
-            self.step();
         }
     }
 
-    /// Advances a lane's episode until it wants steps, or ends. Returns whether it ended.
-    fn advance<E: Episode>(
-        &mut self,
-        lane: usize,
-        place: &mut Option<Active<E>>,
-        done: &mut impl FnMut(usize, E::Outcome),
-    ) -> bool {
-        while let Some(active @ Active { steps_left: 0, .. }) = place {
-            match active.episode.advance(&mut self.lane(lane)) {
-                Next::Steps(steps) => active.steps_left = steps,
-                Next::Done(outcome) => {
-                    done(active.number, outcome);
-                    *place = None;
-                    return true;
+    /// A body that has diverged is due at once.
+    fn count_step<E>(&self, places: &mut [Option<Active<E>>]) {
+        for (kernel, places) in self.kernels.iter().zip(places.chunks_mut(self.width)) {
+            let running = kernel.running();
+            for (index, place) in places.iter_mut().enumerate() {
+                if let Some(Active { steps_left, .. }) = place {
+                    *steps_left = if running >> index & 1 == 1 { *steps_left - 1 } else { 0 };
                 }
             }
         }
-        false
     }
 
     /// Moves every body, each about to step, from sixteen lanes to eight or back.

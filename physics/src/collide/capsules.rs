@@ -138,9 +138,11 @@ pub(super) fn capsule_and_box<R: Real>(
     let on_x = !gap.x.lt(gap.y.max(gap.z));
     let on_y = !on_x & !gap.y.lt(gap.z);
     let (mut first, mut last) = (-reach, reach);
-    for (is_face, [enters, leaves]) in [on_x, on_y, !(on_x | on_y)].into_iter().zip(crossings) {
-        first = R::select(is_face, first, first.max(enters));
-        last = R::select(is_face, last, last.min(leaves));
+    for (axis, is_face) in [on_x, on_y, !(on_x | on_y)].into_iter().enumerate() {
+        // One that lies along an edge crosses neither of the slabs beside it.
+        let skips = is_face | core.direction.to_array()[axis].abs().lt(R::splat(1e-6));
+        first = R::select(skips, first, first.max(crossings[axis][0]));
+        last = R::select(skips, last, last.min(crossings[axis][1]));
     }
     for end in [first, last] {
         let lanes =

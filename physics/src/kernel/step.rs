@@ -1,7 +1,7 @@
 //! The stages of a step, in order.
 
 use super::articulated::{Refresh, Then};
-use super::modes::Stage;
+use super::modes::{Stage, Violations};
 use super::{Kernel, vectorized};
 use crate::math::{Mask, Real};
 
@@ -21,34 +21,38 @@ impl<R: Real> Kernel<R> {
             vectorized!(self.add_springs());
         }
 
-        // The first pass predicts the modes, and the mid-step Coriolis forces and drag. Each pass
-        // is compiled with only the work that it needs.
-        let mut unsettled = vectorized!(self.shared.running.bits());
-        self.solve_part_contacts(unsettled, true);
+        let running = vectorized!(self.shared.running.bits());
+        self.predict(running);
+        self.correct(running);
+        if self.any_rough {
+            self.commit_patches();
+        }
+        vectorized!(self.commit());
+    }
+
+    /// Ends the first pass, which gives the modes and the mid-step Coriolis forces and drag.
+    fn predict(&mut self, running: u32) {
+        self.solve_part_contacts(running, true);
         vectorized!({
             self.outward_pass(!R::Mask::default(), Then::Predict);
-            self.check_part_contacts(unsettled);
+            self.check_part_contacts(running);
         });
         self.find_drag_coefficients(true);
+    }
+
+    /// Takes the second pass, and more until every lane's forces obey their laws.
+    fn correct(&mut self, mut unsettled: u32) {
         self.inward_pass(Refresh::Drag);
-        for passes in 2.. {
+        for pass in 2.. {
+            let stage = Stage::after(pass);
             self.solve_part_contacts(unsettled, false);
-            let stage = Stage::after(passes);
-            let mut violations = if passes == 2 {
-                vectorized!(self.outward_pass(!R::Mask::default(), Then::Check))
-            } else {
-                let then = if stage == Stage::Newton { Then::Check } else { Then::Nothing };
-                vectorized!(self.outward_pass(R::Mask::from_bits(unsettled), then))
-            };
-            if stage != Stage::Newton {
-                violations = self.choose_modes(stage, unsettled);
-            }
+            let violations = self.outward_pass_and_check(pass, unsettled);
             unsettled &= vectorized!({
                 let inexact = violations.inexact.bits() | self.check_part_contacts(unsettled);
                 violations.forbidden.bits() | if stage < Stage::Weaken { inexact } else { 0 }
             });
             if unsettled == 0 {
-                break;
+                return;
             }
             if stage == Stage::Newton {
                 self.choose_modes(stage, unsettled);
@@ -56,10 +60,18 @@ impl<R: Real> Kernel<R> {
             vectorized!(self.solver.undo(&mut self.slots));
             self.inward_pass(Refresh::Modes);
         }
-        if self.any_rough {
-            self.commit_patches();
+    }
+
+    /// The stages after Newton's also pick their modes as they check.
+    fn outward_pass_and_check(&mut self, pass: u32, lanes: u32) -> Violations<R> {
+        if pass == 2 {
+            // No lane has settled yet, so this one compiles to no masks. It is mostly the last.
+            return vectorized!(self.outward_pass(!R::Mask::default(), Then::Check));
         }
-        vectorized!(self.commit());
+        let stage = Stage::after(pass);
+        let then = if stage == Stage::Newton { Then::Check } else { Then::Nothing };
+        let violations = vectorized!(self.outward_pass(R::Mask::from_bits(lanes), then));
+        if stage == Stage::Newton { violations } else { self.choose_modes(stage, lanes) }
     }
 
     /// Brings the positions up to the present, with speeds that have exactly the stored momentum.

@@ -1,7 +1,8 @@
 //! Seams between flush boxes, such as the tiles of a floor.
 //!
 //! A solid that slides on one tile is a little way into it, and so meets the side of the next,
-//! which is inside the floor. Such a ghost contact is dropped.
+//! which is inside the floor. Such a ghost contact is dropped, or at the seam itself, made one
+//! with the shared face.
 
 use glam::{DMat3, DVec3};
 
@@ -53,5 +54,15 @@ impl Seam {
             && sideways.length() > 1e-3
             && !is_in(beyond, self.half_size)
             && is_in(self.neighbour_from_box * beyond, self.neighbour_half_size)
+    }
+
+    /// The shared face's normal and the height of `point` above it, if that is over the box or the
+    /// gap beside it. Any further off, the neighbour bears it. Well under `lowest`, this is not the
+    /// face that it lies on.
+    pub(crate) fn face_under(&self, point: DVec3, lowest: f64) -> Option<(DVec3, f64)> {
+        let height = point.dot(self.face) - self.half_size.dot(self.face.abs());
+        let across = point.reject_from_normalized(self.face);
+        let is_over = (across.abs() - self.half_size).max_element() < REACH;
+        (is_over && height > lowest - REACH).then_some((self.face, height))
     }
 }

@@ -1,5 +1,7 @@
 //! A floor of flush boxes is as smooth as one box, and a real step or wall still stops things.
 
+use std::f64::consts::FRAC_PI_4;
+
 use sphyl_physics::glam::{DQuat, DVec3};
 use sphyl_physics::{Backend, Body, Geometry, Link, Model, Pose, Shape, mjcf};
 
@@ -21,8 +23,8 @@ fn a_box_slides_over_the_join_of_two_flush_boxes() {
     }
 }
 
-/// Sends `shape`, turned by `yaw`, over fixed `tiles` whose tops are at z = 0, for 0.7 s.
-fn slide(shape: &Shape, yaw: f64, velocity: DVec3, tiles: &[Shape]) -> Run {
+/// Sends `shape`, turned by `yaw`, over fixed `tiles` whose tops are at z = 0.
+fn placed(shape: &Shape, yaw: f64, velocity: DVec3, tiles: &[Shape]) -> Run {
     let slippery = |mut shape: Shape| {
         shape.friction = FRICTION;
         shape
@@ -33,7 +35,12 @@ fn slide(shape: &Shape, yaw: f64, velocity: DVec3, tiles: &[Shape]) -> Run {
     let links =
         vec![free(pose, slippery(shape.clone())), Link::new(None, Pose::IDENTITY, vec![], tiles)];
     let qvel = [velocity.to_array(), [0.0; 3]].concat();
-    let mut run = Run::moving(&Body::new(links, Vec::new()), &gravity_only(), &qvel);
+    Run::moving(&Body::new(links, Vec::new()), &gravity_only(), &qvel)
+}
+
+/// The same, 0.7 s later.
+fn slide(shape: &Shape, yaw: f64, velocity: DVec3, tiles: &[Shape]) -> Run {
+    let mut run = placed(shape, yaw, velocity, tiles);
     run.wait(0.7);
     run
 }
@@ -79,5 +86,27 @@ fn a_step_and_a_wall_still_stop_a_box() {
         let qpos = slide(&block(0.2, 0.2, 0.1), 0.0, DVec3::X * 0.4, &tiles).qpos();
         assert!(qpos[0] < 0.151, "it went {} m into a step of {top} m", qpos[0] - 0.15);
         assert_near(qpos[2], 0.05, 1e-3);
+    }
+}
+
+#[test]
+fn every_solid_rests_on_a_seam_with_or_without_a_gap() {
+    let ball = Shape::new(Geometry::Sphere { radius: 0.05 }, Pose::IDENTITY);
+    let rod = Shape::new(Geometry::Capsule { radius: 0.04, half_length: 0.2 }, Pose::IDENTITY);
+    let mut on_edge = block(0.3, 0.1, 0.1);
+    on_edge.pose.orientation = DQuat::from_rotation_x(FRAC_PI_4);
+    for gap in [0.0, 5e-4, 9e-4] {
+        // The seam is the x axis.
+        let tiles = [-1.0, 1.0].map(|side| tile(0.0, side * (0.25 + gap / 2.0), 0.0, 0.2));
+        for (shape, seconds) in
+            [(&ball, 2.0), (&rod, 2.0), (&block(0.2, 0.2, 0.1), 2.0), (&on_edge, 0.2)]
+        {
+            let mut run = placed(shape, 0.0, DVec3::NEG_Z * 0.5, &tiles);
+            let height = run.qpos()[2];
+            run.watch(seconds, |run| {
+                let sunk = height - run.qpos()[2];
+                assert!(sunk < 2e-3, "{:?} sank {sunk} m over a gap of {gap} m", shape.geometry);
+            });
+        }
     }
 }

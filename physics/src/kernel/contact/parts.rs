@@ -85,10 +85,11 @@ impl<R: Real> Kernel<R> {
             for &pair in &self.pairs[index..] {
                 index += 1;
                 let (a, b) = (&bounds[pair.later], &bounds[pair.earlier]);
-                if a.spheres_overlap(b) & pair.lanes != 0 {
+                let lanes = a.spheres_overlap(b) & pair.lanes & running;
+                if lanes != 0 {
                     let (near, margin) = a.capsules_overlap(b, step);
-                    if near & pair.lanes & running != 0 {
-                        found = Some((Pair { lanes: near & pair.lanes & running, ..pair }, margin));
+                    if near & lanes != 0 {
+                        found = Some((Pair { lanes: near & lanes, ..pair }, margin));
                         break;
                     }
                 }
@@ -112,7 +113,7 @@ impl<R: Real> Kernel<R> {
             return;
         }
         if pair.lanes & (a.topology.seams | b.topology.seams) != 0 {
-            drop_ghost_contacts(points, bodies, pair, &{ solids });
+            mend_ghost_contacts(points, bodies, pair, &{ solids });
         }
 
         // Turning solids close a gap sooner than their speeds say, so they may only close part of
@@ -252,9 +253,9 @@ impl<R: Real> Kernel<R> {
     }
 }
 
-/// Takes out the points that a seam hides.
+/// Turns each point that a seam hides into one on the shared face, or takes it out.
 #[inline(never)]
-fn drop_ghost_contacts<R: Real>(
+fn mend_ghost_contacts<R: Real>(
     points: &mut [ManifoldPoint<R>],
     bodies: &[Option<LaneBody>],
     pair: Pair,
@@ -264,17 +265,36 @@ fn drop_ghost_contacts<R: Real>(
         for lane in lanes_of(point.lanes) {
             let Some(body) = &bodies[lane] else { continue };
             for (side, slot, sign) in [(0, pair.later, -1.0), (1, pair.earlier, 1.0)] {
-                let (centre, outward) =
-                    (solids[side].centre.get(lane), point.normal.get(lane) * sign);
-                let surface = point.position.get(lane) + outward * (point.depth.get(lane) / 2.0);
-                let to_box = solids[side].axes.get(lane).transpose();
-                let [surface, outward, other] =
-                    [surface - centre, outward, solids[1 - side].centre.get(lane) - centre]
-                        .map(|vector| to_box * vector);
+                // In the frame of this side's solid.
+                let (tile, other) = (&solids[side], &solids[1 - side]);
+                let (centre, axes) = (tile.centre.get(lane), tile.axes.get(lane));
+                let [middle, other_centre] = [point.position, other.centre]
+                    .map(|at| axes.transpose() * (at.get(lane) - centre));
+                let outward = axes.transpose() * point.normal.get(lane) * sign;
+                let half_depth = outward * (point.depth.get(lane) / 2.0);
                 let seams = &body.model.0.segments[body.segments[slot]].seams;
-                if seams.iter().any(|seam| seam.hides(surface, outward, other)) {
-                    point.lanes &= !(1 << lane);
+                let surface = middle + half_depth;
+                let hiding =
+                    |normal| seams.iter().filter(move |it| it.hides(surface, normal, other_centre));
+                if hiding(outward).next().is_none() {
+                    continue;
                 }
+
+                let radius = other.radius.get(lane);
+                let on_core = middle - half_depth + outward * radius;
+                let lowest = radius - 2.0 * point.depth.get(lane).max(0.0);
+                // Tiles in a row also share the faces that the next row hides.
+                let mut faces = hiding(outward).filter_map(|seam| seam.face_under(on_core, lowest));
+                let Some((face, height)) = faces.find(|&(face, _)| hiding(face).next().is_none())
+                else {
+                    point.lanes &= !(1 << lane);
+                    break;
+                };
+                point
+                    .position
+                    .set(lane, centre + axes * (on_core - face * (radius + height) / 2.0));
+                point.normal.set(lane, axes * face * sign);
+                point.depth.set(lane, radius - height);
             }
         }
     }
