@@ -143,7 +143,9 @@ fn a_creature_that_blows_up_does_not_take_its_rival_with_it() {
     });
     pair.sort_by(|a, b| a.1.measures.max_speed.total_cmp(&b.1.measures.max_speed));
     let [(slow, alone), (fast, too_fast)] = pair;
-    config.trial.speed_limit = alone.measures.max_speed.midpoint(too_fast.measures.max_speed);
+    // In the other seat, rounding moves the peak speed by several percent.
+    config.trial.speed_limit = 1.001 * alone.measures.max_speed;
+    assert!(too_fast.measures.max_speed > 1.1 * config.trial.speed_limit);
     let rivals = [[fast.clone()], [slow.clone()]];
     let sides = [(&slow, &rivals[0]), (&fast, &rivals[1])];
     let candidates = sides.map(|(own, rival)| Candidate::new(own, &config, None).against(rival));
