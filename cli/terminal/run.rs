@@ -19,7 +19,7 @@ pub(crate) fn run_to_end(run: Run, execution: &Execution) -> anyhow::Result<()> 
     let (config, done) = (run.evolution().config(), run.evolution().generations());
     let (task, population, total) = (config.task, config.population, config.generations);
     let goal = match config.evaluations {
-        0 => format!("{total} generations"),
+        0 => output::count(total as usize, "generation"),
         limit => format!("{limit} evaluations or {total} generations"),
     };
     let origin = match config.founders.genomes().len().min(population as usize) {

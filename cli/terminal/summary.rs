@@ -20,7 +20,8 @@ pub(super) fn summarise(
     };
     let folder = typed(path);
     let (generations, totals) = (evolution.generations(), &stats.totals);
-    output::line(format!("Finished {generations} generations in {}: {folder}", clock(elapsed)))?;
+    let done = output::count(generations as usize, "generation");
+    output::line(format!("Finished {done} in {}: {folder}", clock(elapsed)))?;
     output::line(format!(
         "  creatures  {} tried, {} unstable, {} rejected",
         totals.evaluations,
