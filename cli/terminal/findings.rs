@@ -121,7 +121,8 @@ fn no_difference(comparison: &Comparison) -> Vec<String> {
         return vec!["There is no pair of conditions with finished runs to test.".into()];
     };
     let names: Vec<String> = columns(comparison).into_iter().map(column_name).collect();
-    let (names, sign) = (names.join(" or "), if pairs.len() > 1 && least < 1.0 { "≥" } else { "=" });
+    let (names, sign) =
+        (names.join(" or "), if pairs.len() > 1 && least < 1.0 { "≥" } else { "=" });
     let least = figure(least);
     let none = format!(
         "No difference in {names} between the values of {by} is significant (p {sign} {least})."
