@@ -62,7 +62,7 @@ pub use population::{
 };
 pub use run::Run;
 pub use settings::{
-    AgeFitnessSettings, CompeteSettings, Config, ConfirmSettings, Contacts, CustomTask,
+    AgeFitnessSettings, CompeteSettings, Config, ConfirmSettings, Contacts, CustomTask, DragLaw,
     FitnessSettings, FollowSettings, Founders, Friction, IslandSettings, MapSettings, NewBody,
     PRESETS, Pairing, PhysicsSettings, SearchMethod, SearchSettings, Task, TrialSettings,
     WorldSettings,

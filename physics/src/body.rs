@@ -76,13 +76,30 @@ pub struct Actuator {
     pub control_range: Option<[f64; 2]>,
     /// The force is clamped to this range.
     pub force_range: Option<[f64; 2]>,
+    /// The joint's speed, in rad/s or m/s, at which the motor has no torque left. As in a DC motor,
+    /// the joint feels gear × force − [stall torque](Self::stall_torque) × its speed / this.
+    pub no_load_speed: Option<f64>,
 }
 
 impl Actuator {
     /// An unnamed, ungeared actuator with no limits.
     pub fn new(link: usize, dof: usize, drive: Drive) -> Self {
-        let (control_range, force_range) = (None, None);
-        Self { name: String::new(), link, dof, drive, gear: 1.0, control_range, force_range }
+        let (name, control_range, force_range, no_load_speed) = (String::new(), None, None, None);
+        Self { name, link, dof, drive, gear: 1.0, control_range, force_range, no_load_speed }
+    }
+
+    /// The most torque that it can give a joint at rest, if that is limited.
+    pub fn stall_torque(&self) -> Option<f64> {
+        let controls = self.control_range.filter(|_| self.drive == Drive::Torque);
+        let limits = [self.force_range, controls].into_iter().flatten();
+        let force = limits.map(|[low, high]| high.max(-low)).fold(f64::INFINITY, f64::min);
+        force.is_finite().then(|| force * self.gear.abs())
+    }
+
+    /// The torque that it loses for each unit of its joint's speed.
+    #[doc(hidden)]
+    pub fn back_emf(&self) -> f64 {
+        self.no_load_speed.and_then(|speed| Some(self.stall_torque()? / speed)).unwrap_or(0.0)
     }
 }
 

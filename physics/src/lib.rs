@@ -60,7 +60,7 @@ pub use simulation::{ContactPoint, Diagnostics, Faces, Simulation};
 pub use state::State;
 pub use terrain::Terrain;
 pub use usage::LaneUsage;
-pub use world::{ContactModel, Ground, Water, World};
+pub use world::{BoxDrag, ContactModel, Ground, Water, World};
 
 /// Rises whenever a change to the step alters any motion, so that a stored score can say which
 /// physics gave it.

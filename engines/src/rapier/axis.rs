@@ -32,7 +32,7 @@ pub(super) struct Axis {
     /// From the rest pose. A ball's are on its whole angle.
     pub stops: Option<[f64; 2]>,
     pub armature: f64,
-    pub damping: f64,
+    damping: f64,
     stiffness: f64,
     spring_rest: f64,
     pub actuator: Option<Actuator>,
@@ -72,9 +72,14 @@ impl Axis {
         (self.moved, self.position) = (position - self.position, position);
     }
 
-    /// The joint's own spring and damper. Its limit is what they give now.
-    pub(super) fn passive(&self) -> Spring {
-        let (stiffness, damping) = (self.stiffness, self.damping);
+    fn back_emf(&self, on: bool) -> f64 {
+        self.actuator.as_ref().filter(|_| on).map_or(0.0, Actuator::back_emf)
+    }
+
+    /// The joint's own spring and damper, with the back-EMF of a motor that is on. Its limit is what
+    /// they give now.
+    pub(super) fn passive(&self, on: bool) -> Spring {
+        let (stiffness, damping) = (self.stiffness, self.damping + self.back_emf(on));
         let bias = stiffness * (self.spring_rest - self.position);
         Spring { bias, stiffness, damping, limit: (bias - damping * self.speed).abs() }
     }
@@ -107,7 +112,7 @@ impl Axis {
     /// For an impulse joint, whose one motor has to be its spring, damper and armature too.
     pub(super) fn all_forces(&self, on: bool, dt: f64) -> Forces {
         let (Forces { motor: servo, outside, .. }, passive) =
-            (self.actuator_forces(on), self.passive());
+            (self.actuator_forces(on), self.passive(on));
         let both = Spring {
             bias: servo.bias + passive.bias,
             stiffness: servo.stiffness + passive.stiffness,
@@ -118,11 +123,12 @@ impl Axis {
                 f64::INFINITY
             },
         };
-        if self.armature == 0.0 {
+        if self.armature == 0.0 && self.back_emf(on) == 0.0 {
             return Forces { motor: both, steady: 0.0, outside };
         }
         // An armature is a damper of armature / dt on the change of speed. The motor then bears
-        // only what the armature leaves over, so the servo's limit has to be applied beforehand.
+        // only what the armature or the back-EMF leaves over, so the servo's limit has to be
+        // applied beforehand.
         let demand = servo.bias - servo.damping * self.speed;
         let (spring, held) = if demand.abs() > servo.limit {
             (passive, servo.limit.copysign(demand))
@@ -149,6 +155,6 @@ impl Axis {
             let ([low, high], force) = (actuator.force_range?, force / actuator.gear);
             Some(force / if force < 0.0 { low } else { high })
         });
-        (force, share.unwrap_or(0.0))
+        (force - self.back_emf(true) * self.speed, share.unwrap_or(0.0))
     }
 }

@@ -235,7 +235,7 @@ impl Rapier {
         for solid in self.solids.all.iter().filter(|solid| solid.part != FIXED) {
             let (part, place) =
                 (&skeleton.parts[solid.part], skeleton.link_pose(solid.link) * solid.shape.pose);
-            let [force, torque] = water::drag(solid.shape.geometry, place, part, water.density, dt);
+            let [force, torque] = water::drag(solid.shape.geometry, place, part, water, dt);
             let body = &mut world.bodies[part.handle];
             body.add_force(vector(force), false);
             body.add_torque(vector(torque), false);

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 use sphyl_physics::mjcf::{self, Scene};
-use sphyl_physics::{Backend, Batch, Model, OpenLoop, Simulation, Water};
+use sphyl_physics::{Backend, Batch, BoxDrag, Model, OpenLoop, Simulation, Water};
 
 use super::{Rapier, RapierJoints, guard};
 
@@ -132,6 +132,32 @@ fn water_has_our_drag_law() {
     let mut sinker = scene("", sinking);
     sinker.world.water = Some(Water::new(1000.0));
     assert_agree(&[("swimmer", swimmer), ("sinker", sinker)], 0.02);
+}
+
+#[test]
+fn water_has_our_quadratic_drag_and_lift() {
+    let mut water = Water::new(1000.0);
+    (water.box_drag, water.lift) = (BoxDrag::Quadratic, 1.0);
+    let plate = r#"<body euler="0.4 0.9 0"><freejoint/><geom type="box" size="0.2 0.3 0.02"/>
+        <geom type="sphere" pos="0.1 0.05 0" size="0.05"/></body>"#;
+    let mut scenes = [
+        ("swimmer", limb(r#"<joint name="a" type="ball"/>"#, BALL_SERVOS)),
+        ("glider", scene("", plate)),
+    ];
+    scenes.iter_mut().for_each(|(_, scene)| scene.world.water = Some(water.clone()));
+    assert_agree(&scenes, 0.02);
+}
+
+#[test]
+fn motors_lose_force_with_speed_as_ours_do() {
+    let torque = r#"<motor joint="a" gear="20" ctrlrange="-1 1"/>"#;
+    let mut scenes = [
+        ("servos", limb(r#"<joint name="a" type="ball"/>"#, BALL_SERVOS)),
+        ("torque", limb(r#"<joint name="a" axis="0 1 0"/>"#, torque)),
+    ];
+    let motors = scenes.iter_mut().flat_map(|(_, scene)| &mut scene.body.actuators);
+    motors.for_each(|motor| motor.no_load_speed = Some(3.0));
+    assert_agree(&scenes, 0.02);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! Our engine's drag law, as a force from outside: Rapier has no water.
+//! Our engine's laws of drag and lift, as a force from outside: Rapier has no water.
 
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
-use sphyl_physics::{Geometry, Pose};
+use sphyl_physics::{BoxDrag, Geometry, Pose, Water};
 
 use super::parts::Part;
 
@@ -11,6 +11,8 @@ const CYLINDER_DRAG: f64 = 1.0;
 const SPHERE_DRAG: f64 = 0.47;
 /// A box's linear drag equals the quadratic law's at this speed, in m/s.
 const LINEAR_DRAG_SPEED: f64 = 1.0;
+/// Where the pressure is sampled along each side of a face, and the weights.
+const SAMPLES: [(f64, f64); 3] = [(-0.75, 8.0 / 27.0), (0.0, 11.0 / 27.0), (0.75, 8.0 / 27.0)];
 
 /// The force on a solid at `pose`, and its torque about the part's centre of mass.
 ///
@@ -19,7 +21,7 @@ pub(super) fn drag(
     geometry: Geometry,
     pose: Pose,
     part: &Part,
-    density: f64,
+    water: &Water,
     dt: f64,
 ) -> [DVec3; 2] {
     let (core, radius) = geometry.core_and_radius();
@@ -28,8 +30,16 @@ pub(super) fn drag(
     let spin = axes.transpose() * part.spin;
 
     let spread = core * core / 3.0;
-    let faces =
-        DVec3::new(core.y * core.z, core.x * core.z, core.x * core.y) * (4.0 * LINEAR_DRAG_SPEED);
+    let areas = DVec3::new(core.y * core.z, core.x * core.z, core.x * core.y) * 4.0;
+    let quadratic = water.box_drag == BoxDrag::Quadratic && radius == 0.0;
+    let (normal, slopes) = water.lift_slopes(core);
+    // The force per speed that is the same all over a face.
+    let faces = areas * normal * (slopes * velocity).length()
+        + if quadratic {
+            (areas.element_sum() - areas) * (2.0 * Water::SKIN_FRICTION * velocity.length())
+        } else {
+            areas * LINEAR_DRAG_SPEED
+        };
     let face_moments =
         DVec3::new(faces.y * spread.z + faces.z * spread.y, faces.x * spread.z, faces.x * spread.y);
     let ends = SPHERE_DRAG * PI * radius * radius * velocity.length();
@@ -43,7 +53,18 @@ pub(super) fn drag(
         torque -= station.cross(coefficients * flow);
         resistance += coefficients.max_element();
     }
-    let scale = (0.5 * density).min(part.mass / (resistance * dt));
+    for axis in (0..3).filter(|_| quadratic) {
+        let [normal, one, other] = [0, 1, 2].map(|next| DVec3::AXES[(axis + next) % 3]);
+        for ((s, a), (t, b)) in SAMPLES.into_iter().flat_map(|s| SAMPLES.map(|t| (s, t))) {
+            let point = (one * s + other * t) * core;
+            let flow = (velocity + spin.cross(point)) * normal;
+            let coefficient = Water::FACE_DRAG * areas[axis] * a * b * flow.length();
+            force -= coefficient * flow;
+            torque -= point.cross(coefficient * flow);
+            resistance += coefficient;
+        }
+    }
+    let scale = (0.5 * water.density).min(part.mass / (resistance * dt));
     let force = axes * force * scale;
     [force, axes * torque * scale + (pose.position - part.pose.position).cross(force)]
 }

@@ -35,6 +35,15 @@ fn check_world(world: &WorldSettings) -> Result<(), Fault> {
     within("world.gravity", world.gravity, [0.1, 100.0])?;
     within("world.friction", world.friction.coefficient().unwrap_or(0.0), [0.0, 10.0])?;
     within("world.water_density", world.water_density, [0.0, 1e5])?;
+    within("world.lift", world.lift, [0.0, 4.0])?;
+    if world.no_load_speed != 0.0 && !(0.1..=1e4).contains(&world.no_load_speed) {
+        let cause = format!(
+            "`world.no_load_speed` must be from 0.1 to 10000 rad/s, or 0 for motors that lose no \
+             force, not {}",
+            world.no_load_speed
+        );
+        return fault(&["world.no_load_speed"], cause);
+    }
     within("world.slope", world.slope, [0.0, 60.0])?;
     within("world.bump_length", world.bump_length, [0.3, 1000.0])?;
     within("world.roughness", world.roughness, [0.0, 80.0])?;

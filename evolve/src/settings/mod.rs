@@ -21,7 +21,7 @@ pub use search::{
     AgeFitnessSettings, IslandSettings, MapSettings, NewBody, SearchMethod, SearchSettings,
 };
 pub use task::{CustomTask, Task};
-pub use world::{Friction, WorldSettings};
+pub use world::{DragLaw, Friction, WorldSettings};
 
 /// The value of [`Config::version`].
 pub(crate) const CONFIG_VERSION: u32 = 1;

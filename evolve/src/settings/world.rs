@@ -6,14 +6,14 @@ use glam::{DQuat, DVec2};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::stream;
-use sphyl_physics::{Ripple, Terrain, World};
+use sphyl_physics::{BoxDrag, Ripple, Terrain, World};
 
 /// The purpose of the random stream that shapes the terrain.
 const TERRAIN: u64 = 0x7E44;
 /// The longest ripple is this many times `bump_length`, and the shortest that many times shorter.
 const SPREAD: f64 = 4.0 / 3.0;
 
-/// Gravity, ground and water. Each setting matters only to the tasks whose world has the thing.
+/// Gravity, ground, water and motors. Each setting matters only to the tasks whose world has the thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -24,6 +24,12 @@ pub struct WorldSettings {
     pub friction: Friction,
     /// In kg/m³.
     pub water_density: f64,
+    /// The law of the water's drag on boxes.
+    pub box_drag: DragLaw,
+    /// The water's lift on flat boxes, as a share of a thin plate's.
+    pub lift: f64,
+    /// The joint speed at which a motor has no torque left, in rad/s; 0 if motors lose none.
+    pub no_load_speed: f64,
     /// How steeply the ground rises toward +x, in degrees.
     pub slope: f64,
     /// The root mean square height of the ground's bumps, in metres.
@@ -32,6 +38,17 @@ pub struct WorldSettings {
     pub bump_length: f64,
     /// Chooses the bumps.
     pub terrain_seed: u64,
+}
+
+/// How the drag on a box grows with its speed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DragLaw {
+    /// In proportion, as Sims had it.
+    Linear,
+    /// With the square.
+    Quadratic,
 }
 
 /// Coulomb's coefficient.
@@ -85,6 +102,9 @@ impl Default for WorldSettings {
             gravity: 9.81,
             friction: Friction::Parts,
             water_density: 1000.0,
+            box_drag: DragLaw::Linear,
+            lift: 0.0,
+            no_load_speed: 0.0,
             slope: 0.0,
             roughness: 0.0,
             bump_length: 1.0,
@@ -97,10 +117,14 @@ impl WorldSettings {
     /// The most `roughness` for each metre of `bump_length`. The steepest places are then cliffs.
     pub(crate) const STEEPEST_BUMPS: f64 = 0.08;
 
-    /// A task's world under these settings. Friction belongs to the parts, and is set with them.
+    /// A task's world under these settings. Friction and the motors' law are set with the body.
     pub(crate) fn shape(&self, mut world: World) -> World {
         if let Some(water) = &mut world.water {
-            water.density = self.water_density;
+            (water.density, water.lift) = (self.water_density, self.lift);
+            water.box_drag = match self.box_drag {
+                DragLaw::Linear => BoxDrag::Linear,
+                DragLaw::Quadratic => BoxDrag::Quadratic,
+            };
         }
         if let Some(ground) = &mut world.ground {
             world.gravity = world.gravity.normalize_or_zero() * self.gravity;

@@ -21,6 +21,7 @@ impl Config {
         let mut plan = TrialPlan {
             world,
             friction: self.world.friction.coefficient(),
+            no_load_speed: Some(self.world.no_load_speed).filter(|&speed| speed > 0.0),
             dt: self.physics.dt,
             precision: self.physics.precision,
             duration: self.trial.duration,

@@ -23,6 +23,8 @@ pub struct TrialPlan {
     pub world: World,
     /// Coulomb's coefficient for every part, in place of its own.
     pub friction: Option<f64>,
+    /// In rad/s, for every motor that has a stall torque, in place of its own.
+    pub no_load_speed: Option<f64>,
     /// The physics step, in seconds.
     pub dt: f64,
     /// The numbers that the step computes with.
@@ -120,6 +122,10 @@ impl TrialPlan {
         if let Some(friction) = self.friction {
             let shapes = body.links.iter_mut().flat_map(|link| &mut link.shapes);
             shapes.for_each(|shape| shape.friction = friction);
+        }
+        if self.no_load_speed.is_some() {
+            let limited = body.actuators.iter_mut().filter(|it| it.stall_torque().is_some());
+            limited.for_each(|motor| motor.no_load_speed = self.no_load_speed);
         }
         body
     }

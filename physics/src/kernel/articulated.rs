@@ -57,6 +57,9 @@ impl<R: Real> Kernel<R> {
                 if refresh == Refresh::Everything {
                     slot.find_mean_velocity(tree, step);
                     slot.prepare_joint(&self.shared, &self.commands[index]);
+                    if self.any_back_emf {
+                        slot.prepare_back_emf(self.shared.motors_on);
+                    }
                     slot.prepare_plane_contacts(&mut self.shared, tree.position.z);
                     if slot.topology.any_pair {
                         self.bounds[index] = SweptBounds::of(slot, position, step);

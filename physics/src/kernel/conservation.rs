@@ -67,6 +67,9 @@ impl<R: Real> Kernel<R> {
             let mut received = Force::default();
             let mut bias_work = R::zero();
             for slot in &mut self.slots[tree.slots.clone()] {
+                if self.any_back_emf {
+                    slot.commit_back_emf(shared);
+                }
                 slot.commit_joint(shared);
                 let mut outside = slot.commit_plane_contacts(shared);
                 if self.any_water {

@@ -1,14 +1,18 @@
 //! Drag in still water.
 //!
 //! The sideways force is sampled at two Gauss points on the solid's long axis, which is exact for
-//! a box, and for a capsule that does not turn about a point within itself.
+//! the linear law, and for a capsule that does not turn about a point within itself.
+
+mod plate;
 
 use std::f64::consts::PI;
 
+use self::plate::Plate;
 use super::Kernel;
 use super::slot::Slot;
 use crate::math::{Force, Mat3, Motion, Real, SpatialInertia, Sym3, Vec3, end_phase, vectorized};
 use crate::model::SolidSpec;
+use crate::world::{BoxDrag, Water};
 
 /// Drag coefficients of a cylinder across the flow, and of a sphere, which a capsule's ends make.
 const CYLINDER_DRAG: f64 = 1.0;
@@ -38,6 +42,7 @@ pub(super) struct Drag<R: Real> {
     pub impulse: Force<R>,
     pub inertia: SpatialInertia<R>,
     pub share: R,
+    plate: Plate<R>,
 }
 
 impl<R: Real> Drag<R> {
@@ -46,13 +51,14 @@ impl<R: Real> Drag<R> {
         lane: usize,
         solid: &SolidSpec,
         link_mass: f64,
-        density: f64,
+        water: &Water,
         step: f64,
     ) {
-        let scale = if solid.moves { 0.5 * density * step } else { 0.0 };
+        let scale = if solid.moves { 0.5 * water.density * step } else { 0.0 };
         let (core, radius) = (solid.core, solid.radius);
+        let speed = if water.box_drag == BoxDrag::Linear { LINEAR_DRAG_SPEED } else { 0.0 };
         let faces = glam::DVec3::new(core.y * core.z, core.x * core.z, core.x * core.y)
-            * (4.0 * scale * LINEAR_DRAG_SPEED);
+            * (4.0 * scale * speed);
         let spread = core * core / 3.0;
         let moments =
             [faces.y * spread.z + faces.z * spread.y, faces.x * spread.z, faces.x * spread.y];
@@ -62,6 +68,7 @@ impl<R: Real> Drag<R> {
         self.face_moments.set(lane, moments.into());
         self.link_mass.set(lane, link_mass);
         self.gauss_offset.set(lane, spread.x.sqrt());
+        self.plate.set(lane, core, water, scale);
     }
 
     #[inline(always)]
@@ -109,6 +116,10 @@ impl<R: Real> Slot<R> {
         let (about_y, about_z) = (moments.y.plus(linear.z, lever), moments.z.plus(linear.y, lever));
         (drag.linear, drag.angular) = (linear, Vec3::new(moments.x, about_y, about_z));
         drag.asymmetry = (front - back) * offset;
+        if drag.plate.lanes != 0 {
+            end_phase();
+            drag.linear += drag.plate.find_coefficients(velocity, to_local.apply(motion.angular));
+        }
     }
 
     /// Makes the coefficients an impulse and an added inertia.
@@ -125,6 +136,10 @@ impl<R: Real> Slot<R> {
         drag.inertia.angular = in_world(&frame.axes, angular, topology.any_box);
         drag.inertia.coupling = Mat3::skew(frame.axes.x * asymmetry);
         end_phase();
+        if drag.plate.lanes != 0 {
+            drag.plate.add_to(&mut drag.inertia, &frame.axes);
+            end_phase();
+        }
         drag.inertia.shift(frame.arm);
         end_phase();
         let before = Motion { linear: frame.velocity.linear + tree_velocity, ..frame.velocity };

@@ -8,6 +8,7 @@ use super::{Input, Kernel, LaneBody};
 use crate::math::{Mask, Real};
 use crate::model::{Articulation, Compiled, Model, Motor, Segment, Tree};
 use crate::state::{DofState, SegmentState, State, TreeState};
+use crate::world::Water;
 
 impl<R: Real> Kernel<R> {
     /// The state must be one of this model.
@@ -46,6 +47,7 @@ impl<R: Real> Kernel<R> {
         for motor in &compiled.motors {
             let dof = &compiled.segments[motor.segment].dofs[motor.dof];
             self.slots[slots[motor.segment]].dofs[motor.dof].set_motor(lane, motor, dof, step);
+            self.slots[slots[motor.segment]].set_back_emf(lane, motor, dof, step);
         }
 
         let shared = &mut self.shared;
@@ -155,7 +157,8 @@ impl<R: Real> Slot<R> {
         self.points.friction.set(lane, solid.ground_friction.unwrap_or(0.0));
         self.points.clear_springs(lane);
         self.patches.set(lane, &[]);
-        self.drag.set(lane, &solid, 0.0, 0.0, step);
+        self.drag.set(lane, &solid, 0.0, &Water::new(0.0), step);
+        self.clear_back_emf(lane);
         self.set_state(lane, state);
     }
 
@@ -178,7 +181,7 @@ impl<R: Real> Slot<R> {
             link_mass / (1 + solid.ground_contacts() + patches.len().div_ceil(2)) as f64;
         self.points.set_springs(lane, model, tree.mass, corner_mass, step);
         if let Some(water) = &model.world.water {
-            self.drag.set(lane, solid, link_mass, water.density, step);
+            self.drag.set(lane, solid, link_mass, water, step);
         }
     }
 

@@ -10,6 +10,7 @@
 
 mod any;
 mod articulated;
+mod back_emf;
 mod conservation;
 mod contact;
 mod coordinates;
@@ -135,6 +136,7 @@ pub(crate) struct Kernel<R: Real> {
     any_water: bool,
     any_spring: bool,
     any_rough: bool,
+    any_back_emf: bool,
     terrain: TerrainLanes<R>,
     /// Scratch space for reading coordinates.
     synchronized: Option<Box<Self>>,
@@ -157,6 +159,7 @@ impl<R: Real> Kernel<R> {
             any_water: false,
             any_spring: false,
             any_rough: false,
+            any_back_emf: false,
             terrain: TerrainLanes::default(),
             synchronized: None,
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::back_emf::BackEmf;
 use super::contact::{ContactPoints, GroundContact, TerrainPatches};
 use super::drag::Drag;
 use super::joints::DofLanes;
@@ -117,6 +118,7 @@ pub(super) struct Slot<R: Real> {
     pub ground_contacts: [GroundContact<R>; 4],
     pub drag: Drag<R>,
     pub patches: TerrainPatches<R>,
+    pub back_emf: [BackEmf<R>; 3],
 }
 
 /// Sums over a tree's segments, about its position.

@@ -161,10 +161,12 @@ impl<R: Real> Kernel<R> {
             tree.slots.end = tree.slots.start + 1;
         }
         (self.any_water, self.any_spring, self.any_rough) = (false, false, false);
+        self.any_back_emf = false;
         for model in self.bodies.iter().flatten().map(|body| &*body.model.0) {
             self.any_water |= model.world.water.is_some();
             self.any_spring |= !model.springs.is_empty();
             self.any_rough |= model.world.terrain().is_some();
+            self.any_back_emf |= model.any_back_emf;
             for (lanes, tree) in self.trees.iter_mut().zip(&model.trees) {
                 lanes.slots.end = lanes.slots.end.max(lanes.slots.start + tree.segments.len());
             }

@@ -87,10 +87,15 @@ fn links(xml: &mut Xml, body: &Body, names: &Names) -> Result<(), WriteError> {
                 );
             }
         }
-        link.joints
-            .iter()
-            .zip(&names.joints[index])
-            .for_each(|(one, name)| xml.leaf(joint(one, name)));
+        let mut dofs = 0..0;
+        for (one, name) in link.joints.iter().zip(&names.joints[index]) {
+            dofs = dofs.end..dofs.end + one.kind.degrees_of_freedom();
+            // A motor's back-EMF is a damper, and a ball has one for its three axes.
+            let motors =
+                body.actuators.iter().filter(|it| it.link == index && dofs.contains(&it.dof));
+            let back_emf = motors.map(Actuator::back_emf).sum::<f64>() / dofs.len() as f64;
+            xml.leaf(joint(&Joint { damping: one.damping + back_emf, ..one.clone() }, name));
+        }
         link.shapes.iter().for_each(|shape| xml.leaf(geom(shape)));
     }
     ancestors.iter().for_each(|_| xml.close());

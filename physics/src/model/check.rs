@@ -113,6 +113,8 @@ fn surroundings(world: &World) -> Check {
             && usable_vector(glam::DVec3::splat(ripple.phase));
         require(is_usable, "the terrain has a value that is not a number up to 1e12")?;
     }
+    let lift = world.water.as_ref().map_or(0.0, |water| water.lift);
+    require(not_negative(lift), "the water's lift must be 0 or more")?;
     let density = world.water.as_ref().map_or(0.0, |water| water.density);
     require(not_negative(density), "the water's density must be 0 or more")
 }
@@ -186,6 +188,10 @@ fn actuator(body: &Body, actuator: &Actuator) -> Check {
         require(not_negative(kp) && not_negative(kv), "its gains must be 0 or more")?;
     }
     require(ordered(actuator.control_range), "its control range must run from low to high")?;
+    if let Some(speed) = actuator.no_load_speed {
+        require((1e-6..=LARGEST).contains(&speed), "its no-load speed must be over 0")?;
+        require(actuator.stall_torque().is_some(), "with a no-load speed, it needs a force range")?;
+    }
     let can_rest = actuator.force_range.is_none_or(|[low, high]| low <= 0.0 && 0.0 <= high);
     require(can_rest, "its force range must include 0")
 }

@@ -31,6 +31,7 @@ pub(super) fn compile(body: &Body, world: &World) -> Compiled {
             links: vec![LinkPlace::default(); links],
             joints: Vec::new(),
             motors: Vec::new(),
+            any_back_emf: body.actuators.iter().any(|it| it.no_load_speed.is_some()),
             pairs: Vec::new(),
             springs: Vec::new(),
             mass: 0.0,

@@ -79,6 +79,7 @@ pub(crate) struct Compiled {
     /// In the order of `qpos`.
     pub joints: Vec<JointPlace>,
     pub motors: Vec<Motor>,
+    pub any_back_emf: bool,
     /// The segments that may touch, the earlier first.
     pub pairs: Vec<[usize; 2]>,
     pub springs: Vec<LoopSpring>,
@@ -193,6 +194,8 @@ pub(crate) struct Motor {
     pub stiffness: f64,
     pub damping: f64,
     pub torque_range: [f64; 2],
+    /// The torque that is then lost for each unit of speed.
+    pub back_emf: f64,
 }
 
 /// command = `gain` × the control, clamped to `range`, + `offset`
@@ -233,6 +236,7 @@ impl Motor {
             stiffness: gear * gear * kp,
             damping: gear * gear * kv,
             torque_range: [(gear * least).min(gear * most), (gear * least).max(gear * most)],
+            back_emf: actuator.back_emf(),
         }
     }
 

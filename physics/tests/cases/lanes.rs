@@ -8,6 +8,7 @@ use sphyl_physics::{
     Joint, JointKind, Lane, Link, Model, Next, Pose, Shape, Simulation, State, World,
 };
 
+use crate::plates::lifting_sea;
 use crate::scenes::{
     Run, STEP, block, chain, creature, free, gravity_only, limb, rng, vector, wave,
 };
@@ -58,7 +59,7 @@ fn exploding() -> Body {
 fn mixed_episodes() -> Vec<ClosedLoop> {
     let mut explicit = World::land();
     explicit.contact_model = ContactModel::Explicit;
-    let worlds = [World::land(), World::sea(), bumpy(), gravity_only(), explicit];
+    let worlds = [World::land(), World::sea(), bumpy(), gravity_only(), explicit, lifting_sea()];
     let episode = |seed: u64| {
         let mut body = creature(seed, 2 + (seed as usize * 5) % 9, 1e4);
         match seed % 7 {
@@ -67,7 +68,10 @@ fn mixed_episodes() -> Vec<ClosedLoop> {
             5 => body = exploding(),
             _ => {}
         }
-        let model = Model::new(&body, &worlds[seed as usize % 5]).unwrap();
+        if seed % 4 == 3 && seed % 7 != 5 {
+            body.actuators.iter_mut().for_each(|motor| motor.no_load_speed = Some(6.0));
+        }
+        let model = Model::new(&body, &worlds[seed as usize % worlds.len()]).unwrap();
         ClosedLoop {
             model,
             step: STEP / (1 + seed % 2) as f64,

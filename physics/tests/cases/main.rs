@@ -7,6 +7,8 @@ mod energy;
 mod joints;
 mod lanes;
 mod momentum;
+mod motors;
+mod plates;
 mod scenes;
 mod seams;
 mod springs;
