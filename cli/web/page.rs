@@ -12,6 +12,7 @@ macro_rules! modules {
 /// Scripts import each other as `sphyl/NAME`, which an import map turns into a `data:` URL.
 const MODULES: &[(&str, &str)] = modules![
     "archive.js",
+    "blocks.js",
     "brain.js",
     "breed.js",
     "camera.js",

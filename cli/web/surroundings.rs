@@ -13,16 +13,41 @@ pub(super) struct Landscape {
     origin: [f64; 3],
     /// The wave number along x and y, the amplitude and the phase of each.
     ripples: Vec<[f64; 4]>,
+    /// Of steps or rubble: the side of the tile that repeats, and its boxes.
+    period: f64,
+    blocks: Vec<Block>,
+}
+
+#[derive(Serialize)]
+struct Block {
+    centre: [f64; 3],
+    half: [f64; 3],
+    /// w, x, y, z
+    turn: [f64; 4],
+}
+
+impl Block {
+    fn of(&sphyl_physics::Block { pose, half_size, .. }: &sphyl_physics::Block) -> Self {
+        let (short, turn) = (|number: f64| (number * 1e4).round() / 1e4, pose.orientation);
+        Self {
+            centre: pose.position.to_array().map(short),
+            half: half_size.to_array().map(short),
+            turn: [turn.w, turn.x, turn.y, turn.z].map(short),
+        }
+    }
 }
 
 impl Landscape {
     pub(super) fn of(world: &World) -> Option<Self> {
         let ground = world.ground.as_ref().filter(|ground| !ground.is_level())?;
         let ripples = ground.terrain.iter().flat_map(|terrain| terrain.ripples);
+        let ripples = ripples.filter(|_| ground.blocks().is_none());
         Some(Self {
             axes: DMat3::from_quat(ground.pose.orientation).to_cols_array_2d(),
             origin: ground.pose.position.to_array(),
             ripples: ripples.map(|it| [it.number.x, it.number.y, it.amplitude, it.phase]).collect(),
+            period: ground.blocks().map_or(0.0, |blocks| blocks.period()),
+            blocks: ground.blocks().into_iter().flat_map(|it| it.tile()).map(Block::of).collect(),
         })
     }
 }

@@ -64,8 +64,8 @@ pub use run::Run;
 pub use settings::{
     AgeFitnessSettings, CompeteSettings, Config, ConfirmSettings, Contacts, CustomTask, DragLaw,
     FitnessSettings, FollowSettings, Founders, Friction, IslandSettings, MapSettings, NewBody,
-    PRESETS, Pairing, PhysicsSettings, SearchMethod, SearchSettings, Task, TrialSettings,
-    WorldSettings,
+    PRESETS, Pairing, PhysicsSettings, SearchMethod, SearchSettings, Task, TerrainKind,
+    TrialSettings, WorldSettings,
 };
 pub use store::{ConfigSources, RunFolder};
 pub use task::{Confirmation, Figure, TaskDefinition};

@@ -74,6 +74,6 @@ pub mod truss;
 #[doc(hidden)]
 pub use {
     open_loop::{OpenLoop, OpenLoopEpisode, OpenLoopOutcome},
-    terrain::{Lattice, Ripple},
+    terrain::{Block, Blocks, Lattice, RayHit, Ripple},
     text_file::{TextFileError, TextProblem, read_text_file},
 };

@@ -84,6 +84,7 @@ pub(crate) struct GroundContactState {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PatchState {
     pub segment: usize,
+    /// Its place among the solid's patches on bumps, or its key on a block.
     pub patch: usize,
     #[serde(rename = "footing")]
     pub contact: GroundContactState,

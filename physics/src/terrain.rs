@@ -1,8 +1,13 @@
-//! Rough ground: smooth, endless bumps.
+//! Rough ground: smooth bumps or sharp-edged blocks, without end.
+
+mod blocks;
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
+
+pub use self::blocks::{Block, Blocks, RayHit};
 
 /// A ripple of height `amplitude` sin(`number` · (x, y) + `phase`).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,12 +20,15 @@ pub struct Ripple {
     pub phase: f64,
 }
 
-/// Heights over the ground's plane, in the ground's frame: a sum of ripples.
+/// Heights over the ground's plane, in the ground's frame: a sum of ripples, or blocks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Terrain {
     /// Those that are not needed have no amplitude.
     #[doc(hidden)]
     pub ripples: [Ripple; Self::RIPPLES],
+    /// If there are any, the ripples are ignored.
+    #[doc(hidden)]
+    pub blocks: Option<Arc<Blocks>>,
 }
 
 impl Terrain {
@@ -29,11 +37,17 @@ impl Terrain {
 
     /// The height at a place.
     pub fn height(&self, at: DVec2) -> f64 {
+        if let Some(blocks) = &self.blocks {
+            return blocks.top(at).0;
+        }
         self.ripples.iter().map(|it| it.amplitude * libm::sin(it.number.dot(at) + it.phase)).sum()
     }
 
     /// The unit vector out of the ground at a place.
     pub fn normal(&self, at: DVec2) -> DVec3 {
+        if let Some(blocks) = &self.blocks {
+            return blocks.top(at).1;
+        }
         let slope =
             |it: &Ripple| it.number * it.amplitude * libm::cos(it.number.dot(at) + it.phase);
         (-self.ripples.iter().map(slope).sum::<DVec2>()).extend(1.0).normalize()
@@ -41,11 +55,18 @@ impl Terrain {
 
     /// No bump is higher than this, and no hollow deeper.
     pub fn highest(&self) -> f64 {
+        if let Some(blocks) = &self.blocks {
+            return blocks.highest();
+        }
         self.ripples.iter().map(|it| it.amplitude.abs()).sum()
     }
 
-    /// The shortest wavelength; infinite if the ground is flat.
+    /// The shortest wavelength, or the width of the narrowest block; infinite if the ground is flat.
     pub fn finest(&self) -> f64 {
+        if let Some(blocks) = &self.blocks {
+            let widths = blocks.tile().iter().map(|it| 2.0 * it.half_size.truncate().min_element());
+            return widths.fold(f64::INFINITY, f64::min);
+        }
         let present = self.ripples.iter().filter(|it| it.amplitude != 0.0);
         TAU / present.map(|it| it.number.length()).fold(0.0, f64::max)
     }

@@ -1,12 +1,13 @@
 //! What surrounds a body: gravity, ground and water.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use crate::pose::Pose;
 use crate::shape::{CollisionFilter, Shape};
-use crate::terrain::Terrain;
+use crate::terrain::{Blocks, Terrain};
 
 /// A solid's height over rough ground is looked at this many times in the shortest wavelength...
 const LOOKS_PER_BUMP: f64 = 12.0;
@@ -23,7 +24,7 @@ pub struct Ground {
     pub friction: f64,
     /// What it may touch.
     pub filter: CollisionFilter,
-    /// Its bumps, if it has any.
+    /// Its bumps or blocks, if it has any.
     pub terrain: Option<Terrain>,
 }
 
@@ -33,7 +34,13 @@ impl Ground {
         Self { pose: Pose::IDENTITY, friction, filter: CollisionFilter::DEFAULT, terrain: None }
     }
 
-    /// Whether it has no bumps, and its z axis is the world's.
+    /// The blocks that stand in its plane, if there are any.
+    #[doc(hidden)]
+    pub fn blocks(&self) -> Option<&Arc<Blocks>> {
+        self.terrain.as_ref()?.blocks.as_ref()
+    }
+
+    /// Whether it is not rough, and its z axis is the world's.
     pub fn is_level(&self) -> bool {
         self.terrain.is_none() && self.pose.orientation.xyz().truncate() == glam::DVec2::ZERO
     }
@@ -49,6 +56,9 @@ impl Ground {
         let link_pose = self.pose.inverse() * link_pose;
         let Some(terrain) = &self.terrain else { return shape.bounds(link_pose).0.z };
         let (pose, (core, radius)) = (link_pose * shape.pose, shape.geometry.core_and_radius());
+        if let Some(blocks) = &terrain.blocks {
+            return blocks.gap_under(pose, core, radius);
+        }
         let [xs, ys, zs] = core.to_array().map(|half| {
             let steps = (2.0 * half * LOOKS_PER_BUMP / terrain.finest()).ceil().min(MOST_STEPS);
             let steps = if half > 0.0 { steps.max(1.0) } else { 0.0 };
@@ -164,7 +174,7 @@ impl World {
         Self { gravity: DVec3::NEG_Z * 9.81, ground: Some(Ground::level(0.0)), ..Self::vacuum() }
     }
 
-    /// The ground's bumps, if there are any.
+    /// The ground's bumps or blocks, if there are any.
     pub fn terrain(&self) -> Option<&Terrain> {
         self.ground.as_ref()?.terrain.as_ref()
     }

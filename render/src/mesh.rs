@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use sphyl_physics::glam::{DVec2, DVec3, Vec3};
-use sphyl_physics::{Geometry, Ground, Lattice};
+use sphyl_physics::{Block, Geometry, Ground, Lattice};
 
 /// Facets around a capsule, and from its side to each tip.
 const AROUND: u16 = 32;
@@ -36,9 +36,29 @@ impl Mesh {
         Self { triangles: triangles.filter(has_area).collect(), vertices }
     }
 
-    /// The ground between two corners, in its own frame.
+    /// The blocks between two corners, in the ground's frame, in as many meshes as they need.
+    pub(crate) fn of_blocks(ground: &Ground, area: [DVec2; 2]) -> Vec<Self> {
+        let blocks = ground.blocks().map_or_else(Vec::new, |blocks| blocks.over(area));
+        let joined = |blocks: &[Block]| {
+            let mut all = Self { vertices: Vec::new(), triangles: Vec::new() };
+            for &Block { pose, half_size, .. } in blocks {
+                let (one, first) =
+                    (Self::of(Geometry::Box { half_size }), all.vertices.len() as u16);
+                let placed = |&(point, normal): &Vertex| {
+                    ((pose * point.as_dvec3()).as_vec3(), pose.orientation.as_quat() * normal)
+                };
+                all.vertices.extend(one.vertices.iter().map(placed));
+                all.triangles
+                    .extend(one.triangles.iter().map(|it| it.map(|corner| first + corner)));
+            }
+            all
+        };
+        blocks.chunks(usize::from(u16::MAX) / 24).map(joined).collect()
+    }
+
+    /// The ground between two corners, without its blocks, in its own frame.
     pub(crate) fn of_ground(ground: &Ground, area: [DVec2; 2]) -> Self {
-        let terrain = ground.terrain.clone().unwrap_or_default();
+        let terrain = ground.terrain.clone().filter(|it| it.blocks.is_none()).unwrap_or_default();
         let lattice = Lattice::over(area, terrain.finest() / PER_WAVELENGTH, u16::MAX.into());
         let vertex =
             |at: DVec2| (at.extend(terrain.height(at)).as_vec3(), terrain.normal(at).as_vec3());

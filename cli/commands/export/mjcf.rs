@@ -7,7 +7,7 @@ use sphyl_evolve::{Status, Trial};
 use sphyl_genome::BRAIN_RATE;
 use sphyl_physics::glam::{DQuat, DVec3};
 use sphyl_physics::mjcf::{self, Keyframe, Scene};
-use sphyl_physics::{Body, JointKind, Simulation};
+use sphyl_physics::{Actuator, Body, BoxDrag, Geometry, JointKind, Simulation, Water};
 
 use super::Subject;
 use crate::files::csv;
@@ -44,8 +44,14 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
         let (path, status) = (path.display(), record.status);
         output::warn(format!("{path}: its trial is {status}, so its commands may stop early"));
     }
-    if plan.world.water.is_some() {
-        output::warn("MuJoCo has another law of drag, so the creature will swim differently there");
+    if let Some(water) = &plan.world.water {
+        output::warn(water_in_mujoco(water, &body));
+    }
+    if has_uneven_ball_motors(&body) {
+        output::warn(
+            "a ball joint has one damper in MuJoCo, so its motors lose the mean of what they lose \
+             to speed here",
+        );
     }
 
     let table = command_table(&body, &commands)?;
@@ -58,6 +64,34 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
     scene.keyframes.extend(start.map(|qpos| Keyframe::new("start", qpos, Vec::new())));
     let model = mjcf::write(&scene)?;
     Ok(vec![(out.into(), model.into()), (out.with_extension("controls.csv"), table)])
+}
+
+/// What MuJoCo's fluid leaves out. On a box that does not turn, it is our quadratic pressure.
+fn water_in_mujoco(water: &Water, body: &Body) -> String {
+    let shapes = || body.links.iter().flat_map(|link| &link.shapes);
+    let boxes = shapes().filter(|it| matches!(it.geometry, Geometry::Box { .. })).count();
+    let differences = [
+        (boxes < shapes().count(), "takes round parts for boxes"),
+        (boxes > 0 && water.box_drag == BoxDrag::Linear, "is quadratic where ours is linear"),
+        (boxes > 0 && water.box_drag != BoxDrag::Linear, "has no skin friction"),
+        (boxes > 0 && water.lift > 0.0, "has no lift"),
+    ];
+    let differences = differences.iter().filter(|it| it.0).map(|it| it.1);
+    format!(
+        "MuJoCo has another law of drag, so the creature will swim differently there: it {}, and \
+         treats a part's spin and its velocity apart",
+        differences.collect::<Vec<_>>().join(", ")
+    )
+}
+
+/// Whether the three axes of some ball joint lose force with speed at different rates.
+fn has_uneven_ball_motors(body: &Body) -> bool {
+    body.links.iter().enumerate().any(|(index, link)| {
+        let motors = body.actuators.iter().filter(|motor| motor.link == index);
+        let rates: Vec<f64> = motors.map(Actuator::back_emf).filter(|&rate| rate > 0.0).collect();
+        let is_even = rates.is_empty() || rates == [rates[0]; 3];
+        !is_even && link.joints.iter().any(|joint| joint.kind == JointKind::Ball)
+    })
 }
 
 /// MuJoCo's `qpos`.

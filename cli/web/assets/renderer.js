@@ -1,5 +1,6 @@
 // Draws solids, their shadow, dots and a backdrop with WebGL2.
 
+import { TEXELS } from "sphyl/blocks.js";
 import { direction, eyeAxes, orthographic, perspective, scale } from "sphyl/maths.js";
 import { SHADERS } from "sphyl/shaders.js";
 
@@ -60,6 +61,8 @@ export class Renderer {
   #shadowTarget;
   #shadowMap;
   #shadowPixels;
+  /** @type {Float32Array | undefined} What the texture of the ground's blocks holds. */
+  #blocks;
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -90,6 +93,15 @@ export class Renderer {
     this.#shadowTarget = gl.createFramebuffer();
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, this.#shadowMap, 0);
+
+    // The second texture unit stays the active one.
+    gl.activeTexture(gl.TEXTURE1);
+    gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+    this.#uploadBlocks(new Float32Array(4 * TEXELS));
+    this.#use("backdrop", {});
+    gl.uniform1i(gl.getUniformLocation(this.#programs.backdrop.program, "blocks"), 1);
 
     gl.enable(gl.CULL_FACE);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
@@ -168,6 +180,13 @@ export class Renderer {
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(values), gl.STREAM_DRAW);
   }
 
+  /** @param {Float32Array} texels */
+  #uploadBlocks(texels) {
+    const gl = this.#gl;
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, TEXELS, texels.length / (4 * TEXELS), 0, gl.RGBA, gl.FLOAT, texels);
+    this.#blocks = texels;
+  }
+
   /** @param {PlacedSolid[]} solids */
   #drawSolids(solids) {
     const gl = this.#gl;
@@ -200,6 +219,7 @@ export class Renderer {
     gl.clear(gl.DEPTH_BUFFER_BIT);
     gl.depthFunc(gl.ALWAYS);
     gl.bindVertexArray(null);
+    if (scene.blocks && scene.blocks !== this.#blocks) this.#uploadBlocks(scene.blocks);
     this.#use("backdrop", { ...shared, ...sight, ...scene.ground, ahead: scale(back, -1), square });
     gl.drawArrays(gl.TRIANGLES, 0, 3);
 

@@ -1,7 +1,7 @@
 // What there is to draw at one moment: the body, its trail, specks in the water, and forces.
 
 import { add, direction, length, scale, subtract, turnFromX, unit } from "sphyl/maths.js";
-import { beacon, groundUnder, groundUniforms } from "sphyl/surroundings.js";
+import { beacon, groundTexels, groundUnder, groundUniforms } from "sphyl/surroundings.js";
 
 /** @import { Contact, Motion, PlacedSolid } from "sphyl/motion.js" */
 /** @typedef {{position: Vec3, size: number, colour: number[]}} Dot Colour is RGBA, from 0 to 1. */
@@ -108,6 +108,7 @@ export function sceneAt(motion, time, showForces) {
   return {
     onLand: clip.ground,
     ground: groundUniforms(clip),
+    blocks: groundTexels(clip),
     lamps,
     centre,
     reach,

@@ -1,5 +1,7 @@
 // GLSL. Light is summed in linear colour, and `display` turns it into sRGB.
 
+import { CELLS, TEXELS } from "sphyl/blocks.js";
+
 const COMMON = `#version 300 es
 precision highp float;
 precision highp sampler2DShadow;
@@ -81,8 +83,46 @@ void main() {
   gl_Position = vec4(screen, 0.0, 1.0);
 }`;
 
-const BACKDROP_FRAGMENT = `${LIGHT}
-uniform float square, highest, stride;
+const BLOCKS = `
+uniform highp sampler2D blocks;
+uniform float highest, period;
+
+struct Hit { float range; vec3 normal; float block; };
+
+vec4 texel(int at) { return texelFetch(blocks, ivec2(at % ${TEXELS}, at / ${TEXELS}), 0); }
+vec3 turned(vec4 q, vec3 v) { return v + 2.0 * cross(q.yzw, cross(q.yzw, v) + q.x * v); }
+
+// The first block that a ray meets short of the limit, or -1 at the limit. It goes cell by cell.
+Hit toBlocks(vec3 from, vec3 way, float limit) {
+  Hit hit = Hit(limit, vec3(0.0, 0.0, 1.0), -1.0);
+  float side = period / ${CELLS}.0, gone = max(from.z - highest, 0.0) / max(-way.z, 1e-4);
+  vec2 cell = floor((from + gone * way).xy / side), heading = 2.0 * step(0.0, way.xy) - 1.0;
+  vec2 slowness = 1.0 / max(abs(way.xy), 1e-9);
+  vec2 exits = ((cell + 0.5 + 0.5 * heading) * side - from.xy) * heading * slowness;
+  for (int i = 0; i < 160 && gone < hit.range && from.z + gone * way.z < highest + 1e-3; i++) {
+    vec2 inTile = mod(cell, ${CELLS}.0);
+    ivec2 list = ivec2(texelFetch(blocks, ivec2(inTile.y * ${CELLS}.0 + inTile.x, 0), 0).xy);
+    for (int at = list.x; at < list.x + 3 * list.y; at += 3) {
+      vec4 centre = texel(at), turn = texel(at + 2), back = vec4(-turn.x, turn.yzw);
+      vec3 size = texel(at + 1).xyz, along = turned(back, way), signs = 2.0 * step(0.0, along) - 1.0;
+      vec3 start = signs * turned(back, from - centre.xyz - vec3((cell - inTile) * side, 0.0));
+      vec3 pace = max(abs(along), 1e-9), enters = (-size - start) / pace, leaves = (size - start) / pace;
+      float range = max(enters.x, max(enters.y, enters.z));
+      if (range > 0.0 && range < min(min(leaves.x, leaves.y), min(leaves.z, hit.range))) {
+        hit = Hit(range, turned(turn, -signs * step(range, enters)), centre.w);
+      }
+    }
+    vec2 next = exits.x < exits.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
+    gone = min(exits.x, exits.y);
+    exits += next * side * slowness;
+    cell += next * heading;
+  }
+  return hit;
+}
+`;
+
+const BACKDROP_FRAGMENT = `${LIGHT}${BLOCKS}
+uniform float square, stride;
 uniform mat4 groundFromWorld, ripples, moreRipples;
 in vec3 sight;
 
@@ -126,15 +166,30 @@ void main() {
   gl_FragDepth = 1.0;
   if (onLand) {
     vec3 from = (groundFromWorld * vec4(eye, 1.0)).xyz, way = mat3(groundFromWorld) * ray;
-    float haze = 16.0 * reach + 3.0 * from.z, range = toGround(from, way, 2.2 * haze);
+    float haze = 16.0 * reach + 3.0 * from.z, range;
+    Hit hit;
+    if (period > 0.0) {
+      hit = toBlocks(from, way, min(from.z / max(-way.z, 1e-4), 3.0 * haze));
+      range = hit.range;
+    } else {
+      range = toGround(from, way, 2.2 * haze);
+    }
     vec3 point = eye + range * ray;
     vec2 at = (from + range * way).xy;
     vec3 ground = mix(vec3(0.63, 0.57, 0.46), vec3(0.82, 0.76, 0.65), chequer(at / square));
     float lit = sunlight(point);
     if (highest > 0.0) {
       // Slopes that face away from the sun are darker, and so are hollows.
-      vec3 bump = bumps(at), toSun = mat3(groundFromWorld) * sun;
-      lit *= 0.85 * max(dot(normalize(vec3(-bump.xy, 1.0)), toSun), 0.0) / max(toSun.z, 0.3);
+      vec3 bump = bumps(at), toSun = mat3(groundFromWorld) * sun, normal = normalize(vec3(-bump.xy, 1.0));
+      if (period > 0.0) {
+        normal = hit.normal;
+        bump.z = from.z + range * way.z;
+        // The sides of two blocks may lie in one plane, so only tops have tones of their own.
+        float tone = normal.z > 0.5 ? 0.85 + 0.3 * fract(0.618034 * hit.block) : 0.75 + 0.15 * dot(normal, toSun);
+        if (hit.block >= 0.0) ground = tone * vec3(0.60, 0.54, 0.45);
+        if (toBlocks(vec3(at, bump.z) + 1e-4 * range * normal, toSun, haze).block >= 0.0) lit = 0.0;
+      }
+      lit *= 0.85 * max(dot(normal, toSun), 0.0) / max(toSun.z, 0.3);
       ground *= 0.95 + 0.3 * bump.z / highest;
       vec4 clip = clipFromWorld * vec4(point, 1.0);
       gl_FragDepth = min(0.5 + 0.5 * clip.z / clip.w, 1.0);

@@ -1,5 +1,6 @@
 // The world beside the body: ground that slopes or is rough, and the light that it follows.
 
+import { gridOf, topOfBlocks } from "sphyl/blocks.js";
 import { add, clamp, dot, length, mix, scale, subtract } from "sphyl/maths.js";
 
 /** @import { Motion, PlacedSolid } from "sphyl/motion.js" */
@@ -22,7 +23,7 @@ export function groundUnder({ landscape }, point) {
   if (!landscape) return [point[0], point[1], 0];
   const [x, y, z] = landscape.axes.map((axis) => dot(axis, subtract(point, landscape.origin)));
   const bumps = landscape.ripples.map(([kx, ky, size, phase]) => size * Math.sin(kx * x + ky * y + phase));
-  return add(point, scale(landscape.axes[2], bumps.reduce((sum, bump) => sum + bump, -z)));
+  return add(point, scale(landscape.axes[2], bumps.reduce((sum, bump) => sum + bump, topOfBlocks(landscape, x, y) - z)));
 }
 
 /**
@@ -34,7 +35,7 @@ export function groundRise({ landscape }, azimuth) {
   if (!landscape) return 0;
   const [x, y, z] = landscape.axes[2];
   const slope = Math.atan2(-x * Math.cos(azimuth) - y * Math.sin(azimuth), z);
-  return slope + (landscape.ripples.length > 0 ? 0.12 : 0);
+  return slope + (landscape.ripples.length + landscape.blocks.length > 0 ? 0.12 : 0);
 }
 
 /**
@@ -43,8 +44,9 @@ export function groundRise({ landscape }, azimuth) {
  */
 export function groundUniforms({ landscape }) {
   /** @type {Landscape} */
-  const level = { axes: [[1, 0, 0], [0, 1, 0], [0, 0, 1]], origin: [0, 0, 0], ripples: [] };
-  const { axes, origin, ripples } = landscape ?? level;
+  const level = { axes: [[1, 0, 0], [0, 1, 0], [0, 0, 1]], origin: [0, 0, 0], ripples: [], period: 0, blocks: [] };
+  const { axes, origin, ripples, period } = landscape ?? level;
+  const tallest = landscape && period > 0 ? gridOf(landscape).highest : 0;
   const numbers = Array.from({ length: 32 }, (_, i) => ripples[i >> 2]?.[i & 3] ?? 0);
   return {
     groundFromWorld: [
@@ -54,9 +56,18 @@ export function groundUniforms({ landscape }) {
     ],
     ripples: numbers.slice(0, 16),
     moreRipples: numbers.slice(16),
-    highest: ripples.reduce((sum, ripple) => sum + Math.abs(ripple[2]), 0),
+    highest: ripples.reduce((sum, ripple) => sum + Math.abs(ripple[2]), tallest),
+    period,
     stride: 0.6 / Math.max(1e-3, ...ripples.map(([x, y]) => Math.hypot(x, y))),
   };
+}
+
+/**
+ * The texture of the ground's blocks, if it has any.
+ * @param {Clip} clip
+ */
+export function groundTexels({ landscape }) {
+  return landscape && landscape.period > 0 ? gridOf(landscape).texels : undefined;
 }
 
 /**

@@ -12,8 +12,8 @@ interface Packed { scale: number; data: string }
 /** A box of half size `core`, grown by `radius`, and placed in its link's frame. */
 interface Solid { link: number; position: Vec3; orientation: Quat; core: Vec3; radius: number; colour: Colour }
 
-/** Ground that slopes or is rough. A ripple is its wave number along x and y, its amplitude and its phase. */
-interface Landscape { axes: Vec3[]; origin: Vec3; ripples: number[][] }
+/** Ground that slopes or is rough. A ripple is its wave number along x and y, its amplitude and its phase. Blocks repeat every `period` metres. */
+interface Landscape { axes: Vec3[]; origin: Vec3; ripples: number[][]; period: number; blocks: { centre: Vec3; half: Vec3; turn: Quat }[] }
 
 /** A place of the light, from a frame on. */
 interface Light { frame: number; position: Vec3 }

@@ -111,8 +111,8 @@ impl Rapier {
             let cause = "it has loop springs, which our adapter does not give to Rapier";
             return Err(EngineError::Unsupported(cause.into()));
         }
-        if surroundings.terrain().is_some() {
-            return Err(EngineError::Unsupported("rough ground is not built in Rapier".into()));
+        if surroundings.terrain().is_some_and(|terrain| terrain.blocks.is_none()) {
+            return Err(EngineError::Unsupported("bumps are not built in Rapier".into()));
         }
         let mut skeleton = Skeleton::new(body, joints)?;
         skeleton.place(qpos, qvel);
@@ -198,6 +198,7 @@ impl Rapier {
         if self.diverged {
             return;
         }
+        self.solids.add_near_blocks(&self.skeleton, &mut self.world);
         self.apply_forces();
         let started = Instant::now();
         let survived = guard::survives(|| self.world.step_with_events(&self.solids, &()));

@@ -1,5 +1,7 @@
 //! Colliders: which of them touch, and what they report.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rapier3d::prelude::{
     ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups,
@@ -9,6 +11,9 @@ use sphyl_physics::{Body, CollisionFilter, ContactPoint, Geometry, Ground, Shape
 
 use super::convert::{our_vector, pose, vector};
 use super::parts::{FIXED, Skeleton};
+
+/// A block is added once it is this near a solid, in metres.
+const NEAR_BLOCK: f64 = 0.3;
 
 pub(super) struct Solid {
     pub link: usize,
@@ -22,6 +27,8 @@ pub(super) struct Solid {
 pub(super) struct Solids {
     pub all: Vec<Solid>,
     ground: Option<(ColliderHandle, Ground)>,
+    /// The ground's blocks are endless, so each is added when a solid first comes near it.
+    blocks: BTreeMap<(usize, u64, u64), ColliderHandle>,
     /// For each solid, whether it may touch each earlier one.
     allowed: Vec<Vec<bool>>,
 }
@@ -84,7 +91,7 @@ impl Solids {
             let plane = collider(plane.position(pose(ground.pose)), ground.filter, all.len());
             (world.insert_collider(plane, None), ground.clone())
         });
-        let mut solids = Self { all, ground, allowed: Vec::new() };
+        let mut solids = Self { all, ground, blocks: BTreeMap::new(), allowed: Vec::new() };
         solids.filter(body, skeleton, world);
         solids.set_friction(true, world);
         solids
@@ -115,13 +122,34 @@ impl Solids {
 
     pub(super) fn set_friction(&self, on: bool, world: &mut PhysicsWorld) {
         let solids = self.all.iter().map(|solid| (solid.handle, solid.shape.friction));
-        let ground = self.ground.iter().map(|(handle, ground)| (*handle, ground.friction));
+        let ground = self.ground.iter().flat_map(|(plane, ground)| {
+            self.blocks.values().chain([plane]).map(|&handle| (handle, ground.friction))
+        });
         for (handle, friction) in solids.chain(ground) {
             world.colliders[handle].set_friction(if on { friction as f32 } else { 0.0 });
         }
     }
 
-    /// The deepest that a solid is in the ground, from the poses alone.
+    pub(super) fn add_near_blocks(&mut self, skeleton: &Skeleton, world: &mut PhysicsWorld) {
+        let Some((plane, ground)) = &self.ground else { return };
+        let (Some(blocks), mut found) = (ground.blocks(), Vec::new()) else { return };
+        for solid in self.all.iter().filter(|solid| solid.meets_ground) {
+            let (low, high) =
+                solid.shape.bounds(ground.pose.inverse() * skeleton.link_pose(solid.link));
+            blocks.find_between(low - NEAR_BLOCK, high + NEAR_BLOCK, &mut found);
+            for block in &found {
+                self.blocks.entry(block.identity()).or_insert_with(|| {
+                    let [x, y, z] = block.half_size.as_vec3().to_array();
+                    let cuboid = ColliderBuilder::cuboid(x, y, z)
+                        .position(pose(ground.pose * block.pose))
+                        .friction(world.colliders[*plane].friction());
+                    world.insert_collider(collider(cuboid, ground.filter, self.all.len()), None)
+                });
+            }
+        }
+    }
+
+    /// The deepest that a solid is in the ground's plane, from the poses alone.
     pub(super) fn ground_penetration(&self, skeleton: &Skeleton) -> f64 {
         let Some((_, ground)) = &self.ground else { return 0.0 };
         let ground_from_world = ground.pose.inverse();

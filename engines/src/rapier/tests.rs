@@ -2,7 +2,9 @@
 
 use glam::{DQuat, DVec3};
 use sphyl_physics::mjcf::{self, Scene};
-use sphyl_physics::{Backend, Batch, BoxDrag, Model, OpenLoop, Simulation, Water};
+use sphyl_physics::{
+    Backend, Batch, Blocks, BoxDrag, Model, OpenLoop, Pose, Simulation, Terrain, Water,
+};
 
 use super::{Rapier, RapierJoints, guard};
 
@@ -52,7 +54,7 @@ fn disagreement(scene: &Scene, joints: RapierJoints, duration: f64) -> (f64, f64
         (0..steps).for_each(|_| batch.step());
     }
     let (ours, tip) = (batch.lane(0), DVec3::new(0.3, 0.1, 0.1));
-    let furthest = |pose: &dyn Fn(usize) -> sphyl_physics::Pose| {
+    let furthest = |pose: &dyn Fn(usize) -> Pose| {
         let apart = |link| (pose(link) * tip).distance(ours.link_pose(link) * tip);
         (0..scene.body.links.len()).map(apart).fold(0.0, f64::max)
     };
@@ -158,6 +160,20 @@ fn motors_lose_force_with_speed_as_ours_do() {
     let motors = scenes.iter_mut().flat_map(|(_, scene)| &mut scene.body.actuators);
     motors.for_each(|motor| motor.no_load_speed = Some(3.0));
     assert_agree(&scenes, 0.02);
+}
+
+#[test]
+fn blocks_hold_up_what_falls_on_them() {
+    let rod = r#"<body pos="9.8 0 0.5"><freejoint/>
+        <geom type="capsule" fromto="-0.4 0 0 0.4 0 0" size="0.05"/></body>"#;
+    let (mut scene, mut terrain) = (scene("", &format!("{GROUND}{rod}")), Terrain::default());
+    let tread = (Pose::at(DVec3::X), DVec3::new(1.0, 3.0, 0.2));
+    terrain.blocks = Blocks::new(10.0, [tread]).map(Into::into);
+    scene.world.ground.as_mut().unwrap().terrain = Some(terrain);
+    for joints in BOTH {
+        let (apart, moved) = disagreement(&scene, joints, 1.0);
+        assert!(apart < 0.03 && (0.1..0.4).contains(&moved), "{joints:?}: {apart} of {moved}");
+    }
 }
 
 #[test]

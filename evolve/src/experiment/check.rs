@@ -48,7 +48,7 @@ fn check_world(world: &WorldSettings) -> Result<(), Fault> {
     within("world.bump_length", world.bump_length, [0.3, 1000.0])?;
     within("world.roughness", world.roughness, [0.0, 80.0])?;
     within("world.terrain_seed", world.terrain_seed, [0, i64::MAX as u64])?;
-    let (share, length) = (WorldSettings::STEEPEST_BUMPS, world.bump_length);
+    let (share, length) = (world.terrain.steepest(), world.bump_length);
     if world.roughness > share * length * (1.0 + 1e-9) {
         let cause = format!(
             "`world.roughness` can be at most {share} of `world.bump_length`, which is {length}; \

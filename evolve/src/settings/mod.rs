@@ -5,6 +5,7 @@ mod founders;
 mod presets;
 mod search;
 mod task;
+mod terrain;
 mod world;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,7 @@ pub use search::{
     AgeFitnessSettings, IslandSettings, MapSettings, NewBody, SearchMethod, SearchSettings,
 };
 pub use task::{CustomTask, Task};
+pub use terrain::TerrainKind;
 pub use world::{DragLaw, Friction, WorldSettings};
 
 /// The value of [`Config::version`].

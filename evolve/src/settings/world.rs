@@ -1,17 +1,10 @@
 //! The settings that change a task's world. docs/worlds.md describes them for users.
 
-use std::f64::consts::{PI, TAU};
-
-use glam::{DQuat, DVec2};
-use rand::RngExt;
+use glam::DQuat;
 use serde::{Deserialize, Serialize};
-use sphyl_genome::stream;
-use sphyl_physics::{BoxDrag, Ripple, Terrain, World};
+use sphyl_physics::{BoxDrag, World};
 
-/// The purpose of the random stream that shapes the terrain.
-const TERRAIN: u64 = 0x7E44;
-/// The longest ripple is this many times `bump_length`, and the shortest that many times shorter.
-const SPREAD: f64 = 4.0 / 3.0;
+use super::terrain::{Recipe, TerrainKind};
 
 /// Gravity, ground, water and motors. Each setting matters only to the tasks whose world has the thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,11 +25,14 @@ pub struct WorldSettings {
     pub no_load_speed: f64,
     /// How steeply the ground rises toward +x, in degrees.
     pub slope: f64,
-    /// The root mean square height of the ground's bumps, in metres.
+    /// The kind of ground that `roughness` gives.
+    pub terrain: TerrainKind,
+    /// In metres: the root mean square height of bumps, the rise of a step, or the mean height of
+    /// rubble. At 0 the ground is a plane.
     pub roughness: f64,
-    /// The usual distance from one bump to the next, in metres.
+    /// The usual distance from one bump to the next, in metres. Treads and rubble scale with it.
     pub bump_length: f64,
-    /// Chooses the bumps.
+    /// Chooses the bumps, steps or rubble.
     pub terrain_seed: u64,
 }
 
@@ -106,6 +102,7 @@ impl Default for WorldSettings {
             lift: 0.0,
             no_load_speed: 0.0,
             slope: 0.0,
+            terrain: TerrainKind::Bumps,
             roughness: 0.0,
             bump_length: 1.0,
             terrain_seed: 1,
@@ -114,9 +111,6 @@ impl Default for WorldSettings {
 }
 
 impl WorldSettings {
-    /// The most `roughness` for each metre of `bump_length`. The steepest places are then cliffs.
-    pub(crate) const STEEPEST_BUMPS: f64 = 0.08;
-
     /// A task's world under these settings. Friction and the motors' law are set with the body.
     pub(crate) fn shape(&self, mut world: World) -> World {
         if let Some(water) = &mut world.water {
@@ -132,26 +126,10 @@ impl WorldSettings {
                 let (sin, cos) = libm::sincos(self.slope.to_radians() / 2.0);
                 ground.pose.orientation = DQuat::from_xyzw(0.0, -sin, 0.0, cos);
             }
-            ground.terrain = (self.roughness > 0.0).then(|| self.terrain());
+            let &Self { terrain: kind, roughness: height, bump_length: length, .. } = self;
+            let recipe = Recipe { kind, height, length, seed: self.terrain_seed };
+            ground.terrain = (height > 0.0).then(|| recipe.terrain());
         }
         world
-    }
-
-    /// Ripples of equal height, one in each sixth of the compass, so that no way is an easy one.
-    fn terrain(&self) -> Terrain {
-        let rng = &mut stream(self.terrain_seed, &[TERRAIN]);
-        let (count, first) = (Terrain::RIPPLES as f64, PI * rng.random::<f64>());
-        let ripple = |index: usize| {
-            let bearing = first + PI * (index as f64 + 0.6 * rng.random::<f64>()) / count;
-            let wavelength = self.bump_length * libm::pow(SPREAD, 2.0 * rng.random::<f64>() - 1.0);
-            let (sin, cos) = libm::sincos(bearing);
-            Ripple {
-                number: DVec2::new(cos, sin) * (TAU / wavelength),
-                // The mean square of a sum of n sines of amplitude a is n a² / 2.
-                amplitude: self.roughness * (2.0 / count).sqrt(),
-                phase: TAU * rng.random::<f64>(),
-            }
-        };
-        Terrain { ripples: std::array::from_fn(ripple) }
     }
 }

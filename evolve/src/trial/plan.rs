@@ -12,7 +12,7 @@ use super::{Arena, LightCourse, Measuring, Progress};
 
 /// The gap under a creature when it is set down, in metres.
 const CLEARANCE: f64 = 0.001;
-/// What is added to it over bumps, whose tops are only sampled.
+/// What is added to it over rough ground, as the tops of bumps are only sampled.
 const ROUGH_CLEARANCE: f64 = 0.004;
 
 /// The conditions of one trial. Start from [`Config::trial_plan`](crate::Config::trial_plan), and change what you like.

@@ -65,7 +65,7 @@ impl<R: Real> Kernel<R> {
                         self.bounds[index] = SweptBounds::of(slot, position, step);
                     }
                     if self.any_rough {
-                        slot.prepare_patches(&mut self.shared, &self.terrain, &tree.position);
+                        slot.prepare_patches(&mut self.shared, &mut self.terrain, &tree.position);
                     }
                 }
                 if self.any_water && refresh != Refresh::Modes {

@@ -2,7 +2,6 @@
 
 use glam::DMat3;
 
-use super::contact::subdivide;
 use super::slot::{Slot, TreeLanes};
 use super::{Input, Kernel, LaneBody};
 use crate::math::{Mask, Real};
@@ -156,7 +155,7 @@ impl<R: Real> Slot<R> {
         }
         self.points.friction.set(lane, solid.ground_friction.unwrap_or(0.0));
         self.points.clear_springs(lane);
-        self.patches.set(lane, &[]);
+        self.patches.set(lane, &solid, None);
         self.drag.set(lane, &solid, 0.0, &Water::new(0.0), step);
         self.clear_back_emf(lane);
         self.set_state(lane, state);
@@ -174,11 +173,9 @@ impl<R: Real> Slot<R> {
         let link = &model.segments[model.links[segment.link].segments.clone()];
         let link_mass: f64 = link.iter().map(|segment| segment.mass).sum();
         let terrain = model.world.terrain().filter(|_| solid.ground_friction.is_some());
-        let patches = terrain.map_or_else(Vec::new, |terrain| subdivide(solid, terrain));
-        self.patches.set(lane, &patches);
+        let patches = self.patches.set(lane, solid, terrain);
         // About half of a solid's patches can touch at once.
-        let corner_mass =
-            link_mass / (1 + solid.ground_contacts() + patches.len().div_ceil(2)) as f64;
+        let corner_mass = link_mass / (1 + solid.ground_contacts() + patches.div_ceil(2)) as f64;
         self.points.set_springs(lane, model, tree.mass, corner_mass, step);
         if let Some(water) = &model.world.water {
             self.drag.set(lane, solid, link_mass, water, step);

@@ -298,7 +298,7 @@ impl Builder<'_> {
                 friction: shape.friction,
                 moves,
                 ground_friction: ground.map(|ground| ground.friction.max(shape.friction)),
-                on_terrain: self.model.world.terrain().is_some(),
+                on_bumps: self.model.world.terrain().is_some_and(|it| it.blocks.is_none()),
                 in_a_pair: false,
             });
             self.filters[index] = shape.filter;

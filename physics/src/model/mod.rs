@@ -154,8 +154,8 @@ pub(crate) struct SolidSpec {
     pub moves: bool,
     /// The friction coefficient against the ground, if it touches it.
     pub ground_friction: Option<f64>,
-    /// Whether that ground is rough.
-    pub on_terrain: bool,
+    /// Whether that ground has bumps in place of its plane.
+    pub on_bumps: bool,
     /// Whether it may touch another solid.
     pub in_a_pair: bool,
 }
@@ -164,7 +164,7 @@ impl SolidSpec {
     /// How many points of it can touch a plane.
     pub(crate) fn ground_contacts(&self) -> usize {
         match self {
-            Self { ground_friction: None, .. } | Self { on_terrain: true, .. } => 0,
+            Self { ground_friction: None, .. } | Self { on_bumps: true, .. } => 0,
             Self { radius: 0.0, .. } => 4,
             Self { core, .. } => 1 + usize::from(core.x > 0.0),
         }

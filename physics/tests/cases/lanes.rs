@@ -8,6 +8,7 @@ use sphyl_physics::{
     Joint, JointKind, Lane, Link, Model, Next, Pose, Shape, Simulation, State, World,
 };
 
+use crate::blocks::rubble;
 use crate::plates::lifting_sea;
 use crate::scenes::{
     Run, STEP, block, chain, creature, free, gravity_only, limb, rng, vector, wave,
@@ -59,7 +60,16 @@ fn exploding() -> Body {
 fn mixed_episodes() -> Vec<ClosedLoop> {
     let mut explicit = World::land();
     explicit.contact_model = ContactModel::Explicit;
-    let worlds = [World::land(), World::sea(), bumpy(), gravity_only(), explicit, lifting_sea()];
+    let worlds = [
+        World::land(),
+        World::sea(),
+        bumpy(),
+        gravity_only(),
+        explicit,
+        lifting_sea(),
+        rubble(0.1),
+        rubble(0.2),
+    ];
     let episode = |seed: u64| {
         let mut body = creature(seed, 2 + (seed as usize * 5) % 9, 1e4);
         match seed % 7 {

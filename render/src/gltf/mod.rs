@@ -84,6 +84,9 @@ pub fn encode(
         let area = ground_around(ground, recording.frames.iter().map(|it| it.centre_of_mass));
         let material = file.document.root.push(dielectric("ground", GROUND_COLOUR, 1.0));
         file.add_mesh(top, "ground", Mesh::of_ground(ground, area), ground.pose, material);
+        for blocks in Mesh::of_blocks(ground, area) {
+            file.add_mesh(top, "blocks", blocks, ground.pose, material);
+        }
     }
     let lights = recording.frames.iter().map(|frame| Some(frame.light?.as_vec3().to_array()));
     if let Some(positions) = lights.collect::<Option<Vec<_>>>() {

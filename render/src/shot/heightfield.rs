@@ -1,7 +1,9 @@
-//! Ground that is rough or slopes. Rays are marched to it, which level ground does not need.
+//! Ground that is rough or slopes. Rays are marched or cast to it, which level ground does not need.
 
-use sphyl_physics::glam::{DVec3, Vec2, Vec3};
-use sphyl_physics::{Ground, Pose, Terrain};
+use std::sync::Arc;
+
+use sphyl_physics::glam::{DMat3, DVec3, Vec2, Vec3};
+use sphyl_physics::{Blocks, Ground, Pose, RayHit};
 
 use super::lighting::triangle_wave;
 
@@ -23,6 +25,36 @@ pub(super) struct Heightfield {
     /// No bump rises further from the plane.
     pub(super) highest: f32,
     step: f32,
+    blocks: Option<PlacedBlocks>,
+}
+
+/// Steps or rubble, with what takes the scene's points into the ground's frame.
+struct PlacedBlocks {
+    blocks: Arc<Blocks>,
+    eye: DVec3,
+    /// It also turns body sizes into metres.
+    to_ground: DMat3,
+    scale: f64,
+}
+
+impl PlacedBlocks {
+    fn in_ground(&self, point: Vec3) -> DVec3 {
+        self.eye + self.to_ground * point.as_dvec3()
+    }
+
+    fn cast(&self, from: Vec3, ray: Vec3, limit: f32) -> Option<RayHit> {
+        self.blocks.cast(self.in_ground(from), self.to_ground * ray.as_dvec3(), limit.into())
+    }
+}
+
+/// The ground where a ray meets it.
+pub(super) struct Surface {
+    pub(super) distance: f32,
+    pub(super) normal: Vec3,
+    /// Over the ground's plane.
+    pub(super) height: f32,
+    /// On a block, how light it is, from 0 to 1.
+    pub(super) tone: Option<f32>,
 }
 
 /// sin 2πt to within 2e-4, from the triangle wave that has its peaks.
@@ -37,7 +69,8 @@ impl Heightfield {
     pub(super) fn new(ground: &Ground, travel_from_world: Pose, eye: DVec3, scale: f64) -> Self {
         let travel_from_ground = travel_from_world * ground.pose;
         let (terrain, turn) = (ground.terrain.clone().unwrap_or_default(), std::f64::consts::TAU);
-        let eye_at = (travel_from_ground.inverse() * eye).truncate();
+        let ground_from_travel = travel_from_ground.inverse();
+        let eye_at = (ground_from_travel * eye).truncate();
         let ripple = |it: &sphyl_physics::Ripple| Ripple {
             number: (travel_from_ground.orientation * it.number.extend(0.0) * (scale / turn))
                 .truncate()
@@ -45,17 +78,26 @@ impl Heightfield {
             amplitude: (it.amplitude / scale) as f32,
             phase: ((it.number.dot(eye_at) + it.phase) / turn).fract() as f32,
         };
-        let Terrain { ripples } = &terrain;
+        let ripples = &terrain.ripples;
         Self {
             depth: (eye.z / scale) as f32,
             ripples: ripples.iter().filter(|it| it.amplitude != 0.0).map(ripple).collect(),
             highest: (terrain.highest() / scale) as f32,
             step: STEP * (terrain.finest() / scale) as f32,
+            blocks: terrain.blocks.map(|blocks| PlacedBlocks {
+                blocks,
+                eye: ground_from_travel * eye,
+                to_ground: DMat3::from_quat(ground_from_travel.orientation) * scale,
+                scale,
+            }),
         }
     }
 
     /// The height of the bumps at a point, over the ground's plane.
-    pub(super) fn bump(&self, point: Vec3) -> f32 {
+    fn bump(&self, point: Vec3) -> f32 {
+        if let Some(placed) = &self.blocks {
+            return (placed.blocks.top(placed.in_ground(point).truncate()).0 / placed.scale) as f32;
+        }
         let at = point.truncate();
         self.ripples.iter().map(|it| it.amplitude * sine(it.number.dot(at) + it.phase)).sum()
     }
@@ -65,7 +107,7 @@ impl Heightfield {
         point.z + self.depth - self.bump(point)
     }
 
-    pub(super) fn normal(&self, point: Vec3) -> Vec3 {
+    fn normal(&self, point: Vec3) -> Vec3 {
         let at = point.truncate();
         let slope =
             |it: &Ripple| it.number * it.amplitude * sine(it.number.dot(at) + it.phase + 0.25);
@@ -74,8 +116,34 @@ impl Heightfield {
             .normalize()
     }
 
+    /// Whether a block keeps the sun from a point, which should be just off the surface.
+    pub(super) fn shades(&self, point: Vec3, to_sun: Vec3) -> bool {
+        self.blocks.as_ref().is_some_and(|it| it.cast(point, to_sun, f32::INFINITY).is_some())
+    }
+
+    /// What a unit ray from the eye meets short of `limit`.
+    pub(super) fn surface(&self, ray: Vec3, limit: f32) -> Option<Surface> {
+        let Some(placed) = &self.blocks else {
+            let distance = self.hit(ray, limit)?;
+            let (normal, height) = (self.normal(ray * distance), self.bump(ray * distance));
+            return Some(Surface { distance, normal, height, tone: None });
+        };
+        let RayHit { distance, normal, block } = placed.cast(Vec3::ZERO, ray, limit)?;
+        // The sides of two blocks may lie in one plane, so only tops have tones of their own.
+        let tone = |index| if normal.z > 0.5 { (index as f32 * 0.618_034).fract() } else { 0.5 };
+        Some(Surface {
+            distance: distance as f32,
+            normal: (placed.to_ground.transpose() * normal / placed.scale).as_vec3(),
+            height: self.depth + ray.z * distance as f32,
+            tone: block.map(tone),
+        })
+    }
+
     /// How far a unit ray from the eye goes before it meets the ground, if less than `limit`.
     pub(super) fn hit(&self, ray: Vec3, limit: f32) -> Option<f32> {
+        if let Some(placed) = &self.blocks {
+            return placed.cast(Vec3::ZERO, ray, limit).map(|hit| hit.distance as f32);
+        }
         let to_tops = self.depth - self.highest;
         let start = if to_tops > 0.0 { to_tops / (-ray.z).max(1e-9) } else { 0.0 };
         if self.ripples.is_empty() || start >= limit {

@@ -3,7 +3,7 @@
 use sphyl_physics::glam::{DVec3, Mat3, Vec2, Vec3};
 
 use super::camera::Camera;
-use super::heightfield::Heightfield;
+use super::heightfield::{Heightfield, Surface};
 use super::lighting::{Backdrop, Lighting, smoothstep};
 use super::primitive::{Hit, Primitive, WIDEST_PENUMBRA};
 use crate::colour::linear;
@@ -13,6 +13,8 @@ use crate::recording::{Recording, Solid};
 const NEAR: f32 = 0.01;
 /// The ground is lost in haze this many times as far away as the body.
 const HAZE: f32 = 2.9;
+/// The colour of steps and rubble, in linear light.
+const STONE: Vec3 = Vec3::new(0.60, 0.54, 0.45);
 
 pub(super) struct Scene<'a> {
     pub(super) camera: &'a Camera,
@@ -221,9 +223,8 @@ impl<'a> Scene<'a> {
         let heightfield = floor.heightfield.as_ref()?;
         let (ray, length) = self.ray(pixel).normalize_and_length();
         let furthest = HAZE * self.distance.max(2.0 * floor.depth) * length;
-        let distance = heightfield.hit(ray, furthest)?;
+        let Surface { distance, normal, height, tone } = heightfield.surface(ray, furthest)?;
         let (point, depth) = (ray * distance, distance / length);
-        let normal = heightfield.normal(point);
         // Where the rays of the next pixels meet the tangent plane.
         let reach = |axis: Vec3| {
             let step = axis * (depth / self.focal_length);
@@ -231,12 +232,21 @@ impl<'a> Scene<'a> {
             (floor.to_squares * step).truncate().abs()
         };
         let square = floor.phase + (floor.to_squares * point).truncate();
-        let colour =
-            self.lighting.chequer(square, reach(self.axes.x_axis).max(reach(self.axes.y_axis)));
+        let colour = match tone {
+            Some(tone) => STONE * (0.85 + 0.3 * tone),
+            None => {
+                self.lighting.chequer(square, reach(self.axes.x_axis).max(reach(self.axes.y_axis)))
+            }
+        };
         // Slopes that face away from the sun are darker, and so are hollows.
         let (sun, sky) = self.light_reaching(point, normal, occluders);
-        let facing = (normal.dot(self.to_sun) / self.to_sun.z).max(0.0);
-        let open = 0.92 + 0.4 * heightfield.bump(point) / heightfield.highest.max(1e-9);
+        let is_shaded = heightfield.shades(point + normal * 1e-4, self.to_sun);
+        let facing =
+            if is_shaded { 0.0 } else { (normal.dot(self.to_sun) / self.to_sun.z).max(0.0) };
+        // A block's sides see half the sky, and more of it on the sun's side.
+        let sky =
+            sky * tone.map_or(1.0, |_| 0.72 + 0.18 * normal.z + 0.15 * normal.dot(self.to_sun));
+        let open = 0.92 + 0.4 * height / heightfield.highest.max(1e-9);
         let light = self.lighting.on_ground((0.9 * sun * facing * facing, sky * open.min(1.05)));
         let clear = self.visibility(depth, floor);
         Some((colour * light, clear * clear))

@@ -1,6 +1,7 @@
 //! Implicit penalty contact with Coulomb friction: against the ground (a plane or a terrain), and
 //! between parts.
 
+mod blocks;
 mod broad_phase;
 mod ground;
 mod jacobian;
@@ -14,7 +15,7 @@ pub(super) use self::broad_phase::SweptBounds;
 pub(super) use self::ground::{ContactPoints, GroundContact, contact_target};
 pub(super) use self::parts::PartContact;
 pub(super) use self::solver::ContactSolver;
-pub(super) use self::terrain::{TerrainLanes, TerrainPatches, subdivide};
+pub(super) use self::terrain::{TerrainLanes, TerrainPatches};
 
 /// A contact's damping over its stiffness, in seconds.
 const CONTACT_TIME: f64 = 0.01;

@@ -2,10 +2,12 @@
 //!
 //! A bump can press on any part of a solid, and not only on its corners. So a solid's core is cut
 //! into patches (corners, pieces of edges, pieces of faces) that are small beside the bumps, and
-//! each patch touches at its own deepest point. Lanes on level ground use none of this.
+//! each patch touches at its own deepest point. A contact with a block is a patch too, which is found
+//! anew in each step. Lanes on level ground use none of this.
 
 use glam::DVec3;
 
+use super::blocks::{BlockLanes, FIRST_KEY, NearBlocks, USUAL_MOST};
 use super::ground::{ContactKinematics, GroundContact};
 use crate::kernel::modes::{ModeCheck, Violations};
 use crate::kernel::slot::Slot;
@@ -29,7 +31,7 @@ const LEAST_CURVATURE: f64 = 0.1;
 const TRUST_REGIONS: [f64; 2] = [0.75, 0.4];
 
 /// A patch's middle and half size, in its solid's axes.
-pub(in crate::kernel) fn subdivide(solid: &SolidSpec, terrain: &Terrain) -> Vec<[DVec3; 2]> {
+fn subdivide(solid: &SolidSpec, terrain: &Terrain) -> Vec<[DVec3; 2]> {
     let most = MOST_PIECES[usize::from(solid.radius == 0.0)];
     let [xs, ys, zs] = solid.core.to_array().map(|half| {
         if half == 0.0 {
@@ -63,10 +65,11 @@ struct RippleLanes<R> {
 }
 
 /// Each lane's terrain.
-#[derive(Clone, Copy, Default)]
-pub(in crate::kernel) struct TerrainLanes<R> {
+#[derive(Default)]
+pub(in crate::kernel) struct TerrainLanes<R: Real> {
     ripples: [RippleLanes<R>; Terrain::RIPPLES],
     least_curvature: R,
+    blocks: BlockLanes<R>,
 }
 
 /// The surface on which the centre of a ball lies when it touches the ground, at one place.
@@ -79,6 +82,7 @@ struct Surface<R> {
 
 impl<R: Real> TerrainLanes<R> {
     pub(in crate::kernel) fn set(&mut self, lane: usize, terrain: Option<&Terrain>) {
+        self.blocks.set(lane, terrain.and_then(|terrain| terrain.blocks.as_ref()));
         let mut curvature_squared = 0.0;
         let ripples = terrain.map(|terrain| terrain.ripples).unwrap_or_default();
         for (lanes, ripple) in self.ripples.iter_mut().zip(ripples) {
@@ -171,30 +175,49 @@ impl<R: Real> Surface<R> {
 /// One patch of a solid against the ground.
 #[derive(Clone, Copy, Default)]
 pub(in crate::kernel) struct TerrainPatch<R: Real> {
-    uses: R::Mask,
+    pub(super) uses: R::Mask,
+    /// On bumps.
     middle: Vec3<R>,
     half_size: Vec3<R>,
+    /// On a block.
+    pub(super) key: R,
+    pub(super) depth: R,
     /// Its arm is in the ground's axes, and all else in `axes`.
     pub contact: GroundContact<R>,
     pub axes: Mat3<R>,
     /// Whether it is within reach in some lane, and whether it presses in some.
-    near: bool,
-    pressing: bool,
+    pub(super) near: bool,
+    pub(super) pressing: bool,
 }
 
 /// All of a segment's patches.
 #[derive(Clone, Default)]
 pub(in crate::kernel) struct TerrainPatches<R: Real> {
-    /// Up to the last that some lane uses.
+    /// Those on bumps, and then those on blocks; of each, up to the last that some lane uses.
     pub all: Vec<TerrainPatch<R>>,
+    pub(super) on_bumps: usize,
+    pub(super) blocks: NearBlocks<R>,
     /// What they add to the segment in this pass. After the last, `impulse` is what they gave.
     pub inertia: SpatialInertia<R>,
     pub impulse: Force<R>,
 }
 
 impl<R: Real> TerrainPatches<R> {
-    pub(in crate::kernel) fn set(&mut self, lane: usize, patches: &[[DVec3; 2]]) {
-        self.all.resize(self.all.len().max(patches.len()), TerrainPatch::default());
+    /// Returns how many patches the solid has on bumps.
+    pub(in crate::kernel) fn set(
+        &mut self,
+        lane: usize,
+        solid: &SolidSpec,
+        terrain: Option<&Terrain>,
+    ) -> usize {
+        let bumps = terrain.filter(|_| solid.on_bumps);
+        let patches = bumps.map_or_else(Vec::new, |terrain| subdivide(solid, terrain));
+        let on_blocks = terrain.is_some() && bumps.is_none();
+        self.blocks.set(lane, on_blocks);
+        while self.on_bumps < patches.len() {
+            self.all.insert(self.on_bumps, TerrainPatch::default());
+            self.on_bumps += 1;
+        }
         for (index, patch) in self.all.iter_mut().enumerate() {
             let [middle, half_size] = patches.get(index).copied().unwrap_or_default();
             patch.uses.set(lane, index < patches.len());
@@ -202,8 +225,17 @@ impl<R: Real> TerrainPatches<R> {
             patch.half_size.set(lane, half_size);
             patch.contact.set_state(lane, &Default::default());
         }
-        let last = self.all.iter().rposition(|patch| patch.uses.any());
-        self.all.truncate(last.map_or(0, |last| last + 1));
+        self.on_bumps -= self.all[..self.on_bumps].iter().filter(|it| !it.uses.any()).count();
+        self.all.retain(|patch| patch.uses.any());
+        if on_blocks {
+            self.all.reserve(USUAL_MOST);
+        }
+        patches.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn on_blocks(&mut self) -> &mut [TerrainPatch<R>] {
+        &mut self.all[self.on_bumps..]
     }
 
     #[inline(never)]
@@ -227,12 +259,25 @@ impl<R: Real> TerrainPatches<R> {
         segment: usize,
     ) -> impl Iterator<Item = PatchState> {
         let used = self.all.iter().enumerate().filter(move |(_, patch)| patch.uses.get(lane));
-        used.map(move |(patch, it)| PatchState { segment, patch, contact: it.contact.state(lane) })
-            .filter(|state| state.contact != Default::default())
+        let state = move |(index, it): (usize, &TerrainPatch<R>)| {
+            let patch = if index < self.on_bumps { index } else { it.key.get(lane) as usize };
+            PatchState { segment, patch, contact: it.contact.state(lane) }
+        };
+        used.map(state).filter(|state| state.contact != Default::default())
     }
 
     pub(in crate::kernel) fn restore(&mut self, lane: usize, state: &PatchState) {
-        if let Some(patch) = self.all.get_mut(state.patch).filter(|patch| patch.uses.get(lane)) {
+        if state.patch >= FIRST_KEY && self.blocks.lanes >> lane & 1 == 1 {
+            let taken = self.on_blocks().iter().filter(|patch| patch.uses.get(lane)).count();
+            let index = self.on_bumps + taken;
+            self.all.resize(self.all.len().max(index + 1), TerrainPatch::default());
+            let patch = &mut self.all[index];
+            patch.uses.set(lane, true);
+            patch.key.set(lane, state.patch as f64);
+            patch.contact.set_state(lane, &state.contact);
+        } else if let Some(patch) =
+            self.all[..self.on_bumps].get_mut(state.patch).filter(|patch| patch.uses.get(lane))
+        {
             patch.contact.set_state(lane, &state.contact);
         }
     }
@@ -262,10 +307,15 @@ impl<R: Real> Slot<R> {
     pub(in crate::kernel) fn prepare_patches(
         &mut self,
         shared: &mut Shared<R>,
-        terrain: &TerrainLanes<R>,
+        terrain: &mut TerrainLanes<R>,
         position: &Vec3<R>,
     ) {
-        vectorized!(self.prepare_each_patch(shared, terrain, *position));
+        if self.patches.on_bumps > 0 {
+            vectorized!(self.prepare_each_patch(shared, terrain, *position));
+        }
+        if self.patches.blocks.lanes != 0 {
+            self.prepare_block_contacts(shared, &mut terrain.blocks, position);
+        }
     }
 
     #[inline(always)]
@@ -278,7 +328,7 @@ impl<R: Real> Slot<R> {
         let Self { frame, constants, points, bias, patches, .. } = self;
         let origin = position + frame.anchor;
         let swing_spin = bias.spin * bias.bias_time;
-        for patch in &mut patches.all {
+        for patch in &mut patches.all[..patches.on_bumps] {
             let middle = frame.arm + frame.axes.apply(patch.middle);
             let (half, mut offset, mut end) = (patch.half_size, [R::zero(); 3], middle);
             let mut surface = terrain.surface(origin + end, constants.radius);

@@ -1,4 +1,4 @@
-//! The ground as a plane, or if it is rough, as a height field.
+//! The ground as a plane with any blocks on it, or if it has bumps, as a height field.
 
 use super::{Scene, Tag};
 use crate::pose::Pose;
@@ -12,16 +12,23 @@ const LEVELS: f64 = 9999.0;
 /// How deep the solid under the lowest hollow is, in metres.
 const BASE: f64 = 1.0;
 
-/// The height field's asset, if there is one, and the ground's geom.
-pub(super) fn tags(scene: &Scene) -> (Option<Tag>, Option<Tag>) {
-    let Some(ground) = &scene.world.ground else { return (None, None) };
+/// The height field's asset, if there is one, and the ground's geoms.
+pub(super) fn tags(scene: &Scene) -> (Option<Tag>, Vec<Tag>) {
+    let Some(ground) = &scene.world.ground else { return (None, Vec::new()) };
     let geom = Tag::new("geom").text("name", "ground");
-    let place = |geom: Tag, pose| Some(geom.pose(pose).surface(ground.friction, ground.filter));
-    let Some(terrain) = ground.terrain.as_ref().filter(|terrain| terrain.highest() > 0.0) else {
-        return (None, place(geom.text("type", "plane").text("size", "0 0 1"), ground.pose));
+    let place = |geom: Tag, pose| geom.pose(pose).surface(ground.friction, ground.filter);
+    let [low, high] = scene.terrain_area;
+    let bumps = ground.terrain.as_ref().filter(|it| it.blocks.is_none() && it.highest() > 0.0);
+    let Some(terrain) = bumps else {
+        let plane = place(geom.text("type", "plane").text("size", "0 0 1"), ground.pose);
+        let blocks = ground.blocks().map_or_else(Vec::new, |blocks| blocks.over([low, high]));
+        let boxes = blocks.iter().map(|block| {
+            let geom = Tag::new("geom").text("type", "box");
+            place(geom.numbers("size", block.half_size.to_array()), ground.pose * block.pose)
+        });
+        return (None, std::iter::once(plane).chain(boxes).collect());
     };
 
-    let [low, high] = scene.terrain_area;
     let lattice = Lattice::over([low, high], terrain.finest() / PER_BUMP, MOST_SAMPLES);
     let heights: Vec<f64> = lattice.places().map(|at| terrain.height(at)).collect();
     let lowest = heights.iter().copied().fold(f64::INFINITY, f64::min);
@@ -36,5 +43,5 @@ pub(super) fn tags(scene: &Scene) -> (Option<Tag>, Option<Tag>) {
         .numbers("size", [half.x, half.y, range, BASE])
         .numbers("elevation", rows.flatten().map(|it| ((it - lowest) / range * LEVELS).round()));
     let pose = ground.pose * Pose::at(low.midpoint(high).extend(lowest));
-    (Some(field), place(geom.text("type", "hfield").text("hfield", "terrain"), pose))
+    (Some(field), vec![place(geom.text("type", "hfield").text("hfield", "terrain"), pose)])
 }
