@@ -82,6 +82,71 @@ fn a_run_on_a_rough_slope_repeats_and_is_shown_and_exported() {
     sandbox.run("render one --size 64x48 -o one.png").succeeds();
 }
 
+fn terrain(settings: &str) -> Terrain {
+    let settings = format!("task=walk world.roughness=0.1 {settings}");
+    with(&Config::default(), &settings).trial_plan().world.terrain().unwrap().clone()
+}
+
+/// The heights at every centimetre of 30 m from the origin, on 24 bearings.
+fn profiles(terrain: &Terrain) -> impl Iterator<Item = Vec<f64>> {
+    (0..24).map(|bearing| {
+        let way = DVec2::from_angle(f64::from(15 * bearing).to_radians());
+        (0..3000).map(|at| terrain.height(way * 0.01 * f64::from(at))).collect()
+    })
+}
+
+#[test]
+fn steps_are_level_and_meet_a_walker_whichever_way_it_goes() {
+    for seed in 1..4 {
+        for heights in profiles(&terrain(&format!("world.terrain=steps world.terrain_seed={seed}")))
+        {
+            assert!(heights[..99].iter().all(|&height| height == 0.0));
+            let rises = heights.windows(2).map(|pair| (pair[1] - pair[0]).abs() / 0.1);
+            let risers: Vec<f64> = rises.filter(|&rise| rise > 1e-9).collect();
+            // A centimetre may cross a corner, and so two risers.
+            assert!(risers.iter().all(|rise| (rise - rise.round()).abs() < 1e-9 && *rise < 2.5));
+            assert!(risers.len() >= 20, "{}", risers.len());
+        }
+    }
+}
+
+#[test]
+fn rubble_is_as_high_as_asked_and_covers_half_the_ground() {
+    let rubble = terrain("world.terrain=rubble");
+    assert!(profiles(&rubble).all(|heights| heights[..99].iter().all(|&height| height == 0.0)));
+    let tops: Vec<f64> = profiles(&rubble).flatten().filter(|&height| height > 0.0).collect();
+    let (cover, mean) = (tops.len() as f64 / 72e3, tops.iter().sum::<f64>() / tops.len() as f64);
+    assert!((0.45..0.65).contains(&cover) && (mean - 0.1).abs() < 0.01, "{cover}, {mean}");
+    assert!(rubble != terrain("world.terrain=rubble world.terrain_seed=2"));
+    // A terrain is still made at the ends of the settings' ranges.
+    for kind in ["steps", "rubble"] {
+        for (height, length) in [(0.15, 0.3), (1e-9, 0.3), (80.0, 160.0), (80.0, 1000.0)] {
+            let sizes = format!("world.roughness={height} world.bump_length={length}");
+            assert!(terrain(&format!("world.terrain={kind} {sizes}")).highest() > height);
+        }
+    }
+}
+
+#[test]
+fn runs_on_steps_and_rubble_repeat_and_are_shown_and_exported() {
+    for kind in ["steps", "rubble"] {
+        let sandbox = Sandbox::new();
+        let world = format!(
+            "--task walk --set world.terrain={kind} --set world.roughness=0.06 \
+             --set world.bump_length=0.4 --set world.no_load_speed=12"
+        );
+        sandbox.small_run(&format!("{world} --threads 1 --out one"));
+        sandbox.small_run(&format!("{world} --threads 3 --lanes narrow --out three"));
+        sandbox.assert_same_files("one", "three");
+        for out in ["one.xml", "one.glb"] {
+            sandbox.run(&format!("export one -o {out}")).succeeds();
+        }
+        assert!(sandbox.text("one.xml").matches(r#"type="box""#).count() > 500);
+        assert!(String::from_utf8_lossy(&sandbox.bytes("one.glb")).contains(r#""name":"blocks""#));
+        sandbox.run("render one --size 64x48 -o one.png").succeeds();
+    }
+}
+
 #[test]
 fn absurd_worlds_are_refused() {
     let sandbox = Sandbox::new();
@@ -91,6 +156,11 @@ fn absurd_worlds_are_refused() {
         ("world.gravity=nan", "world.gravity"),
         ("world.slope=90", "world.slope"),
         ("world.roughness=0.5", "lower or longer"),
+        ("world.terrain=steps --set world.roughness=0.6", "at most 0.5"),
+        ("world.terrain=stairs", "steps"),
+        ("world.box_drag=cubic", "quadratic"),
+        ("world.lift=-1", "world.lift"),
+        ("world.no_load_speed=-3", "or 0 for motors"),
         ("world.slope=5 --preset golem", "trusses"),
     ];
     for (setting, phrase) in cases {

@@ -1,6 +1,6 @@
 // Steps and rubble: a tile of boxes that repeats without end.
 
-import { add, rotate, subtract } from "sphyl/maths.js";
+import { add, subtract, turned } from "sphyl/maths.js";
 
 /** A tile is cut into this many cells each way, and each cell lists the boxes that reach into it. */
 export const CELLS = 32;
@@ -47,7 +47,7 @@ export function gridOf(landscape) {
   const cells = Array.from({ length: TEXELS }, () => []);
   let highest = 0;
   landscape.blocks.forEach(({ centre, half, turn }, index) => {
-    const axes = AXES.map((axis) => rotate(turn, axis));
+    const axes = AXES.map((axis) => turned(turn, axis));
     const extent = [0, 1, 2].map((k) => axes.reduce((sum, axis, i) => sum + Math.abs(axis[k]) * half[i], 0));
     const [low, high] = [-1, 1].map((sign) => [0, 1].map((k) => Math.floor((centre[k] + sign * extent[k]) / side)));
     for (let y = low[1]; y <= high[1]; y++) {
@@ -78,7 +78,7 @@ export function topOfBlocks(landscape, x, y) {
   const tops = gridOf(landscape).cells[wrapped(row) * CELLS + wrapped(column)].map(({ centre, half, turn }) => {
     /** @type {Quat} */
     const back = [-turn[0], turn[1], turn[2], turn[3]];
-    const [from, up] = [rotate(back, subtract(foot, centre)), rotate(back, AXES[2])];
+    const [from, up] = [turned(back, subtract(foot, centre)), turned(back, AXES[2])];
     const crossings = (/** @type {number} */ end) =>
       up.map((rise, k) => (end * half[k] - (rise < 0 ? -from[k] : from[k])) / Math.max(Math.abs(rise), 1e-12));
     const top = Math.min(...crossings(1));

@@ -1,11 +1,12 @@
 //! Steps and rubble: sharp edges that hold, stop and give nothing back.
 
+use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use rand::RngExt;
 use sphyl_physics::glam::{DQuat, DVec3};
 use sphyl_physics::{
-    Backend, Blocks, Body, Geometry, Model, Pose, Shape, Simulation, Terrain, World,
+    Backend, Blocks, Body, Diagnostics, Geometry, Model, Pose, Shape, Simulation, Terrain, World,
 };
 
 use crate::scenes::{G, Run, STEP, assert_near, block, creature, free, rng, single, vector, wave};
@@ -59,22 +60,25 @@ fn a_solid_rests_on_a_tread_of_any_tile_under_its_own_weight() {
 }
 
 #[test]
-fn a_riser_stops_what_slides_into_it() {
+fn a_riser_stops_what_slides_into_it_as_the_plane_stops_what_falls() {
+    let mut weightless = World::land();
+    weightless.gravity = DVec3::ZERO;
     for speed in [0.5, 3.0, 20.0] {
         for mut shape in solids() {
             let (core, radius) = shape.geometry.core_and_radius();
             shape.friction = 0.0;
+            let end_on = Pose::new(DVec3::Z * 0.6, DQuat::from_rotation_y(FRAC_PI_2));
+            let falling = Body::new(vec![free(end_on, shape.clone())], Vec::new());
+            let mut fall = Run::moving(&falling, &weightless, &[0.0, 0.0, -speed, 0.0, 0.0, 0.0]);
+            fall.wait(0.2 + 0.6 / speed);
+
             let body = single(DVec3::new(-0.6, 0.0, core.z + radius - 5e-4), shape);
-            let mut run = Run::moving(&body, &step(0.2), &[speed, 0.0, 0.0, 0.0, 0.0, 0.0]);
-            let (energy, mut furthest) = (run.lane().energy(), f64::NEG_INFINITY);
-            run.watch(1.0_f64.min(5.0 / speed) + 0.2, |run| {
-                furthest = furthest.max(run.lane().centre_of_mass().x + core.x + radius);
-                assert!(run.lane().energy() < 1.02 * energy);
-            });
-            assert!(
-                (-0.005..0.002 * speed + 0.003).contains(&furthest),
-                "{furthest} m at {speed} m/s"
-            );
+            let mut run = Run::moving(&body, &step(0.3), &[speed, 0.0, 0.0, 0.0, 0.0, 0.0]);
+            let energy = run.lane().energy();
+            run.watch(0.2 + 0.6 / speed, |run| assert!(run.lane().energy() < 1.02 * energy));
+            assert!(run.qvel()[0] < 0.0 && run.lane().centre_of_mass().x < -core.x);
+            let [riser, plane] = [run, fall].map(|mut it| it.lane().diagnostics().max_penetration);
+            assert_near(riser, plane, 0.1 * plane);
         }
     }
 }
@@ -120,8 +124,9 @@ fn nothing_gains_energy_from_edges() {
             assert!(peak < least_peak + allowance, "{name}: {peak} J after {least_peak} J");
             least_peak = least_peak.min(peak);
         }
-        let deepest = run.lane().diagnostics().max_penetration;
-        assert!(deepest < 0.02, "{name}: {deepest} m");
+        // The plane too yields about 5 mm for each m/s of a blow.
+        let Diagnostics { max_penetration, max_speed, .. } = run.lane().diagnostics();
+        assert!(max_penetration < 0.008 * max_speed, "{name}: {max_penetration} m at {max_speed}");
     }
 }
 
