@@ -32,7 +32,7 @@ fn a_seed_gives_the_run_that_it_always_gave() {
         let history = sandbox.text(&format!("{task}/stats.csv")) + genes;
         format!("{task} {:016x}", hash(history.as_bytes()))
     });
-    assert_eq!(hashes, ["swim 835c4655c52be53d", "walk 42106cb417023ef7"]);
+    assert_eq!(hashes, ["swim 11d6fef6f9f38187", "walk e7b548f119ed37b6"]);
 }
 
 #[test]

@@ -24,6 +24,26 @@ fn every_creature_scores_exactly_its_recorded_fitness() {
     }
 }
 
+/// Fitness also falls if a gait veers, as `hopper`'s does once a solver treats its sides unequally.
+#[test]
+fn travellers_keep_what_they_did_under_the_first_physics() {
+    let sandbox = Sandbox::new();
+    for (name, distance, fitness) in [
+        ("bounder", 37.119, 3.176),
+        ("eel", 14.096, 1.000),
+        ("hopper", 24.435, 2.278),
+        ("scuttler", 27.073, 2.749),
+        ("strider", 20.517, 0.752),
+        ("tadpole", 14.406, 1.312),
+        ("vaulter", 38.859, 3.886),
+    ] {
+        let outcome = &sandbox.run(&format!("eval {name} --json")).succeeds().json_lines()[0];
+        for (field, first) in [("distance", distance), ("fitness", fitness)] {
+            assert!(outcome[field].as_f64().unwrap() > 0.95 * first, "{name}: {field}");
+        }
+    }
+}
+
 #[test]
 fn every_creature_is_sound() {
     for (_, audit) in on_all("audit") {

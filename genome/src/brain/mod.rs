@@ -187,11 +187,13 @@ impl Brain {
                 }
                 Sensor::Light { link, light, axis } => {
                     if eye.0 != Some(link) {
-                        eye = (Some(link), sim.link_pose(link).inverse());
+                        eye = (Some(link), sim.link_pose(link));
                     }
                     if look.0 != Some((link, light)) {
-                        let seen = lights.get(light).map(|&at| eye.1 * at);
-                        look = (Some((link, light)), seen.unwrap_or_default().normalize_or_zero());
+                        let toward =
+                            lights.get(light).map_or(DVec3::ZERO, |&at| at - eye.1.position);
+                        let seen = eye.1.orientation.conjugate() * toward.normalize_or_zero();
+                        look = (Some((link, light)), seen);
                     }
                     look.1.to_array().get(axis).map_or(0.0, |&component| component as f32)
                 }

@@ -8,7 +8,7 @@ use super::contact::SweptBounds;
 use super::modes::{ModeCheck, Stage, Violations};
 use super::slot::{Slot, Solve, TreeLanes, from_parent};
 use super::{Kernel, vectorized};
-use crate::math::{Force, Ldl, Mask, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
+use crate::math::{Force, Ldl, Mat3, Motion, Real, Sym3, Vec3, end_phase, unrolled};
 
 /// The force laws that an inward pass sets up first. It does so segment by segment, while their
 /// numbers are in the cache.
@@ -17,7 +17,7 @@ pub(super) enum Refresh {
     Everything,
     /// From the velocities half-way through the last pass.
     Drag,
-    /// Only the modes of the stale segments have changed, so only their branches are solved again.
+    /// Only the modes have changed.
     Modes,
 }
 
@@ -46,14 +46,6 @@ impl<R: Real> Kernel<R> {
             for index in tree.slots.clone().rev() {
                 let (own, later) = self.slots.split_at_mut(index + 1);
                 let slot = &mut own[index];
-                if refresh == Refresh::Modes {
-                    for (child, weight) in &slot.topology.children {
-                        slot.stale |= later[child - index - 1].stale & weight.gt(R::zero()).bits();
-                    }
-                    if slot.stale == 0 {
-                        continue;
-                    }
-                }
                 if refresh == Refresh::Everything {
                     slot.find_mean_velocity(tree, step);
                     slot.prepare_joint(&self.shared, &self.commands[index]);
@@ -132,9 +124,7 @@ impl<R: Real> Kernel<R> {
                     slot.check_forces(&self.shared, check(true));
                     slot.find_bias(earlier, self.shared.step, true, &mut mean);
                 } else if then == Then::Check {
-                    let own = slot.check_forces(&self.shared, check(false));
-                    slot.stale = (own.inexact | own.forbidden).bits();
-                    violations.include(own);
+                    violations.include(slot.check_forces(&self.shared, check(false)));
                 }
             }
             if then == Then::Predict {

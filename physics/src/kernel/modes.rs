@@ -78,19 +78,16 @@ impl<R: Real> Slot<R> {
 }
 
 impl<R: Real> Kernel<R> {
-    /// Picks new modes for these lanes. Newton's method does so only in the segments that broke
-    /// their law, so that the next inward pass can leave the other branches as they are.
+    /// Picks new modes for these lanes, in every segment. To do so only where a law was broken
+    /// would set two mirrored limbs apart whenever one alone was just over the tolerance, and a
+    /// symmetric gait would veer.
     pub(super) fn choose_modes(&mut self, stage: Stage, lanes: u32) -> Violations<R> {
         vectorized!({
+            let check = ModeCheck { stage, lanes: R::Mask::from_bits(lanes), choose: true };
             let mut violations = Violations::default();
             for tree in &self.trees {
                 for slot in &mut self.slots[tree.slots.clone()] {
-                    slot.stale = if stage == Stage::Newton { slot.stale & lanes } else { lanes };
-                    if slot.stale != 0 {
-                        let lanes = R::Mask::from_bits(slot.stale);
-                        let check = ModeCheck { stage, lanes, choose: true };
-                        violations.include(slot.check_forces(&self.shared, check));
-                    }
+                    violations.include(slot.check_forces(&self.shared, check));
                 }
             }
             violations

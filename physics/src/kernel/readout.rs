@@ -19,6 +19,7 @@ impl<R: Real> Kernel<R> {
     }
 
     /// A segment's frame in the ground's, at the last velocity update.
+    #[inline(always)]
     pub(crate) fn midstep_pose(&self, lane: usize, segment: usize) -> Pose {
         let slot = &self.slots[self.body(lane).slots[segment]];
         let tree = &self.trees[slot.topology.tree];
@@ -27,6 +28,7 @@ impl<R: Real> Kernel<R> {
     }
 
     /// A segment's angular velocity and the velocity of its anchor, in the ground's frame.
+    #[inline(always)]
     pub(crate) fn velocity(&self, lane: usize, segment: usize) -> (DVec3, DVec3) {
         let slot = &self.slots[self.body(lane).slots[segment]];
         let (own, tree) = (&slot.frame.velocity, &self.trees[slot.topology.tree]);
@@ -40,21 +42,24 @@ impl<R: Real> Kernel<R> {
     }
 
     /// A segment's frame in the ground's, now.
+    #[inline(always)]
     fn pose(&self, lane: usize, segment: usize) -> Pose {
         let body = self.body(lane);
         if !body.has_stepped {
-            let poses = body.first_poses.get_or_init(|| {
-                let mut exact = Kernel::<f64>::new();
-                exact.load_to_read(0, &body.model, &self.saved(lane), 1.0);
-                exact.synchronize();
-                (0..body.slots.len()).map(|segment| exact.midstep_pose(0, segment)).collect()
-            });
-            return poses[segment];
+            return body.first_poses.get_or_init(|| self.first_poses(lane))[segment];
         }
         let (pose, lag) = (self.midstep_pose(lane, segment), self.shared.lag.get(lane));
         let (spin, velocity) = self.velocity(lane, segment);
         let turn = DQuat::from_vec4((spin * (0.5 * lag)).extend(1.0));
         Pose::new(pose.position + velocity * lag, (turn * pose.orientation).normalize())
+    }
+
+    #[cold]
+    fn first_poses(&self, lane: usize) -> Vec<Pose> {
+        let (body, mut exact) = (self.body(lane), Kernel::<f64>::new());
+        exact.load_to_read(0, &body.model, &self.saved(lane), 1.0);
+        exact.synchronize();
+        (0..body.slots.len()).map(|segment| exact.midstep_pose(0, segment)).collect()
     }
 
     /// Calls `visit` with the segment, the other (if not the ground), the arm from the first's
@@ -129,7 +134,6 @@ impl Kernel<f64> {
         }
         for ((slot, &(force, torque)), efforts) in self.slots.iter_mut().zip(outer).zip(inner) {
             // The place of the drag serves for any force from outside.
-            slot.stale = 1;
             slot.drag.impulse.force.set(0, force);
             slot.drag.impulse.torque.set(0, torque);
             slot.dofs.iter_mut().zip(efforts).for_each(|(dof, &effort)| dof.apply_only(effort));
@@ -242,7 +246,12 @@ impl<R: Real> AnyKernel for Kernel<R> {
     fn link_pose(&self, lane: usize, link: usize) -> Pose {
         let model = &*self.body(lane).model.0;
         let place = &model.links[link];
-        model.world_from_ground * self.pose(lane, place.segments.start) * place.segment_from_link
+        let pose = self.pose(lane, place.segments.start);
+        model.to_world(if place.segment_from_link == Pose::IDENTITY {
+            pose
+        } else {
+            pose * place.segment_from_link
+        })
     }
 
     fn centre_of_mass(&self, lane: usize) -> DVec3 {
@@ -258,7 +267,7 @@ impl<R: Real> AnyKernel for Kernel<R> {
                 }
             }
         }
-        model.world_from_ground * centre
+        model.to_world(centre)
     }
 
     fn centre_of_tree(&self, lane: usize, link: usize) -> Option<DVec3> {
@@ -266,7 +275,7 @@ impl<R: Real> AnyKernel for Kernel<R> {
         let model = &*body.model.0;
         let index = self.slots[body.slots[model.links[link].segments.start]].topology.tree;
         let tree = Some(&model.trees[index]).filter(|tree| tree.floating)?;
-        Some(model.world_from_ground * self.floating_centre(lane, &self.trees[index], tree.mass))
+        Some(model.to_world(self.floating_centre(lane, &self.trees[index], tree.mass)))
     }
 
     fn read_joint_positions(&self, lane: usize, dofs: &[(usize, usize)], positions: &mut [f32]) {

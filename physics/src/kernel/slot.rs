@@ -97,8 +97,6 @@ pub(super) struct Solve<R: Real> {
 #[repr(C)]
 pub(super) struct Slot<R: Real> {
     pub topology: Topology<R>,
-    /// The lanes in which its forces, or those beyond it, need another inward pass.
-    pub stale: u32,
     /// Whether a stop acts in some lane in this pass.
     pub any_stop_on: bool,
     pub constants: Constants<R>,

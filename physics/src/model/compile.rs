@@ -222,7 +222,9 @@ impl Builder<'_> {
         }
         let place = &mut self.model.links[index];
         place.segments = first..self.model.segments.len();
-        place.segment_from_link = self.segment_frames[first].inverse() * frame;
+        // Exactly, where the frames are the same, so that reading a pose can skip it.
+        let own = self.segment_frames[first];
+        place.segment_from_link = if own == frame { Pose::IDENTITY } else { own.inverse() * frame };
     }
 
     /// The joints that need segments, and what a ball's `qpos` is at rest.

@@ -5,7 +5,7 @@ mod compile;
 mod seams;
 
 use std::cmp::Reverse;
-use std::ops::Range;
+use std::ops::{Mul, Range};
 use std::sync::Arc;
 
 use glam::{DMat3, DQuat, DVec3};
@@ -88,6 +88,21 @@ pub(crate) struct Compiled {
     pub world: World,
     pub world_from_ground: Pose,
     pub gravity: DVec3,
+}
+
+impl Compiled {
+    /// A pose or a point in the world, from the ground's frame. Mostly they are the same.
+    #[inline(always)]
+    pub(crate) fn to_world<T>(&self, in_ground: T) -> T
+    where
+        Pose: Mul<T, Output = T>,
+    {
+        if self.world_from_ground == Pose::IDENTITY {
+            in_ground
+        } else {
+            self.world_from_ground * in_ground
+        }
+    }
 }
 
 /// A [`Spring`](crate::Spring) between two segments that can move against each other.
