@@ -148,6 +148,20 @@ fn runs_on_steps_and_rubble_repeat_and_are_shown_and_exported() {
 }
 
 #[test]
+fn a_swimmer_under_every_law_repeats_is_sound_and_says_what_its_export_lacks() {
+    let sandbox = Sandbox::new();
+    let world = "--task swim --set genome.shape=box --set world.box_drag=quadratic \
+                 --set world.lift=1 --set world.added_mass=1 --set world.no_load_speed=12";
+    sandbox.small_run(&format!("{world} --threads 1 --out one"));
+    sandbox.small_run(&format!("{world} --threads 3 --lanes narrow --out three"));
+    sandbox.assert_same_files("one", "three");
+    let audit = &sandbox.run("audit one --json").succeeds().json_lines()[0];
+    assert_eq!(audit["verdict"], "sound", "{audit}");
+    let export = sandbox.run("export one -o one.xml").succeeds();
+    assert!(export.stderr.contains("has no lift, has no added mass"), "{}", export.stderr);
+}
+
+#[test]
 fn absurd_worlds_are_refused() {
     let sandbox = Sandbox::new();
     let cases = [
@@ -159,6 +173,7 @@ fn absurd_worlds_are_refused() {
         ("world.terrain=steps --set world.roughness=0.6", "at most 0.5"),
         ("world.terrain=stairs", "steps"),
         ("world.box_drag=cubic", "quadratic"),
+        ("world.added_mass=9", "world.added_mass"),
         ("world.lift=-1", "world.lift"),
         ("world.no_load_speed=-3", "or 0 for motors"),
         ("world.slope=5 --preset golem", "trusses"),

@@ -174,6 +174,7 @@ impl Model {
                 .flat_map(|cached| cached.segments)
                 .all(|segment| segment < segments)
             && state.patches.iter().all(|patch| patch.segment < segments)
+            && state.water.iter().all(|water| water.segment < segments)
     }
 
     /// Each floating tree's position and momentum are still those of its root's anchor.
@@ -193,6 +194,7 @@ impl Model {
             friction_anchors: Vec::new(),
             patches: Vec::new(),
             lag: 0.0,
+            water: Vec::new(),
             motors_on: true,
             friction_on: true,
             diagnostics: Default::default(),

@@ -44,6 +44,7 @@ mod state;
 mod terrain;
 mod text_file;
 mod usage;
+mod water;
 mod world;
 
 pub use arrays::Arrays;
@@ -60,7 +61,8 @@ pub use simulation::{ContactPoint, Diagnostics, Faces, Simulation};
 pub use state::State;
 pub use terrain::Terrain;
 pub use usage::LaneUsage;
-pub use world::{BoxDrag, ContactModel, Ground, Water, World};
+pub use water::{BoxDrag, Water};
+pub use world::{ContactModel, Ground, World};
 
 /// Rises whenever a change to the step alters any motion, so that a stored score can say which
 /// physics gave it.

@@ -17,6 +17,8 @@ pub struct State {
     pub(crate) friction_anchors: Vec<FrictionAnchor>,
     #[serde(rename = "treads")]
     pub(crate) patches: Vec<PatchState>,
+    #[serde(default)]
+    pub(crate) water: Vec<WaterState>,
     /// The positions are those of the last velocity update, this many seconds ago.
     pub(crate) lag: f64,
     pub(crate) motors_on: bool,
@@ -88,6 +90,14 @@ pub(crate) struct PatchState {
     pub patch: usize,
     #[serde(rename = "footing")]
     pub contact: GroundContactState,
+}
+
+/// The impulse of the water that one solid has set moving, and its moment about the tree's position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct WaterState {
+    pub segment: usize,
+    pub impulse: DVec3,
+    pub moment: DVec3,
 }
 
 /// A contact between two segments that carried force in the last step: its friction spring, and

@@ -1,6 +1,5 @@
 //! What surrounds a body: gravity, ground and water.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -8,6 +7,7 @@ use glam::DVec3;
 use crate::pose::Pose;
 use crate::shape::{CollisionFilter, Shape};
 use crate::terrain::{Blocks, Terrain};
+use crate::water::Water;
 
 /// A solid's height over rough ground is looked at this many times in the shortest wavelength...
 const LOOKS_PER_BUMP: f64 = 12.0;
@@ -73,68 +73,6 @@ impl Ground {
             }
         }
         least
-    }
-}
-
-/// Still water. It only resists motion: there is no buoyancy and no added mass.
-///
-/// Capsules and spheres feel quadratic drag (Taylor & Massey).
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Water {
-    /// In kg/m³. All drag is proportional to it.
-    pub density: f64,
-    /// The law of drag on a box.
-    pub box_drag: BoxDrag,
-    /// The lift on a flat box, as a share of a thin plate's: 0 for none, and 1 for all.
-    pub lift: f64,
-}
-
-/// How the drag on a box grows with its speed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BoxDrag {
-    /// In proportion, on each face (Sims). It equals the quadratic pressure at 1 m/s.
-    #[default]
-    Linear,
-    /// With the square: pressure on each point of each face, and skin friction along them.
-    Quadratic,
-}
-
-impl Water {
-    /// The coefficient of quadratic drag on a face.
-    #[doc(hidden)]
-    pub const FACE_DRAG: f64 = 1.0;
-    /// The coefficient of skin friction, on the wetted area.
-    #[doc(hidden)]
-    pub const SKIN_FRICTION: f64 = 0.01;
-    /// The law of lift has no stall, so a longer wing is given this aspect ratio's slope.
-    const LONGEST_WING: f64 = 4.0;
-
-    /// Water of the given density, in kg/m³, with linear drag on boxes and no lift.
-    pub fn new(density: f64) -> Self {
-        Self { density, box_drag: BoxDrag::Linear, lift: 0.0 }
-    }
-
-    /// A box's thinnest axis, and the slope K of its lift in a flow along each of the other two.
-    /// At an angle of attack α, the force along that axis has a coefficient of K sin α cos α.
-    ///
-    /// K is Helmbold's 2π A / (2 + √(A² + 4)), for A = span / chord. It fades to nothing as the
-    /// box becomes as thick as it is wide.
-    #[doc(hidden)]
-    pub fn lift_slopes(&self, half_size: DVec3) -> (DVec3, DVec3) {
-        let thinnest = half_size.min_position();
-        let [i, j] = [1, 2].map(|next| (thinnest + next) % 3);
-        let mut slopes = DVec3::ZERO;
-        if half_size[thinnest] > 0.0 {
-            let flatness = 1.0 - half_size[thinnest] / half_size[i].min(half_size[j]);
-            for (chord, span) in [(i, j), (j, i)] {
-                let aspect = (half_size[span] / half_size[chord]).min(Self::LONGEST_WING);
-                let helmbold = TAU * aspect / (2.0 + (aspect * aspect + 4.0).sqrt());
-                slopes[chord] = self.lift * flatness * helmbold;
-            }
-        }
-        (DVec3::AXES[thinnest], slopes)
     }
 }
 

@@ -75,6 +75,7 @@ fn water_in_mujoco(water: &Water, body: &Body) -> String {
         (boxes > 0 && water.box_drag == BoxDrag::Linear, "is quadratic where ours is linear"),
         (boxes > 0 && water.box_drag != BoxDrag::Linear, "has no skin friction"),
         (boxes > 0 && water.lift > 0.0, "has no lift"),
+        (water.added_mass > 0.0, "has no added mass"),
     ];
     let differences = differences.iter().filter(|it| it.0).map(|it| it.1);
     format!(

@@ -22,7 +22,8 @@ use self::convert::{pose, vector};
 use self::energy_bound::EnergyBound;
 use self::joints::Constraint;
 use self::parts::{FIXED, Skeleton};
-use self::solids::{Solids, Touch};
+use self::solids::{Solid, Solids, Touch};
+use self::water::AddedMass;
 use crate::error::EngineError;
 
 /// As in our engine, parts that fly apart faster than this, in m/s, have blown up. Rapier would
@@ -68,6 +69,8 @@ pub struct Rapier {
     skeleton: Skeleton,
     constraints: Vec<Constraint>,
     solids: Solids,
+    /// For each solid.
+    added_masses: Vec<Option<AddedMass>>,
     /// The coupling and axis of each actuator.
     motors: Vec<(usize, usize)>,
     surroundings: World,
@@ -142,11 +145,13 @@ impl Rapier {
         let constraint = |coupling| Constraint::new(coupling, &skeleton.parts, joints, &mut world);
         let constraints = skeleton.couplings.iter().map(constraint).collect();
         let solids = Solids::new(body, surroundings.ground.as_ref(), &skeleton, &mut world);
+        let added_mass = |solid: &Solid| AddedMass::new(&solid.shape, surroundings.water.as_ref()?);
         let (low, high) = body.rest_bounds();
         let mut rapier = Self {
             world,
             skeleton,
             constraints,
+            added_masses: solids.all.iter().map(added_mass).collect(),
             solids,
             motors,
             surroundings: surroundings.clone(),
@@ -233,13 +238,17 @@ impl Rapier {
         }
         let Some(water) = &self.surroundings.water else { return };
         let dt = f64::from(world.integration_parameters.dt);
-        for solid in self.solids.all.iter().filter(|solid| solid.part != FIXED) {
+        let solids = self.solids.all.iter().zip(&mut self.added_masses);
+        for (solid, added) in solids.filter(|(solid, _)| solid.part != FIXED) {
             let (part, place) =
                 (&skeleton.parts[solid.part], skeleton.link_pose(solid.link) * solid.shape.pose);
-            let [force, torque] = water::drag(solid.shape.geometry, place, part, water, dt);
+            let drag = water::drag(solid.shape.geometry, place, part, water, dt);
+            let added = added.as_mut().map(|added| added.step(place, part, dt));
             let body = &mut world.bodies[part.handle];
-            body.add_force(vector(force), false);
-            body.add_torque(vector(torque), false);
+            for [force, torque] in added.into_iter().chain([drag]) {
+                body.add_force(vector(force), false);
+                body.add_torque(vector(torque), false);
+            }
         }
     }
 

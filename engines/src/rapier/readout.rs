@@ -61,6 +61,7 @@ impl Simulation for Rapier {
     }
 
     fn halt(&mut self) {
+        self.added_masses.iter_mut().flatten().for_each(|added| added.halt());
         for part in &mut self.skeleton.parts {
             (part.velocity, part.spin) = (DVec3::ZERO, DVec3::ZERO);
             let body = &mut self.world.bodies[part.handle];

@@ -137,7 +137,7 @@ fn water_has_our_drag_law() {
 }
 
 #[test]
-fn water_has_our_quadratic_drag_and_lift() {
+fn water_has_our_quadratic_drag_lift_and_added_mass() {
     let mut water = Water::new(1000.0);
     (water.box_drag, water.lift) = (BoxDrag::Quadratic, 1.0);
     let plate = r#"<body euler="0.4 0.9 0"><freejoint/><geom type="box" size="0.2 0.3 0.02"/>
@@ -146,8 +146,11 @@ fn water_has_our_quadratic_drag_and_lift() {
         ("swimmer", limb(r#"<joint name="a" type="ball"/>"#, BALL_SERVOS)),
         ("glider", scene("", plate)),
     ];
-    scenes.iter_mut().for_each(|(_, scene)| scene.world.water = Some(water.clone()));
-    assert_agree(&scenes, 0.02);
+    for added_mass in [0.0, 1.0] {
+        water.added_mass = added_mass;
+        scenes.iter_mut().for_each(|(_, scene)| scene.world.water = Some(water.clone()));
+        assert_agree(&scenes, 0.02);
+    }
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! Our engine's laws of drag and lift, as a force from outside: Rapier has no water.
+//! Our engine's drag, lift and added mass, as forces from outside: Rapier has no water.
 
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
-use sphyl_physics::{BoxDrag, Geometry, Pose, Water};
+use sphyl_physics::{BoxDrag, Geometry, Pose, Shape, Water};
 
 use super::parts::Part;
 
@@ -67,4 +67,46 @@ pub(super) fn drag(
     let scale = (0.5 * water.density).min(part.mass / (resistance * dt));
     let force = axes * force * scale;
     [force, axes * torque * scale + (pose.position - part.pose.position).cross(force)]
+}
+
+/// The water that one solid carries along.
+///
+/// Rapier has no mass that depends on direction, and an explicit force of −mass × acceleration
+/// blows up once the water outweighs the solid. So in each step the two collide without a bounce,
+/// along and about each axis. That keeps their impulse, and the water lags by a few steps.
+pub(super) struct AddedMass {
+    /// Each pair is linear, then angular.
+    added: [DVec3; 2],
+    /// The water's share of the difference in velocity that a collision takes up.
+    shares: [DVec3; 2],
+    impulse: Option<[DVec3; 2]>,
+}
+
+impl AddedMass {
+    pub(super) fn new(shape: &Shape, water: &Water) -> Option<Self> {
+        let (core, radius) = shape.geometry.core_and_radius();
+        let (added, own) = (water.added_inertia(core, radius)?, shape.inertia());
+        let own = [DVec3::splat(own.mass), own.moments];
+        let shares = [0, 1].map(|kind| own[kind] / (own[kind] + added[kind] + 1e-30));
+        Some(Self { added, shares, impulse: None })
+    }
+
+    pub(super) fn halt(&mut self) {
+        self.impulse = None;
+    }
+
+    /// As [`drag`], for the next `dt` seconds.
+    pub(super) fn step(&mut self, pose: Pose, part: &Part, dt: f64) -> [DVec3; 2] {
+        let (turn, motion) = (pose.orientation, [part.velocity_at(pose.position), part.spin]);
+        let scaled = |factors: DVec3, vector: DVec3| turn * (factors * (turn.conjugate() * vector));
+        let carried = [0, 1].map(|kind| scaled(self.added[kind], motion[kind]));
+        let impulse = self.impulse.get_or_insert(carried);
+        let [force, torque] = [0, 1].map(|kind| {
+            let taken = scaled(self.shares[kind], carried[kind] - impulse[kind]);
+            impulse[kind] += taken;
+            -taken / dt
+        });
+        let arm = pose.position - part.pose.position;
+        [force, torque - motion[0].cross(impulse[0]) + arm.cross(force)]
+    }
 }

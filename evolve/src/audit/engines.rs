@@ -57,7 +57,9 @@ fn in_rapier(
     let (joints, dt) = if as_multibody {
         (RapierJoints::Multibody, STEP / 4.0)
     } else {
-        (RapierJoints::Impulse, STEP)
+        // Added mass follows a part some steps late there.
+        let lags = plan.world.water.as_ref().is_some_and(|water| water.added_mass > 0.0);
+        (RapierJoints::Impulse, if lags { STEP / 4.0 } else { STEP })
     };
     let plan = TrialPlan { dt, ..plan.clone() };
     match trial_in_rapier(phenotype, &plan, joints, execution) {

@@ -36,6 +36,7 @@ fn check_world(world: &WorldSettings) -> Result<(), Fault> {
     within("world.friction", world.friction.coefficient().unwrap_or(0.0), [0.0, 10.0])?;
     within("world.water_density", world.water_density, [0.0, 1e5])?;
     within("world.lift", world.lift, [0.0, 4.0])?;
+    within("world.added_mass", world.added_mass, [0.0, 4.0])?;
     if world.no_load_speed != 0.0 && !(0.1..=1e4).contains(&world.no_load_speed) {
         let cause = format!(
             "`world.no_load_speed` must be from 0.1 to 10000 rad/s, or 0 for motors that lose no \

@@ -21,6 +21,8 @@ pub struct WorldSettings {
     pub box_drag: DragLaw,
     /// The water's lift on flat boxes, as a share of a thin plate's.
     pub lift: f64,
+    /// The water that each part carries along, as a share of an ideal fluid's.
+    pub added_mass: f64,
     /// The joint speed at which a motor has no torque left, in rad/s; 0 if motors lose none.
     pub no_load_speed: f64,
     /// How steeply the ground rises toward +x, in degrees.
@@ -100,6 +102,7 @@ impl Default for WorldSettings {
             water_density: 1000.0,
             box_drag: DragLaw::Linear,
             lift: 0.0,
+            added_mass: 0.0,
             no_load_speed: 0.0,
             slope: 0.0,
             terrain: TerrainKind::Bumps,
@@ -115,6 +118,7 @@ impl WorldSettings {
     pub(crate) fn shape(&self, mut world: World) -> World {
         if let Some(water) = &mut world.water {
             (water.density, water.lift) = (self.water_density, self.lift);
+            water.added_mass = self.added_mass;
             water.box_drag = match self.box_drag {
                 DragLaw::Linear => BoxDrag::Linear,
                 DragLaw::Quadratic => BoxDrag::Quadratic,

@@ -3,16 +3,18 @@
 //! The sideways force is sampled at two Gauss points on the solid's long axis, which is exact for
 //! the linear law, and for a capsule that does not turn about a point within itself.
 
+mod added_mass;
 mod plate;
 
 use std::f64::consts::PI;
 
+use self::added_mass::AddedMass;
 use self::plate::Plate;
 use super::Kernel;
 use super::slot::Slot;
 use crate::math::{Force, Mat3, Motion, Real, SpatialInertia, Sym3, Vec3, end_phase, vectorized};
 use crate::model::SolidSpec;
-use crate::world::{BoxDrag, Water};
+use crate::water::{BoxDrag, Water};
 
 /// Drag coefficients of a cylinder across the flow, and of a sphere, which a capsule's ends make.
 const CYLINDER_DRAG: f64 = 1.0;
@@ -43,6 +45,7 @@ pub(super) struct Drag<R: Real> {
     pub inertia: SpatialInertia<R>,
     pub share: R,
     plate: Plate<R>,
+    pub added_mass: AddedMass<R>,
 }
 
 impl<R: Real> Drag<R> {
@@ -69,6 +72,7 @@ impl<R: Real> Drag<R> {
         self.link_mass.set(lane, link_mass);
         self.gauss_offset.set(lane, spread.x.sqrt());
         self.plate.set(lane, core, water, scale);
+        self.added_mass.set(lane, water.added_inertia(core, radius).filter(|_| solid.moves));
     }
 
     #[inline(always)]
@@ -83,6 +87,9 @@ impl<R: Real> Kernel<R> {
             vectorized!(for tree in &self.trees {
                 for slot in &mut self.slots[tree.slots.clone()] {
                     slot.find_drag_coefficients(tree.velocity, half_way);
+                    if slot.drag.added_mass.lanes != 0 {
+                        slot.find_added_mass(tree, &self.shared, half_way);
+                    }
                 }
             });
         }
@@ -144,6 +151,10 @@ impl<R: Real> Slot<R> {
         end_phase();
         let before = Motion { linear: frame.velocity.linear + tree_velocity, ..frame.velocity };
         drag.impulse = drag.inertia.apply(&-before);
+        if drag.added_mass.lanes != 0 {
+            end_phase();
+            drag.added_mass.add_to(&mut drag.impulse, &mut drag.inertia, drag.share);
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Input, Kernel, LaneBody};
 use crate::math::{Mask, Real};
 use crate::model::{Articulation, Compiled, Model, Motor, Segment, Tree};
 use crate::state::{DofState, SegmentState, State, TreeState};
-use crate::world::Water;
+use crate::water::Water;
 
 impl<R: Real> Kernel<R> {
     /// The state must be one of this model.
@@ -42,6 +42,9 @@ impl<R: Real> Kernel<R> {
         }
         for patch in &state.patches {
             self.slots[slots[patch.segment]].patches.restore(lane, patch);
+        }
+        for water in &state.water {
+            self.slots[slots[water.segment]].drag.added_mass.restore(lane, water);
         }
         for motor in &compiled.motors {
             let dof = &compiled.segments[motor.segment].dofs[motor.dof];
@@ -119,6 +122,11 @@ impl<R: Real> Kernel<R> {
             friction_anchors: body.friction_anchors.clone(),
             patches: (body.slots.iter().enumerate())
                 .flat_map(|(segment, &slot)| self.slots[slot].patches.state(lane, segment))
+                .collect(),
+            water: (body.slots.iter().enumerate())
+                .filter_map(|(segment, &slot)| {
+                    self.slots[slot].drag.added_mass.state(lane, segment)
+                })
                 .collect(),
             lag: self.shared.lag.get(lane),
             motors_on: self.shared.motors_on.get(lane),

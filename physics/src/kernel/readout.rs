@@ -228,6 +228,7 @@ impl<R: Real> AnyKernel for Kernel<R> {
             slot.frame.velocity.angular.set(lane, DVec3::ZERO);
             slot.frame.velocity.linear.set(lane, DVec3::ZERO);
             slot.dofs.iter_mut().for_each(|dof| dof.speed.set(lane, 0.0));
+            slot.drag.added_mass.restore(lane, &Default::default());
         }
     }
 

@@ -27,6 +27,9 @@ impl<R: Real> Kernel<R> {
         if self.any_rough {
             self.commit_patches();
         }
+        if self.any_water {
+            self.commit_added_mass();
+        }
         vectorized!(self.commit());
     }
 

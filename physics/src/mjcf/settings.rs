@@ -7,7 +7,8 @@ use glam::DVec3;
 use super::Result;
 use super::attribute::Attribute;
 use super::document::Element;
-use crate::world::{Water, World};
+use crate::water::Water;
+use crate::world::World;
 
 pub(super) struct Settings {
     /// Radians per unit of the file's angles.

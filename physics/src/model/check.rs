@@ -115,6 +115,8 @@ fn surroundings(world: &World) -> Check {
     }
     let lift = world.water.as_ref().map_or(0.0, |water| water.lift);
     require(not_negative(lift), "the water's lift must be 0 or more")?;
+    let added_mass = world.water.as_ref().map_or(0.0, |water| water.added_mass);
+    require(not_negative(added_mass), "the water's added mass must be 0 or more")?;
     let density = world.water.as_ref().map_or(0.0, |water| water.density);
     require(not_negative(density), "the water's density must be 0 or more")
 }

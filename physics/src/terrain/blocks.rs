@@ -12,6 +12,16 @@ const WIDEST_SEARCH: i32 = 64 * CELLS;
 /// A column and a row.
 type Cell = [i32; 2];
 
+/// A block that reaches into a cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Entry {
+    index: usize,
+    /// How many tiles away its copy is.
+    away: Cell,
+    /// Whether this is the first column that it reaches, and the first row.
+    first: [bool; 2],
+}
+
 /// One box of the ground, in the ground's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Block {
@@ -42,8 +52,8 @@ pub struct RayHit {
 pub struct Blocks {
     period: f64,
     tile: Vec<Block>,
-    /// Row by row: each block's index, and how many tiles away its copy is.
-    cells: Vec<Vec<(usize, Cell)>>,
+    /// Row by row.
+    cells: Vec<Vec<Entry>>,
     highest: f64,
 }
 
@@ -64,8 +74,11 @@ impl Blocks {
             if !is_usable || index >= 1 << 16 {
                 return None;
             }
+            let corner = blocks.cell_of(pose.position - extent);
             for cell in blocks.cells_between(pose.position - extent, pose.position + extent) {
-                blocks.cells[place(cell)].push((index, cell.map(|it| -it.div_euclid(CELLS))));
+                let away = cell.map(|it| -it.div_euclid(CELLS));
+                let first = [0, 1].map(|axis| cell[axis] == corner[axis]);
+                blocks.cells[place(cell)].push(Entry { index, away, first });
             }
             blocks.highest = blocks.highest.max(pose.position.z + extent.z);
             blocks.tile.push(Block { index, pose, half_size, axes, extent });
@@ -98,31 +111,42 @@ impl Blocks {
         along(1).flat_map(move |y| along(0).map(move |x| [x, y]))
     }
 
-    /// Each block that reaches into a cell, and the centre of its copy there.
-    fn in_cell(&self, cell: Cell) -> impl Iterator<Item = (&Block, DVec3)> {
-        let tile = cell.map(|it| it.div_euclid(CELLS));
-        self.cells[place(cell)].iter().map(move |&(index, away)| {
-            let block = &self.tile[index];
-            let [x, y] = [0, 1].map(|axis| f64::from(tile[axis] + away[axis]) * self.period);
-            (block, block.pose.position + DVec3::new(x, y, 0.0))
-        })
+    /// The entry's block, and the centre of its copy in that cell.
+    fn copy(&self, entry: &Entry, cell: Cell) -> (&Block, DVec3) {
+        let tiles = |axis: usize| f64::from(cell[axis].div_euclid(CELLS) + entry.away[axis]);
+        let block = &self.tile[entry.index];
+        (block, block.pose.position + DVec3::new(tiles(0), tiles(1), 0.0) * self.period)
     }
 
-    /// Lists the blocks that may reach between two corners, each once. Any two come in the same
-    /// order, whatever the corners.
+    fn in_cell(&self, cell: Cell) -> impl Iterator<Item = (&Block, DVec3)> {
+        self.cells[place(cell)].iter().map(move |entry| self.copy(entry, cell))
+    }
+
+    /// Visits each block that may reach between two corners, once, with the centre of its copy.
+    fn each_between(&self, low: DVec3, high: DVec3, mut visit: impl FnMut(&Block, DVec3)) {
+        let corner = self.cell_of(low);
+        self.cells_between(low, high).for_each(|cell| {
+            for entry in &self.cells[place(cell)] {
+                if (0..2).all(|axis| entry.first[axis] || cell[axis] == corner[axis]) {
+                    let (block, centre) = self.copy(entry, cell);
+                    if ((centre + block.extent).cmpge(low) & (centre - block.extent).cmple(high))
+                        .all()
+                    {
+                        visit(block, centre);
+                    }
+                }
+            }
+        });
+    }
+
+    /// Lists the blocks that may reach between two corners. Any two come in the same order,
+    /// whatever the corners.
     pub fn find_between(&self, low: DVec3, high: DVec3, found: &mut Vec<Block>) {
         found.clear();
-        for (block, position) in self.cells_between(low, high).flat_map(|cell| self.in_cell(cell)) {
-            let reaches =
-                (position + block.extent).cmpge(low) & (position - block.extent).cmple(high);
-            let is_new = |it: &Block| it.index != block.index || it.pose.position != position;
-            // A copy from the cells just before is among the last few, unless the search is wide.
-            if reaches.all() && found.iter().rev().take(8).all(is_new) {
-                found.push(Block { pose: Pose { position, ..block.pose }, ..*block });
-            }
-        }
+        self.each_between(low, high, |block, position| {
+            found.push(Block { pose: Pose { position, ..block.pose }, ..*block });
+        });
         found.sort_unstable_by_key(Block::identity);
-        found.dedup_by_key(|block| block.identity());
     }
 
     /// The blocks that reach into the area between two corners.
@@ -186,13 +210,19 @@ impl Blocks {
         let extent = axes.abs() * core + radius;
         let (low, high) = (pose.position - extent, pose.position + extent);
         let mut gap = low.z;
-        for (block, centre) in self.cells_between(low, high).flat_map(|cell| self.in_cell(cell)) {
-            let offset = pose.position - centre;
-            let apart = offset.abs() - extent - block.extent;
-            if apart.x < 0.0 && apart.y < 0.0 && low.z - centre.z - block.extent.z < gap {
-                gap = gap.min(block.gap_under(offset, axes, core, radius));
+        self.each_between(low.with_z(f64::MIN), high.with_z(f64::MAX), |block, centre| {
+            if low.z - centre.z - block.extent.z < gap {
+                let to_block = block.axes.transpose();
+                let solid = Sinking {
+                    centre: to_block * (pose.position - centre),
+                    axes: to_block * axes,
+                    up: to_block.z_axis,
+                    core,
+                    radius,
+                };
+                gap = gap.min(solid.gap_over(block.half_size, gap));
             }
-        }
+        });
         gap
     }
 }
@@ -220,45 +250,70 @@ impl Block {
             block: Some(self.index),
         })
     }
+}
 
-    /// Infinite if the solid, which is `offset` from its centre, would pass it by.
+/// A solid in a block's frame.
+struct Sinking {
+    centre: DVec3,
+    axes: DMat3,
+    up: DVec3,
+    core: DVec3,
+    radius: f64,
+}
+
+impl Sinking {
+    /// It can sink between these distances and not be apart from the block along an axis.
+    fn overlap(&self, axis: DVec3, half: DVec3) -> [f64; 2] {
+        let reach = (self.axes.transpose() * axis).abs().dot(self.core)
+            + axis.abs().dot(half)
+            + self.radius * f64::sqrt(axis.length_squared())
+            + 1e-12;
+        let rise = axis.dot(self.up);
+        let (along, slowness) =
+            (axis.dot(self.centre) * rise.signum(), rise.abs().max(1e-18).recip());
+        [(along - reach) * slowness, (along + reach) * slowness]
+    }
+
+    /// How far it can sink before it touches the block; at least `enough` if that is more.
     ///
-    /// If the two are s apart along any upward unit vector n, the solid can sink s / n.z at least.
-    /// For boxes, one of the axes of the separating axis test gives the most. A round solid then
-    /// advances along the line between the nearest points.
-    fn gap_under(&self, offset: DVec3, axes: DMat3, core: DVec3, radius: f64) -> f64 {
-        let (to_solid, to_block) = (axes.transpose(), self.axes.transpose());
-        let (mut least, mut most) = (f64::NEG_INFINITY, f64::INFINITY);
-        let mut bound = |axis: DVec3| {
-            let Some(axis) = axis.try_normalize() else { return least };
-            let reach =
-                (to_solid * axis).abs().dot(core) + (to_block * axis).abs().dot(self.half_size);
-            let up = axis * axis.z.signum();
-            let (along, rise) = (offset.dot(up), up.z.max(1e-12));
-            least = least.max((along - reach - radius) / rise);
-            most = most.min((along + reach + radius) / rise);
-            if least > most { f64::INFINITY } else { least }
+    /// Boxes touch once they overlap along every axis of the separating axis test. A round solid
+    /// then goes on, by the axis between the nearest points.
+    fn gap_over(&self, half: DVec3, enough: f64) -> f64 {
+        let [mut least, mut most] = self.overlap(DVec3::Z, half);
+        let lowest = self.axes * -self.core.copysign(self.axes.row(2));
+        let landing = self.centre + lowest - self.up * least;
+        if least >= enough
+            || self.up.z > 0.5 && landing.x.abs() < half.x && landing.y.abs() < half.y
+        {
+            return least;
+        }
+        let mut narrow = |axis: DVec3| {
+            let [from, to] = self.overlap(axis, half);
+            (least, most) = (least.max(from), most.min(to));
+            (least <= most && least < enough).then_some(least)
         };
-        let mut gap = bound(DVec3::Z);
-        for own in [self.axes.x_axis, self.axes.y_axis, self.axes.z_axis] {
-            gap = gap.max(bound(own));
-            for other in (0..if radius > 0.0 { 1 } else { 3 }).map(|axis| axes.col(axis)) {
-                gap = gap.max(bound(other)).max(bound(own.cross(other)));
+        let mut search = || {
+            let mut gap = narrow(DVec3::X).and(narrow(DVec3::Y))?;
+            for edge in (0..if self.radius > 0.0 { 1 } else { 3 }).map(|axis| self.axes.col(axis)) {
+                for axis in [edge.cross(DVec3::X), edge.cross(DVec3::Y), edge.cross(DVec3::Z), edge]
+                {
+                    gap = narrow(axis)?;
+                }
             }
-        }
-        let mut on_core = DVec3::ZERO;
-        for _ in 0..if radius > 0.0 { 4 } else { 0 } {
-            if !gap.is_finite() {
-                break;
+            let (edge, mut along) = (self.axes.x_axis, 0.0);
+            for _ in 0..if self.radius > 0.0 { 4 } else { 0 } {
+                let (centre, mut on_block) = (self.centre - self.up * gap, DVec3::ZERO);
+                for _ in 0..4 {
+                    on_block = (centre + edge * along).min(half).max(-half);
+                    along = edge.dot(on_block - centre).min(self.core.x).max(-self.core.x);
+                }
+                let before = std::mem::replace(&mut gap, narrow(centre + edge * along - on_block)?);
+                if gap - before < 1e-5 {
+                    break;
+                }
             }
-            let (centre, mut on_block) = (offset - DVec3::Z * gap, DVec3::ZERO);
-            for _ in 0..4 {
-                let half = self.half_size;
-                on_block = self.axes * (to_block * (centre + on_core)).min(half).max(-half);
-                on_core = axes * (to_solid * (on_block - centre)).min(core).max(-core);
-            }
-            gap = bound(centre + on_core - on_block);
-        }
-        gap
+            Some(gap)
+        };
+        search().unwrap_or(f64::INFINITY)
     }
 }

@@ -8,6 +8,7 @@ use sphyl_physics::{
     Joint, JointKind, Lane, Link, Model, Next, Pose, Shape, Simulation, State, World,
 };
 
+use crate::added_mass::heavy_sea;
 use crate::blocks::rubble;
 use crate::plates::lifting_sea;
 use crate::scenes::{
@@ -69,6 +70,7 @@ fn mixed_episodes() -> Vec<ClosedLoop> {
         lifting_sea(),
         rubble(0.1),
         rubble(0.2),
+        heavy_sea(),
     ];
     let episode = |seed: u64| {
         let mut body = creature(seed, 2 + (seed as usize * 5) % 9, 1e4);

@@ -1,6 +1,7 @@
 //! The engine against answers that are known without it. Numbered cases are those of
 //! docs/physics.md; they run on the lanes at the default step unless they say otherwise.
 
+mod added_mass;
 mod blocks;
 mod contact;
 mod dynamics;

@@ -120,16 +120,21 @@ fn the_samples_give_the_pressure_summed_over_every_face() {
     }
 }
 
+/// A trunk with six plates 2 cm thick, on strong motors.
+pub(crate) fn finned(seed: u64, density: f64) -> Body {
+    let mut body = creature(seed, 7, 1e4);
+    for shape in body.links.iter_mut().skip(1).flat_map(|link| &mut link.shapes) {
+        let half_size = shape.geometry.core_and_radius().0.with_y(0.15).with_z(0.01);
+        (shape.geometry, shape.density) = (Geometry::Box { half_size }, density);
+    }
+    body.self_collision = false;
+    body
+}
+
 #[test]
 fn light_fins_on_strong_motors_only_lose_energy_to_the_water() {
     for (seed, density) in (0..12).zip([1000.0, 100.0, 10.0].into_iter().cycle()) {
-        let mut body = creature(seed, 7, 1e4);
-        for shape in body.links.iter_mut().skip(1).flat_map(|link| &mut link.shapes) {
-            let half_size = shape.geometry.core_and_radius().0.with_y(0.15).with_z(0.01);
-            (shape.geometry, shape.density) = (Geometry::Box { half_size }, density);
-        }
-        body.self_collision = false;
-        let mut run = Run::new(&body, &lifting_sea());
+        let mut run = Run::new(&finned(seed, density), &lifting_sea());
         run.drive(2.0, 0.8);
         assert!(run.lane().diagnostics().max_speed < 15.0, "seed {seed}");
         run.lane().set_motors(false);

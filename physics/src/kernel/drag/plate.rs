@@ -7,7 +7,7 @@
 use glam::DVec3;
 
 use crate::math::{Mat3, Real, SpatialInertia, Sym3, Vec3, unrolled};
-use crate::world::{BoxDrag, Water};
+use crate::water::{BoxDrag, Water};
 
 /// Each side of a face is sampled at its middle and this far either way. With these weights, the
 /// rule is exact for cubics and for |x|³: for a face that turns about an edge, or about its middle.
