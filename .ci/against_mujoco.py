@@ -179,19 +179,65 @@ def check_export() -> None:
 
 def check_terrain() -> None:
     """A creature that settled on our bumps must lie just on MuJoCo's height field."""
-    creature = json.loads(sphyl("zoo", "scuttler"))
-    creature["settings"]["world"] = {"roughness": 0.05, "slope": 10}
-    Path("rough.json").write_text(json.dumps(creature))
-    sphyl("export", "rough.json", "-o", "rough.xml")
-    model = mujoco.MjModel.from_xml_path("rough.xml")
-    data = mujoco.MjData(model)
-    mujoco.mj_resetDataKeyframe(model, data, 0)
+    model, data = exported("scuttler", {"roughness": 0.05, "slope": 10})
     for name, sink, touches in (("5 mm higher", -0.005, False), ("5 mm lower", 0.01, True)):
         data.qpos[2] -= sink
         mujoco.mj_forward(model, data)
         parts = {max(pair) for pair in data.contact.geom if min(pair) == model.geom("ground").id}
         wrong = 3 - len(parts) if touches else len(parts)
         expect_under(f"rough ground, parts wrongly on or off it when {name}", wrong, 1)
+
+
+def exported(name: str, world: Json) -> tuple[mujoco.MjModel, mujoco.MjData]:
+    """A creature of the zoo in another world, as it lies when its trial starts."""
+    creature = json.loads(sphyl("zoo", name))
+    creature["settings"]["world"] = world
+    Path("moved.json").write_text(json.dumps(creature))
+    sphyl("export", "moved.json", "-o", "moved.xml")
+    model = mujoco.MjModel.from_xml_path("moved.xml")
+    data = mujoco.MjData(model)
+    mujoco.mj_resetDataKeyframe(model, data, 0)
+    return model, data
+
+
+def check_blocks() -> None:
+    """A creature that settled on our steps or rubble must lie just on MuJoCo's boxes."""
+    for terrain in ("steps", "rubble"):
+        world = {"terrain": terrain, "roughness": 0.05, "bump_length": 0.3, "slope": 10}
+        model, data = exported("scuttler", world)
+        mujoco.mj_forward(model, data)
+        first = data.contact.geom.min(axis=1)
+        on_blocks = (first > model.geom("ground").id) & (model.geom_bodyid[first] == 0)
+        expect_under(f"{terrain}, contacts with blocks short of two", 2 - on_blocks.sum(), 1)
+        expect_under(f"{terrain}, deepest overlap", -data.contact.dist.min(), 0.003)
+
+
+def check_motors() -> None:
+    """With motors that lose force with speed, a walker's commands must take it as far in MuJoCo."""
+    model, data = exported("scuttler", {"no_load_speed": 8})
+    mujoco.mj_forward(model, data)
+    start = data.subtree_com[1, :2].copy()
+    for row in np.loadtxt("moved.controls.csv", delimiter=",", skiprows=1):
+        data.ctrl = row[1:]
+        mujoco.mj_step(model, data, nstep=round(1 / 60 / model.opt.timestep))
+    (ours,) = sphyl_json("eval", "scuttler", "--set", "world.no_load_speed=8")
+    ratio = np.linalg.norm(data.subtree_com[1, :2] - start) / ours["distance"]
+    expect_under("slowed motors, relative error of the distance", abs(ratio - 1), 0.2)
+
+
+def check_pressure() -> None:
+    """MuJoCo's drag on a box must be the pressure that our tests hold quadratic drag to."""
+    size = np.array([0.4, 0.3, 0.02])
+    geom = f'<geom type="box" size="{" ".join(map(str, size / 2))}"/>'
+    world = f"<worldbody><body><freejoint/>{geom}</body></worldbody>"
+    model = mujoco.MjModel.from_xml_string(f'<mujoco><option density="1000"/>{world}</mujoco>')
+    data = mujoco.MjData(model)
+    one, other = np.roll(size, 1), np.roll(size, 2)
+    data.qvel = [1, -2, 3, -4, 5, 6]
+    mujoco.mj_forward(model, data)
+    areas = np.concatenate([one * other, size * (one**4 + other**4) / 32])
+    error = np.abs(data.qfrc_passive / (-500 * areas * data.qvel * np.abs(data.qvel)) - 1).max()
+    expect_under("a box in water, relative error of the pressure", error, 1e-6)
 
 
 def main() -> None:
@@ -206,6 +252,9 @@ def main() -> None:
             case "export", []:
                 check_export()
                 check_terrain()
+                check_blocks()
+                check_motors()
+                check_pressure()
             case _:
                 sys.exit(__doc__)
     if failures:

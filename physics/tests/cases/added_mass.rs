@@ -114,14 +114,30 @@ fn case_23_a_stroke_that_retraces_itself_goes_nowhere_in_an_ideal_fluid() {
         Body::new(vec![free(Pose::IDENTITY, block(0.4, 0.2, 0.1)), fin], vec![servo(1, 0, 100.0)]);
     let mut run = Run::new(&body, &ideal_fluid());
     let start = run.lane().centre_of_mass();
-    run.drive(0.25, 0.8);
-    assert!(run.lane().centre_of_mass().distance(start) > 0.005, "the water did not push back");
-    run.drive(19.75, 0.8);
+    let mut sway = 0.0_f64;
+    for _ in 0..200 {
+        run.drive(0.1, 0.8);
+        sway = sway.max((run.lane().centre_of_mass() - start).z.abs());
+    }
+    assert!(sway > 0.003, "the water moved it only {sway} m");
     run.lane().set_controls(&[0.0]);
     run.wait(2.0);
     assert!(run.totals().momentum.length() < 1e-3, "{}", run.totals().momentum);
     let gone = run.lane().centre_of_mass().distance(start);
     assert!(gone < 0.01, "{gone} m in 20 strokes");
+}
+
+#[test]
+fn a_thrashing_body_in_an_ideal_fluid_stops_when_its_joints_do() {
+    for seed in 0..6 {
+        let mut run = Run::new(&finned(seed, 1000.0), &ideal_fluid());
+        run.drive(5.0, 0.8);
+        let thrashing = run.lane().energy();
+        run.lane().set_controls(&[0.0; 64]);
+        run.wait(6.0);
+        let left = run.lane().energy();
+        assert!(left < 1e-4 * thrashing, "seed {seed}: {left} J of {thrashing} J");
+    }
 }
 
 #[test]

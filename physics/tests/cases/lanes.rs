@@ -73,7 +73,7 @@ fn mixed_episodes() -> Vec<ClosedLoop> {
         heavy_sea(),
     ];
     let episode = |seed: u64| {
-        let mut body = creature(seed, 2 + (seed as usize * 5) % 9, 1e4);
+        let mut body = creature(seed, 2 + (seed as usize * 3) % 10, 1e4);
         match seed % 7 {
             2 => body.links.push(free(Pose::at(DVec3::new(0.3, 0.0, 1.5)), block(0.3, 0.3, 0.3))),
             4 => body.links[0].joints = vec![Joint::new(JointKind::Slide(DVec3::Z))],
