@@ -148,7 +148,7 @@ fn runs_on_steps_and_rubble_repeat_and_are_shown_and_exported() {
 }
 
 #[test]
-fn a_swimmer_under_every_law_repeats_is_sound_and_says_what_its_export_lacks() {
+fn a_swimmer_under_every_law_repeats_agrees_with_rapier_and_says_what_its_export_lacks() {
     let sandbox = Sandbox::new();
     let world = "--task swim --set genome.shape=box --set world.box_drag=quadratic \
                  --set world.lift=1 --set world.added_mass=1 --set world.no_load_speed=12";
@@ -156,7 +156,11 @@ fn a_swimmer_under_every_law_repeats_is_sound_and_says_what_its_export_lacks() {
     sandbox.small_run(&format!("{world} --threads 3 --lanes narrow --out three"));
     sandbox.assert_same_files("one", "three");
     let audit = &sandbox.run("audit one --json").succeeds().json_lines()[0];
-    assert_eq!(audit["verdict"], "sound", "{audit}");
+    let checks = audit["checks"].as_array().unwrap();
+    for (name, expected) in [("eighth_step", 1.0), ("rapier", 1.0), ("energy", 0.0)] {
+        let check = checks.iter().find(|check| check["name"] == name).unwrap();
+        assert!((check["value"].as_f64().unwrap() - expected).abs() < 0.05, "{check}");
+    }
     let export = sandbox.run("export one -o one.xml").succeeds();
     assert!(export.stderr.contains("has no lift, has no added mass"), "{}", export.stderr);
 }
