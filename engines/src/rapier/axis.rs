@@ -32,7 +32,7 @@ pub(super) struct Axis {
     /// From the rest pose. A ball's are on its whole angle.
     pub stops: Option<[f64; 2]>,
     pub armature: f64,
-    damping: f64,
+    pub damping: f64,
     stiffness: f64,
     spring_rest: f64,
     pub actuator: Option<Actuator>,
@@ -72,14 +72,9 @@ impl Axis {
         (self.moved, self.position) = (position - self.position, position);
     }
 
-    fn back_emf(&self, on: bool) -> f64 {
-        self.actuator.as_ref().filter(|_| on).map_or(0.0, Actuator::back_emf)
-    }
-
-    /// The joint's own spring and damper, with the back-EMF of a motor that is on. Its limit is what
-    /// they give now.
-    pub(super) fn passive(&self, on: bool) -> Spring {
-        let (stiffness, damping) = (self.stiffness, self.damping + self.back_emf(on));
+    /// The joint's own spring and damper. Its limit is what they give now.
+    pub(super) fn passive(&self) -> Spring {
+        let (stiffness, damping) = (self.stiffness, self.damping);
         let bias = stiffness * (self.spring_rest - self.position);
         Spring { bias, stiffness, damping, limit: (bias - damping * self.speed).abs() }
     }
@@ -103,16 +98,30 @@ impl Axis {
         }
     }
 
-    /// For a multibody, which has springs, dampers and armatures of its own.
-    pub(super) fn actuator_forces(&self, on: bool) -> Forces {
+    fn back_emf(&self) -> f64 {
+        self.actuator.as_ref().map_or(0.0, Actuator::back_emf)
+    }
+
+    /// For a multibody, which has springs, dampers and armatures of its own. Its dampers are not
+    /// used for the back-EMF, as they make a floating root drift.
+    pub(super) fn actuator_forces(&self, on: bool, dt: f64) -> Forces {
+        if on && self.back_emf() > 0.0 {
+            return self.forces_with(Spring::default(), 0.0, on, dt);
+        }
         let (outside, servo) = if on { self.drive() } else { (0.0, None) };
         Forces { motor: servo.unwrap_or_default(), steady: 0.0, outside }
     }
 
     /// For an impulse joint, whose one motor has to be its spring, damper and armature too.
     pub(super) fn all_forces(&self, on: bool, dt: f64) -> Forces {
-        let (Forces { motor: servo, outside, .. }, passive) =
-            (self.actuator_forces(on), self.passive(on));
+        self.forces_with(self.passive(), self.armature, on, dt)
+    }
+
+    /// The actuator, a spring and an armature, as one motor.
+    fn forces_with(&self, passive: Spring, armature: f64, on: bool, dt: f64) -> Forces {
+        let ((outside, servo), back_emf) =
+            if on { (self.drive(), self.back_emf()) } else { ((0.0, None), 0.0) };
+        let servo = servo.unwrap_or_default();
         let both = Spring {
             bias: servo.bias + passive.bias,
             stiffness: servo.stiffness + passive.stiffness,
@@ -123,22 +132,21 @@ impl Axis {
                 f64::INFINITY
             },
         };
-        if self.armature == 0.0 && self.back_emf(on) == 0.0 {
+        if armature + back_emf == 0.0 {
             return Forces { motor: both, steady: 0.0, outside };
         }
         // An armature is a damper of armature / dt on the change of speed. The motor then bears
-        // only what the armature or the back-EMF leaves over, so the servo's limit has to be
-        // applied beforehand.
+        // only what that and the back-EMF leave over, so the servo's limit is applied beforehand.
         let demand = servo.bias - servo.damping * self.speed;
         let (spring, held) = if demand.abs() > servo.limit {
             (passive, servo.limit.copysign(demand))
         } else {
             (both, 0.0)
         };
-        let damping = self.armature / dt;
+        let damping = spring.damping + armature / dt + back_emf;
         Forces {
-            motor: Spring { damping: spring.damping + damping, limit: f64::INFINITY, ..spring },
-            steady: outside + held + damping * self.speed,
+            motor: Spring { damping, limit: f64::INFINITY, ..spring },
+            steady: outside + held + armature / dt * self.speed,
             outside: 0.0,
         }
     }
@@ -155,6 +163,6 @@ impl Axis {
             let ([low, high], force) = (actuator.force_range?, force / actuator.gear);
             Some(force / if force < 0.0 { low } else { high })
         });
-        (force - self.back_emf(true) * self.speed, share.unwrap_or(0.0))
+        (force - self.back_emf() * self.speed, share.unwrap_or(0.0))
     }
 }

@@ -64,12 +64,13 @@ impl Constraint {
         Self { handle, cone }
     }
 
-    /// Gives a multibody the joint's speeds and armature.
+    /// Gives a multibody the joint's speeds, armature, and damping in place of its hidden 0.1.
     pub(super) fn start(&self, coupling: &Coupling, world: &mut PhysicsWorld) {
         let Handle::Multibody(handle) = self.handle else { return };
         let Some((multibody, link)) = world.multibody_joints.get_mut(handle) else { return };
         let first = multibody.link(link).map_or(0, |link| link.assembly_id());
         for (dof, axis) in (first..).zip(&coupling.axes) {
+            multibody.damping_mut()[dof] = axis.damping as f32;
             multibody.armature_mut()[dof] = axis.armature as f32;
             multibody.generalized_velocity_mut()[dof] = axis.speed as f32;
         }
@@ -97,7 +98,7 @@ impl Constraint {
         for (forces, axis) in forces.iter_mut().zip(&coupling.axes) {
             *forces = match self.handle {
                 Handle::Impulse(_) => axis.all_forces(motors_on, dt),
-                Handle::Multibody(_) => axis.actuator_forces(motors_on),
+                Handle::Multibody(_) => axis.actuator_forces(motors_on, dt),
             };
         }
         match self.handle {
@@ -107,18 +108,12 @@ impl Constraint {
             }
             Handle::Multibody(handle) => {
                 let found = world.multibody_joints.get_mut_internal(handle);
-                let Some((tree, link)) = found else { return };
-                let first = tree.link(link).map_or(0, |link| link.assembly_id());
-                for (dof, axis) in (first..).zip(&coupling.axes) {
-                    // In place of Rapier's hidden 0.1.
-                    tree.damping_mut()[dof] = axis.passive(motors_on).damping as f32;
-                }
-                let Some(link) = tree.link_mut(link) else { return };
+                let Some(link) = found.and_then(|(tree, link)| tree.link_mut(link)) else { return };
                 describe(coupling, &forces, substep, &mut link.joint.data);
                 // Its coordinates count from the new frames.
                 link.joint = MultibodyJoint::new(link.joint.data, false);
                 for (axis, &name) in coupling.axes.iter().zip(free_axes(coupling.kind)) {
-                    let Spring { bias, stiffness, .. } = axis.passive(motors_on);
+                    let Spring { bias, stiffness, .. } = axis.passive();
                     if stiffness > 0.0 {
                         link.joint.set_spring(
                             name as usize,
