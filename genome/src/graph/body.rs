@@ -38,14 +38,18 @@ pub(super) fn build_body(genome: &Genome, parts: &[Part], settings: &GraphSettin
 
         // Sims uses the thicker part, which would give a twig on a trunk the trunk's strength.
         let area = shape.geometry.cross_section().min(base.geometry.cross_section());
-        let strength = settings.strength * area;
-        let mut limits = [0.0; 3];
-        for (dof, axis) in node.joint_axes().enumerate() {
-            let gene = if node.joint == JointType::Spherical { 2 } else { axis };
-            limits[dof] = node.joint_limits[gene];
-            actuators.push(actuator(index, dof, strength, limits[dof], settings));
+        let strength = settings.strength_of(node.role) * area;
+        let mut joints = Vec::with_capacity(3);
+        for (dof, axis) in part.joint_axes(genome, settings).enumerate() {
+            let limit =
+                node.joint_limits[if node.joint == JointType::Spherical { 2 } else { axis }];
+            actuators.push(actuator(index, dof, strength, limit, settings));
+            joints.push(Joint::new(JointKind::Hinge(DVec3::AXES[axis])));
+            joints[dof].range = Some([-limit, limit]);
         }
-        let mut joints = node.joint.joints(limits);
+        if joints.len() == 3 {
+            joints = JointType::Spherical.joints([node.joint_limits[2]; 3]);
+        }
         joints.iter_mut().for_each(|joint| joint.damping = settings.joint_damping * strength);
         links.push(Link::new(Some(parent), pose, joints, vec![shape]));
     }
@@ -55,9 +59,10 @@ pub(super) fn build_body(genome: &Genome, parts: &[Part], settings: &GraphSettin
 }
 
 fn solid(node: &Node, scale: f64, settings: &GraphSettings) -> Geometry {
-    let [least, greatest] = [0, 1].map(|end| DVec3::from(settings.sizes().map(|range| range[end])));
+    let ranges = settings.sizes_of(node);
+    let [least, greatest] = [0, 1].map(|end| DVec3::from(ranges.map(|range| range[end])));
     let half_size = (DVec3::from(node.size) * scale).clamp(least, greatest) / 2.0;
-    match settings.shape {
+    match settings.shape_of(node.role) {
         PartShape::Box => Geometry::Box { half_size },
         PartShape::Capsule => {
             let radius = half_size.y;
@@ -81,9 +86,13 @@ fn attachment(parent: Geometry, connection: &Connection, child: &Part) -> Pose {
     if child.on_midline {
         (twist, yaw, around) = (0.0, 0.0, FRAC_PI_2.copysign(around));
     }
-    let Pose { position, orientation } = surface(parent, connection.along, around);
+    let Pose { mut position, orientation } = surface(parent, connection.along, around);
     let turn = DQuat::from_rotation_z(yaw) * DQuat::from_rotation_y(pitch);
-    let q = (orientation * turn * DQuat::from_rotation_x(twist)).normalize();
+    let mut q = (orientation * turn * DQuat::from_rotation_x(twist)).normalize();
+    if child.turn != 0.0 {
+        let round = DQuat::from_rotation_x(child.turn);
+        (position, q) = (round * position, round * q);
+    }
     if !child.mirrored {
         return Pose::new(position, q);
     }
@@ -99,11 +108,6 @@ fn surface(solid: Geometry, along: f64, around: f64) -> Pose {
     // 0 on the side, and 1 at a tip.
     let over_end = ((along.abs() - END_OF_SIDE) / (1.0 - END_OF_SIDE)).max(0.0);
     let (sin, cos) = libm::sincos(around);
-    // The normal leans from +x by `lean`, toward the bearing `toward`.
-    let outward = |lean: f64, toward: f64| {
-        let (sin, cos) = libm::sincos(toward);
-        DQuat::from_axis_angle(DVec3::new(0.0, -sin, cos), lean)
-    };
     if !matches!(solid, Geometry::Box { .. }) {
         let orientation = outward(FRAC_PI_2 * (1.0 - over_end.copysign(along)), around);
         return Pose::new(DVec3::X * x + orientation * DVec3::X * radius, orientation);
@@ -116,6 +120,12 @@ fn surface(solid: Geometry, along: f64, around: f64) -> Pose {
         true => PI,
     };
     Pose::new(position, outward(lean, libm::round(around / FRAC_PI_2) * FRAC_PI_2))
+}
+
+/// The frame whose x axis leans from +x by `lean`, toward the bearing `toward`.
+pub(super) fn outward(lean: f64, toward: f64) -> DQuat {
+    let (sin, cos) = libm::sincos(toward);
+    DQuat::from_axis_angle(DVec3::new(0.0, -sin, cos), lean)
 }
 
 fn actuator(

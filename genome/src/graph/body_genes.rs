@@ -6,7 +6,7 @@ use sphyl_physics::JointType;
 
 use super::body::END_OF_SIDE;
 use super::brain_genes::wire_effectors;
-use super::genes::{Connection, Genome, Input, Node, Reflection, Symmetry};
+use super::genes::{Connection, Genome, Node, Reflection, Role, Symmetry};
 use super::settings::GraphSettings;
 use super::validate::{ANGLE, LAG, MAX_PARTS};
 use crate::Rng;
@@ -15,7 +15,7 @@ use crate::random::Draw;
 /// A genome of one part.
 pub(super) fn single_part(settings: &GraphSettings, rng: &mut Rng) -> Genome {
     let mut genome = Genome {
-        nodes: vec![bare_node(settings, rng)],
+        nodes: vec![bare_node(Role::Trunk, settings, rng)],
         central: Vec::new(),
         tempo: rng.between(settings.frequency),
         symmetry: random_symmetry(settings, rng),
@@ -38,16 +38,12 @@ pub(super) fn random_joint(settings: &GraphSettings, rng: &mut Rng) -> JointType
     settings.joints[rng.below(settings.joints.len())]
 }
 
-fn bare_node(settings: &GraphSettings, rng: &mut Rng) -> Node {
+fn bare_node(role: Role, settings: &GraphSettings, rng: &mut Rng) -> Node {
     Node {
-        size: settings.sizes().map(|range| rng.between(range)),
+        size: settings.sizes(role).map(|range| rng.between(range)),
         joint: random_joint(settings, rng),
         joint_limits: [(); 3].map(|()| rng.between(settings.joint_limit)),
-        recursion_limit: 1,
-        connections: Vec::new(),
-        neurons: Vec::new(),
-        effectors: [Input::constant(0.0); 3],
-        colour: None,
+        ..Node::new(role, [0.0; 3])
     }
 }
 
@@ -110,10 +106,25 @@ pub(super) fn add_node(
         return false;
     }
     let connection = random_connection(genome, parent, node, rng);
+    let child = match settings.plans.is_empty() {
+        true => bare_node(Role::Trunk, settings, rng),
+        false => outgrowth(&genome.nodes[parent], &connection, settings, rng),
+    };
     genome.nodes[parent].connections.push(connection);
-    genome.nodes.push(bare_node(settings, rng));
+    genome.nodes.push(child);
     wire_effectors(genome, node, settings, rng);
     true
+}
+
+/// A node that suits its place, in its parent's colour: only a trunk's tip grows more trunk, and a
+/// fin only more fin.
+fn outgrowth(parent: &Node, place: &Connection, settings: &GraphSettings, rng: &mut Rng) -> Node {
+    let role = match parent.role {
+        Role::Trunk if place.along > END_OF_SIDE && rng.chance(0.5) => Role::Trunk,
+        Role::Trunk | Role::Limb if rng.chance(0.5) => Role::Limb,
+        _ => Role::Fin,
+    };
+    Node { colour: parent.colour, ..bare_node(role, settings, rng) }
 }
 
 /// Half of Sims' fourth step. Returns whether there was room.

@@ -33,7 +33,7 @@ pub(super) fn build_circuit(
     let effectors = body.actuators.iter().map(|actuator| {
         let part = &parts[actuator.link];
         let node = &genome.nodes[part.node];
-        let axis = node.joint.axes()[actuator.dof].max_position();
+        let axis = part.joint_axes(genome, settings).nth(actuator.dof).expect("it has that joint");
         let input = match part.is_driven_about(axis, genome) {
             true => wiring.input(node.effectors[axis], Some(actuator.link)),
             false => brain::Input::SILENT,
@@ -117,7 +117,8 @@ impl Wiring<'_> {
                 Some((brain::Source::Neuron(self.first_neurons[link] + place), 1.0))
             }
             Signal::JointAngle(axis) if self.settings.joint_sensors && part.origin.is_some() => {
-                let dof = node.joint_axes().position(|other| other == usize::from(axis))?;
+                let mut axes = part.joint_axes(self.genome, self.settings);
+                let dof = axes.position(|other| other == usize::from(axis))?;
                 sensor(Sensor::JointAngle { link, dof }, turn_sign(part, axis.into()))
             }
             Signal::Contact(face) if self.settings.contact_sensors => {

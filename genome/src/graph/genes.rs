@@ -15,6 +15,7 @@ pub struct Genome {
     pub nodes: Vec<Node>,
     /// The neurons that belong to no part, and grow only once.
     #[doc(hidden)]
+    #[serde(default)]
     pub central: Vec<Neuron>,
     /// The value of [`Source::Tempo`], in hertz.
     #[doc(hidden)]
@@ -44,27 +45,50 @@ pub enum Symmetry {
 pub struct Node {
     /// Length, width and height in metres, before scaling. A capsule is as high as it is wide.
     pub size: [f64; 3],
+    /// Decides its solid, the ranges of its size, and its strength.
+    #[serde(default)]
+    pub role: Role,
     /// How it is joined to its parent.
+    #[serde(default = "Node::welded")]
     pub joint: JointType,
     /// How far it can turn either way about x, y and z, in radians. A ball joint uses the last.
+    #[serde(default = "Node::usual_limits")]
     pub joint_limits: [f64; 3],
     /// How many times it may appear on the way from the root to a tip.
+    #[serde(default = "Node::once")]
     pub recursion_limit: usize,
     /// What grows from it.
+    #[serde(default)]
     pub connections: Vec<Connection>,
     /// Each part that it makes gets its own copy of these.
+    #[serde(default)]
     pub neurons: Vec<Neuron>,
     /// The commands for turning about x, y and z, where the joint allows that.
+    #[serde(default)]
     pub effectors: [Input; 3],
     /// Without it, its parts have a fixed colour that stands for the node.
     pub colour: Option<Colour>,
 }
 
-/// As derived, but text leaves out an absent colour. A binary form cannot skip a field.
+/// What a part is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// A head, a body or a tail. Without body plans, every part is one.
+    #[default]
+    Trunk,
+    /// A slender, strong part of a leg or an arm.
+    Limb,
+    /// A thin box. The lesser of its width and height is its thickness.
+    Fin,
+}
+
+/// As derived, but text leaves out a trunk's role and an absent colour. A binary form cannot skip a field.
 impl Serialize for Node {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self {
             size,
+            role,
             joint,
             joint_limits,
             recursion_limit,
@@ -74,8 +98,13 @@ impl Serialize for Node {
             colour,
         } = self;
         let has_colour = colour.is_some() || !serializer.is_human_readable();
-        let mut node = serializer.serialize_struct("Node", 7 + usize::from(has_colour))?;
+        let has_role = *role != Role::Trunk || !serializer.is_human_readable();
+        let fields = 7 + usize::from(has_colour) + usize::from(has_role);
+        let mut node = serializer.serialize_struct("Node", fields)?;
         node.serialize_field("size", size)?;
+        if has_role {
+            node.serialize_field("role", role)?;
+        }
         node.serialize_field("joint", joint)?;
         node.serialize_field("joint_limits", joint_limits)?;
         node.serialize_field("recursion_limit", recursion_limit)?;
@@ -125,33 +154,66 @@ pub struct Connection {
     pub target: usize,
     /// Where on the parent's surface: −1 is its near tip, 1 its far tip, and ±0.6 the ends of its
     /// side.
+    #[serde(default = "one")]
     pub along: f64,
     /// Where around the parent, in radians from +y toward +z.
+    #[serde(default)]
     pub around: f64,
     /// Turns about the child's x, y and z, in radians, from pointing straight out of the surface.
+    #[serde(default)]
     pub orientation: [f64; 3],
     /// Multiplies the sizes of the child and of all that grows from it.
+    #[serde(default = "one")]
     pub scale: f64,
-    /// Whether that subtree is mirrored.
+    /// Whether that subtree is mirrored or repeated.
+    #[serde(default)]
     pub reflection: Reflection,
     /// Whether it grows only from a part whose node has reached its recursion limit.
+    #[serde(default)]
     pub terminal_only: bool,
     /// How far the subtree's oscillators run behind the parent's, in cycles.
+    #[serde(default)]
     pub lag: f64,
-    /// How much further behind those of a pair's mirrored half run, in cycles.
+    /// How much further behind those of a pair's mirrored half run, or of each next copy in a
+    /// ring, in cycles.
+    #[serde(default)]
     pub mirror_lag: f64,
 }
 
-/// Mirroring, in the parent's xz plane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+fn one() -> f64 {
+    1.0
+}
+
+impl Connection {
+    /// Straight on from the parent's far tip.
+    pub(super) fn at_tip(target: usize) -> Self {
+        Self {
+            target,
+            along: 1.0,
+            around: 0.0,
+            orientation: [0.0; 3],
+            scale: 1.0,
+            reflection: Reflection::Plain,
+            terminal_only: false,
+            lag: 0.0,
+            mirror_lag: 0.0,
+        }
+    }
+}
+
+/// Mirroring in the parent's xz plane, or repetition about its x axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reflection {
     /// The subtree grows as described.
+    #[default]
     Plain,
     /// Its mirror image grows instead.
     Mirrored,
     /// Both grow: two of Sims' connections that mutate as one.
     Paired,
+    /// This many copies grow, evenly spaced around the parent.
+    Ring(usize),
 }
 
 /// A neuron of a node, or a central one.
@@ -175,6 +237,12 @@ pub struct Input {
     pub source: Source,
     /// What it is multiplied by.
     pub weight: f64,
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self::constant(0.0)
+    }
 }
 
 impl Input {
@@ -231,6 +299,33 @@ pub enum Signal {
 }
 
 impl Node {
+    /// Welded to its parent, with no child and no neuron.
+    pub(super) fn new(role: Role, size: [f64; 3]) -> Self {
+        Self {
+            size,
+            role,
+            joint: Self::welded(),
+            joint_limits: Self::usual_limits(),
+            recursion_limit: Self::once(),
+            connections: Vec::new(),
+            neurons: Vec::new(),
+            effectors: Default::default(),
+            colour: None,
+        }
+    }
+
+    fn welded() -> JointType {
+        JointType::Rigid
+    }
+
+    fn usual_limits() -> [f64; 3] {
+        [0.8; 3]
+    }
+
+    fn once() -> usize {
+        1
+    }
+
     /// Its effectors' and neurons' inputs, read or not.
     pub(super) fn inputs_mut(&mut self) -> impl Iterator<Item = &mut Input> {
         let of_neurons = self.neurons.iter_mut().flat_map(|neuron| &mut neuron.inputs);

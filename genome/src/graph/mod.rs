@@ -13,7 +13,9 @@ mod expression;
 mod genes;
 mod mate;
 mod mutate;
+mod plans;
 mod reflex;
+mod room;
 mod settings;
 mod tree;
 mod validate;
@@ -23,9 +25,10 @@ use sphyl_physics::Body;
 pub use genes::Genome;
 #[doc(hidden)]
 pub use genes::{
-    Colour, ColourEffector, Connection, Input, Neuron, Node, Reflection, Signal, Source, Symmetry,
+    Colour, ColourEffector, Connection, Input, Neuron, Node, Reflection, Role, Signal, Source,
+    Symmetry,
 };
-pub use settings::{EffectorKind, GraphSettings, MutationWeights, PartShape};
+pub use settings::{BodyPlan, EffectorKind, GraphSettings, MutationWeights, PartShape};
 
 use crate::random::Draw;
 use crate::{Brain, Encoding, GenomeError, Inviable, Phenotype, Rng};
@@ -33,6 +36,9 @@ use tree::Part;
 
 /// Parts that overlap by more than this at rest, in metres, are buried.
 const OVERLAP_TOLERANCE: f64 = 1e-3;
+
+/// How many bodies are drawn from a plan in search of one that fits.
+const PLAN_DRAWS: usize = 16;
 
 /// Sims' encoding, under checked settings.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -65,26 +71,8 @@ impl GraphEncoding {
         Ok((parts, body))
     }
 
-    /// The first draw whose body would not be rejected, or else the last.
-    fn retry(&self, mut draw: impl FnMut() -> Genome) -> Genome {
-        for _ in 0..self.settings.retries {
-            let genome = draw();
-            if self
-                .grow_body(&genome)
-                .is_ok_and(|(parts, _)| parts.len() >= self.settings.min_parts)
-            {
-                return genome;
-            }
-        }
-        draw()
-    }
-}
-
-impl Encoding for GraphEncoding {
-    type Genome = Genome;
-
     /// Adds nodes and connections to one part, keeping those that fit, up to a random size.
-    fn random(&self, rng: &mut Rng) -> Genome {
+    fn unplanned(&self, rng: &mut Rng) -> Genome {
         let settings = &self.settings;
         let least = settings.min_parts.max(2);
         let wanted = least + rng.below(settings.max_parts - least + 1);
@@ -108,6 +96,42 @@ impl Encoding for GraphEncoding {
                 break;
             }
         }
+        genome
+    }
+
+    /// A body of one of the plans. If the settings have no room for it, one grows at random.
+    fn planned(&self, rng: &mut Rng) -> Genome {
+        let GraphSettings { plans, .. } = &self.settings;
+        let plan = plans[rng.below(plans.len())];
+        let mut draws = (0..PLAN_DRAWS).map(|_| plans::draw(plan, &self.settings, rng));
+        let fitting = draws.find(|genome| self.fits(genome));
+        fitting.unwrap_or_else(|| self.unplanned(rng))
+    }
+
+    /// Whether its body would not be rejected.
+    fn fits(&self, genome: &Genome) -> bool {
+        self.grow_body(genome).is_ok_and(|(parts, _)| parts.len() >= self.settings.min_parts)
+    }
+
+    /// The first draw whose body would not be rejected, or else the last.
+    fn retry(&self, mut draw: impl FnMut() -> Genome) -> Genome {
+        for _ in 0..self.settings.retries {
+            let genome = draw();
+            if self.fits(&genome) {
+                return genome;
+            }
+        }
+        draw()
+    }
+}
+
+impl Encoding for GraphEncoding {
+    type Genome = Genome;
+
+    fn random(&self, rng: &mut Rng) -> Genome {
+        let settings = &self.settings;
+        let mut genome =
+            if settings.plans.is_empty() { self.unplanned(rng) } else { self.planned(rng) };
         genome.collect_garbage(settings.max_nodes);
         colour_genes::add_missing_colours(&mut genome, settings, rng);
         reflex::add_random_reflexes(&mut genome, settings, rng);

@@ -7,7 +7,7 @@ use super::expression::{Expression, InputLocus};
 use super::genes::{Genome, Input, Reflection, Signal, Source};
 use super::reflex::vary_reflex;
 use super::settings::{GraphSettings, PartShape};
-use super::validate::{ANGLE, LAG, MAX_PARTS, SCALE, TILT, WEIGHT};
+use super::validate::{ANGLE, LAG, MAX_PARTS, RING, SCALE, TILT, WEIGHT};
 use crate::random::Draw;
 use crate::{Rng, normal};
 use sphyl_physics::JointType;
@@ -64,8 +64,10 @@ impl Mutation<'_> {
         let (node, settings, rng) = (&mut self.genome.nodes[index], self.settings, &mut *self.rng);
         match rng.below(10) {
             0..5 => {
-                let axis = rng.below(if settings.shape == PartShape::Box { 3 } else { 2 });
-                perturb(&mut node.size[axis], noise, settings.sizes()[axis]);
+                let is_box = settings.shape_of(node.role) == PartShape::Box;
+                let axis = rng.below(if is_box { 3 } else { 2 });
+                let range = settings.sizes_of(node)[axis];
+                perturb(&mut node.size[axis], noise, range);
             }
             5..7 if has_joint => {
                 let is_ball = node.joint == JointType::Spherical;
@@ -113,6 +115,11 @@ impl Mutation<'_> {
                 perturb_angle(&mut gene.mirror_lag, noise, LAG)
             }
             19 => {
+                if let Reflection::Ring(copies) = &mut gene.reflection {
+                    *copies = (if noise > 0.0 { *copies + 1 } else { *copies - 1 })
+                        .clamp(RING[0], RING[1]);
+                    return Some(());
+                }
                 let others = [Reflection::Plain, Reflection::Mirrored, Reflection::Paired];
                 let differs = |&other: &Reflection| match is_free {
                     true => other != gene.reflection,
@@ -121,7 +128,8 @@ impl Mutation<'_> {
                 gene.reflection = self.rng.pick(others.into_iter().filter(differs))?;
             }
             20 if recurs => gene.terminal_only = !gene.terminal_only,
-            21 => gene.target = self.rng.below(nodes),
+            // It would put a leg where a plan has its head.
+            21 if self.settings.plans.is_empty() => gene.target = self.rng.below(nodes),
             _ => return None,
         }
         Some(())

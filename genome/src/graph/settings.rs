@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sphyl_physics::JointType;
 
+use super::genes::{Node, Role};
 use super::validate::{
     FREQUENCY, JOINT_LIMIT, MAX_CONNECTIONS, MAX_LIGHTS, MAX_NEURONS, MAX_NODES, MAX_PARTS, SIZE,
 };
@@ -31,15 +32,38 @@ pub enum EffectorKind {
     Servo,
 }
 
+/// A family of bodies, from which a random genome is drawn with a rough gait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum BodyPlan {
+    /// A trunk on one to three pairs of legs.
+    Legged,
+    /// A trunk with one to three pairs of flippers or oars.
+    Finned,
+    /// A trunk, a tapering tail and a tail fin.
+    Fish,
+    /// A bell with a ring of arms.
+    Radial,
+    /// A head, and a row of segments with a pair of legs or fins on each.
+    Segmented,
+    /// A tapering chain.
+    Worm,
+}
+
 /// What creatures can be like, and how they vary. Ranges are `[least, greatest]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct GraphSettings {
-    /// The solid that parts are made of.
+    /// The body plans that random genomes are drawn from, evenly. With none, they grow at random.
+    pub plans: Vec<BodyPlan>,
+    /// The solid that trunks and limbs are made of. Fins are boxes.
     pub shape: PartShape,
     /// The joint types that new genes draw from, evenly. Repeat one to favour it.
     pub joints: Vec<JointType>,
+    /// Whether a symmetric spine grows the degrees of freedom that its symmetry leaves undriven.
+    pub idle_joints: bool,
     /// What a brain's command means to a joint.
     pub effector: EffectorKind,
     /// A body with fewer parts is rejected.
@@ -54,10 +78,20 @@ pub struct GraphSettings {
     pub max_neurons: usize,
     /// The most central neurons.
     pub max_central_neurons: usize,
-    /// The range of a part's length, in metres. Scaling stops at its ends.
+    /// The range of a trunk part's length, in metres. Scaling stops at its ends.
     pub length: [f64; 2],
-    /// The range of a part's width and height, in metres. Scaling stops at its ends.
+    /// The range of a trunk part's width and height, in metres. Scaling stops at its ends.
     pub thickness: [f64; 2],
+    /// As `length`, for a part of a limb.
+    pub limb_length: [f64; 2],
+    /// As `thickness`, for a part of a limb.
+    pub limb_thickness: [f64; 2],
+    /// As `length`, for a fin.
+    pub fin_length: [f64; 2],
+    /// The range of a fin's greater size across.
+    pub fin_width: [f64; 2],
+    /// The range of its lesser.
+    pub fin_thickness: [f64; 2],
     /// The range of how far a joint can turn either way, in radians.
     pub joint_limit: [f64; 2],
     /// Of every part, in kg/m³.
@@ -66,6 +100,8 @@ pub struct GraphSettings {
     pub friction: f64,
     /// A joint's greatest torque, in N m per m² of the thinner of its two parts' cross-sections.
     pub strength: f64,
+    /// The same for the joint of a limb or a fin, whose muscles lie in a thicker part.
+    pub limb_strength: f64,
     /// A servo's proportional gain, in strengths per radian.
     pub servo_stiffness: f64,
     /// A servo's derivative gain, in strengths per radian a second.
@@ -183,8 +219,10 @@ impl MutationWeights {
 impl Default for GraphSettings {
     fn default() -> Self {
         Self {
+            plans: Vec::new(),
             shape: PartShape::Capsule,
             joints: vec![JointType::Spherical],
+            idle_joints: true,
             effector: EffectorKind::Servo,
             min_parts: 5,
             max_parts: 10,
@@ -194,10 +232,16 @@ impl Default for GraphSettings {
             max_central_neurons: 8,
             length: [0.25, 0.6],
             thickness: [0.08, 0.18],
+            limb_length: [0.25, 0.6],
+            limb_thickness: [0.06, 0.12],
+            fin_length: [0.2, 0.65],
+            fin_width: [0.12, 0.3],
+            fin_thickness: [0.015, 0.028],
             joint_limit: [0.3, 1.3],
             density: 1000.0,
             friction: 0.8,
             strength: 4500.0,
+            limb_strength: 14_000.0,
             servo_stiffness: 3.0,
             servo_damping: 0.15,
             joint_damping: 0.01,
@@ -253,6 +297,31 @@ impl GraphSettings {
         }
     }
 
+    /// Animals: symmetric trunks, limbs and fins on hinges and ball joints, founded on body plans.
+    pub fn menagerie() -> Self {
+        use BodyPlan::*;
+        Self {
+            plans: vec![Legged, Legged, Finned, Fish, Radial, Segmented, Worm],
+            joints: vec![JointType::Revolute, JointType::Universal, JointType::Spherical],
+            idle_joints: false,
+            min_parts: 4,
+            max_parts: 22,
+            max_nodes: 10,
+            max_connections: 6,
+            length: [0.25, 0.9],
+            thickness: [0.17, 0.32],
+            joint_limit: [0.2, 1.2],
+            symmetry: 1.0,
+            mutations: MutationWeights {
+                add_node: 0.5,
+                add_connection: 0.0,
+                remove_connection: 0.0,
+                ..MutationWeights::default()
+            },
+            ..Self::default()
+        }
+    }
+
     /// Checks every setting. The error's place is the key.
     pub fn check(&self) -> Result<(), GenomeError> {
         if self.joints.iter().all(|&joint| joint == JointType::Rigid) {
@@ -266,10 +335,16 @@ impl GraphSettings {
         within("max_central_neurons", self.max_central_neurons, [0, MAX_NEURONS])?;
         range_within("length", self.length, SIZE)?;
         range_within("thickness", self.thickness, SIZE)?;
+        range_within("limb_length", self.limb_length, SIZE)?;
+        range_within("limb_thickness", self.limb_thickness, SIZE)?;
+        range_within("fin_length", self.fin_length, SIZE)?;
+        range_within("fin_width", self.fin_width, SIZE)?;
+        range_within("fin_thickness", self.fin_thickness, SIZE)?;
         range_within("joint_limit", self.joint_limit, JOINT_LIMIT)?;
         within("density", self.density, [1.0, 1e5])?;
         within("friction", self.friction, [0.0, 10.0])?;
         within("strength", self.strength, [1.0, 1e6])?;
+        within("limb_strength", self.limb_strength, [1.0, 1e6])?;
         within("servo_stiffness", self.servo_stiffness, [0.01, 100.0])?;
         within("servo_damping", self.servo_damping, [0.0, 10.0])?;
         within("joint_damping", self.joint_damping, [0.0, 10.0])?;
@@ -284,9 +359,27 @@ impl GraphSettings {
         self.mutations.check()
     }
 
-    /// The ranges of a node's length, width and height.
-    pub(super) fn sizes(&self) -> [[f64; 2]; 3] {
-        [self.length, self.thickness, self.thickness]
+    /// The ranges of a new node's length, width and height.
+    pub(super) fn sizes(&self, role: Role) -> [[f64; 2]; 3] {
+        match role {
+            Role::Trunk => [self.length, self.thickness, self.thickness],
+            Role::Limb => [self.limb_length, self.limb_thickness, self.limb_thickness],
+            Role::Fin => [self.fin_length, self.fin_width, self.fin_thickness],
+        }
+    }
+
+    /// The same for a node that may be a fin on its edge.
+    pub(super) fn sizes_of(&self, node: &Node) -> [[f64; 2]; 3] {
+        let [length, wide, thin] = self.sizes(node.role);
+        if node.size[1] < node.size[2] { [length, thin, wide] } else { [length, wide, thin] }
+    }
+
+    pub(super) fn shape_of(&self, role: Role) -> PartShape {
+        if role == Role::Fin { PartShape::Box } else { self.shape }
+    }
+
+    pub(super) fn strength_of(&self, role: Role) -> f64 {
+        if role == Role::Trunk { self.strength } else { self.limb_strength }
     }
 
     /// The most neurons in a node, or in the centre.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::genes::{Colour, Connection, Genome, Input, Neuron, Node, Signal, Source};
+use super::genes::{Colour, Connection, Genome, Input, Neuron, Node, Reflection, Signal, Source};
 use super::tree::unroll;
 use crate::GenomeError;
 use crate::encoding::within;
@@ -21,6 +21,8 @@ pub(super) const WEIGHT: [f64; 2] = [-15.0, 15.0];
 pub(super) const ANGLE: [f64; 2] = [-PI, PI];
 /// Less than a right angle, so that a child points out of its parent.
 pub(super) const TILT: [f64; 2] = [-1.3, 1.3];
+/// The copies in a ring.
+pub(super) const RING: [usize; 2] = [3, 12];
 pub(super) const LAG: [f64; 2] = [-0.5, 0.5];
 
 type Checked = Result<(), GenomeError>;
@@ -80,6 +82,9 @@ fn check_connection(connection: &Connection, nodes: usize) -> Checked {
     within("around", connection.around, ANGLE)?;
     for (angle, range) in connection.orientation.into_iter().zip([ANGLE, TILT, TILT]) {
         within("orientation", angle, range)?;
+    }
+    if let Reflection::Ring(copies) = connection.reflection {
+        within("reflection.ring", copies, RING)?;
     }
     within("scale", connection.scale, SCALE)?;
     within("lag", connection.lag, LAG)?;

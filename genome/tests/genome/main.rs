@@ -7,6 +7,7 @@ mod framsticks;
 mod golem;
 mod growth;
 mod mirror;
+mod plans;
 mod scope;
 mod stored;
 mod support;

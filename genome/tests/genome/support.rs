@@ -50,6 +50,7 @@ pub(crate) fn node(recursion_limit: usize, connections: Vec<Connection>) -> Node
     let inputs = [read(Source::Tempo), one, still];
     Node {
         size: [0.5, 0.2, 0.2],
+        role: Role::Trunk,
         joint: JointType::Revolute,
         joint_limits: [1.0; 3],
         recursion_limit,
