@@ -1,5 +1,6 @@
 //! The loop of generations, in memory.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use crate::population::{
 };
 use crate::search::{Champions, Offspring, Outcome, Species, fittest, place_founders};
 use crate::settings::Config;
-use crate::trial::Execution;
+use crate::trial::{Execution, Kind};
 
 /// The purpose of the random streams from which parents are chosen.
 const SELECTION: u64 = 1;
@@ -57,6 +58,20 @@ impl EvolutionState {
             && self.species.fits(config)
     }
 
+    /// The fittest of each kind, fittest first, if the search keeps niches.
+    pub(crate) fn gallery(&self, config: &Config) -> Vec<(Kind, Creature)> {
+        let mut living = self.species.population();
+        living.sort_by(|a, b| b.score.fitness.total_cmp(&a.score.fitness));
+        let mut seen = BTreeSet::new();
+        let first_of_kind = |one: &Arc<Individual>| {
+            let kind = one.score.kind.filter(|&kind| seen.insert(kind))?;
+            let mut creature = Creature::of(one, config);
+            creature.name = Some(kind.to_string());
+            Some((kind, creature))
+        };
+        living.iter().filter_map(first_of_kind).collect()
+    }
+
     /// Scores the living and the champion again, under this version of the physics. The best of
     /// them takes the lead. `None` if the work was stopped.
     fn rescored(&self, offspring: &Offspring<'_>) -> Option<Self> {
@@ -94,8 +109,9 @@ impl EvolutionState {
                 ((&recipes[..], &by_species[..]), self.species.survivors(config));
             offspring.coevolve(recipes, self.births, survivors, &mut past, &mut totals)?
         } else {
+            let niches = self.species.niche_thresholds(config);
             Outcome::of(
-                offspring.produce(&recipes, self.births, &mut totals)?,
+                offspring.produce(&recipes, &niches, self.births, &mut totals)?,
                 self.champion.as_ref(),
             )
         };
@@ -184,6 +200,11 @@ impl Evolution {
     /// The map of elites, if the search keeps one.
     pub fn archive(&self) -> Option<Archive> {
         self.state.species.archive(&self.config)
+    }
+
+    /// The fittest of each kind, fittest first. It is empty unless the search keeps niches.
+    pub fn gallery(&self) -> Vec<(Kind, Creature)> {
+        self.state.gallery(&self.config)
     }
 
     /// The fittest so far, or of the last generation if fitness is relative; of equals, the first.

@@ -64,14 +64,14 @@ pub use run::Run;
 pub use settings::{
     AgeFitnessSettings, CompeteSettings, Config, ConfirmSettings, Contacts, CustomTask, DragLaw,
     FitnessSettings, FollowSettings, Founders, Friction, IslandSettings, MapSettings, NewBody,
-    PRESETS, Pairing, PhysicsSettings, SearchMethod, SearchSettings, Task, TerrainKind,
+    Niching, PRESETS, Pairing, PhysicsSettings, SearchMethod, SearchSettings, Task, TerrainKind,
     TrialSettings, WorldSettings,
 };
 pub use store::{ConfigSources, RunFolder};
 pub use task::{Confirmation, Figure, TaskDefinition};
 pub use trial::{
-    Arena, Controller, Execution, Lanes, LightCourse, Measures, Measuring, Moment, Perturbation,
-    Precision, Progress, Record, Status, Trial, TrialPlan, run_trials,
+    Arena, Controller, Execution, Kind, Lanes, LightCourse, Measures, Measuring, Moment,
+    Perturbation, Precision, Progress, Record, Status, Trial, TrialPlan, run_trials,
 };
 
 // For the `sphyl` command, as are the hidden modules. They may change in any release.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use sphyl_evolve::{
-    Candidate, Config, Creature, Evaluation, Execution, Measures, Override, Status, Task,
+    Candidate, Config, Creature, Evaluation, Execution, Kind, Measures, Override, Status, Task,
     Thresholds, evaluate,
 };
 use sphyl_genome::Phenotype;
@@ -54,9 +54,8 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Write each creature's first trial as a time series, 60 rows a second
-    #[arg(long, value_name = "FILE.csv", conflicts_with = "reach")]
-    trace: Option<PathBuf>,
+    #[command(flatten)]
+    tracing: trace::Args,
 
     #[command(flatten)]
     against: against::Args,
@@ -127,6 +126,7 @@ struct Outcome<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     fitness: f64,
+    kind: Option<Kind>,
     #[serde(flatten)]
     measures: Measures,
     stopped_early: bool,
@@ -149,12 +149,13 @@ impl<'a> Outcome<'a> {
             reason: subject.candidate().err(),
             fitness: evaluation.fitness,
             trials: evaluation.records().map(|record| task.fitness(record, fitness)).collect(),
+            kind: evaluation.trial.kind,
             stopped_early: evaluation.trial.stopped_early,
             measures: evaluation.trial.measures,
         }
     }
 
-    const HEADINGS: [&'static str; 9] = [
+    const HEADINGS: [&'static str; 10] = [
         "creature",
         "task",
         "status",
@@ -164,9 +165,10 @@ impl<'a> Outcome<'a> {
         "parts",
         "length m",
         "result",
+        "kind",
     ];
 
-    fn cells(&self) -> [String; 9] {
+    fn cells(&self) -> [String; 10] {
         let figures = self.task.figures(&self.measures);
         [
             self.file.into(),
@@ -178,6 +180,7 @@ impl<'a> Outcome<'a> {
             self.measures.parts.to_string(),
             format!("{:.2}", self.measures.body_length),
             figures.first().map(ToString::to_string).unwrap_or_default(),
+            self.kind.map(|kind| kind.to_string()).unwrap_or_default(),
         ]
     }
 }
@@ -215,7 +218,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (overrides, execution) = (args.overrides()?, args.lanes.execution());
     let rival = args.against.open()?;
     if stream::is_asked_for(&args.creatures)? {
-        let is_plain = args.trace.is_none() && args.reach.test(args.duration).is_none();
+        let is_plain = args.tracing.trace.is_none() && args.reach.test(args.duration).is_none();
         let refusal = "--trace, --reach and --against take files, not `-`";
         anyhow::ensure!(is_plain && !rival.is_given(), bad_input(refusal));
         return lines::run(&overrides, &execution);
@@ -226,7 +229,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut failures = Failures::default();
     let mut table = Table::new(&Outcome::HEADINGS);
-    let mut trace = args.trace.as_deref().map(TraceFile::new).transpose()?;
+    let mut trace = TraceFile::new(&args.tracing, args.creatures.len())?;
     let mut last_refusal = String::new();
     for (group, paths) in args.creatures.chunks(GROUP_SIZE).enumerate() {
         let mut subjects = Vec::new();

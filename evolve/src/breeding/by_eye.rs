@@ -45,7 +45,7 @@ impl Search for ByEye {
         self.tell(config, population);
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
-        &self.picks
+    fn population(&self) -> Vec<Arc<Individual>> {
+        self.picks.clone()
     }
 }

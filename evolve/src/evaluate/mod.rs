@@ -10,19 +10,23 @@ pub(crate) mod pairing;
 mod reach;
 mod rounds;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use sphyl_genome::{Inviable, Phenotype};
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::population::{Creature, Thresholds, Totals};
-use crate::settings::Config;
-use crate::trial::{Execution, Measuring, Record, Stage, Status, TrialPlan};
+use crate::settings::{Config, Niching};
+use crate::trial::{Execution, Kind, Measuring, Record, Stage, Status, TrialPlan};
 use apart::{Entry, run_fairly};
 pub(crate) use bouts::{BoutRecords, Bouts};
 pub use reach::{ReachTest, Try};
 pub use rounds::evaluate;
 pub(crate) use rounds::evaluate_from_the_top;
+
+/// The fitness that a creature must beat to be confirmed, for each kind that has a niche.
+pub(crate) type NicheThresholds = BTreeMap<Kind, f64>;
 
 /// A creature to be scored.
 #[derive(Clone, Copy)]
@@ -35,6 +39,10 @@ pub struct Candidate<'a> {
     pub bars: Option<Thresholds>,
     rivals: &'a [Arc<Phenotype>],
     measuring: Measuring,
+    /// The only niche that it may join, if niches are closed.
+    home: Option<Kind>,
+    /// Whether it turned out to belong in another.
+    pub(crate) is_stray: bool,
 }
 
 /// A creature's fitness, and the trials behind it.
@@ -81,7 +89,15 @@ impl<'a> Candidate<'a> {
         config: &'a Config,
         thresholds: Option<Thresholds>,
     ) -> Self {
-        Self { phenotype, config, bars: thresholds, rivals: &[], measuring: Measuring::ALL }
+        Self {
+            phenotype,
+            config,
+            bars: thresholds,
+            rivals: &[],
+            measuring: Measuring::ALL,
+            home: None,
+            is_stray: false,
+        }
     }
 
     /// The same, with a bout against each of these if its task has an arena. The first bout is
@@ -93,6 +109,18 @@ impl<'a> Candidate<'a> {
     /// The same, with only those measures taken that a run reads.
     pub(crate) fn measuring_only_what_is_read(self) -> Self {
         Self { measuring: self.config.measuring(), ..self }
+    }
+
+    /// The same, as the child of a creature of this kind.
+    pub(crate) fn born_of(self, kind: Option<Kind>) -> Self {
+        Self { home: kind.filter(|_| self.config.search.niches == Niching::Closed), ..self }
+    }
+
+    /// Holds it to the threshold of the kind that its first trial showed.
+    fn enter_niche(&mut self, kind: Option<Kind>, niches: &NicheThresholds) {
+        let threshold = kind.and_then(|kind| niches.get(&kind).copied());
+        self.is_stray = threshold.is_some() && self.home.is_some() && self.home != kind;
+        self.bars.iter_mut().for_each(|bars| bars.fitness = threshold.unwrap_or(0.0));
     }
 
     fn under<K>(&self, key: K, plan: TrialPlan, rival: Option<&'a Arc<Phenotype>>) -> Entry<'a, K> {
@@ -161,6 +189,7 @@ impl<'a> Candidate<'a> {
 
     fn needs_confirming(&self, fitness: f64) -> bool {
         self.config.confirm.enabled
+            && !self.is_stray
             && self.bars.is_some_and(|it| !it.waived && fitness > it.fitness)
     }
 

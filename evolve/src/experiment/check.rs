@@ -4,12 +4,11 @@ use sphyl_genome::{GenomeError, within};
 
 use crate::encoding::{AnyEncoding, GenomeSettings};
 use crate::error::Error;
+use crate::formula::Formula;
 use crate::settings::{
     CONFIG_VERSION, CompeteSettings, Config, FollowSettings, MOST_RIVALS, MapSettings, Pairing,
-    SearchSettings, Task, WorldSettings,
+    SearchMethod, SearchSettings, Task, WorldSettings,
 };
-use crate::suggest::unknown_choice;
-use crate::trial::Measures;
 
 /// The most steps in one trial: some minutes of work for one creature.
 const MAX_STEPS: f64 = 1e8;
@@ -86,15 +85,21 @@ fn check_search(search: &SearchSettings) -> Result<(), Fault> {
         let cause = "`search.crossover` and `search.graft` add up to more than 1";
         return fault(&["search.crossover", "search.graft"], cause.into());
     }
+    if search.has_niches()
+        && matches!(search.method, SearchMethod::Islands | SearchMethod::MapElites)
+    {
+        let cause =
+            "this `search.method` divides the population itself; set `search.niches` to `none`";
+        return fault(&["search.niches", "search.method"], cause.into());
+    }
     check_map(&search.map)
 }
 
 fn check_map(map: &MapSettings) -> Result<(), Fault> {
     let MapSettings { x, y, x_range, y_range, .. } = map;
-    let measures = Measures::NAMES;
-    for (key, name, range) in [("search.map.x", x, x_range), ("search.map.y", y, y_range)] {
-        if !measures.contains(&name.as_str()) {
-            return fault(&[key], format!("`{key}` {}", unknown_choice(name, measures)));
+    for (key, text, range) in [("search.map.x", x, x_range), ("search.map.y", y, y_range)] {
+        if let Some(mistake) = Formula::new(text).mistake() {
+            return fault(&[key], format!("`{key}`: {mistake}"));
         }
         let key = format!("{key}_range");
         range.iter().try_for_each(|&end| within(&key, end, [-1e12, 1e12]))?;
@@ -103,6 +108,7 @@ fn check_map(map: &MapSettings) -> Result<(), Fault> {
             return fault(&[&key], format!("`{key}` {cause}"));
         }
     }
+    let [x, y] = map.headings();
     if x == y {
         let cause = format!("`search.map.x` and `search.map.y` are both `{x}`");
         return fault(&["search.map.x", "search.map.y"], cause);
@@ -133,6 +139,10 @@ fn check_compete(compete: &CompeteSettings, config: &Config) -> Result<(), Fault
         let cause =
             "this `search.method` keeps old scores, and those won against a rival do not keep";
         return fault(&["search.method", "task"], cause.into());
+    }
+    if config.search.has_niches() {
+        let cause = "scores won against a rival do not keep, so `search.niches` must be `none`";
+        return fault(&["search.niches", "task"], cause.into());
     }
     if config.population < 2 * compete.species {
         let cause = "`population` must be at least 2 for each of `compete.species`";
@@ -171,6 +181,9 @@ impl Config {
                 let cause =
                     "trusses and swarms have worlds of their own, which `world` cannot change";
                 return fault(&["world"], cause.into());
+            } else if self.search.has_niches() {
+                let cause = "trusses and swarms have no kind, so `search.niches` must be `none`";
+                return fault(&["search.niches", "genome.encoding"], cause.into());
             }
         }
         let keys = ["task", "genome.encoding", "world.slope", "world.roughness"];
@@ -194,6 +207,7 @@ impl Config {
         within("trial.speed_limit", trial.speed_limit, [0.1, 1e6])?;
         within("fitness.length_exponent", fitness.length_exponent, [0.0, 3.0])?;
         within("fitness.horizon", fitness.horizon, [0.0, 86_400.0])?;
+        within("fitness.backward_penalty", fitness.backward_penalty, [0.0, 1.0])?;
         within("confirm.share", confirm.share, [0.0, 1.0])?;
         within("confirm.finer", confirm.finer, [1, 64])?;
         within("confirm.longer", confirm.longer, [1, 64])?;

@@ -90,6 +90,7 @@ pub(crate) fn resolve_over(
 ) -> Result<Config, Error> {
     let (presets, changes): (Vec<_>, Vec<_>) =
         overrides.iter().cloned().partition(|change| change.key == "preset");
+    let is_open = presets.is_empty() && inherited.is_none();
     let mut base = inherited.map_or_else(Config::default, Config::preset_for);
     for choice in presets {
         let name = choice.value.as_str().map_or_else(|| choice.value.to_string(), Into::into);
@@ -102,6 +103,11 @@ pub(crate) fn resolve_over(
     // A mistake in the task's name is reported with the others, in their order.
     let task = changes.iter().rfind(|change| change.key == "task");
     let task = task.and_then(|change| Task::deserialize(change.value.clone()).ok());
-    task.unwrap_or(base.task).definition().set_defaults(&mut base);
+    let task = task.unwrap_or(base.task);
+    // The default bodies hardly ever have legs to stand on.
+    if is_open && task == Task::WalkUpright {
+        base = Config::legged();
+    }
+    task.definition().set_defaults(&mut base);
     base.with(&changes)
 }

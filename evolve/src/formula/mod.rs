@@ -16,9 +16,6 @@ use crate::error::Error;
 use crate::suggest::{nearest, with_choices};
 use crate::trial::Measures;
 
-/// Results are held to this, so that sums and squares of fitness stay finite.
-const MAX_VALUE: f64 = 1e100;
-
 /// Arithmetic over a trial's [`Measures`] and the task's own `score`.
 ///
 /// ```
@@ -46,7 +43,11 @@ enum Term {
 }
 
 impl Formula {
-    fn new(text: &str) -> Self {
+    /// Results are held to this, so that sums and squares of fitness stay finite.
+    pub(crate) const MAX_VALUE: f64 = 1e100;
+
+    /// One with a mistake keeps it, and has no value.
+    pub(crate) fn new(text: &str) -> Self {
         let term = Term::read(text).map(Arc::new).map_err(|mistake| mistake.mark(text));
         Self { text: text.into(), term }
     }
@@ -55,7 +56,7 @@ impl Formula {
     pub fn value(&self, score: f64, measures: &Measures) -> f64 {
         let value = |term: &Arc<Term>| term.value(score, &measures.values());
         let value = self.term.as_ref().map_or(f64::NAN, value);
-        if value.is_finite() { value.min(MAX_VALUE) } else { value }
+        if value.is_finite() { value.min(Self::MAX_VALUE) } else { value }
     }
 
     /// What is wrong with it, with the place marked.

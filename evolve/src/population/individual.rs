@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::encoding::Genome;
+use crate::trial::Kind;
 
 /// A creature that was born in a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,9 +57,12 @@ pub struct Score {
     pub parts: u32,
     /// Equal for bodies whose parts are joined in the same tree.
     pub body_plan: u32,
-    /// Its values of the two measures that MAP-Elites maps; 0 under any other search. One
+    /// Its values of the two axes that MAP-Elites maps; 0 under any other search. One
     /// that is not a number counts as 0.
     pub place: [f64; 2],
+    /// What it was in its first trial, if the search keeps niches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
     /// Whether its fitness has been through the confirming trials.
     pub confirmed: bool,
     /// What it was held to.
@@ -76,6 +80,7 @@ impl Default for Score {
             parts: 0,
             body_plan: 0,
             place: [0.0; 2],
+            kind: None,
             confirmed: false,
             bars: Thresholds::default(),
             physics_version: PHYSICS_VERSION,

@@ -20,7 +20,7 @@ use crate::store::checkpoint::{self, Checkpoint};
 use crate::store::files::{self, holds, make_folder};
 use crate::store::run_folder::{CHECKPOINT, CONFIG, FILES};
 use crate::store::version::other_physics;
-use crate::store::{Lock, RunFolder, ancestry, archive, is_founders_file, study};
+use crate::store::{Lock, RunFolder, ancestry, archive, gallery, is_founders_file, study};
 use crate::trial::Execution;
 use writer::{Update, Writer};
 
@@ -39,7 +39,9 @@ impl Run {
     /// no other file is ever touched.
     pub fn create(folder: &Path, config: Config, force: bool) -> Result<Self, Error> {
         let table = EvolutionState::new(&config).species.archive(&config).map(|_| archive::TABLE);
-        let names = || table.into_iter().chain(FILES);
+        let gallery =
+            [gallery::TABLE, gallery::PICTURE].into_iter().filter(|_| config.search.has_niches());
+        let names = || table.into_iter().chain(gallery.clone()).chain(FILES);
         let refuse_a_run = || match names().rfind(|name| !force && holds(folder, name)) {
             Some(name) => {
                 let choices = "`sphyl resume` continues a run, and --force replaces one";
@@ -61,6 +63,7 @@ impl Run {
             .filter(|path| is_founders_file(path));
         if force {
             archive::remove(folder)?;
+            gallery::remove(folder)?;
         }
         config.founders.save(folder)?;
         // The config is replaced rather than removed: it may be the only copy of these settings.

@@ -11,7 +11,7 @@ use crate::settings::Config;
 use crate::store::checkpoint::{self, Logs};
 use crate::store::files::{self, Log};
 use crate::store::run_folder::{ANCESTRY, BEST, CHECKPOINT, CONFIG, FILES, STATS};
-use crate::store::{Lock, ancestry, archive, stats};
+use crate::store::{Lock, ancestry, archive, gallery, stats};
 
 /// The least time between checkpoints, and so about the most work that a crash can cost.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
@@ -44,14 +44,15 @@ impl Writer {
         state: &EvolutionState,
         mut logs: Logs,
     ) -> Result<Self, Error> {
-        FILES.iter().try_for_each(|name| files::remove_draft(&folder.join(name)))?;
+        let mut drafted = FILES.iter().chain(&[gallery::TABLE]);
+        drafted.try_for_each(|name| files::remove_draft(&folder.join(name)))?;
         files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
         let stats = Log::restore(folder.join(STATS), logs.next_log()?)?;
         let columns = stats::columns_of(&stats)?;
         let ancestry = ancestry::restore(folder.join(ANCESTRY), logs.next_log()?)?;
         let writer = Self { folder, lock, config, stats, columns, ancestry };
         writer.save_champion(state)?;
-        archive::save(&writer.folder, &writer.config, state)?;
+        writer.save_elites(state)?;
         Ok(writer)
     }
 
@@ -67,7 +68,12 @@ impl Writer {
         self.lock.check()?;
         let logs = [self.stats.contents()?, self.ancestry.contents()?];
         checkpoint::write(&self.folder.join(CHECKPOINT), &self.config, state, logs)?;
-        archive::save(&self.folder, &self.config, state)
+        self.save_elites(state)
+    }
+
+    fn save_elites(&self, state: &EvolutionState) -> Result<(), Error> {
+        archive::save(&self.folder, &self.config, state)?;
+        gallery::save(&self.folder, &state.gallery(&self.config))
     }
 
     /// Writes each update, and a last checkpoint when they end.

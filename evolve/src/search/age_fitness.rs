@@ -110,8 +110,8 @@ impl Search for AgeFitness {
             && self.ages.values().all(|&age| age <= config.generations)
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
-        &self.sorted
+    fn population(&self) -> Vec<Arc<Individual>> {
+        self.sorted.clone()
     }
 
     fn rerank(&mut self, config: &Config, population: Vec<Arc<Individual>>) {

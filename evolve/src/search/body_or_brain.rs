@@ -33,7 +33,7 @@ impl Search for BodyOrBrain {
         self.0.tell(config, children);
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
+    fn population(&self) -> Vec<Arc<Individual>> {
         self.0.population()
     }
 

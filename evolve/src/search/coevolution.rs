@@ -227,8 +227,13 @@ impl Offspring<'_> {
             evaluations.push(candidate.evaluation_of(&results[place].records));
             candidates.push(candidate);
         }
-        let evaluations =
-            evaluate_from_the_top(&mut candidates, Some(evaluations), config, self.execution)?;
+        let evaluations = evaluate_from_the_top(
+            &mut candidates,
+            Some(evaluations),
+            &Default::default(),
+            config,
+            self.execution,
+        )?;
 
         let tried = entrants.iter_mut().filter(|one| one.place.is_some());
         for (one, (candidate, evaluation)) in tried.zip(candidates.iter().zip(&evaluations)) {

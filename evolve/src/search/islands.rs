@@ -77,8 +77,8 @@ impl Search for Islands {
         counted == self.everyone.len() && self.generations <= config.generations
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
-        &self.everyone
+    fn population(&self) -> Vec<Arc<Individual>> {
+        self.everyone.clone()
     }
 
     fn rerank(&mut self, _: &Config, population: Vec<Arc<Individual>>) {

@@ -95,8 +95,8 @@ impl Search for MapElites {
         places.all(f64::is_finite) && self.axes.iter().all(|axis| axis.first <= axis.last)
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
-        &self.elites
+    fn population(&self) -> Vec<Arc<Individual>> {
+        self.elites.clone()
     }
 
     fn archive(&self, config: &Config) -> Option<Archive> {
@@ -108,7 +108,7 @@ impl Search for MapElites {
             place: one.score.place,
             cell: [0, 1].map(|i| self.axes[i].bounds(one.score.place[i])),
         };
-        let measures = config.search.map.measures().map(String::from);
+        let measures = config.search.map.headings();
         Some(Archive { measures, elites: self.elites.iter().map(elite).collect() })
     }
 }

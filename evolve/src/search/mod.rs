@@ -7,6 +7,7 @@ mod body_or_brain;
 mod coevolution;
 mod islands;
 mod map_elites;
+mod niches;
 mod offspring;
 mod proportional;
 mod ranking;
@@ -18,11 +19,13 @@ mod steady_state;
 mod tests;
 mod tournament;
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
+use crate::evaluate::NicheThresholds;
 use crate::population::{Archive, Individual};
 use crate::settings::{Config, SearchMethod};
 pub(crate) use coevolution::Champions;
@@ -40,7 +43,7 @@ pub(crate) trait Search {
     fn tell(&mut self, config: &Config, children: Vec<Arc<Individual>>);
 
     /// All who may yet be parents.
-    fn population(&self) -> &[Arc<Individual>];
+    fn population(&self) -> Vec<Arc<Individual>>;
 
     /// Whether a state that was read from a file holds all that the other methods rely on.
     fn fits(&self, _config: &Config) -> bool {
@@ -59,6 +62,11 @@ pub(crate) trait Search {
     /// Takes back those survivors, in the same order and with new scores, just before `tell`.
     fn keep(&mut self, _config: &Config, _survivors: Vec<Arc<Individual>>) {}
 
+    /// What each kind must beat to be confirmed, if it keeps niches.
+    fn niche_thresholds(&self, _config: &Config) -> NicheThresholds {
+        NicheThresholds::new()
+    }
+
     /// Its map of elites, if it keeps one.
     fn archive(&self, _config: &Config) -> Option<Archive> {
         None
@@ -72,10 +80,14 @@ macro_rules! searches {
         #[serde(rename_all = "kebab-case")]
         pub(crate) enum AnySearch {
             $($name($state),)*
+            Niches(niches::Niches),
         }
 
         impl AnySearch {
             pub(crate) fn new(config: &Config) -> Self {
+                if config.search.has_niches() {
+                    return Self::Niches(Default::default());
+                }
                 match config.search.method {
                     $(SearchMethod::$name => Self::$name(Default::default()),)*
                 }
@@ -84,12 +96,14 @@ macro_rules! searches {
             pub(crate) fn get(&self) -> &dyn Search {
                 match self {
                     $(Self::$name(search) => search,)*
+                    Self::Niches(search) => search,
                 }
             }
 
             pub(crate) fn get_mut(&mut self) -> &mut dyn Search {
                 match self {
                     $(Self::$name(search) => search,)*
+                    Self::Niches(search) => search,
                 }
             }
         }
@@ -104,4 +118,11 @@ searches! {
     BodyOrBrain(body_or_brain::BodyOrBrain),
     Proportional(proportional::Proportional),
     SteadyState(steady_state::SteadyState),
+}
+
+impl AnySearch {
+    /// Whether it is the search that `config` chooses, in a state that it could reach.
+    fn fits(&self, config: &Config) -> bool {
+        discriminant(self) == discriminant(&Self::new(config)) && self.get().fits(config)
+    }
 }

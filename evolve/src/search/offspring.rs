@@ -8,10 +8,11 @@ use sphyl_genome::{Encoding, Inviable, Phenotype, stream};
 use super::{BySpecies, Parents, Recipe};
 use crate::binary;
 use crate::encoding::{AnyEncoding, Genome};
-use crate::evaluate::{Candidate, Evaluation, evaluate_from_the_top};
+use crate::evaluate::{Candidate, Evaluation, NicheThresholds, evaluate_from_the_top};
+use crate::formula::Formula;
 use crate::population::{Individual, Operator, Origin, Parent, Score, Thresholds, Totals};
 use crate::settings::Config;
-use crate::trial::{Execution, Status};
+use crate::trial::{Execution, Kind, Status};
 
 /// The purpose of the random streams from which children are made.
 const BIRTH: u64 = 2;
@@ -61,8 +62,8 @@ enum Grown {
     Rejected(&'static str),
     /// It is the very creature that a parent was, and has that parent's score.
     Known(Score),
-    /// It needs a trial, under these thresholds.
-    New(Box<Phenotype>, Thresholds),
+    /// It needs a trial, under these thresholds. Its first parent was of this kind.
+    New(Box<Phenotype>, Thresholds, Option<Kind>),
 }
 
 /// Its [`Score::body_plan`].
@@ -121,6 +122,7 @@ impl Offspring<'_> {
     pub(crate) fn produce(
         &self,
         recipes: &[Recipe],
+        niches: &NicheThresholds,
         first_id: u64,
         totals: &mut Totals,
     ) -> Option<Vec<Arc<Individual>>> {
@@ -137,7 +139,7 @@ impl Offspring<'_> {
                 self.each(recipes, make)?.into_iter().unzip();
             let last = self.last_within_budget(&outcomes, totals);
             born.truncate(last.map_or(outcomes.len(), |last| last + 1));
-            self.score(&outcomes[..born.len()], &mut born, totals)?;
+            self.score(&outcomes[..born.len()], niches, &mut born, totals)?;
             children.extend(born.into_iter().map(Arc::new));
             // Freeing the bodies on one thread would keep the others waiting.
             outcomes.into_par_iter().for_each(drop);
@@ -176,7 +178,10 @@ impl Offspring<'_> {
         match self.grow_driven(&child.genome) {
             Ok(phenotype) => match self.find_twin(child, &phenotype, recipe) {
                 Some(score) => Grown::Known(score),
-                None => Grown::New(Box::new(phenotype), recipe.thresholds),
+                None => {
+                    let kind = recipe.parents.both()[0].and_then(|parent| parent.score.kind);
+                    Grown::New(Box::new(phenotype), recipe.thresholds, kind)
+                }
             },
             Err(reason) => Grown::Rejected(reason),
         }
@@ -211,18 +216,22 @@ impl Offspring<'_> {
     fn score(
         &self,
         outcomes: &[Grown],
+        niches: &NicheThresholds,
         born: &mut [Individual],
         totals: &mut Totals,
     ) -> Option<()> {
         let config = self.config;
         let candidates = outcomes.iter().filter_map(|outcome| match outcome {
-            Grown::New(phenotype, thresholds) => Some(
-                Candidate::new(phenotype, config, Some(*thresholds)).measuring_only_what_is_read(),
+            Grown::New(phenotype, thresholds, kind) => Some(
+                Candidate::new(phenotype, config, Some(*thresholds))
+                    .born_of(*kind)
+                    .measuring_only_what_is_read(),
             ),
             _ => None,
         });
         let mut candidates: Vec<Candidate<'_>> = candidates.collect();
-        let evaluations = evaluate_from_the_top(&mut candidates, None, config, self.execution)?;
+        let evaluations =
+            evaluate_from_the_top(&mut candidates, None, niches, config, self.execution)?;
         let mut evaluated = candidates.iter().zip(evaluations);
 
         for (child, outcome) in born.iter_mut().zip(outcomes) {
@@ -249,15 +258,18 @@ impl Offspring<'_> {
 
 pub(super) fn score_of(candidate: &Candidate<'_>, evaluation: &Evaluation) -> Score {
     let measures = &evaluation.trial.measures;
-    let finite =
-        |name: &str| measures.get(name).filter(|value| value.is_finite()).unwrap_or_default();
-    let place = |names: [&str; 2]| names.map(finite);
+    let Config { task, fitness, search, .. } = candidate.config;
+    let place = |axis: Formula| {
+        let value = axis.value(task.definition().fitness(measures, fitness), measures);
+        if value.is_finite() { value.max(-Formula::MAX_VALUE) } else { 0.0 }
+    };
     Score {
-        fitness: evaluation.fitness,
-        distance: candidate.config.task.progress().of(measures),
+        fitness: if candidate.is_stray { 0.0 } else { evaluation.fitness },
+        distance: task.progress().of(measures),
         parts: candidate.phenotype.body.links.len() as u32,
         body_plan: body_plan(candidate.phenotype),
-        place: candidate.config.search.measures().map(place).unwrap_or_default(),
+        place: search.axes().map(|axes| axes.map(place)).unwrap_or_default(),
+        kind: evaluation.trial.kind.filter(|_| search.has_niches()),
         confirmed: !evaluation.confirmations.is_empty(),
         bars: candidate.bars.unwrap_or_default(),
         ..Score::default()

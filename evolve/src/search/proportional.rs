@@ -62,8 +62,8 @@ impl Search for Proportional {
         rank(&mut self.ranked);
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
-        &self.ranked
+    fn population(&self) -> Vec<Arc<Individual>> {
+        self.ranked.clone()
     }
 
     fn rerank(&mut self, _: &Config, population: Vec<Arc<Individual>>) {

@@ -21,8 +21,13 @@ impl Offspring<'_> {
                     .measuring_only_what_is_read()
             };
             let mut candidates: Vec<_> = grown.iter().flatten().map(candidate).collect();
-            let evaluations =
-                evaluate_from_the_top(&mut candidates, None, self.config, self.execution)?;
+            let evaluations = evaluate_from_the_top(
+                &mut candidates,
+                None,
+                &Default::default(),
+                self.config,
+                self.execution,
+            )?;
             evaluations.iter().for_each(|evaluation| totals.count_work(evaluation));
             let mut scores = candidates.iter().zip(&evaluations).map(|(one, it)| score_of(one, it));
             for (one, phenotype) in individuals.iter().zip(&grown) {

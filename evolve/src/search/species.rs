@@ -1,6 +1,5 @@
 //! Populations that never interbreed, each under a search of its own. Most runs have one.
 
-use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
 use super::{AnySearch, Recipe};
+use crate::evaluate::NicheThresholds;
 use crate::population::{Archive, Individual};
 use crate::settings::Config;
 
@@ -33,11 +33,8 @@ impl Species {
     /// Whether these are the searches that `config` chooses, in states that they could reach.
     pub(crate) fn fits(&self, config: &Config) -> bool {
         let each = settings_of_each(config);
-        let fits = |(search, config): (&AnySearch, &Config)| {
-            discriminant(search) == discriminant(&AnySearch::new(config))
-                && search.get().fits(config)
-        };
-        self.0.len() == each.len() && self.0.iter().zip(&each).all(fits)
+        self.0.len() == each.len()
+            && self.0.iter().zip(&each).all(|(search, config)| search.fits(config))
     }
 
     /// The next generation's recipes, and which of them are each species'.
@@ -82,7 +79,11 @@ impl Species {
     }
 
     pub(crate) fn population(&self) -> Vec<Arc<Individual>> {
-        self.0.iter().flat_map(|search| search.get().population()).cloned().collect()
+        self.0.iter().flat_map(|search| search.get().population()).collect()
+    }
+
+    pub(crate) fn niche_thresholds(&self, config: &Config) -> NicheThresholds {
+        self.0.iter().flat_map(|search| search.get().niche_thresholds(config)).collect()
     }
 
     pub(crate) fn archive(&self, config: &Config) -> Option<Archive> {

@@ -71,7 +71,7 @@ impl Search for SteadyState {
         rank(&mut self.ranked);
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
-        &self.ranked
+    fn population(&self) -> Vec<Arc<Individual>> {
+        self.ranked.clone()
     }
 }

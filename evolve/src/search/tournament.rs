@@ -49,8 +49,8 @@ impl Search for Tournament {
         self.ranked = Ranking::whole(&self.ranked, config).next_generation(children, config);
     }
 
-    fn population(&self) -> &[Arc<Individual>] {
-        &self.ranked
+    fn population(&self) -> Vec<Arc<Individual>> {
+        self.ranked.clone()
     }
 
     fn rerank(&mut self, _: &Config, population: Vec<Arc<Individual>>) {

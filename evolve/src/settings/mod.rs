@@ -19,7 +19,7 @@ pub(crate) use founders::FounderGenomes;
 pub use founders::Founders;
 pub use presets::PRESETS;
 pub use search::{
-    AgeFitnessSettings, IslandSettings, MapSettings, NewBody, SearchMethod, SearchSettings,
+    AgeFitnessSettings, IslandSettings, MapSettings, NewBody, Niching, SearchMethod, SearchSettings,
 };
 pub use task::{CustomTask, Task};
 pub use terrain::TerrainKind;
@@ -100,6 +100,10 @@ pub struct TrialSettings {
     pub duration: f64,
     /// The longest that a creature on land is left to settle first, in seconds.
     pub settle: f64,
+    /// Whether it settles with its servos holding the rest pose, and not limp.
+    pub hold_pose: bool,
+    /// Whether every trial starts from a slightly perturbed pose.
+    pub perturb: bool,
     /// Whether hopeless trials end early.
     pub early_stops: bool,
     /// A part faster than this, in m/s, counts as an explosion.
@@ -134,12 +138,20 @@ pub struct FitnessSettings {
     pub horizon: f64,
     /// The direction that `heading_distance` is measured along.
     pub heading: [f64; 3],
+    /// The share of its `score` that a swimmer or walker loses by going straight against that.
+    pub backward_penalty: f64,
 }
 
 impl Default for FitnessSettings {
     fn default() -> Self {
         let formula = Formula::default();
-        Self { formula, length_exponent: 0.5, horizon: 50.0, heading: [1.0, 0.0, 0.0] }
+        Self {
+            formula,
+            length_exponent: 0.5,
+            horizon: 50.0,
+            heading: [1.0, 0.0, 0.0],
+            backward_penalty: 0.0,
+        }
     }
 }
 
@@ -197,7 +209,14 @@ impl Default for PhysicsSettings {
 
 impl Default for TrialSettings {
     fn default() -> Self {
-        Self { duration: 10.0, settle: 3.0, early_stops: true, speed_limit: 100.0 }
+        Self {
+            duration: 10.0,
+            settle: 3.0,
+            hold_pose: false,
+            perturb: false,
+            early_stops: true,
+            speed_limit: 100.0,
+        }
     }
 }
 

@@ -1,13 +1,13 @@
 //! The named starting points for a config.
 
 use sphyl_genome::biomorph::BiomorphSettings;
-use sphyl_genome::graph::GraphSettings;
+use sphyl_genome::graph::{BodyPlan, GraphSettings};
 
 use super::{
-    CompeteSettings, Config, ConfirmSettings, FitnessSettings, PhysicsSettings, SearchMethod,
-    SearchSettings, Task, TrialSettings,
+    CompeteSettings, Config, ConfirmSettings, DragLaw, FitnessSettings, Niching, PhysicsSettings,
+    SearchMethod, SearchSettings, Task, TrialSettings, WorldSettings,
 };
-use crate::encoding::GenomeSettings;
+use crate::encoding::{Genome, GenomeSettings};
 
 /// Makes a preset's settings.
 type Preset = fn() -> Config;
@@ -21,9 +21,49 @@ pub const PRESETS: &[(&str, Preset)] = &[
     ("swarm", Config::swarm),
     ("golem", Config::golem),
     ("framsticks", Config::framsticks),
+    ("menagerie", Config::menagerie),
 ];
 
 impl Config {
+    /// Animals of many kinds at once: body plans, fins, and a niche for each kind.
+    pub fn menagerie() -> Self {
+        Self {
+            population: 480,
+            generations: 100,
+            world: WorldSettings {
+                box_drag: DragLaw::Quadratic,
+                lift: 1.0,
+                no_load_speed: 14.0,
+                ..WorldSettings::default()
+            },
+            // Body plans face −x.
+            fitness: FitnessSettings {
+                heading: [-1.0, 0.0, 0.0],
+                backward_penalty: 0.7,
+                length_exponent: 0.0,
+                ..FitnessSettings::default()
+            },
+            trial: TrialSettings { hold_pose: true, perturb: true, ..TrialSettings::default() },
+            search: SearchSettings {
+                niches: Niching::Closed,
+                crossover: 0.1,
+                graft: 0.0,
+                ..SearchSettings::default()
+            },
+            genome: GenomeSettings::Graph(GraphSettings::menagerie()),
+            ..Self::default()
+        }
+    }
+
+    /// What `walk-upright` starts from if no preset is named: the menagerie's legged bodies, in
+    /// one population of the usual size.
+    pub(crate) fn legged() -> Self {
+        let (mut config, mut genome) = (Self::menagerie(), GraphSettings::menagerie());
+        (config.search.niches, genome.plans) = (Niching::None, vec![BodyPlan::Legged]);
+        let Self { population, generations, .. } = Self::default();
+        Self { population, generations, genome: GenomeSettings::Graph(genome), ..config }
+    }
+
     /// The set-up of Taylor & Massey (2001): capsules, ball joints, servos and their search.
     pub fn taylor_massey() -> Self {
         Self {
@@ -115,8 +155,22 @@ impl Config {
         }
     }
 
+    /// Settings under which a genome that was written by hand grows as it is written.
+    pub(crate) fn suiting(genome: &Genome) -> Self {
+        if let Genome::Graph(graph) = genome {
+            let genome = GenomeSettings::Graph(GraphSettings::menagerie().with_room_for(graph));
+            return Self { genome, fitness: FitnessSettings::default(), ..Self::menagerie() };
+        }
+        let mut presets = PRESETS.iter().map(|(_, preset)| preset());
+        presets.find(|preset| preset.genome.encoding() == genome.encoding()).unwrap_or_default()
+    }
+
     /// The first preset of this encoding, around these settings: a swarm or a truss fits no other.
+    /// Bodies with plans get the menagerie, under whose laws and start they move.
     pub(crate) fn preset_for(genome: GenomeSettings) -> Self {
+        if matches!(&genome, GenomeSettings::Graph(graph) if !graph.plans.is_empty()) {
+            return Self { genome, ..Self::menagerie() };
+        }
         let mut presets = PRESETS.iter().map(|(_, preset)| preset());
         let preset = presets.find(|preset| preset.genome.encoding() == genome.encoding());
         Self { genome, ..preset.unwrap_or_default() }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::formula::Formula;
+
 /// How parents are chosen and children made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -9,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub struct SearchSettings {
     /// Who lives and who breeds.
     pub method: SearchMethod,
+    /// Whether each [`Kind`](crate::Kind) has an equal share of the population, within which
+    /// `method` runs.
+    pub niches: Niching,
     /// The share of a generation that passes to the next unchanged.
     pub elite: f64,
     /// Whether creatures with exactly the same fitness take only one place in the elite.
@@ -44,6 +49,7 @@ impl SearchSettings {
     pub fn taylor_massey() -> Self {
         Self {
             method: SearchMethod::Tournament,
+            niches: Niching::None,
             elite: 0.2,
             distinct_elite: false,
             tournament: 2,
@@ -58,9 +64,14 @@ impl SearchSettings {
         }
     }
 
-    /// The measures that give a creature its [`Score::place`](crate::Score::place), if any do.
-    pub(crate) fn measures(&self) -> Option<[&str; 2]> {
-        (self.method == SearchMethod::MapElites).then(|| self.map.measures())
+    pub(crate) fn has_niches(&self) -> bool {
+        self.niches != Niching::None
+    }
+
+    /// The formulas that give a creature its [`Score::place`](crate::Score::place), if any do.
+    pub(crate) fn axes(&self) -> Option<[Formula; 2]> {
+        let formulas = || [&self.map.x, &self.map.y].map(|text| Formula::new(text));
+        (self.method == SearchMethod::MapElites).then(formulas)
     }
 }
 
@@ -90,6 +101,20 @@ impl SearchMethod {
     pub(crate) fn is_generational(self) -> bool {
         !matches!(self, Self::MapElites | Self::SteadyState)
     }
+}
+
+/// The value of `search.niches`. Where there are any, a child that is the first of its kind founds one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Niching {
+    /// All kinds compete.
+    None,
+    /// A child joins the niche of its own kind, whatever its parent's was.
+    Open,
+    /// A child that is of another niche's kind than its parent's scores nothing. So one good line
+    /// cannot take every niche by a token change, such as a pair of stubs.
+    Closed,
 }
 
 /// The settings of `search.method = "islands"`.
@@ -148,7 +173,7 @@ pub enum NewBody {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MapSettings {
-    /// The one of [`Measures`](crate::Measures) along the map's width.
+    /// The measure, or the [`Formula`] of measures, along the map's width.
     pub x: String,
     /// The one along its height.
     pub y: String,
@@ -169,7 +194,11 @@ impl Default for MapSettings {
 }
 
 impl MapSettings {
-    pub(crate) fn measures(&self) -> [&str; 2] {
-        [&self.x, &self.y]
+    /// Each axis as a heading: on one line, and with no sign first, which a spreadsheet would run.
+    pub(crate) fn headings(&self) -> [String; 2] {
+        [&self.x, &self.y].map(|text| {
+            let line = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+            if line.starts_with(['-', '+']) { format!("({line})") } else { line }
+        })
     }
 }

@@ -54,6 +54,8 @@ tasks! {
     Compete("compete"),
     /// For swarms: circle their own centre.
     Vortex("vortex"),
+    /// Travel over land with only the tips on the ground.
+    WalkUpright("walk-upright"),
 }
 
 /// A task that [`Task::register`] made.

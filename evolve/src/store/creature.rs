@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 use sphyl_genome::Encoding;
-use sphyl_physics::read_text_file;
+use sphyl_physics::{PHYSICS_VERSION, read_text_file};
 
 use super::RunFolder;
 use super::version::{other_format, other_physics};
-use crate::encoding::AnyEncoding;
+use crate::encoding::{AnyEncoding, Genome};
 use crate::error::Error;
 use crate::experiment::keeps_case;
-use crate::population::Creature;
+use crate::population::{Creature, Thresholds};
+use crate::settings::Config;
 
 const MAX_FILE_SIZE: u64 = 64 << 20;
 
@@ -54,7 +56,10 @@ fn parse_any_spelling(text: &str) -> Result<Creature, String> {
         let hint = if error.is_eof() { "; is it cut short?" } else { "" };
         format!("is not a creature file: {error}{hint}")
     })?;
-    let tree = respelt(written.clone())?;
+    let mut tree = respelt(written.clone())?;
+    if tree.get("genome").is_some() && tree.get("physics_version").is_none() {
+        complete(&mut tree);
+    }
     if tree["format"] != Creature::FORMAT {
         let format = Creature::FORMAT;
         return Err(format!("is not a creature file: it lacks \"format\": \"{format}\""));
@@ -82,6 +87,33 @@ fn parse_any_spelling(text: &str) -> Result<Creature, String> {
         }
         (creature, _) => creature.map_err(|error| error.to_string()),
     }
+}
+
+/// A file that no physics has scored was written by hand, and needs only its genome. The rest is
+/// that of a new creature, with settings under which the genome grows as it is written.
+fn complete(tree: &mut Value) {
+    fn fill(value: &mut Value, defaults: Value) {
+        if let (Value::Object(fields), Value::Object(defaults)) = (value, defaults) {
+            for (key, default) in defaults {
+                match fields.get_mut(&key) {
+                    Some(field) => fill(field, default),
+                    None => drop(fields.insert(key, default)),
+                }
+            }
+        }
+    }
+    // A mistake in the genome is reported when the whole file is read.
+    let settings = Genome::deserialize(&tree["genome"]).map(|genome| Config::suiting(&genome));
+    let defaults = json!({
+        "format": Creature::FORMAT,
+        "version": Creature::FORMAT_VERSION,
+        "physics_version": PHYSICS_VERSION,
+        "fitness": 0,
+        "generation": 0,
+        "bars": Thresholds::default(),
+        "settings": settings.unwrap_or_default(),
+    });
+    fill(tree, defaults);
 }
 
 /// `true` for `True` or `TRUE`, and likewise `false` and `null`. Strings stay as they are.

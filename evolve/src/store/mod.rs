@@ -10,6 +10,7 @@ mod config;
 mod creature;
 pub(crate) mod files;
 mod founders;
+pub(crate) mod gallery;
 pub(crate) mod journal;
 mod lock;
 pub(crate) mod run_folder;

@@ -9,10 +9,11 @@ use sphyl_physics::read_text_file;
 
 use super::checkpoint::Checkpoint;
 use super::files::holds;
-use super::{Lock, ancestry, archive, study};
+use super::{Lock, ancestry, archive, gallery, study};
 use crate::error::Error;
 use crate::population::{Ancestry, Archive, Creature, Individual, StatsTable};
 use crate::settings::Config;
+use crate::trial::Kind;
 
 pub(crate) const CONFIG: &str = "config.toml";
 pub(crate) const STATS: &str = "stats.csv";
@@ -91,6 +92,24 @@ impl RunFolder {
         let path = self.0.join(archive::TABLE);
         let text = read_text_file(&path, MAX_ARCHIVE_SIZE)?;
         Archive::parse(&text).map(Some).map_err(|cause| Error::in_file(&path, cause))
+    }
+
+    /// The file of the best of each kind as of its last checkpoint, fittest first. There are none
+    /// unless its search keeps niches.
+    pub fn gallery(&self) -> Result<Vec<(Kind, PathBuf)>, Error> {
+        if !holds(&self.0, gallery::TABLE) {
+            return Ok(Vec::new());
+        }
+        let path = self.0.join(gallery::TABLE);
+        let kinds = gallery::parse(&read_text_file(&path, MAX_ARCHIVE_SIZE)?);
+        let kinds = kinds.map_err(|cause| Error::in_file(&path, cause))?;
+        Ok(kinds.into_iter().map(|kind| (kind, self.0.join(gallery::file_of(kind)))).collect())
+    }
+
+    /// Where the picture of its gallery belongs.
+    #[doc(hidden)]
+    pub fn gallery_picture(&self) -> PathBuf {
+        self.0.join(gallery::PICTURE)
     }
 
     /// Its champions and their ancestors. [`Creature::of`] makes a creature of any of them.

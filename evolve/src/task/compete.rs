@@ -3,7 +3,7 @@
 use sphyl_physics::World;
 
 use super::{Confirmation, Figure, TaskDefinition};
-use crate::settings::{CompeteSettings, Config, FitnessSettings};
+use crate::settings::{CompeteSettings, Config, FitnessSettings, Niching};
 use crate::trial::{Arena, Measures, Progress, TrialPlan};
 
 pub(super) struct Compete;
@@ -55,7 +55,7 @@ impl TaskDefinition for Compete {
 
     /// A preset's formula is about travel.
     fn set_defaults(&self, config: &mut Config) {
-        config.trial.duration = 8.0;
+        (config.trial.duration, config.search.niches) = (8.0, Niching::None);
         config.fitness.formula = Default::default();
     }
 

@@ -27,11 +27,12 @@ impl Confirmation {
         (times > 1).then_some(Self { plan, repeats_first: true })
     }
 
-    /// For longer, if the settings ask for it.
+    /// For longer, if the settings ask for it. If every start is perturbed, it has its own.
     pub fn longer(config: &Config) -> Option<Self> {
         let (plan, times) = (config.trial_plan(), config.confirm.longer);
-        let plan =
-            TrialPlan { duration: plan.duration * f64::from(times), stretches: times, ..plan };
+        let (duration, nudge) = (plan.duration * f64::from(times), plan.nudge);
+        let nudge = nudge.map(|it| Perturbation { seed: !it.seed, ..it });
+        let plan = TrialPlan { duration, stretches: times, nudge, ..plan };
         (times > 1).then_some(Self { plan, repeats_first: false })
     }
 }

@@ -10,6 +10,7 @@ mod jump;
 mod plan;
 mod registry;
 mod travel;
+mod upright;
 mod vortex;
 
 use sphyl_physics::World;
@@ -25,6 +26,7 @@ impl Task {
         match self {
             Self::Swim => &travel::SWIM,
             Self::Walk => &travel::WALK,
+            Self::WalkUpright => &upright::Upright,
             Self::Jump => &jump::Jump,
             Self::FollowSwim => &follow::SWIM,
             Self::FollowWalk => &follow::WALK,

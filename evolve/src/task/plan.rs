@@ -2,8 +2,9 @@
 
 use sphyl_physics::ContactModel;
 
+use crate::formula::Formula;
 use crate::settings::{Config, Contacts};
-use crate::trial::{Measuring, Progress, TrialPlan};
+use crate::trial::{Measuring, Perturbation, Progress, TrialPlan};
 
 impl Config {
     /// The task's whole first trial, with no early stops.
@@ -27,8 +28,9 @@ impl Config {
             duration: self.trial.duration,
             stretches: 1,
             settle: self.trial.settle,
+            holds_pose: self.trial.hold_pose,
             motors: true,
-            nudge: None,
+            nudge: self.trial.perturb.then(|| Perturbation::of_trial(index)),
             early_stop,
             speed_limit: self.trial.speed_limit,
             horizon: self.fitness.horizon,
@@ -45,7 +47,9 @@ impl Config {
     /// What a trial must measure for a run to score and place a creature.
     pub(crate) fn measuring(&self) -> Measuring {
         let mut names = self.fitness.formula.measures();
-        names.extend(self.search.measures().into_iter().flatten());
+        names.extend(self.search.axes().iter().flatten().flat_map(Formula::measures));
+        names.extend((self.fitness.backward_penalty > 0.0).then_some("heading_distance"));
+        names.extend(self.search.has_niches().then_some("kind"));
         names.extend(self.task.definition().measures());
         Measuring::only(&names)
     }

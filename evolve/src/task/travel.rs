@@ -18,7 +18,8 @@ impl TaskDefinition for Travel {
 
     fn fitness(&self, measures: &Measures, settings: &FitnessSettings) -> f64 {
         let size = libm::pow(measures.body_length, settings.length_exponent);
-        measures.sustained_speed / size
+        let cosine = measures.heading_distance / measures.distance.max(f64::MIN_POSITIVE);
+        measures.sustained_speed / size * (1.0 - settings.backward_penalty * (-cosine).max(0.0))
     }
 
     fn measures(&self) -> &'static [&'static str] {

@@ -3,6 +3,8 @@
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Kind;
+
 /// Whether a creature could be scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,13 +35,15 @@ pub struct Record {
     pub steps: u64,
     /// What was measured.
     pub measures: Measures,
+    /// Its body plan and gait, if it is a jointed body that held and those were measured.
+    pub kind: Option<Kind>,
 }
 
 impl Record {
     /// The record of a creature that could not be tried.
     pub fn inviable() -> Self {
         let measures = Measures::default();
-        Self { status: Status::Inviable, stopped_early: false, steps: 0, measures }
+        Self { status: Status::Inviable, stopped_early: false, steps: 0, measures, kind: None }
     }
 }
 
@@ -171,6 +175,47 @@ measures! {
     rotation,
     /// How nearly a swarm's agents head the same way then: from 0 to 1.
     polarization,
+    // The rest are of anatomy and gait, and are taken together.
+    /// How many tips it has: parts, other than the root, with no child.
+    limbs,
+    /// How many of those are paired: they, or parts that they grow from, have a like sibling.
+    paired_limbs,
+    /// The mean number of parts from a tip to the nearest fork, or to the root.
+    limb_length,
+    /// How many joints lie within paired limbs.
+    knees,
+    /// How many parts are flat boxes.
+    fins,
+    /// The share of its parts that have several children.
+    branching,
+    /// The share of the box around the rest pose that it fills.
+    coverage,
+    /// The lesser of that box's length and width, over the greater.
+    proportion,
+    /// How many motors it has.
+    motors,
+    /// How many of those have a command that sweeps a tenth of its range or more.
+    active_motors,
+    /// How many tips came down on the ground again and again.
+    feet,
+    /// How many of those are paired.
+    paired_feet,
+    /// The mean share of the time for which a foot is on the ground.
+    duty_factor,
+    /// How many times a second a foot comes down.
+    step_rate,
+    /// The share of the time in which a part that is no tip is on the ground.
+    belly_contact,
+    /// The mean gap under the lowest such part.
+    belly_clearance,
+    /// The share of the time in which no part is on the ground, if there is ground.
+    airborne,
+    /// The mean cosine of the root's tilt: 1 upright, and −1 on its back.
+    uprightness,
+    /// How fast the root turns one way, in rad/s.
+    spin_rate,
+    /// The paired limbs' share of Σ area × speed², with speeds about the centre of mass.
+    limb_stroke,
 }
 
 impl Measures {
@@ -190,7 +235,10 @@ impl Serialize for Measures {
         let mut fields = serializer.serialize_struct("Measures", COUNT)?;
         for (name, value) in self.named() {
             match name {
-                "parts" => fields.serialize_field(name, &(value as u64))?,
+                "parts" | "limbs" | "paired_limbs" | "knees" | "fins" | "motors"
+                | "active_motors" | "feet" | "paired_feet" => {
+                    fields.serialize_field(name, &(value as u64))?
+                }
                 _ => fields.serialize_field(name, &value)?,
             }
         }

@@ -3,8 +3,11 @@
 //! A new measure is a name in `measures!`, and a line that fills it. One that costs time is a file
 //! here with a switch in [`Measuring`], so that evolution pays for it only when it is used.
 
+mod anatomy;
 mod flight;
+mod gait;
 mod height;
+mod kind;
 mod order;
 mod path;
 mod symmetry;
@@ -16,7 +19,9 @@ use sphyl_genome::{BRAIN_RATE, Phenotype};
 use sphyl_physics::Simulation;
 
 use self::flight::FlightMeter;
+use self::gait::GaitMeter;
 use self::height::HeightMeter;
+pub use self::kind::Kind;
 use self::order::OrderMeter;
 use self::path::PathMeter;
 pub use self::trace::Tracer;
@@ -35,11 +40,12 @@ pub struct Measuring {
     path: bool,
     heights: bool,
     symmetry: bool,
+    gait: bool,
 }
 
 impl Measuring {
     /// Every measure.
-    pub const ALL: Self = Self { path: true, heights: true, symmetry: true };
+    pub const ALL: Self = Self { path: true, heights: true, symmetry: true, gait: true };
 
     /// The least that gives the measures of these names.
     pub fn only(names: &[&str]) -> Self {
@@ -47,6 +53,7 @@ impl Measuring {
             path: names.iter().any(|name| PathMeter::takes(name)),
             heights: names.iter().any(|name| HeightMeter::takes(name)),
             symmetry: names.contains(&"symmetry"),
+            gait: names.iter().any(|name| GaitMeter::takes(name)),
         }
     }
 }
@@ -95,12 +102,12 @@ pub(super) struct Meter<'a> {
     flight: Option<FlightMeter>,
     path: Option<PathMeter>,
     heights: Option<HeightMeter>,
+    gait: Option<GaitMeter>,
     order: OrderMeter,
 }
 
 impl<'a> Meter<'a> {
     pub(super) fn new(phenotype: &'a Phenotype, ticks: u32) -> Self {
-        let (path, heights) = (None, None);
         Self {
             phenotype,
             ticks,
@@ -108,8 +115,9 @@ impl<'a> Meter<'a> {
             start: DVec3::ZERO,
             samples: Vec::new(),
             flight: None,
-            path,
-            heights,
+            path: None,
+            heights: None,
+            gait: None,
             order: OrderMeter::default(),
         }
     }
@@ -131,10 +139,12 @@ impl<'a> Meter<'a> {
             self.start = simulation.centre_of_mass();
             self.samples.reserve(PATH_POINTS as usize);
             self.flight = FlightMeter::new(plan, self.start);
-            let Measuring { path, heights, .. } = plan.measuring;
+            let Measuring { path, heights, gait, .. } = plan.measuring;
             let heights = heights || plan.progress == Progress::Jump;
             self.path = path.then(|| PathMeter::new(body, plan, self.ticks, simulation));
             self.heights = heights.then(|| HeightMeter::new(body, plan, simulation));
+            let gait = gait && self.phenotype.is_articulated();
+            self.gait = gait.then(|| GaitMeter::new(body, plan, simulation));
             return;
         }
         if tick.is_multiple_of(self.ticks_per_point()) {
@@ -151,6 +161,21 @@ impl<'a> Meter<'a> {
         if let Some(heights) = &mut self.heights {
             heights.read(body, plan, simulation);
         }
+        if let Some(gait) = &mut self.gait {
+            gait.read(tick, body, plan, simulation);
+        }
+    }
+
+    /// Takes this tick's commands. The first fifth of the time is left out, in which a steady
+    /// command is still rising.
+    pub(super) fn note(&mut self, controls: &[f32]) {
+        if let Some(gait) = self.gait.as_mut().filter(|_| self.tick >= self.ticks / 5) {
+            gait.note(controls);
+        }
+    }
+
+    pub(super) fn takes_gait(&self) -> bool {
+        self.gait.is_some()
     }
 
     fn travelled(&self, plan: &TrialPlan, simulation: &(impl Simulation + ?Sized)) -> DVec3 {
@@ -214,9 +239,20 @@ impl<'a> Meter<'a> {
         if let Some(heights) = &self.heights {
             heights.fill(&mut measures, self.tick, self.ticks);
         }
+        if let Some(gait) = &self.gait {
+            gait.fill(&self.phenotype.body, self.tick, &mut measures);
+        }
         if plan.measuring.symmetry {
             measures.symmetry = symmetry::symmetry(&self.phenotype.body);
         }
         measures
+    }
+
+    /// The kind of a creature with these measures, if its gait was measured.
+    pub(super) fn kind(&self, plan: &TrialPlan, measures: &Measures) -> Option<Kind> {
+        self.gait.as_ref().map(|gait| match plan.world.ground {
+            Some(_) => Kind::of_walker(gait.legs(), measures),
+            None => Kind::of_swimmer(&gait.anatomy, measures),
+        })
     }
 }

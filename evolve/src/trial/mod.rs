@@ -27,7 +27,7 @@ pub use light::LightCourse;
 use light::Pursuit;
 pub use measures::{Measures, Record, Status};
 use meter::Meter;
-pub use meter::{Measuring, Progress, Tracer};
+pub use meter::{Kind, Measuring, Progress, Tracer};
 pub(crate) use plan::body_length;
 pub use plan::{Perturbation, Precision, TrialPlan};
 pub(crate) use queue::Stage;
@@ -214,22 +214,29 @@ impl<'a> Trial<'a> {
         if let Some(bout) = bout {
             bout.control(&mut *self.controller, simulation, self.ticks - self.tick);
             self.listener.iter_mut().for_each(|listener| listener(&bout.controls()));
+            if self.meter.takes_gait() {
+                self.meter.note(&bout.controls()[..]);
+            }
         } else {
             let controls = self.controller.control(simulation, moment.light.as_slice());
             simulation.set_controls(controls);
+            self.meter.note(controls);
             self.listener.iter_mut().for_each(|listener| listener(controls));
         }
     }
 
     /// Sims' guard against falling over for distance: limp and frictionless, the creature can only
     /// sink straight down. Scoring starts from rest, once it sinks no more. On slopes and bumps it
-    /// would slide away and never rest, so there it keeps its friction.
+    /// would slide away and never rest, so there it keeps its friction. So does one that holds its
+    /// pose, with its servos aimed at rest.
     fn settle(&mut self, simulation: &mut impl Simulation) {
         let Some(low) = &mut self.settling else { return };
         if self.tick == 0 {
-            simulation.set_motors(false);
-            simulation
-                .set_friction(self.plan.world.ground.as_ref().is_some_and(|it| !it.is_level()));
+            let TrialPlan { holds_pose, motors, world, .. } = &self.plan;
+            simulation.set_motors(*holds_pose && *motors);
+            simulation.set_friction(
+                *holds_pose || world.ground.as_ref().is_some_and(|it| !it.is_level()),
+            );
         }
         let centre = simulation.centre_of_mass();
         let height = (centre - self.plan.along_ground(centre)).z;
@@ -263,13 +270,20 @@ impl<'a> Trial<'a> {
         if simulation.diverged() || self.is_too_fast(simulation) {
             let measures =
                 self.meter.motionless(if self.settling.is_some() { 0 } else { self.tick });
-            return Record { status: Status::Unstable, stopped_early: false, steps, measures };
+            return Record {
+                status: Status::Unstable,
+                stopped_early: false,
+                steps,
+                measures,
+                kind: None,
+            };
         }
         let mut measures = self.meter.finish(&self.plan, simulation);
         if let Some(pursuit) = &self.pursuit {
             pursuit.report(f64::from(self.ticks) / BRAIN_RATE, &mut measures);
         }
         measures.divide_totals(self.plan.stretches.into());
-        Record { status: Status::Ok, stopped_early, steps, measures }
+        let kind = self.meter.kind(&self.plan, &measures);
+        Record { status: Status::Ok, stopped_early, steps, measures, kind }
     }
 }

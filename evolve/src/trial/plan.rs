@@ -36,6 +36,8 @@ pub struct TrialPlan {
     pub stretches: u32,
     /// The longest time given to settling, in seconds.
     pub settle: f64,
+    /// Whether it settles with its servos holding the rest pose, and not limp.
+    pub holds_pose: bool,
     /// Whether the motors work.
     pub motors: bool,
     /// A perturbed start.
@@ -84,6 +86,11 @@ impl Perturbation {
     /// A perturbation of about half a degree.
     pub fn slight(seed: u64) -> Self {
         Self { seed, angle: 0.01 }
+    }
+
+    /// That of a task's trial, where every start is perturbed.
+    pub(crate) fn of_trial(index: usize) -> Self {
+        Self::slight(0x57A27 + index as u64)
     }
 
     fn draw(self, rng: &mut Rng) -> f64 {

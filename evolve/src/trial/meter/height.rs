@@ -2,13 +2,18 @@
 
 use glam::DVec3;
 use sphyl_genome::BRAIN_RATE;
-use sphyl_physics::{Body, Link, Simulation};
+use sphyl_physics::{Body, Ground, Link, Pose, Simulation};
 
 use crate::trial::{Measures, TrialPlan};
 
 /// A part this near the ground, in metres, is on it. Contact is found from poses, which every
 /// engine has, and not from forces, which flicker.
-const TOUCHING: f64 = 0.001;
+pub(super) const TOUCHING: f64 = 0.001;
+
+/// How far a link could sink before it touched, if it has any solid.
+pub(super) fn gap_under(link: &Link, pose: Pose, ground: &Ground) -> Option<f64> {
+    link.shapes.iter().map(|shape| ground.gap_under(shape, pose)).reduce(f64::min)
+}
 
 /// A creature's heights at one instant, in metres.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,10 +35,7 @@ impl Heights {
         let Some(ground) = &plan.world.ground else {
             return Self { height: centre.z, ..Self::default() };
         };
-        let gap = |(index, link): (usize, &Link)| {
-            let pose = simulation.link_pose(index);
-            link.shapes.iter().map(|shape| ground.gap_under(shape, pose)).reduce(f64::min)
-        };
+        let gap = |(index, link)| gap_under(link, simulation.link_pose(index), ground);
         let (mut lowest, mut parts_on_ground) = (f64::INFINITY, 0);
         for gap in body.links.iter().enumerate().filter_map(gap) {
             lowest = lowest.min(gap);

@@ -1,8 +1,9 @@
 //! A trial's measures as a time series.
 
 use sphyl_genome::Phenotype;
-use sphyl_physics::Simulation;
+use sphyl_physics::{JointKind, Simulation};
 
+use super::anatomy::Anatomy;
 use super::{Measuring, Meter};
 use crate::trial::{Measures, Moment, TrialPlan};
 
@@ -37,6 +38,28 @@ impl<'a> Tracer<'a> {
         let plan = TrialPlan { measuring: Measuring::ALL, ..plan.clone() };
         // No column depends on the planned number of ticks.
         Self { meter: Meter::new(phenotype, u32::MAX), plan }
+    }
+
+    /// The link and the degree of freedom of each joint's position.
+    pub fn joints(&self) -> Vec<(usize, usize)> {
+        let links = self.meter.phenotype.body.links.iter().enumerate();
+        let of_link = links.flat_map(|(index, link)| {
+            let jointed = link.joints.iter().filter(|joint| joint.kind != JointKind::Free);
+            (0..jointed.map(|joint| joint.kind.degrees_of_freedom()).sum())
+                .map(move |dof| (index, dof))
+        });
+        of_link.collect()
+    }
+
+    /// The links that are tips.
+    pub fn tips(&self) -> Vec<usize> {
+        let parts = Anatomy::of(&self.meter.phenotype.body).parts;
+        (0..parts.len()).filter(|&link| parts[link].is_tip).collect()
+    }
+
+    /// Whether a link was on the ground in the last row.
+    pub fn is_on_ground(&self, link: usize) -> bool {
+        self.meter.gait.as_ref().is_some_and(|gait| gait.is_on_ground(link))
     }
 
     /// The row for this moment, unless the creature is still settling.
