@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use sphyl_evolve::{Override, Run};
+use sphyl_evolve::{Execution, Override, Run};
 
+use super::render;
 use crate::input::args::LaneArgs;
 use crate::input::settings::SettingArgs;
 use crate::terminal::output;
@@ -49,5 +50,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Some(folder) => Run::create(folder, config, args.force)?,
         None => Run::create_under(Path::new("runs"), config)?,
     };
-    run_to_end(run, &execution)
+    finish(run, &execution)
+}
+
+/// Takes a run to its end, and draws its gallery.
+pub(super) fn finish(run: Run, execution: &Execution) -> anyhow::Result<()> {
+    let folder = run.folder().to_owned();
+    run_to_end(run, execution)?;
+    render::draw_gallery(&folder)
 }

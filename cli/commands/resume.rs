@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use sphyl_evolve::Run;
 
+use super::evolve::finish;
 use crate::input::args::LaneArgs;
-use crate::terminal::run::run_to_end;
 use crate::terminal::signals::stop_on_signals;
 
 #[derive(clap::Args)]
@@ -24,5 +24,5 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let execution = stop_on_signals(args.lanes.execution())?;
-    run_to_end(Run::resume(&args.folder, args.generations)?, &execution)
+    finish(Run::resume(&args.folder, args.generations)?, &execution)
 }

@@ -12,7 +12,7 @@ pub(crate) struct SettingArgs {
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
 
-    /// The settings to start from: default, taylor-massey, sims, framsticks, golem, biomorph or swarm
+    /// The settings to start from: default, menagerie, taylor-massey, sims, framsticks, golem, biomorph or swarm
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 

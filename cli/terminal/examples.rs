@@ -10,6 +10,7 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
     (
         "evolve",
         &[
+            "evolve --preset menagerie --task walk",
             "evolve --task walk --seed 7",
             "evolve --preset sims --task compete --out runs/cube",
             "evolve --task walk --from eel --set world.slope=10",

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sphyl_evolve::{Archive, Audit, Evolution, Execution, Task, audit};
+use rayon::prelude::*;
+use sphyl_evolve::{Archive, Audit, Creature, Evolution, Execution, Kind, Task, audit};
 
 use crate::terminal::output;
 use crate::terminal::progress::clock;
 use crate::terminal::shell::typed;
+use crate::terminal::table::Table;
 
 pub(super) fn summarise(
     evolution: &Evolution,
@@ -28,7 +30,9 @@ pub(super) fn summarise(
         totals.unstable,
         totals.rejected.values().sum::<u64>()
     ))?;
+    let gallery = evolution.gallery();
     match champion.grow() {
+        _ if !gallery.is_empty() => summarise_gallery(&gallery, execution)?,
         Ok(phenotype) if champion.fitness > 0.0 => {
             output::line(format!(
                 "  champion   fitness {:.3}; {} parts; born in generation {}",
@@ -58,6 +62,17 @@ pub(super) fn summarise(
         (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
         (further, "evolve it further"),
     ];
+    if !gallery.is_empty() {
+        next[0].1 = "watch every kind";
+        next[2].0 = format!(
+            "sphyl audit {}",
+            typed(&path.join("gallery").join(format!("{}.json", gallery[0].0)))
+        );
+        next.insert(
+            1,
+            (format!("sphyl render {folder} -o menagerie.gif"), "film them side by side"),
+        );
+    }
     if champion.settings.task.is_relative() {
         let why = "fitness is relative, so play it against the first champion";
         let first = typed(Path::new(&format!("{}@0", PathBuf::from_iter(path).display())));
@@ -66,6 +81,35 @@ pub(super) fn summarise(
     let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     output::line("Next:")?;
     next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))
+}
+
+/// A row for the best of each kind, with its audit.
+fn summarise_gallery(gallery: &[(Kind, Creature)], execution: &Execution) -> anyhow::Result<()> {
+    output::line(format!(
+        "  gallery    {}, in gallery.csv and gallery/",
+        output::count(gallery.len(), "kind")
+    ))?;
+    let row = |(kind, creature): &(Kind, Creature)| {
+        let phenotype = creature.grow().ok()?;
+        let Audit { verdict, measures, .. } =
+            audit(&phenotype, &creature.trial_plan(&phenotype), execution)?;
+        let figure = creature.settings.task.figures(&measures).into_iter().next();
+        Some([
+            format!("  {kind}"),
+            format!("{:.3}", creature.fitness),
+            measures.parts.to_string(),
+            measures.limbs.to_string(),
+            figure.map(|figure| figure.to_string()).unwrap_or_default(),
+            verdict.to_string(),
+        ])
+    };
+    let Some(rows) = gallery.par_iter().map(row).collect::<Option<Vec<_>>>() else {
+        output::warn("the gallery's audit was interrupted");
+        return Ok(());
+    };
+    let mut table = Table::new(&["  kind", "fitness", "parts", "limbs", "result", "audit"]);
+    rows.into_iter().for_each(|row| table.row(row));
+    table.print()
 }
 
 fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {

@@ -1,7 +1,7 @@
 //! All that a page shows of one creature.
 
 use serde::Serialize;
-use sphyl_evolve::{Creature, Figure, Measures, Task, Trial};
+use sphyl_evolve::{Creature, Figure, Kind, Measures, Record, Task, Trial};
 use sphyl_genome::Phenotype;
 
 use super::clip::Clip;
@@ -25,6 +25,7 @@ pub(super) struct Replay {
     relative: bool,
     figures: Vec<Figure>,
     measures: Measures,
+    kind: Option<Kind>,
     parts: usize,
     clip: Clip,
 }
@@ -39,7 +40,7 @@ impl Replay {
     ) -> Self {
         let plan = creature.trial_plan(phenotype);
         let task = creature.settings.task;
-        let measures = Trial::new(phenotype, plan.clone()).run().measures;
+        let Record { measures, kind, .. } = Trial::new(phenotype, plan.clone()).run();
         Self {
             generation: creature.generation,
             fitness: creature.fitness,
@@ -47,6 +48,7 @@ impl Replay {
             relative: task.is_relative(),
             figures: task.figures(&measures),
             measures,
+            kind,
             parts: phenotype.body.links.len(),
             clip: Clip::record(phenotype, plan, longest, budget).0,
         }

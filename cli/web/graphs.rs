@@ -8,6 +8,8 @@ use sphyl_genome::graph::{Connection, Node, Symmetry};
 use sphyl_physics::{Geometry, JointType};
 use sphyl_render::distinct_colour;
 
+use crate::recording::link_colours;
+
 #[derive(Serialize)]
 pub(super) struct GenomeGraph {
     genes: Vec<Gene>,
@@ -33,12 +35,15 @@ impl GenomeGraph {
     /// `None` for an encoding that is no graph.
     pub(super) fn new(genome: &Genome, phenotype: &Phenotype) -> Option<Self> {
         let Genome::Graph(genome) = genome else { return None };
-        let mut shapes = phenotype.body.links.iter().flat_map(|link| &link.shapes);
-        let has_boxes = shapes.any(|shape| matches!(shape.geometry, Geometry::Box { .. }));
+        let colours = link_colours(phenotype);
+        let first_part = |node: usize| phenotype.genes.iter().position(|&gene| gene == node);
+        let is_box = |part: usize| {
+            matches!(phenotype.body.links[part].shapes[0].geometry, Geometry::Box { .. })
+        };
         let gene = |(index, node): (usize, &Node)| Gene {
-            colour: distinct_colour(index),
+            colour: first_part(index).map_or(distinct_colour(index), |part| colours[part]),
             joint: node.joint,
-            size: node.size[..if has_boxes { 3 } else { 2 }].to_vec(),
+            size: node.size[..if is_box(first_part(index).unwrap_or(0)) { 3 } else { 2 }].to_vec(),
             recursion_limit: node.recursion_limit,
             neurons: node.neurons.len(),
             parts: phenotype.genes.iter().filter(|&&gene| gene == index).count(),

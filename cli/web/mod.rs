@@ -7,6 +7,7 @@ mod creature_details;
 mod elites;
 mod graphs;
 mod lineage;
+mod measure_history;
 mod page;
 mod run_data;
 pub(crate) mod run_report;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use serde::Serialize;
-use sphyl_evolve::{Ancestry, Archive, Config, Creature, RunFolder, StatsTable, Task};
+use sphyl_evolve::{Ancestry, Archive, Config, Creature, Kind, RunFolder, StatsTable, Task};
 use sphyl_genome::Phenotype;
 
+use super::measure_history::MeasureHistory;
 use super::server::digest;
 use crate::input::creatures;
 use crate::input::names::short_name;
@@ -24,6 +25,8 @@ pub(crate) struct RunData {
     pub(crate) champion: Option<Creature>,
     pub(crate) ancestry: Ancestry,
     pub(crate) archive: Option<Archive>,
+    /// The best of each kind, fittest first.
+    pub(crate) gallery: Vec<(Kind, Creature)>,
     config: Option<Config>,
     stats: StatsTable,
 }
@@ -42,6 +45,8 @@ pub(crate) struct Overview<'a> {
     #[serde(rename = "reigns")]
     champion_generations: Vec<u32>,
     archive: Option<&'a Archive>,
+    /// Each kind, and the fitness of its best.
+    gallery: Vec<(Kind, f64)>,
 }
 
 #[derive(Serialize)]
@@ -85,6 +90,10 @@ impl RunData {
         data.ancestry = data.keep(folder, folder.ancestry()).unwrap_or_default();
         data.champion = data.keep(folder, folder.champion());
         data.archive = data.keep(folder, folder.archive()).flatten();
+        for (kind, file) in data.keep(folder, folder.gallery()).unwrap_or_default() {
+            let creature = data.keep(folder, Creature::open(&file));
+            data.gallery.extend(creature.map(|creature| (kind, creature)));
+        }
         data.config = data.keep(folder, folder.config());
 
         if let Some(damage) = &data.stats.damage {
@@ -144,6 +153,12 @@ impl RunData {
         saved.cloned().or_else(logged)
     }
 
+    /// The leaders of the generations that a [`MeasureHistory`] shows.
+    pub(crate) fn sampled_champions(&self) -> Vec<(u32, Creature)> {
+        let generations = MeasureHistory::sample(self.stats.rows.len() as u32);
+        generations.filter_map(|at| Some((at, self.champion_at(at)?))).collect()
+    }
+
     /// The champion's body and brain, or a notice of why it has none.
     pub(crate) fn grow_champion(&mut self) -> Option<Phenotype> {
         let grown = self.champion.as_ref()?.grow();
@@ -195,6 +210,7 @@ impl RunData {
             history,
             champion_generations,
             archive: self.archive.as_ref(),
+            gallery: self.gallery.iter().map(|(kind, best)| (*kind, best.fitness)).collect(),
         }
     }
 }

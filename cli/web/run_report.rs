@@ -2,12 +2,19 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::Serialize;
 use sphyl_evolve::{Audit, Config, Execution, audit};
 
+use super::creature_details::Replay;
+use super::measure_history::MeasureHistory;
 use super::{CreatureDetails, Lineage, Overview, Page, RunData};
 use crate::files;
 use crate::terminal::output;
+
+/// The seconds that are shown of each kind, and the poses and contacts of that clip.
+const KIND_CLIP: f64 = 10.0;
+const KIND_BUDGET: usize = 12_000;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -16,6 +23,9 @@ struct Report<'a> {
     audit: Option<Audit>,
     #[serde(rename = "story")]
     lineage: Option<Lineage>,
+    /// The best of each kind.
+    kinds: Vec<Replay>,
+    measures: MeasureHistory,
     settings: Vec<(String, String)>,
     version: &'static str,
 }
@@ -38,6 +48,14 @@ pub(crate) fn write(run: &Path, out: &Path) -> anyhow::Result<()> {
         lineage: settings.and_then(|settings| {
             Lineage::new(&data.ancestry, settings, data.ancestry_is_cut_short())
         }),
+        kinds: data
+            .gallery
+            .par_iter()
+            .filter_map(|(_, best)| {
+                Some(Replay::new(best, &best.grow().ok()?, KIND_CLIP, KIND_BUDGET))
+            })
+            .collect(),
+        measures: MeasureHistory::new(&data.sampled_champions()),
         settings: settings.map(Config::entries).unwrap_or_default(),
         version: env!("CARGO_PKG_VERSION"),
     };

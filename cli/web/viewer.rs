@@ -11,6 +11,7 @@ use axum::routing::get;
 use sphyl_evolve::{Creature, RunFolder};
 
 use super::elites::RecentElites;
+use super::measure_history::MeasureHistory;
 use super::server::{HttpError, Reply, digest, only_for_subject, reply};
 use super::{CreatureDetails, Page, RunData};
 
@@ -52,6 +53,8 @@ pub(crate) fn routes(folder: Option<RunFolder>, run: RunData) -> anyhow::Result<
         .route("/creature", get(async |viewer: Shared| champion(viewer, Path(u32::MAX)).await))
         .route("/creature/{generation}", get(champion))
         .route("/elite/{id}", get(elite))
+        .route("/kind/{name}", get(best_of_kind))
+        .route("/measures", get(measures))
         .with_state(Arc::new(Viewer { folder, latest }));
     Ok(only_for_subject(routes, move |shown| shown == subject))
 }
@@ -96,6 +99,16 @@ async fn champion(viewer: Shared, Path(generation): Path<u32>) -> Reply {
 async fn elite(viewer: Shared, Path(id): Path<u64>) -> Reply {
     let creature = viewer.elite(id);
     details(&creature.ok_or_else(|| HttpError::not_found("that creature has left the archive"))?)
+}
+
+async fn best_of_kind(viewer: Shared, Path(name): Path<String>) -> Reply {
+    let best = viewer.now().run.gallery.iter().find(|(kind, _)| kind.to_string() == name).cloned();
+    details(&best.ok_or_else(|| HttpError::not_found("the gallery has no such kind"))?.1)
+}
+
+async fn measures(viewer: Shared) -> Reply {
+    let champions = viewer.now().run.sampled_champions();
+    reply(&MeasureHistory::new(&champions))
 }
 
 fn details(creature: &Creature) -> Reply {

@@ -47,7 +47,13 @@ pub(super) fn genome(title: &str, creature: &Creature) -> anyhow::Result<String>
     for (index, node) in genome.nodes.iter().enumerate() {
         let mut lines = vec![
             format!("gene {index}{}", if index == 0 { " (root)" } else { "" }),
-            format!("{:.2} x {:.2} x {:.2} m", node.size[0], node.size[1], node.size[2]),
+            format!(
+                "{} {:.2} x {:.2} x {:.2} m",
+                spelling(node.role),
+                node.size[0],
+                node.size[1],
+                node.size[2]
+            ),
             format!("{} joint", spelling(node.joint)),
             format!(
                 "{}, recursion limit {}",
@@ -60,8 +66,10 @@ pub(super) fn genome(title: &str, creature: &Creature) -> anyhow::Result<String>
         statements.push(format!("g{index} [{}, {}, penwidth=2]", label(lines), colours(index)));
         for connection in &node.connections {
             let mut lines = vec![format!("scale {:.2}", connection.scale)];
-            if connection.reflection != Reflection::Plain {
-                lines.push(spelling(connection.reflection));
+            match connection.reflection {
+                Reflection::Plain => {}
+                Reflection::Ring(copies) => lines.push(format!("ring of {copies}")),
+                other => lines.push(spelling(other)),
             }
             lines.extend(connection.terminal_only.then(|| "only at the end".into()));
             let style = if connection.terminal_only { "dashed" } else { "solid" };

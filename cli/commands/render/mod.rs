@@ -7,11 +7,13 @@ mod layout;
 mod subject;
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::ensure;
+use clap::FromArgMatches;
 use rayon::prelude::*;
+use sphyl_evolve::RunFolder;
 use sphyl_render::{Film, Recording, Viewpoint};
 
 use crate::files;
@@ -32,7 +34,8 @@ const MAX_FRAMES: usize = 36_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Creature files, run folders, zoo names or MJCF models (.xml); several make a grid
+    /// Creature files, run folders, zoo names or MJCF models (.xml); several make a grid, as
+    /// the kinds of a menagerie do
     #[arg(required = true, value_name = "CREATURE|MODEL")]
     subjects: Vec<PathBuf>,
 
@@ -111,15 +114,40 @@ fn moments(text: &str) -> Result<u8, &'static str> {
     count.ok_or("must be from 2 to 32; with no number, put --strip after the creatures")
 }
 
+/// Draws a run's gallery into its folder, if it has one.
+pub(super) fn draw_gallery(folder: &Path) -> anyhow::Result<()> {
+    let folder = RunFolder::open(folder)?;
+    if folder.gallery()?.is_empty() {
+        return Ok(());
+    }
+    let (run_path, picture) = (folder.path().as_os_str(), folder.gallery_picture());
+    let words = ["render".as_ref(), "--out".as_ref(), picture.as_os_str(), "--".as_ref(), run_path];
+    let command = <Args as clap::Args>::augment_args(clap::Command::new("render"));
+    run(Args::from_arg_matches(&command.try_get_matches_from(words)?)?)
+}
+
+/// A run that has a gallery stands for the best of each kind.
+fn creatures_in(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let gallery = RunFolder::open(path).map_or(Ok(Vec::new()), |run| run.gallery())?;
+    let files: Vec<PathBuf> = gallery.into_iter().map(|(_, file)| file).collect();
+    Ok(if files.is_empty() { vec![path.to_owned()] } else { files })
+}
+
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (started, layout) = (Instant::now(), Layout::asked_for(&args)?);
+    let mut failures = Failures::default();
+    let paths: Vec<PathBuf> = args
+        .subjects
+        .iter()
+        .filter_map(|path| failures.keep(creatures_in(path)))
+        .flatten()
+        .collect();
     ensure!(
-        args.subjects.len() <= MAX_SUBJECTS,
+        paths.len() <= MAX_SUBJECTS,
         bad_input(format!("one picture holds at most {MAX_SUBJECTS} creatures or models"))
     );
-    let mut failures = Failures::default();
     let rival = args.against.open()?;
-    let opened = args.subjects.iter().map(|path| Subject::open(path, &rival, &args));
+    let opened = paths.iter().map(|path| Subject::open(path, &rival, &args));
     let mut subjects: Vec<_> = opened.filter_map(|subject| failures.keep(subject)).collect();
     if subjects.is_empty() {
         return failures.finish();

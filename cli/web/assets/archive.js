@@ -67,7 +67,7 @@ export class ArchiveMap {
   constructor(watch) {
     this.#watch = watch;
     this.#plot.classList.toggle("playable", watch !== null);
-    const text = `The fittest creature of each kind.${watch ? " Click one to watch it." : ""}`;
+    const text = `The fittest creature of each cell.${watch ? " Click one to watch it." : ""}`;
     const body = html("div", { class: "archive" }, this.#plot, this.#key);
     this.element = figure("Map of elites", text, body);
     onWidth(body, (width) => {

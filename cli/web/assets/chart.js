@@ -28,6 +28,17 @@ export function ticks(top, count, leastStep = 0) {
   return Array.from({ length: Math.max(Math.ceil(top / step - 1e-9), 1) + 1 }, (_, i) => i * step);
 }
 
+/**
+ * Round values that span 0 and all of these.
+ * @param {number[]} values
+ */
+function levelsAround(values) {
+  const [bottom, top] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const step = ticks(top - bottom, 5)[1];
+  const [first, last] = [Math.floor(bottom / step + 1e-9), Math.ceil(top / step - 1e-9)];
+  return Array.from({ length: Math.max(last - first, 1) + 1 }, (_, i) => (first + i) * step);
+}
+
 /** Its legend reads out the generation that is pointed at, tapped, or reached by the arrow keys. */
 export class Chart {
   /** @type {ChartData} */
@@ -103,10 +114,10 @@ export class Chart {
       if (stacked) floor = band.high;
       return band;
     });
-    const levels = ticks(Math.max(0, ...bands.flatMap((band) => band.high)), 5);
+    const levels = levelsAround(bands.flatMap((band) => band.high));
     const span = HEIGHT - MARGIN.top - MARGIN.bottom;
     /** @type {(value: number) => number} */
-    const y = (value) => MARGIN.top + span * (1 - value / levels[levels.length - 1]);
+    const y = (value) => MARGIN.top + span * (1 - (value - levels[0]) / (levels[levels.length - 1] - levels[0]));
     /** @type {(values: number[]) => string[]} */
     const points = (values) => values.map((value, i) => `${this.#x(generations[i])},${y(value)}`);
 

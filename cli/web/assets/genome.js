@@ -8,7 +8,7 @@ const ARC = { first: 18, further: 12 };
 
 /** @param {Gene["connections"][number]} connection */
 function arcLabel({ scale, reflection, terminal_only }) {
-  const mirror = { paired: "pair", mirrored: "mirror" }[reflection];
+  const mirror = typeof reflection === "string" ? { paired: "pair", mirrored: "mirror" }[reflection] : `ring of ${reflection.ring}`;
   return [mirror, terminal_only && "tip", `×${scale.toFixed(2)}`].filter(Boolean).join(" ");
 }
 

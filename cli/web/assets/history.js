@@ -1,7 +1,8 @@
-// The charts that are made from stats.csv.
+// The charts that are made from stats.csv, beside that of the champion's measures.
 
 import { Chart } from "sphyl/chart.js";
 import { figure, html, number } from "sphyl/dom.js";
+import { MeasureChart } from "sphyl/measures.js";
 
 /** @import { ChartData, Series } from "sphyl/chart.js" */
 /** @typedef {Overview["history"]} History */
@@ -71,10 +72,12 @@ const CHARTS = [
 
 export class HistoryCharts {
   #charts = CHARTS.map(({ title }) => new Chart(`${title} in each generation`));
+  measures = new MeasureChart();
   element = html(
     "div",
     { class: "pair" },
     ...CHARTS.map(({ title, text }, i) => figure(title, text, this.#charts[i].element)),
+    this.measures.element,
   );
 
   /** @param {History} history */

@@ -4,6 +4,7 @@ import { ArchiveMap } from "sphyl/archive.js";
 import { fill, html, number, pageData } from "sphyl/dom.js";
 import { Footfall } from "sphyl/footfall.js";
 import { HistoryCharts } from "sphyl/history.js";
+import { Kinds } from "sphyl/kinds.js";
 import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { fact, facts, generationsDone, graphs } from "sphyl/sections.js";
@@ -28,7 +29,7 @@ function checksPassed({ checks }) {
 }
 
 /**
- * The player, and a way to put an ancestor in it.
+ * The player, and a way to put an ancestor or another kind in it.
  * @param {CreatureDetails} champion
  * @param {Audit?} audit
  */
@@ -40,19 +41,22 @@ function championSection(champion, audit) {
   player.element.append(back);
   const numbers = html("dl", { class: "facts card" });
 
-  /** @param {Replay?} ancestor With none, the champion. */
-  const show = (ancestor) => {
-    const motion = new Motion((ancestor ?? champion).clip);
-    if (ancestor) player.show(motion, `Ancestor, generation ${number(ancestor.generation)}`, "ancestor");
+  /**
+   * @param {Replay?} other With none, the champion.
+   * @param {string} role
+   */
+  const show = (other, role = "Ancestor") => {
+    const motion = new Motion((other ?? champion).clip);
+    if (other) player.show(motion, `${role}, generation ${number(other.generation)}`, role.toLowerCase());
     else player.show(motion, name);
     footfall.show(motion);
-    const audited = audit && !ancestor && fact("Audit", verdict(audit), checksPassed(audit));
-    fill(numbers, ...facts(ancestor ?? champion), audited);
-    back.hidden = !ancestor;
+    const audited = audit && !other && fact("Audit", verdict(audit), checksPassed(audit));
+    fill(numbers, ...facts(other ?? champion), audited);
+    back.hidden = !other;
   };
   /** @type {typeof show} */
-  const watch = (ancestor) => {
-    show(ancestor);
+  const watch = (other, role) => {
+    show(other, role);
     player.play(true);
     player.element.scrollIntoView({ block: "center" });
     player.element.querySelector("canvas")?.focus({ preventScroll: true });
@@ -87,10 +91,25 @@ function sentence(text) {
   return text.charAt(0).toUpperCase() + text.slice(1).replace(/\.?$/, ".");
 }
 
-/** @param {Overview} overview */
-function evolutionSection({ history, plan }) {
+/**
+ * @param {Replay[]} replays
+ * @param {((replay: Replay, role: string) => void) | undefined} watch
+ */
+function kindsSection(replays, watch) {
+  const byKind = new Map(replays.map((replay) => [replay.kind ?? "creature", replay]));
+  const kinds = new Kinds((kind) => watch?.(/** @type {Replay} */ (byKind.get(kind)), `The best ${kind}`));
+  byKind.forEach((replay, kind) => kinds.show(kind, replay));
+  return section("kinds", "Kinds", kinds.element);
+}
+
+/**
+ * @param {Overview} overview
+ * @param {MeasureHistory} measures
+ */
+function evolutionSection({ history, plan }, measures) {
   const charts = new HistoryCharts();
   charts.show(history);
+  charts.measures.show(measures);
   return section("evolution", "Evolution", plan?.relative && relativeNotice(), charts.element);
 }
 
@@ -102,12 +121,13 @@ function archiveSection(archive) {
 }
 
 /** @type {Report} */
-const { overview, champion, audit, story: lineage, settings, version } = pageData();
+const { overview, champion, audit, story: lineage, kinds, measures, settings, version } = pageData();
 const headline = champion && championSection(champion, audit);
 const caution = overview.plan?.relative && relativeNotice();
 const sections = [
+  kinds.length > 0 && kindsSection(kinds, headline?.watch),
   headline?.element,
-  generationsDone(overview) > 0 && evolutionSection(overview),
+  generationsDone(overview) > 0 && evolutionSection(overview, measures),
   overview.archive?.elites.length && archiveSection(overview.archive),
   lineage && section("ancestry", "Ancestry", caution, lineageElement(lineage, headline?.watch ?? null)),
   champion && section("inside", "Genome and brain", graphs(champion)),

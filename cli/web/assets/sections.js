@@ -66,7 +66,7 @@ export function notices(messages) {
  * A creature's headline numbers.
  * @param {Replay} replay
  */
-export function facts({ fitness, relative, generation, task, figures, measures, parts }) {
+export function facts({ fitness, relative, generation, task, figures, measures, kind, parts }) {
   const born = `${relative ? "against its own rivals only; " : ""}born in generation ${number(generation)}`;
   const { duration, body_length, mass } = measures;
   return [
@@ -74,7 +74,7 @@ export function facts({ fitness, relative, generation, task, figures, measures, 
     ...figures.map(({ name, value, unit, note }) => fact(name, `${number(value)} ${unit}`.trim(), note)),
     task === "vortex"
       ? fact("Swarm", counted(parts, "agent"), `for ${number(duration)} s`)
-      : fact("Body", counted(parts, "part"), `${number(body_length)} m at rest, ${number(mass)} kg`),
+      : fact(kind ? `Body: ${kind}` : "Body", counted(parts, "part"), `${number(body_length)} m at rest, ${number(mass)} kg`),
   ];
 }
 

@@ -55,7 +55,7 @@ interface Gene {
   recursion_limit: number;
   neurons: number;
   parts: number;
-  connections: { target: number; scale: number; reflection: string; terminal_only: boolean }[];
+  connections: { target: number; scale: number; reflection: string | { ring: number }; terminal_only: boolean }[];
 }
 
 interface GenomeGraph { genes: Gene[]; central_neurons: number; tempo: number; symmetry: string }
@@ -78,6 +78,8 @@ interface Replay {
   /** Its task's own, the most telling first. */
   figures: { name: string; value: number; unit: string; note: string }[];
   measures: Record<string, number>;
+  /** Only a jointed body has one. */
+  kind: string | null;
   parts: number;
   clip: Clip;
 }
@@ -113,7 +115,12 @@ interface Overview {
   /** The generations in which a new champion took the lead. */
   reigns: number[];
   archive: Archive | null;
+  /** Each kind that has a niche, and the fitness of its best. */
+  gallery: [kind: string, fitness: number][];
 }
+
+/** The champion's measures in some of the generations. */
+interface MeasureHistory { generations: number[]; measures: Record<string, number[]> }
 
 /** The holder of a cell. `place` and `cell` have an entry for each of the two measures. */
 interface Elite {
@@ -161,6 +168,9 @@ interface Report {
   champion: CreatureDetails | null;
   audit: Audit | null;
   story: Lineage | null;
+  /** The best of each kind. */
+  kinds: Replay[];
+  measures: MeasureHistory;
   settings: [string, string][];
   version: string;
 }

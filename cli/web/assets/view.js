@@ -4,6 +4,7 @@ import { ArchiveMap } from "sphyl/archive.js";
 import { fill, html, number, pageData } from "sphyl/dom.js";
 import { Footfall } from "sphyl/footfall.js";
 import { HistoryCharts } from "sphyl/history.js";
+import { Kinds } from "sphyl/kinds.js";
 import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
 import { facts, generationsDone, graphs, notices, runSummary, section } from "sphyl/sections.js";
@@ -12,6 +13,8 @@ import { ask } from "sphyl/server.js";
 import { Toast } from "sphyl/toast.js";
 
 const POLL_MILLISECONDS = 1000;
+/** Each answer costs the server some fifty trials. */
+const MEASURES_MILLISECONDS = 10_000;
 const SERVER_GONE = "sphyl view has stopped. This page carries on when it is back.";
 
 /** @type {{title: string, is_run: boolean, notices: string[]}} */
@@ -38,7 +41,9 @@ const hero = html("div", { class: "hero" }, player.element, numbers);
 const creature = section("champion", "Creature", hero, footfall.element);
 const caution = relativeNotice();
 const evolution = section("evolution", "Evolution", caution, charts.element);
-const map = new ArchiveMap(watchElite);
+const kinds = new Kinds((kind) => watchElite(`/kind/${kind}`));
+const gallery = section("kinds", "Kinds", kinds.element);
+const map = new ArchiveMap(({ id }) => watchElite(`/elite/${id}`));
 const archive = section("archive", "Archive", map.element);
 const graphsBox = html("div");
 const genome = section("inside", "Genome and brain", graphsBox);
@@ -47,9 +52,13 @@ const genome = section("inside", "Genome and brain", graphsBox);
 let overview = null;
 /** The request whose creature is on show. */
 let shown = "";
-/** @type {Elite?} The one that was chosen on the map, in place of a champion. */
+/** @type {string?} The request for one that was chosen on the map or among the kinds. */
 let elite = null;
 let loading = false;
+/** @type {Map<string, number>} The fitness of each kind that is on show. */
+const exhibited = new Map();
+/** The run whose measures are charted, and when they were asked for. */
+let charted = { run: "", when: -Infinity };
 /** @type {{run?: string, creature?: string}} Why the last request for each failed. */
 const errors = {};
 
@@ -79,7 +88,7 @@ async function request(path) {
 
 /** The request for the chosen elite, or for the creature that led in the slider's generation. */
 function wanted() {
-  if (elite) return `/elite/${elite.id}`;
+  if (elite) return elite;
   const since = overview?.reigns.findLast((start) => start <= slider.valueAsNumber);
   return since === undefined ? "/creature" : `/creature/${since}`;
 }
@@ -114,12 +123,35 @@ async function loadCreature() {
   if (wanted() !== path) await loadCreature();
 }
 
-/** @param {Elite} chosen */
+/** @param {string} chosen */
 function watchElite(chosen) {
   elite = chosen;
+  // A kind's request stays the same when a fitter creature takes its place.
+  shown = "";
   follow.checked = false;
   player.element.scrollIntoView({ block: "center" });
   void loadCreature();
+}
+
+/** @param {Overview} latest */
+async function loadKinds({ gallery }) {
+  for (const [kind, fitness] of gallery) {
+    if (exhibited.get(kind) === fitness) continue;
+    const { value } = await ask(`/kind/${kind}`);
+    if (!value) return;
+    exhibited.set(kind, fitness);
+    kinds.show(kind, value);
+  }
+}
+
+/** @param {Overview} latest */
+async function loadMeasures(latest) {
+  const run = JSON.stringify([latest.plan, generationsDone(latest)]);
+  if (run === charted.run || (latest.running && performance.now() < charted.when + MEASURES_MILLISECONDS)) return;
+  const { value } = await ask("/measures");
+  if (!value) return;
+  charted = { run, when: performance.now() };
+  charts.measures.show(value);
 }
 
 /** The charts of a long run are thinned, so the slider's own row is asked for. */
@@ -151,6 +183,10 @@ function showRun(latest) {
   evolution.hidden = done === 0;
   caution.hidden = !latest.plan?.relative;
   if (done > 0) charts.show(latest.history);
+  const names = latest.gallery.map(([kind]) => kind);
+  gallery.hidden = names.length === 0;
+  kinds.keep(names);
+  for (const kind of exhibited.keys()) if (!names.includes(kind)) exhibited.delete(kind);
   archive.hidden = !latest.archive?.elites.length;
   if (latest.archive?.elites.length) map.show(latest.archive);
   showGeneration();
@@ -162,6 +198,7 @@ async function watchRun() {
   if (value) showNotices(value.notices);
   if (value && JSON.stringify(value) !== JSON.stringify(overview)) showRun(value);
   else if (value) void loadCreature();
+  if (value) await loadKinds(value).then(() => loadMeasures(value));
   setTimeout(watchRun, POLL_MILLISECONDS);
 }
 
@@ -174,11 +211,11 @@ slider.addEventListener("input", () => {
 follow.addEventListener("change", showGeneration);
 
 player.element.append(generations);
-creature.hidden = evolution.hidden = archive.hidden = genome.hidden = true;
+gallery.hidden = creature.hidden = evolution.hidden = archive.hidden = genome.hidden = true;
 fill(
   document.body,
   html("header", {}, html("div", {}, html("h1", {}, title), summary)),
-  html("main", {}, messages, creature, archive, evolution, genome),
+  html("main", {}, messages, gallery, creature, archive, evolution, genome),
   html("div", { class: "toasts" }, problem.element),
 );
 showNotices(firstNotices);

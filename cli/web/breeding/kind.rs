@@ -188,8 +188,13 @@ impl Kind {
     }
 }
 
-/// A run's champion, then up to five of those that led before it, from all through the run.
+/// The best of each kind, if a run has a gallery. Otherwise its champion, then up to five of those
+/// that led before it, from all through the run.
 fn champions(run: &Path) -> anyhow::Result<Vec<Creature>> {
+    let gallery = RunFolder::open(run)?.gallery()?;
+    if !gallery.is_empty() {
+        return gallery.iter().take(CANDIDATES).map(|(_, file)| creatures::open(file)).collect();
+    }
     let champion = creatures::open(run)?;
     let ancestry = RunFolder::open(run)?.ancestry().unwrap_or_default();
     let mut earlier: Vec<_> =
