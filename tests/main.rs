@@ -7,6 +7,7 @@ mod breed;
 mod compete;
 mod config;
 mod conventions;
+mod design;
 #[cfg(unix)]
 mod documented;
 mod eval;
@@ -23,6 +24,7 @@ mod golem;
 mod hostile;
 mod import;
 mod inspect;
+mod menagerie;
 mod mjcf;
 mod race;
 mod render;
