@@ -78,7 +78,7 @@ fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
         ("population = -3", "line 2", "a whole number"),
         ("population = 99999999999", "line 2", "from 2 to 100000, not 99999999999;"),
         ("genome.limbs = 4", "line 2", "`genome.limbs`; `sphyl evolve --print-config` lists"),
-        ("fitness.formula = 'limbs'", "line 2", "no measure `limbs`; the measures are: "),
+        ("fitness.formula = 'happiness'", "line 2", "no measure `happiness`; the measures are: "),
         ("[physics]\n\ndt = 120", "line 4", "nearest valid value is 0.1"),
         ("physics.dt = nan", "line 2", "`physics.dt` must be from"),
         ("physics = 3", "line 2", "like `physics.dt`"),

@@ -76,9 +76,9 @@ fn a_trace_adds_each_joints_angle_and_each_tips_footfalls() {
             .collect()
     };
     assert_eq!(names.iter().filter(|it| it.starts_with("angle_")).count(), 8);
-    // A hip swings at the genome's tempo of 2 Hz.
+    // A hip swings at the genome's tempo of 2.5 Hz.
     let crossings = column("angle_1_0").windows(2).filter(|it| it[0] < 0.0 && it[1] >= 0.0).count();
-    assert!((19..=21).contains(&crossings), "{crossings}");
+    assert!((24..=26).contains(&crossings), "{crossings}");
     let downs = ["down_2", "down_4", "down_6", "down_8"].map(column).concat();
     let duty = run.json_lines()[0]["duty_factor"].as_f64().unwrap();
     assert!((downs.iter().sum::<f64>() / downs.len() as f64 - duty).abs() < 1e-12);

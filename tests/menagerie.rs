@@ -39,9 +39,10 @@ fn the_gallery_has_the_confirmed_best_of_each_kind_and_every_command_shows_it() 
         );
         assert_eq!(outcome["trials"].as_array().unwrap().len(), 3, "{kind} was not confirmed");
         assert!(printed.contains(&format!("\n  {kind} ")), "{printed}");
-        assert!(report.contains(&format!(r#""kind":"{kind}""#)), "{kind}");
+        assert!(report.contains(&format!(r#"["{kind}",{{"#)), "{kind}");
         assert_eq!(viewer.value(&format!("/kind/{kind}"))["fitness"], *fitness);
     }
+    sandbox.run(&format!("eval {} --task compete", gallery[0].0)).succeeds();
     let speeds = &viewer.value("/measures")["measures"]["speed"];
     let speed_at =
         |at| sandbox.run(&format!("eval run@{at} --json")).json_lines()[0]["speed"].clone();
@@ -76,12 +77,27 @@ fn it_repeats_on_any_threads_resumes_exactly_and_no_kind_gets_worse() {
 }
 
 #[test]
+fn no_other_file_is_taken_for_a_gallery() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine/gallery/fish.json", "mine");
+    sandbox.run(&format!("evolve {MENAGERIE} --out mine")).refuses(&["already holds gallery"]);
+    sandbox.write("run/gallery.csv", "painter,year");
+    sandbox.tiny_run("");
+    sandbox.run("render run --size 96x64 -o run.png").succeeds();
+    assert_eq!(
+        [sandbox.text("mine/gallery/fish.json"), sandbox.text("run/gallery.csv")],
+        ["mine", "painter,year"]
+    );
+}
+
+#[test]
 fn niches_refuse_what_they_cannot_hold() {
     let sandbox = Sandbox::new();
     for (arguments, cause) in [
         ("--preset menagerie --set search.method=islands", "divides the population itself"),
+        ("--preset menagerie --set search.method=steady-state", "may lose the best"),
         ("--task compete --set search.niches=open", "do not keep"),
-        ("--preset golem --set search.niches=open", "have no kind"),
+        ("--preset swarm --set search.niches=open", "have no kind"),
     ] {
         sandbox.run(&format!("evolve {arguments} --print-config")).refuses(&[cause]);
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use sphyl_evolve::{Audit, Config, Execution, audit};
+use sphyl_evolve::{Audit, Config, Execution, Kind, audit};
 
 use super::creature_details::Replay;
 use super::measure_history::MeasureHistory;
@@ -24,7 +24,7 @@ struct Report<'a> {
     #[serde(rename = "story")]
     lineage: Option<Lineage>,
     /// The best of each kind.
-    kinds: Vec<Replay>,
+    kinds: Vec<(Kind, Replay)>,
     measures: MeasureHistory,
     settings: Vec<(String, String)>,
     version: &'static str,
@@ -51,8 +51,8 @@ pub(crate) fn write(run: &Path, out: &Path) -> anyhow::Result<()> {
         kinds: data
             .gallery
             .par_iter()
-            .filter_map(|(_, best)| {
-                Some(Replay::new(best, &best.grow().ok()?, KIND_CLIP, KIND_BUDGET))
+            .filter_map(|(kind, best)| {
+                Some((*kind, Replay::new(best, &best.grow().ok()?, KIND_CLIP, KIND_BUDGET)))
             })
             .collect(),
         measures: MeasureHistory::new(&data.sampled_champions()),

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use sphyl_evolve::{
-    Candidate, Config, Creature, Evaluation, Execution, Kind, Measures, Override, Status, Task,
-    Thresholds, evaluate,
+    Candidate, Config, Creature, Evaluation, Execution, Kind, Measures, Niching, Override, Status,
+    Task, Thresholds, evaluate,
 };
 use sphyl_genome::Phenotype;
 
@@ -96,6 +96,8 @@ struct Subject {
 
 impl Subject {
     fn new(path: &Path, mut creature: Creature, overrides: &[Override]) -> anyhow::Result<Self> {
+        // Niches have no part in a score, and some tasks refuse them.
+        creature.settings.search.niches = Niching::None;
         let settings = creature.settings.with(overrides)?;
         let as_recorded = settings == creature.settings;
         creature.settings = settings;

@@ -92,11 +92,11 @@ function sentence(text) {
 }
 
 /**
- * @param {Replay[]} replays
+ * @param {Report["kinds"]} replays
  * @param {((replay: Replay, role: string) => void) | undefined} watch
  */
 function kindsSection(replays, watch) {
-  const byKind = new Map(replays.map((replay) => [replay.kind ?? "creature", replay]));
+  const byKind = new Map(replays);
   const kinds = new Kinds((kind) => watch?.(/** @type {Replay} */ (byKind.get(kind)), `The best ${kind}`));
   byKind.forEach((replay, kind) => kinds.show(kind, replay));
   return section("kinds", "Kinds", kinds.element);

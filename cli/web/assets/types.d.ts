@@ -169,7 +169,7 @@ interface Report {
   audit: Audit | null;
   story: Lineage | null;
   /** The best of each kind. */
-  kinds: Replay[];
+  kinds: [kind: string, best: Replay][];
   measures: MeasureHistory;
   settings: [string, string][];
   version: string;

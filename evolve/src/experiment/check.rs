@@ -85,12 +85,14 @@ fn check_search(search: &SearchSettings) -> Result<(), Fault> {
         let cause = "`search.crossover` and `search.graft` add up to more than 1";
         return fault(&["search.crossover", "search.graft"], cause.into());
     }
-    if search.has_niches()
-        && matches!(search.method, SearchMethod::Islands | SearchMethod::MapElites)
-    {
-        let cause =
-            "this `search.method` divides the population itself; set `search.niches` to `none`";
-        return fault(&["search.niches", "search.method"], cause.into());
+    let misfit = match search.method {
+        SearchMethod::Islands | SearchMethod::MapElites => Some("divides the population itself"),
+        SearchMethod::SteadyState => Some("may lose the best of a kind"),
+        _ => None,
+    };
+    if let Some(misfit) = misfit.filter(|_| search.has_niches()) {
+        let cause = format!("this `search.method` {misfit}; set `search.niches` to `none`");
+        return fault(&["search.niches", "search.method"], cause);
     }
     check_map(&search.map)
 }

@@ -39,8 +39,7 @@ impl Run {
     /// no other file is ever touched.
     pub fn create(folder: &Path, config: Config, force: bool) -> Result<Self, Error> {
         let table = EvolutionState::new(&config).species.archive(&config).map(|_| archive::TABLE);
-        let gallery =
-            [gallery::TABLE, gallery::PICTURE].into_iter().filter(|_| config.search.has_niches());
+        let gallery = gallery::NAMES.into_iter().filter(|_| config.search.has_niches());
         let names = || table.into_iter().chain(gallery.clone()).chain(FILES);
         let refuse_a_run = || match names().rfind(|name| !force && holds(folder, name)) {
             Some(name) => {
@@ -58,11 +57,14 @@ impl Run {
         make_folder(folder)?;
         let lock = Lock::take(folder)?;
         refuse_a_run()?;
-        let old_founders = (Config::from_file(&folder.join(CONFIG)).ok())
-            .and_then(|old| old.founders.file_in(folder))
-            .filter(|path| is_founders_file(path));
+        let old = Config::from_file(&folder.join(CONFIG)).ok();
+        let had_gallery = old.as_ref().is_some_and(|old| old.search.has_niches());
+        let old_founders =
+            old.and_then(|old| old.founders.file_in(folder)).filter(|path| is_founders_file(path));
         if force {
             archive::remove(folder)?;
+        }
+        if had_gallery {
             gallery::remove(folder)?;
         }
         config.founders.save(folder)?;

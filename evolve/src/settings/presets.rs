@@ -55,8 +55,8 @@ impl Config {
         }
     }
 
-    /// What `walk-upright` starts from if no preset is named: the menagerie's legged bodies, in
-    /// one population of the usual size.
+    /// The menagerie's legged bodies, in one population of the usual size. `walk-upright` starts
+    /// from it if no preset is named.
     pub(crate) fn legged() -> Self {
         let (mut config, mut genome) = (Self::menagerie(), GraphSettings::menagerie());
         (config.search.niches, genome.plans) = (Niching::None, vec![BodyPlan::Legged]);
@@ -159,17 +159,18 @@ impl Config {
     pub(crate) fn suiting(genome: &Genome) -> Self {
         if let Genome::Graph(graph) = genome {
             let genome = GenomeSettings::Graph(GraphSettings::menagerie().with_room_for(graph));
-            return Self { genome, fitness: FitnessSettings::default(), ..Self::menagerie() };
+            let Self { world, trial, .. } = Self::menagerie();
+            return Self { genome, world, trial, ..Self::default() };
         }
         let mut presets = PRESETS.iter().map(|(_, preset)| preset());
         presets.find(|preset| preset.genome.encoding() == genome.encoding()).unwrap_or_default()
     }
 
     /// The first preset of this encoding, around these settings: a swarm or a truss fits no other.
-    /// Bodies with plans get the menagerie, under whose laws and start they move.
+    /// Bodies with plans get the laws, the start and the breeding that they move and vary under.
     pub(crate) fn preset_for(genome: GenomeSettings) -> Self {
         if matches!(&genome, GenomeSettings::Graph(graph) if !graph.plans.is_empty()) {
-            return Self { genome, ..Self::menagerie() };
+            return Self { genome, ..Self::legged() };
         }
         let mut presets = PRESETS.iter().map(|(_, preset)| preset());
         let preset = presets.find(|preset| preset.genome.encoding() == genome.encoding());

@@ -15,8 +15,9 @@ use crate::trial::Kind;
 
 pub(crate) const TABLE: &str = "gallery.csv";
 /// The command draws it when a run ends.
-pub(crate) const PICTURE: &str = "gallery.png";
+pub(super) const PICTURE: &str = "gallery.png";
 const CREATURES: &str = "gallery";
+pub(crate) const NAMES: [&str; 3] = [CREATURES, PICTURE, TABLE];
 const COLUMNS: [&str; 4] = ["creature", "kind", "fitness", "generation"];
 
 /// Its creature file, from the run's folder.
@@ -46,30 +47,24 @@ pub(crate) fn save(folder: &Path, gallery: &[(Kind, Creature)]) -> Result<(), Er
         [file_of(*kind), kind.to_string(), best.fitness.to_string(), best.generation.to_string()]
     };
     let rows = std::iter::once(COLUMNS.map(String::from)).chain(gallery.iter().map(row));
+    let listed = fs::read_to_string(folder.join(TABLE)).ok().and_then(|text| parse(&text).ok());
     files::replace_text(&folder.join(TABLE), &table::write(rows))?;
-    remove_creatures(folder, |kind| gallery.iter().all(|(kept, _)| *kept != kind))
+    let mut gone =
+        listed.into_iter().flatten().filter(|kind| gallery.iter().all(|it| it.0 != *kind));
+    gone.try_for_each(|kind| files::remove(&folder.join(file_of(kind))))
 }
 
-/// Removes an earlier run's gallery, and no file that is someone else's.
+/// Removes the gallery of an earlier run that had one, and no file that is named for no kind.
 pub(crate) fn remove(folder: &Path) -> Result<(), Error> {
-    if fs::read_to_string(folder.join(TABLE)).is_ok_and(|text| parse(&text).is_ok()) {
-        remove_creatures(folder, |_| true)?;
-        // It stays if anything else is in it.
-        let _ = fs::remove_dir(folder.join(CREATURES));
-        [PICTURE, TABLE].iter().try_for_each(|name| files::remove(&folder.join(name)))?;
-    }
-    Ok(())
-}
-
-fn remove_creatures(folder: &Path, is_gone: impl Fn(Kind) -> bool) -> Result<(), Error> {
     for entry in fs::read_dir(folder.join(CREATURES)).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        if name.to_str().and_then(|it| kind_named(it.strip_suffix(".json")?)).is_some_and(&is_gone)
+        if entry.file_name().to_str().and_then(|it| kind_named(it.strip_suffix(".json")?)).is_some()
         {
             files::remove(&entry.path())?;
         }
     }
-    Ok(())
+    // It stays if anything else is in it.
+    let _ = fs::remove_dir(folder.join(CREATURES));
+    [PICTURE, TABLE].iter().try_for_each(|name| files::remove(&folder.join(name)))
 }
 
 /// The kinds in a table, fittest first. The error names the line.

@@ -97,7 +97,8 @@ impl RunFolder {
     /// The file of the best of each kind as of its last checkpoint, fittest first. There are none
     /// unless its search keeps niches.
     pub fn gallery(&self) -> Result<Vec<(Kind, PathBuf)>, Error> {
-        if !holds(&self.0, gallery::TABLE) {
+        let has_niches = || self.config().is_ok_and(|config| config.search.has_niches());
+        if !holds(&self.0, gallery::TABLE) || !has_niches() {
             return Ok(Vec::new());
         }
         let path = self.0.join(gallery::TABLE);

@@ -87,8 +87,11 @@ impl ConfigSources {
             let own = resolve_over(overrides, Some(own.genome))?;
             let config = agreed.get_or_insert_with(|| own.clone());
             file.check(config).map_err(unfit)?;
-            let mut pairs = own.entries().into_iter().zip(config.entries());
-            if let Some(((key, value), (_, other))) = pairs.find(|(own, other)| own != other) {
+            let pairs = own.entries().into_iter().zip(config.entries());
+            // Any other clash follows from one of the genome's.
+            let clashes = pairs.filter(|(own, other)| own != other);
+            let clash = clashes.min_by_key(|((key, _), _)| !key.starts_with("genome."));
+            if let Some(((key, value), (_, other))) = clash {
                 let clash = format!("has `{key}` = {value}, but {} has {other}", names[0]);
                 return Err(unfit(format!("{clash}; choose with --set {key}=VALUE")));
             }

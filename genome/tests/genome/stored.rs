@@ -86,7 +86,7 @@ fn every_number_in_the_settings_is_checked() {
     for key in keys(&defaults).into_iter().chain(nested) {
         let mut tree = defaults.clone();
         let value = match tree.pointer_mut(&format!("/{}", key.replace('.', "/"))).unwrap() {
-            Value::Array(range) => &mut range[0],
+            Value::Array(range) if !range.is_empty() => &mut range[0],
             other => other,
         };
         if value.is_number() {
@@ -107,8 +107,8 @@ fn variation_growth_and_thought_give_the_same_bits_everywhere() {
     let mut add = |word: u64| hash = (hash ^ word).wrapping_mul(0x0100_0000_01b3).rotate_left(29);
     for encoding in presets() {
         drift(&encoding, 200, |genome| {
-            let bytes = bincode::serde::encode_to_vec(genome, standard()).unwrap();
-            bytes.into_iter().for_each(|byte| add(byte.into()));
+            // As text, in which a gene that a later release adds is left out.
+            serde_json::to_vec(genome).unwrap().into_iter().for_each(|byte| add(byte.into()));
             let Ok(mut creature) = encoding.grow(genome) else { return };
             let puppet = Puppet::at_rest(&creature.body);
             puppet.poses.iter().for_each(|pose| add(pose.position.element_sum().to_bits()));
@@ -117,5 +117,5 @@ fn variation_growth_and_thought_give_the_same_bits_everywhere() {
             }
         });
     }
-    assert_eq!(hash, 0xa1e6b0b750d21e35, "it is now {hash:#x}");
+    assert_eq!(hash, 0xa2763793da216359, "it is now {hash:#x}");
 }
