@@ -17,6 +17,7 @@ pub(crate) fn run_to_end(run: Run, execution: &Execution) -> anyhow::Result<()> 
         output::warn(format!("{folder}: {warning}"));
     }
     let (config, done) = (run.evolution().config(), run.evolution().generations());
+    config.world.warning().into_iter().for_each(output::warn);
     let (task, population, total) = (config.task, config.population, config.generations);
     let goal = match config.evaluations {
         0 => output::count(total as usize, "generation"),

@@ -100,6 +100,9 @@ impl Subject {
         creature.settings.search.niches = Niching::None;
         let settings = creature.settings.with(overrides)?;
         let as_recorded = settings == creature.settings;
+        if let Some(warning) = settings.world.warning().filter(|_| !as_recorded) {
+            output::warn(format!("{}: {warning}", path.display()));
+        }
         creature.settings = settings;
         let phenotype = creature.grow().map_err(|reason| reason.to_string());
         let (file, rivals) = (path.display().to_string(), creature.rivals());

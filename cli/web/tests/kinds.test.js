@@ -22,6 +22,7 @@ test("every kind moves side by side, a click plays one, and any measure is chart
     await visit(address, {}, async (page) => {
       await page.getByLabel(`Watch the ${kinds.at(-1)}`).waitFor();
       assert.deepEqual(await page.locator(".kinds b").allTextContents(), kinds);
+      await page.getByText("Play all").click();
       await page.waitForFunction(() => Number(document.querySelector(".kinds").dataset.clock) > 0);
       await page.getByText("Pause all").click();
       await page.getByLabel(`Watch the ${kinds.at(-1)}`).click();

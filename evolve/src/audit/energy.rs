@@ -2,12 +2,11 @@
 
 use sphyl_physics::{Body, Simulation};
 
-use crate::trial::{Moment, body_length};
+use crate::trial::{Moment, STANDARD_GRAVITY, body_length};
 
 /// The springs of the ground and of joint stops hold energy that is not counted. It is allowed for
 /// as the work of lifting the body by this share of its length.
 const ALLOWED_LIFT: f64 = 0.02;
-const GRAVITY: f64 = 9.81;
 
 /// The energy at one instant, in joules.
 #[derive(Clone, Copy)]
@@ -28,7 +27,7 @@ pub(super) struct EnergyBalance {
 
 impl EnergyBalance {
     pub(super) fn new(body: &Body) -> Self {
-        let allowance = body.mass() * GRAVITY * ALLOWED_LIFT * body_length(body);
+        let allowance = body.mass() * STANDARD_GRAVITY * ALLOWED_LIFT * body_length(body);
         Self { allowance, opening: None, surplus: 0.0 }
     }
 

@@ -114,6 +114,13 @@ impl Default for WorldSettings {
 }
 
 impl WorldSettings {
+    /// What a person should be told of settings that are valid, but do not do what they say.
+    #[doc(hidden)]
+    pub fn warning(&self) -> Option<&'static str> {
+        let is_flat = self.terrain != TerrainKind::Bumps && self.roughness == 0.0;
+        is_flat.then_some("`world.terrain` is flat while `world.roughness` is 0; try 0.08")
+    }
+
     /// A task's world under these settings. Friction and the motors' law are set with the body.
     pub(crate) fn shape(&self, mut world: World) -> World {
         if let Some(water) = &mut world.water {

@@ -32,7 +32,7 @@ use super::{Measures, TrialPlan, body_length};
 const PATH_POINTS: u32 = 300;
 
 /// The gravity that makes `energy_efficiency` a pure number, in any world.
-const STANDARD_GRAVITY: f64 = 9.81;
+pub(crate) const STANDARD_GRAVITY: f64 = 9.81;
 
 /// Which of the costlier measures a trial takes. Those that it does not take are 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

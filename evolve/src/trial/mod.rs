@@ -28,6 +28,7 @@ pub use light::LightCourse;
 use light::Pursuit;
 pub use measures::{Measures, Record, Status};
 use meter::Meter;
+pub(crate) use meter::STANDARD_GRAVITY;
 pub use meter::{Kind, Measuring, Progress, Tracer};
 pub(crate) use plan::body_length;
 pub use plan::{Perturbation, Precision, TrialPlan};
