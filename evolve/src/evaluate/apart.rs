@@ -1,11 +1,9 @@
 //! A bout that blows up takes both creatures with it. They are then tried apart, so that only the
 //! one at fault pays.
 
-use std::sync::Arc;
-
 use sphyl_genome::Phenotype;
 
-use crate::trial::{Execution, Job, Record, Sequel, Stage, Status, Trial, TrialPlan, run_jobs};
+use crate::trial::{Execution, Job, Record, Stage, Status, Trial, TrialPlan, run_jobs};
 
 /// A creature, and the trial that it is to have.
 pub(super) struct Entry<'a, K> {
@@ -14,7 +12,6 @@ pub(super) struct Entry<'a, K> {
     pub(super) rival: Option<&'a Phenotype>,
     pub(super) plan: TrialPlan,
     pub(super) stage: Stage,
-    pub(super) sequel: Option<Arc<Sequel<'a>>>,
 }
 
 /// What has come of an entry so far.
@@ -26,14 +23,14 @@ enum SoFar {
     Unopposed(Box<Record>),
 }
 
-fn job<'a, K>(mut entry: Entry<'a, K>, so_far: SoFar) -> Job<'a, (Entry<'a, K>, SoFar)> {
+fn job<'a, K>(entry: Entry<'a, K>, so_far: SoFar) -> Job<'a, (Entry<'a, K>, SoFar)> {
     let unopposed = |side| Trial::new(side, entry.plan.clone().against(side, None));
     let trial = match (&so_far, entry.rival) {
         (SoFar::BlewUp(_), _) => unopposed(entry.phenotype),
         (SoFar::Unopposed(_), Some(rival)) => unopposed(rival),
         _ => Trial::new(entry.phenotype, entry.plan.clone()),
     };
-    Job { trial, stage: entry.stage, sequel: entry.sequel.take(), key: (entry, so_far) }
+    Job { trial, stage: entry.stage, key: (entry, so_far) }
 }
 
 /// As [`run_jobs`]. Of a bout that blew up, the record is that of the creature unopposed. It meets

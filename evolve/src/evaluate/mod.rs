@@ -18,7 +18,7 @@ use sphyl_physics::PHYSICS_VERSION;
 
 use crate::population::{Creature, Thresholds, Totals};
 use crate::settings::{Config, Niching};
-use crate::trial::{Execution, Kind, Measuring, Record, Sequel, Stage, Status, TrialPlan};
+use crate::trial::{Execution, Kind, Measuring, Record, Stage, Status, TrialPlan};
 use apart::{Entry, run_fairly};
 pub(crate) use bouts::{BoutRecords, Bouts};
 pub use reach::{ReachTest, Try};
@@ -126,7 +126,7 @@ impl<'a> Candidate<'a> {
     fn under<K>(&self, key: K, plan: TrialPlan, rival: Option<&'a Arc<Phenotype>>) -> Entry<'a, K> {
         let plan = TrialPlan { measuring: self.measuring, ..plan.against(self.phenotype, rival) };
         let rival = rival.filter(|_| plan.arena.is_some()).map(Arc::as_ref);
-        Entry { key, phenotype: self.phenotype, rival, plan, stage: Stage::Early, sequel: None }
+        Entry { key, phenotype: self.phenotype, rival, plan, stage: Stage::Early }
     }
 
     /// The thresholds, if hopeless trials may be cut short.
@@ -137,16 +137,6 @@ impl<'a> Candidate<'a> {
     fn trial<K>(&self, key: K, index: usize) -> Entry<'a, K> {
         let early_stop = self.early_thresholds().map(|it| it.distance);
         self.under(key, self.config.plan_of_trial(index, early_stop), self.rivals.get(index))
-    }
-
-    /// The confirming trial that may go on from the end of the `first`.
-    fn sequel(&self, first: &TrialPlan) -> Option<Arc<Sequel<'a>>> {
-        if !self.needs_confirming(f64::INFINITY) {
-            return None;
-        }
-        let confirmations = self.config.task.definition().confirmations(self.config);
-        let mut plans = confirmations.into_iter().map(|it| self.under((), it.plan, None).plan);
-        plans.find_map(|plan| Sequel::new(first, plan))
     }
 
     fn trials(&self) -> usize {

@@ -7,11 +7,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::{Candidate, Entry, Evaluation, NicheThresholds, run_fairly};
 use crate::settings::Config;
-use crate::trial::{Execution, Kind, Record, Sequel, Stage};
+use crate::trial::{Execution, Kind, Record, Stage};
 
 /// A round is a multiple of this many creatures, so that a small population needs few rounds. Who
 /// is confirmed depends on it, so it cannot depend on the threads or the processor.
@@ -65,8 +64,6 @@ struct Group {
 struct Rounds<'a, 'c> {
     candidates: &'c mut [Candidate<'a>],
     evaluations: Vec<Evaluation>,
-    /// Kept while a candidate may yet be confirmed.
-    sequels: Vec<Option<Arc<Sequel<'a>>>>,
     quota: Quota,
     niches: Option<&'c NicheThresholds>,
     /// Candidates that have not had all the task's trials.
@@ -87,7 +84,6 @@ impl<'a, 'c> Rounds<'a, 'c> {
         let mut rounds = Self {
             candidates,
             evaluations: scored.unwrap_or_else(|| vec![Evaluation::inviable(); count]),
-            sequels: vec![None; count],
             quota,
             niches,
             unscored: count,
@@ -103,13 +99,8 @@ impl<'a, 'c> Rounds<'a, 'c> {
         Some(rounds)
     }
 
-    fn trial(&mut self, owner: usize, index: usize) -> Entry<'a, Key> {
-        let mut entry = self.candidates[owner].trial(Key::Trial { owner, index }, index);
-        if index == 0 {
-            entry.sequel = self.candidates[owner].sequel(&entry.plan);
-            self.sequels[owner].clone_from(&entry.sequel);
-        }
-        entry
+    fn trial(&self, owner: usize, index: usize) -> Entry<'a, Key> {
+        self.candidates[owner].trial(Key::Trial { owner, index }, index)
     }
 
     /// The trials that this record calls for.
@@ -152,8 +143,6 @@ impl<'a, 'c> Rounds<'a, 'c> {
         if self.candidates[owner].needs_confirming(fitness) {
             // A fitness is never negative, so its bits are in its order.
             self.group_of(owner).passed.insert((Reverse(fitness.to_bits()), owner));
-        } else {
-            self.sequels[owner] = None;
         }
     }
 
@@ -183,9 +172,10 @@ impl<'a, 'c> Rounds<'a, 'c> {
                 group.running += confirmations.len();
                 due.extend(confirmations.into_iter().enumerate().map(|(index, it)| {
                     let key = Key::Confirmation { owner, index, repeats_first: it.repeats_first };
-                    let entry = candidate.under(key, it.plan, candidate.rivals.first());
-                    let sequel = self.sequels[owner].take_if(|it| it.has_plan(&entry.plan));
-                    Entry { stage: Stage::Late, sequel, ..entry }
+                    Entry {
+                        stage: Stage::Late,
+                        ..candidate.under(key, it.plan, candidate.rivals.first())
+                    }
                 }));
             }
         }

@@ -8,7 +8,7 @@ use sphyl_physics::{Batch, Episode, Lane, Model, Next, State};
 
 use super::Record;
 use super::queue::{Place, QUANTUM, Stage};
-use super::scheduler::{LaneJob, Scheduler, Suspended, Tally, lock};
+use super::scheduler::{LaneJob, Scheduler, Tally, lock};
 
 pub(super) struct Worker<'a, 'c, 's, 'w, K> {
     scheduler: &'s Scheduler<'a, 'c, K>,
@@ -57,7 +57,7 @@ impl<'a, 'c, 's, 'w, K: Send> Worker<'a, 'c, 's, 'w, K> {
             waiting.store(tally.queue.len(), Ordering::Relaxed);
             drop(tally);
             let (model, state, due) = match job.suspended.take() {
-                Some(Suspended { model, state, due }) => (model, state, due),
+                Some(suspended) => suspended,
                 None => match job.trial.plan.build(&job.trial.phenotype.body) {
                     Ok((model, state)) => (model, state, 0),
                     Err(_) => {
@@ -130,14 +130,9 @@ impl<K: Send> Episode for Turn<'_, '_, '_, '_, K> {
         busy.set(busy.get() - 1);
         let (place, mut job) = self.job.take().expect("a turn ends once");
         match next {
-            Next::Done(record) => {
-                if let Some(sequel) = job.sequel {
-                    sequel.begin(job.trial, lane);
-                }
-                self.worker.finish(job.key, record);
-            }
+            Next::Done(record) => self.worker.finish(job.key, record),
             Next::Steps(steps) => {
-                job.suspended = Some(Suspended::new(lane, steps));
+                job.suspended = Some((lane.model().clone(), lane.suspend(), steps));
                 let mut tally = lock(&scheduler.tally);
                 tally.queue.push(place, job.trial.steps_left(), job);
                 scheduler.start_workers(&mut tally, scope);

@@ -12,7 +12,6 @@ mod meter;
 mod plan;
 mod queue;
 mod scheduler;
-mod sequel;
 
 use std::ops::ControlFlow;
 
@@ -35,7 +34,6 @@ pub use plan::{Perturbation, Precision, TrialPlan};
 pub(crate) use queue::Stage;
 pub use scheduler::run_trials;
 pub(crate) use scheduler::{Job, run_jobs};
-pub(crate) use sequel::Sequel;
 
 /// A creature has settled when its centre of mass has not sunk this many metres...
 const SETTLED_DROP: f64 = 0.001;
@@ -82,8 +80,6 @@ pub struct Trial<'a> {
     /// Steps asked for since settling began, or since scoring did.
     steps: u64,
     meter: Meter<'a>,
-    /// That of a longer trial, which takes over at the last tick.
-    sequel_meter: Option<Box<Meter<'a>>>,
     pursuit: Option<Pursuit>,
     bout: Option<Box<Bout>>,
     /// The planned number of scored ticks.
@@ -94,7 +90,7 @@ impl<'a> Trial<'a> {
     /// A trial that has not begun, under the creature's own brain.
     pub fn new(phenotype: &'a Phenotype, plan: TrialPlan) -> Self {
         let settles = plan.world.ground.is_some() && plan.settle > 0.0;
-        let ticks = plan.ticks();
+        let ticks = ((plan.duration * BRAIN_RATE).round() as u32).max(1);
         Self {
             phenotype,
             controller: Box::new(phenotype.brain.clone()),
@@ -104,7 +100,6 @@ impl<'a> Trial<'a> {
             tick: 0,
             steps: 0,
             meter: Meter::new(phenotype, ticks),
-            sequel_meter: None,
             pursuit: Pursuit::new(&plan, &phenotype.body),
             bout: plan.arena.as_ref().map(|arena| Box::new(Bout::new(phenotype, arena))),
             ticks,
@@ -201,9 +196,6 @@ impl<'a> Trial<'a> {
                 simulation.set_motors(self.plan.motors);
             }
             self.meter.read(self.tick, &self.plan, simulation);
-            if let Some(meter) = self.sequel_meter.as_mut().filter(|_| self.tick < self.ticks) {
-                meter.read(self.tick, &self.plan, simulation);
-            }
         }
         if let Some(observer) = &mut self.observer {
             observer(moment, simulation);

@@ -184,11 +184,6 @@ impl TrialPlan {
         Ok((model, state))
     }
 
-    /// How many ticks of the controller are scored.
-    pub(super) fn ticks(&self) -> u32 {
-        ((self.duration * BRAIN_RATE).round() as u32).max(1)
-    }
-
     /// The steps before a tick of the controller, which falls on the nearest boundary between two.
     pub(super) fn steps_until(&self, tick: u32) -> u64 {
         (f64::from(tick) / (BRAIN_RATE * self.dt) + 0.5) as u64

@@ -5,14 +5,14 @@
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::ScopeFifo;
-use sphyl_physics::{Backend, Batch, Lane, Model, State};
+use sphyl_physics::{Backend, Batch, Model, State};
 
 use super::lanes::Worker;
 use super::queue::{Place, Queue, Stage};
-use super::{Execution, Precision, Record, Sequel, Trial};
+use super::{Execution, Precision, Record, Trial};
 
 /// Fewer lanes than this cost no less, so a thread is worth starting only for each so many trials.
 const LEAST_LANES: usize = 8;
@@ -22,8 +22,6 @@ pub(crate) struct Job<'a, K> {
     pub(crate) key: K,
     pub(crate) trial: Trial<'a>,
     pub(crate) stage: Stage,
-    /// If it is the first or the longer of two such trials.
-    pub(crate) sequel: Option<Arc<Sequel<'a>>>,
 }
 
 impl Trial<'_> {
@@ -37,8 +35,9 @@ impl Trial<'_> {
 /// The trials' records, in order, or `None` if `execution` stopped them.
 pub fn run_trials(trials: Vec<Trial<'_>>, execution: &Execution) -> Option<Vec<Record>> {
     let mut records = vec![Record::inviable(); trials.len()];
-    let job = |(key, trial)| Job { key, trial, stage: Stage::Early, sequel: None };
-    run_jobs(trials.into_iter().enumerate().map(job).collect(), execution, |index, record| {
+    let jobs =
+        trials.into_iter().enumerate().map(|(key, trial)| Job { key, trial, stage: Stage::Early });
+    run_jobs(jobs.collect(), execution, |index, record| {
         records[index] = record;
         Vec::new()
     })?;
@@ -78,23 +77,8 @@ pub(crate) fn run_jobs<'a, K: Send>(
 pub(super) struct LaneJob<'a, K> {
     pub(super) key: K,
     pub(super) trial: Trial<'a>,
-    pub(super) suspended: Option<Suspended>,
-    /// What goes on from its end.
-    pub(super) sequel: Option<Arc<Sequel<'a>>>,
-}
-
-/// Where a trial stands that has left its lane.
-pub(super) struct Suspended {
-    pub(super) model: Model,
-    pub(super) state: State,
-    /// The steps that it had asked for.
-    pub(super) due: u32,
-}
-
-impl Suspended {
-    pub(super) fn new(lane: &Lane<'_>, due: u32) -> Self {
-        Self { model: lane.model().clone(), state: lane.suspend(), due }
-    }
+    /// Once it has been suspended: where it stands, and the steps that it had asked for.
+    pub(super) suspended: Option<(Model, State, u32)>,
 }
 
 pub(super) struct Tally<'a, K> {
@@ -130,7 +114,7 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl<'a, K: Send> Scheduler<'a, '_, K> {
     fn submit<'s>(&'s self, jobs: Vec<Job<'a, K>>, scope: &ScopeFifo<'s>) {
         let mut tally = lock(&self.tally);
-        for Job { key, trial, stage, sequel } in jobs {
+        for Job { key, trial, stage } in jobs {
             if !trial.phenotype.is_articulated() || trial.plan.precision == Precision::F64 {
                 scope.spawn_fifo(move |scope| {
                     if let Some(record) = trial.run_alone(self.execution) {
@@ -148,11 +132,7 @@ impl<'a, K: Send> Scheduler<'a, '_, K> {
                 number: tally.arrivals,
             };
             (tally.arrivals, tally.unfinished) = (tally.arrivals + 1, tally.unfinished + 1);
-            let mut job = LaneJob { key, trial, suspended: None, sequel: None };
-            if let Some(sequel) = sequel {
-                sequel.attach(&mut job);
-            }
-            tally.queue.push(place, job.trial.steps_left(), job);
+            tally.queue.push(place, trial.steps_left(), LaneJob { key, trial, suspended: None });
         }
         self.start_workers(&mut tally, scope);
     }
