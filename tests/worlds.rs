@@ -222,7 +222,8 @@ fn one_leap_in_low_gravity_is_no_walk_at_any_step() {
 #[test]
 fn a_terrain_with_no_height_is_warned_of() {
     let sandbox = Sandbox::new();
-    let eval = |more| sandbox.run(&format!("eval hopper --duration 0.1 --set world.terrain=steps {more}"));
+    let eval =
+        |more| sandbox.run(&format!("eval hopper --duration 0.1 --set world.terrain=steps {more}"));
     eval("").exits(0, &["warning", "is flat while `world.roughness` is 0"]);
     assert_eq!(eval("--set world.roughness=0.05").succeeds().stderr, "");
 }

@@ -17,7 +17,7 @@ use sphyl_genome::{Inviable, Phenotype};
 use sphyl_physics::PHYSICS_VERSION;
 
 use crate::population::{Creature, Thresholds, Totals};
-use crate::settings::{Config, Niching};
+use crate::settings::Config;
 use crate::trial::{Execution, Kind, Measuring, Record, Stage, Status, TrialPlan};
 use apart::{Entry, run_fairly};
 pub(crate) use bouts::{BoutRecords, Bouts};
@@ -25,8 +25,17 @@ pub use reach::{ReachTest, Try};
 pub use rounds::evaluate;
 pub(crate) use rounds::evaluate_from_the_top;
 
-/// The fitness that a creature must beat to be confirmed, for each kind that has a niche.
-pub(crate) type NicheThresholds = BTreeMap<Kind, f64>;
+/// What a niche asks of a child.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct NicheThreshold {
+    /// The fitness to beat to be confirmed.
+    pub(crate) fitness: f64,
+    /// Whether its parent must be of the same kind.
+    pub(crate) is_closed: bool,
+}
+
+/// For each kind that has a niche.
+pub(crate) type NicheThresholds = BTreeMap<Kind, NicheThreshold>;
 
 /// A creature to be scored.
 #[derive(Clone, Copy)]
@@ -39,9 +48,9 @@ pub struct Candidate<'a> {
     pub bars: Option<Thresholds>,
     rivals: &'a [Arc<Phenotype>],
     measuring: Measuring,
-    /// The only niche that it may join, if niches are closed.
+    /// Its first parent's kind.
     home: Option<Kind>,
-    /// Whether it turned out to belong in another.
+    /// Whether it turned out to belong in the closed niche of another.
     pub(crate) is_stray: bool,
 }
 
@@ -113,14 +122,14 @@ impl<'a> Candidate<'a> {
 
     /// The same, as the child of a creature of this kind.
     pub(crate) fn born_of(self, kind: Option<Kind>) -> Self {
-        Self { home: kind.filter(|_| self.config.search.niches == Niching::Closed), ..self }
+        Self { home: kind, ..self }
     }
 
     /// Holds it to the threshold of the kind that its first trial showed.
     fn enter_niche(&mut self, kind: Option<Kind>, niches: &NicheThresholds) {
-        let threshold = kind.and_then(|kind| niches.get(&kind).copied());
-        self.is_stray = threshold.is_some() && self.home.is_some() && self.home != kind;
-        self.bars.iter_mut().for_each(|bars| bars.fitness = threshold.unwrap_or(0.0));
+        let niche = kind.and_then(|kind| niches.get(&kind).copied()).unwrap_or_default();
+        self.is_stray = niche.is_closed && self.home.is_some() && self.home != kind;
+        self.bars.iter_mut().for_each(|bars| bars.fitness = niche.fitness);
     }
 
     fn under<K>(&self, key: K, plan: TrialPlan, rival: Option<&'a Arc<Phenotype>>) -> Entry<'a, K> {

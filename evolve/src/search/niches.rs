@@ -10,7 +10,7 @@ use sphyl_genome::Rng;
 
 use super::ranking::{Ranking, rank};
 use super::{AnySearch, Recipe, Search};
-use crate::evaluate::NicheThresholds;
+use crate::evaluate::{NicheThreshold, NicheThresholds};
 use crate::population::Individual;
 use crate::settings::{Config, Niching};
 use crate::trial::Kind;
@@ -18,6 +18,10 @@ use crate::trial::Kind;
 /// The first generation is this many times as large. A closed niche is only as good as its
 /// founders, and most random creatures fall over or go nowhere.
 const FOUNDING: u32 = 4;
+/// After this generation, a closed niche opens while its best has less than this share of the
+/// run's best fitness. So another line can take it over from founders that led nowhere.
+const GRACE: u32 = 30;
+const FAILING: f64 = 0.45;
 
 /// Only the kinds that have been seen have one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -73,11 +77,18 @@ impl Search for Niches {
     }
 
     fn niche_thresholds(&self, config: &Config) -> NicheThresholds {
-        let config = &within_niche(config, self.0.len());
+        let mut everyone = self.population();
+        rank(&mut everyone);
+        let is_young = everyone.iter().all(|one| one.generation < GRACE);
+        let least = if is_young { 0.0 } else { FAILING * everyone[0].score.fitness };
+        let within = &within_niche(config, self.0.len());
         let threshold = |(&kind, search): (&Kind, &AnySearch)| {
             let mut ranked = search.get().population();
             rank(&mut ranked);
-            (kind, Ranking::whole(&ranked, config).thresholds(config).fitness)
+            let thrives = ranked.first().is_some_and(|best| best.score.fitness >= least);
+            let is_closed = thrives && config.search.niches == Niching::Closed;
+            let fitness = Ranking::whole(&ranked, within).thresholds(within).fitness;
+            (kind, NicheThreshold { fitness, is_closed })
         };
         self.0.iter().map(threshold).collect()
     }

@@ -10,6 +10,7 @@ use super::*;
 use crate::encoding::{AnyEncoding, Genome};
 use crate::population::{Operator, Origin, Parent, Score};
 use crate::settings::{IslandSettings, NewBody};
+use crate::trial::Kind;
 
 static GENOME: LazyLock<Arc<Genome>> = LazyLock::new(|| {
     Arc::new(AnyEncoding::new(&Config::default()).unwrap().random(&mut stream(1, &[])))
@@ -154,4 +155,21 @@ fn a_map_that_has_stretched_holds_the_fittest_of_each_of_its_cells() {
     assert!(
         archive.elites.iter().all(|one| (one.cell[0][0]..one.cell[0][1]).contains(&one.place[0]))
     );
+}
+
+#[test]
+fn a_closed_niche_opens_only_once_it_has_long_lagged_far_behind() {
+    let config = Config::menagerie();
+    let closed = |generation: u32| {
+        let born =
+            [(Kind::Eel, 10.0), (Kind::Fish, 4.6), (Kind::Paddler, 4.4)].map(|(kind, fitness)| {
+                let mut one = Individual { generation, ..individual(kind as u64, fitness) };
+                one.score.kind = Some(kind);
+                Arc::new(one)
+            });
+        let mut search = AnySearch::new(&config);
+        search.get_mut().tell(&config, born.into());
+        Vec::from_iter(search.get().niche_thresholds(&config).values().map(|it| it.is_closed))
+    };
+    assert_eq!([closed(29), closed(30)], [[true; 3], [true, true, false]]);
 }

@@ -113,7 +113,8 @@ pub enum Niching {
     /// A child joins the niche of its own kind, whatever its parent's was.
     Open,
     /// A child that is of another niche's kind than its parent's scores nothing. So one good line
-    /// cannot take every niche by a token change, such as a pair of stubs.
+    /// cannot take every niche by a token change, such as a pair of stubs. A niche that has long
+    /// lagged far behind is open.
     Closed,
 }
 
