@@ -84,3 +84,13 @@ fn every_creature_is_listed_with_its_own_tasks_figure() {
     let speed = sandbox.run("eval hound --json").json_lines()[0]["light_speed"].as_f64().unwrap();
     assert!(sandbox.run("eval hound").stdout.contains(&format!("approach {speed:.2} m/s")));
 }
+
+#[test]
+fn it_has_every_kind() {
+    let kinds =
+        on_all("eval").filter_map(|(_, outcome)| Some(outcome["kind"].as_str()?.to_owned()));
+    let kinds = std::collections::BTreeSet::from_iter(kinds);
+    let page = std::fs::read_to_string(repository_file("docs/menagerie.md")).unwrap();
+    assert_eq!(kinds.len(), 17);
+    assert!(kinds.iter().all(|kind| page.contains(&format!("`{kind}`"))), "{kinds:?}");
+}

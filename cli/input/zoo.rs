@@ -21,7 +21,7 @@ macro_rules! entries {
     };
 }
 
-/// Each is zoo/NAME.json: the champion of a run, with a `name` added.
+/// Each is zoo/NAME.json: the champion of a run, or the best of a kind in a menagerie's, with a `name`.
 pub(crate) const ZOO: &[ZooEntry] = entries! {
     "eel": "sends a wave down a long body",
     "tadpole": "whips a long tail behind a short head",
@@ -35,6 +35,23 @@ pub(crate) const ZOO: &[ZooEntry] = entries! {
     "wrestler": "runs to a cube, and holds it against a rival",
     "strider": "a Framsticks creature that gallops on five sticks",
     "golem": "a truss that crawls by pushing out its pistons",
+    "paddler": "flies through the water on four jointed flippers",
+    "medusa": "a jellyfish that trails four long arms",
+    "dolphin": "beats a level tail fin up and down",
+    "shrimp": "rows with seven pairs of fins",
+    "rower": "flaps one pair of wings",
+    "fish": "beats an upright tail fin from side to side",
+    "quadruped": "runs on four legs with knees",
+    "hexapod": "runs on six legs with knees",
+    "centipede": "runs on eight legs, with a wave down its back",
+    "biped": "runs on two legs, propped on its tail",
+    "crawler": "skims on its belly, pushed by eight legs",
+    "cricket": "bounds on six legs",
+    "moray": "an eel with a tail fin",
+    "corkscrew": "spins as a helix runs down its body",
+    "sprawler": "runs low on six legs",
+    "roller": "rolls over and over",
+    "serpent": "a snake that humps along the ground",
 };
 
 impl ZooEntry {
