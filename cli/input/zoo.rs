@@ -43,15 +43,15 @@ pub(crate) const ZOO: &[ZooEntry] = entries! {
     "fish": "beats an upright tail fin from side to side",
     "quadruped": "runs on four legs with knees",
     "hexapod": "runs on six legs with knees",
-    "centipede": "runs on eight legs, with a wave down its back",
-    "biped": "runs on two legs, propped on its tail",
+    "centipede": "runs on eight legs",
+    "biped": "vaults on two legs and its tail",
     "crawler": "skims on its belly, pushed by eight legs",
     "cricket": "bounds on six legs",
     "moray": "an eel with a tail fin",
     "corkscrew": "spins as a helix runs down its body",
     "sprawler": "runs low on six legs",
     "roller": "rolls over and over",
-    "serpent": "a snake that humps along the ground",
+    "serpent": "a snake that winds along sideways",
 };
 
 impl ZooEntry {
