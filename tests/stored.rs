@@ -105,6 +105,19 @@ fn stored_runs_go_on_in_every_search_and_encoding() {
     }
 }
 
+#[test]
+fn a_stored_menagerie_shows_its_kinds_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository_file("tests/fixtures/menagerie-v2"), "run");
+    let kinds = sandbox.text("run/gallery.csv").lines().count() - 1;
+    sandbox.run("report run -o report.html").succeeds();
+    assert_eq!(sandbox.text("report.html").matches(r#"",{"generation":"#).count(), kinds);
+    sandbox.run("resume run --generations 3").succeeds();
+    let files = sandbox.files("run/gallery");
+    assert!(kinds > 2 && files.len() >= kinds, "{kinds}: {:?}", files.keys());
+    files.keys().for_each(|file| sandbox.assert_scores_as_recorded(&format!("run/gallery/{file}")));
+}
+
 /// As if a far more generous physics had given every score.
 fn inflate(value: &mut Value) {
     if let Some(score) = value.get_mut("score") {
