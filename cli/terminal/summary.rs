@@ -56,22 +56,20 @@ pub(super) fn summarise(
         }
         false => format!("sphyl resume {folder} --generations {}", 2 * generations),
     };
+    let sights = if gallery.is_empty() {
+        "watch the champion of each generation"
+    } else {
+        "watch every kind"
+    };
     let mut next = vec![
-        (format!("sphyl view {folder}"), "watch the champion of each generation"),
+        (format!("sphyl view {folder}"), sights),
         (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
         (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
         (further, "evolve it further"),
     ];
     if !gallery.is_empty() {
-        next[0].1 = "watch every kind";
-        next[2].0 = format!(
-            "sphyl audit {}",
-            typed(&path.join("gallery").join(format!("{}.json", gallery[0].0)))
-        );
-        next.insert(
-            1,
-            (format!("sphyl render {folder} -o menagerie.gif"), "film them side by side"),
-        );
+        let film = format!("sphyl render {folder} -o menagerie.gif");
+        next.insert(0, (film, "film every kind, side by side"));
     }
     if champion.settings.task.is_relative() {
         let why = "fitness is relative, so play it against the first champion";
