@@ -15,7 +15,7 @@ FAST_ENOUGH = 0.4
 HEADINGS = ("Run", "Fastest, m/s", "Kinds that count", "Lines", "Active motors", "Left out")
 
 
-def ask(sphyl: Path, command: str, files: list[Path]) -> list[dict[str, Any]]:
+def ask(sphyl: str, command: str, files: list[Path]) -> list[dict[str, Any]]:
     words = [str(word) for word in (sphyl, command, "--json", *files)]
     done = subprocess.run(words, check=True, capture_output=True, text=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
@@ -27,7 +27,7 @@ def line_of(file: str) -> object:
     return json.dumps(genome["nodes"][0].get("colour"))
 
 
-def row(sphyl: Path, run: Path, audit: bool) -> list[str]:
+def row(sphyl: str, run: Path, audit: bool) -> list[str]:
     files = [*run.glob("gallery/*.json"), *run.glob("archive/*.json")] or [run / "best.json"]
     outcomes = sorted(ask(sphyl, "eval", files), key=lambda one: one["fitness"])
     best = sorted({one["kind"]: one for one in outcomes}.values(), key=lambda one: -one["speed"])
@@ -46,7 +46,7 @@ def row(sphyl: Path, run: Path, audit: bool) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sphyl", type=Path)
+    parser.add_argument("sphyl", help="the program")
     parser.add_argument("runs", type=Path, nargs="+")
     parser.add_argument("--audit", action="store_true", help="count only kinds that are sound")
     arguments = parser.parse_args()
