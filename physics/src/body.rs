@@ -2,9 +2,13 @@
 
 use glam::DVec3;
 
+use crate::actuator::Actuator;
+use crate::constraint::{ContactPair, Equality, Tendon};
+use crate::form::Visual;
+use crate::inertia::Inertia;
 use crate::joint::Joint;
 use crate::pose::Pose;
-use crate::shape::{Inertia, Shape};
+use crate::shape::Shape;
 
 /// One rigid part.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,12 +26,18 @@ pub struct Link {
     pub shapes: Vec<Shape>,
     /// Its mass, if that is not the mass of its solids.
     pub inertia: Option<Inertia>,
+    /// The share of its weight that an outside force bears, as MJCF's `gravcomp`.
+    pub gravity_compensation: f64,
+    /// How it looks. If any link of a body has some, they are drawn in place of the solids.
+    #[doc(hidden)]
+    pub visuals: Vec<Visual>,
 }
 
 impl Link {
     /// An unnamed link whose mass is that of its solids.
     pub fn new(parent: Option<usize>, pose: Pose, joints: Vec<Joint>, shapes: Vec<Shape>) -> Self {
-        Self { name: String::new(), parent, pose, joints, shapes, inertia: None }
+        let (name, inertia, gravity_compensation, visuals) = Default::default();
+        Self { name, parent, pose, joints, shapes, inertia, gravity_compensation, visuals }
     }
 
     /// The pieces that its mass is made of.
@@ -39,67 +49,6 @@ impl Link {
     /// In kg.
     pub fn mass(&self) -> f64 {
         self.inertias().map(|piece| piece.mass).sum()
-    }
-}
-
-/// How an actuator turns its control into force.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Drive {
-    /// force = control, as Sims' effectors.
-    Torque,
-    /// force = kp (control − gear × position) − kv × gear × speed, as Taylor & Massey's servos.
-    /// A ball joint's position is its rotation vector.
-    Servo {
-        /// The proportional gain.
-        kp: f64,
-        /// The derivative gain.
-        kv: f64,
-    },
-}
-
-/// A motor on one degree of freedom, which may have only one. The joint feels gear × force.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Actuator {
-    /// For messages and exported files; may be empty.
-    pub name: String,
-    /// The link that it moves.
-    pub link: usize,
-    /// Which of that link's degrees of freedom, counted from 0 through its joints in order.
-    pub dof: usize,
-    /// How its control becomes force.
-    pub drive: Drive,
-    /// Joint torque per unit of force; not zero.
-    pub gear: f64,
-    /// The control is clamped to this range.
-    pub control_range: Option<[f64; 2]>,
-    /// The force is clamped to this range.
-    pub force_range: Option<[f64; 2]>,
-    /// The joint's speed, in rad/s or m/s, at which the motor has no torque left. As in a DC motor,
-    /// the joint feels gear × force − [stall torque](Self::stall_torque) × its speed / this.
-    pub no_load_speed: Option<f64>,
-}
-
-impl Actuator {
-    /// An unnamed, ungeared actuator with no limits.
-    pub fn new(link: usize, dof: usize, drive: Drive) -> Self {
-        let (name, control_range, force_range, no_load_speed) = (String::new(), None, None, None);
-        Self { name, link, dof, drive, gear: 1.0, control_range, force_range, no_load_speed }
-    }
-
-    /// The most torque that it can give a joint at rest, if that is limited.
-    pub fn stall_torque(&self) -> Option<f64> {
-        let controls = self.control_range.filter(|_| self.drive == Drive::Torque);
-        let limits = [self.force_range, controls].into_iter().flatten();
-        let force = limits.map(|[low, high]| high.max(-low)).fold(f64::INFINITY, f64::min);
-        force.is_finite().then(|| force * self.gear.abs())
-    }
-
-    /// The torque that it loses for each unit of its joint's speed.
-    #[doc(hidden)]
-    pub fn back_emf(&self) -> f64 {
-        self.no_load_speed.and_then(|speed| Some(self.stall_torque()? / speed)).unwrap_or(0.0)
     }
 }
 
@@ -139,13 +88,34 @@ pub struct Body {
     pub excluded_pairs: Vec<[usize; 2]>,
     /// What closes its loops.
     pub springs: Vec<Spring>,
+    /// Sums of joint positions that have forces of their own.
+    #[doc(hidden)]
+    pub tendons: Vec<Tendon>,
+    /// Constraints between links, joints or tendons.
+    #[doc(hidden)]
+    pub equalities: Vec<Equality>,
+    /// Solids that touch by a law of their own, whatever else would keep them apart.
+    #[doc(hidden)]
+    pub contact_pairs: Vec<ContactPair>,
+    /// Each is a range for the sum of gear × force over the actuators that name it.
+    #[doc(hidden)]
+    pub shared_limits: Vec<[f64; 2]>,
 }
 
 impl Body {
     /// A body whose links collide with each other.
     pub fn new(links: Vec<Link>, actuators: Vec<Actuator>) -> Self {
-        let (excluded_pairs, springs) = (Vec::new(), Vec::new());
-        Self { links, actuators, self_collision: true, excluded_pairs, springs }
+        Self {
+            links,
+            actuators,
+            self_collision: true,
+            excluded_pairs: Vec::new(),
+            springs: Vec::new(),
+            tendons: Vec::new(),
+            equalities: Vec::new(),
+            contact_pairs: Vec::new(),
+            shared_limits: Vec::new(),
+        }
     }
 
     /// Each link's frame in the world, at rest.

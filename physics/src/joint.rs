@@ -3,6 +3,8 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::softness::Softness;
+
 /// The motion that a joint allows. Coordinates are MuJoCo's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -57,6 +59,14 @@ pub struct Joint {
     pub damping: f64,
     /// Inertia added to each degree of freedom, as of a geared rotor.
     pub armature: f64,
+    /// The most force of dry friction on each degree of freedom.
+    pub friction_loss: f64,
+    /// How that friction creeps.
+    #[doc(hidden)]
+    pub friction_softness: Softness,
+    /// How far before a stop it starts to be felt, and how soft it is, in a compliant world.
+    #[doc(hidden)]
+    pub stop: (f64, Softness),
 }
 
 impl Joint {
@@ -72,6 +82,9 @@ impl Joint {
             stiffness: 0.0,
             damping: 0.0,
             armature: 0.0,
+            friction_loss: 0.0,
+            friction_softness: Softness::default(),
+            stop: Default::default(),
         }
     }
 }

@@ -25,21 +25,29 @@
 //! # Ok::<(), ModelError>(())
 //! ```
 
+mod actuator;
 mod arrays;
 mod batch;
 mod body;
 mod collide;
 mod compat;
+mod constraint;
 mod coordinates;
+mod form;
+mod geometry;
+mod height_field;
+mod inertia;
 mod joint;
 mod kernel;
 mod math;
+mod mesh;
 pub mod mjcf;
 mod model;
 mod open_loop;
 mod pose;
 mod shape;
 mod simulation;
+mod softness;
 mod state;
 mod terrain;
 mod text_file;
@@ -47,16 +55,19 @@ mod usage;
 mod water;
 mod world;
 
+pub use actuator::{Actuator, Drive};
 pub use arrays::Arrays;
 pub use batch::{Backend, Batch, Episode, Lane, Next};
-pub use body::{Actuator, Body, Drive, Link, Spring};
+pub use body::{Body, Link, Spring};
 pub use compat::Gauges;
 pub use coordinates::Totals;
+pub use geometry::Geometry;
 pub use glam;
+pub use inertia::Inertia;
 pub use joint::{Joint, JointKind, JointType};
 pub use model::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, Model, ModelError};
 pub use pose::Pose;
-pub use shape::{CollisionFilter, Geometry, Inertia, Shape};
+pub use shape::{CollisionFilter, Shape};
 pub use simulation::{ContactPoint, Diagnostics, Faces, Simulation};
 pub use state::State;
 pub use terrain::Terrain;
@@ -75,7 +86,14 @@ pub mod swarm;
 pub mod truss;
 #[doc(hidden)]
 pub use {
+    actuator::{Site, Transmission},
+    constraint::{ContactPair, Coordinate, Equality, Tendon},
+    form::{Form, Visual},
+    height_field::HeightField,
+    mesh::Mesh,
     open_loop::{OpenLoop, OpenLoopEpisode, OpenLoopOutcome},
+    softness::{Cone, ContactLaw, Softness, Surface},
     terrain::{Block, Blocks, Lattice, RayHit, Ripple},
     text_file::{TextFileError, TextProblem, read_text_file},
+    water::Fluid,
 };

@@ -21,6 +21,17 @@ pub struct Water {
     pub added_mass: f64,
 }
 
+/// MuJoCo's fluid, which acts on the box that has each link's mass and inertia.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Fluid {
+    /// In kg/m³. It gives quadratic drag.
+    pub density: f64,
+    /// In Pa s. It gives Stokes' drag.
+    pub viscosity: f64,
+    /// Its velocity, in m/s.
+    pub wind: DVec3,
+}
+
 /// How the drag on a box grows with its speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

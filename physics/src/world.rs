@@ -6,8 +6,9 @@ use glam::DVec3;
 
 use crate::pose::Pose;
 use crate::shape::{CollisionFilter, Shape};
+use crate::softness::{Cone, Surface};
 use crate::terrain::{Blocks, Terrain};
-use crate::water::Water;
+use crate::water::{Fluid, Water};
 
 /// A solid's height over rough ground is looked at this many times in the shortest wavelength...
 const LOOKS_PER_BUMP: f64 = 12.0;
@@ -26,12 +27,16 @@ pub struct Ground {
     pub filter: CollisionFilter,
     /// Its bumps or blocks, if it has any.
     pub terrain: Option<Terrain>,
+    /// The rest of what it brings to a contact.
+    #[doc(hidden)]
+    pub surface: Surface,
 }
 
 impl Ground {
     /// The plane z = 0.
     pub fn level(friction: f64) -> Self {
-        Self { pose: Pose::IDENTITY, friction, filter: CollisionFilter::DEFAULT, terrain: None }
+        let (filter, surface) = (CollisionFilter::DEFAULT, Surface::default());
+        Self { pose: Pose::IDENTITY, friction, filter, terrain: None, surface }
     }
 
     /// The blocks that stand in its plane, if there are any.
@@ -76,7 +81,7 @@ impl Ground {
     }
 }
 
-/// How the ground's penalty springs are integrated.
+/// The law of contact, and how the ground's penalty springs are integrated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContactModel {
@@ -85,6 +90,8 @@ pub enum ContactModel {
     Implicit,
     /// From those at its start, as Sims had them: only as stiff as the step allows. For comparison.
     Explicit,
+    /// By MuJoCo's law: contacts and stops are as soft as a model's `solref` and `solimp` ask.
+    Compliant,
 }
 
 /// A body's surroundings.
@@ -99,6 +106,12 @@ pub struct World {
     pub water: Option<Water>,
     /// How contacts are integrated.
     pub contact_model: ContactModel,
+    /// The friction cone of compliant contacts.
+    #[doc(hidden)]
+    pub cone: Cone,
+    /// MuJoCo's fluid, if a model asks for it.
+    #[doc(hidden)]
+    pub fluid: Option<Fluid>,
 }
 
 impl World {

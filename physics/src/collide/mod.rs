@@ -10,9 +10,9 @@ pub(crate) use self::capsules::nearest_on_lines;
 use glam::DMat3;
 
 use crate::body::Body;
+use crate::geometry::Geometry;
 use crate::math::{Mask, Mat3, Real, Vec3, vectorized};
 use crate::pose::Pose;
-use crate::shape::Geometry;
 
 /// A box (perhaps a line along x, or a point) grown by a radius, placed in the world.
 #[derive(Clone, Copy)]

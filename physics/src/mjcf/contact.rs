@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::Result;
 use super::document::Element;
 use super::geom::{Form, Geom};
-use super::mass::MASSLESS;
 use super::tree::Tree;
 use crate::body::Link;
 use crate::pose::Pose;
@@ -77,7 +76,7 @@ pub(super) fn attach_solids(tree: &mut Tree<'_>) -> Option<Ground> {
                 let pose = holders.fold(*pose, |pose, link| tree.links[link].pose * pose);
                 planes.push((
                     geom.element,
-                    Ground { pose, friction, filter: geom.filter, terrain: None },
+                    Ground { pose, filter: geom.filter, ..Ground::level(friction) },
                 ));
             }
             _ => {}
@@ -85,7 +84,11 @@ pub(super) fn attach_solids(tree: &mut Tree<'_>) -> Option<Ground> {
     }
     if !world_solids.is_empty() {
         let link = Link::new(None, Pose::IDENTITY, Vec::new(), world_solids);
-        tree.links.push(Link { name: "world".into(), inertia: Some(MASSLESS), ..link });
+        tree.links.push(Link {
+            name: "world".into(),
+            inertia: Some(crate::inertia::Inertia::MASSLESS),
+            ..link
+        });
     }
     let upness = |ground: &Ground| (ground.pose.orientation * glam::DVec3::Z).z;
     planes.sort_by(|a, b| upness(&b.1).total_cmp(&upness(&a.1)));

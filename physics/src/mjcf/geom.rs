@@ -9,9 +9,11 @@ use super::attribute::Attribute;
 use super::document::Element;
 use super::placement::{Placement, turn_z_to};
 use super::settings::Settings;
+use crate::geometry::Geometry;
+use crate::inertia::Inertia;
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
-use crate::shape::{CollisionFilter, Geometry, Inertia, Shape};
+use crate::shape::{CollisionFilter, Shape};
 
 /// MuJoCo's `solref` and `solimp` for contacts about as stiff as Sphyl's.
 pub(super) const STIFF_SOLREF: &str = "0.005 1";

@@ -7,11 +7,8 @@ use super::document::Element;
 use super::geom::{Form, Geom, Mass};
 use super::placement::{ORIENTATIONS, Placement};
 use super::settings::Settings;
+use crate::inertia::Inertia;
 use crate::pose::Pose;
-use crate::shape::Inertia;
-
-pub(super) const MASSLESS: Inertia =
-    Inertia { mass: 0.0, pose: Pose::IDENTITY, moments: DVec3::ZERO };
 
 pub(super) fn read_inertial(
     element: Element<'_>,
@@ -33,7 +30,8 @@ pub(super) fn read_inertial(
                 }
                 let [xx, yy, zz, xy, xz, yz] = attribute.array()?;
                 let tensor = DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
-                (moments, axes) = principal_axes(tensor);
+                let principal = Inertia::from_tensor(mass, Pose::IDENTITY, tensor);
+                (moments, axes) = (principal.moments, principal.pose.orientation);
             }
             _ => placement.set(attribute)?,
         }
@@ -60,8 +58,8 @@ pub(super) fn link_inertia(
 ) -> Result<Option<Inertia>> {
     // MuJoCo gives a body with no mass an inertial frame equal to its own pose in its parent,
     // and that is where `boundmass` then puts the mass.
-    let stated =
-        inertial.unwrap_or_else(|| bounded(Inertia { pose: body_pose, ..MASSLESS }, settings));
+    let stated = inertial
+        .unwrap_or_else(|| bounded(Inertia { pose: body_pose, ..Inertia::MASSLESS }, settings));
     if !settings.inertia_from_geoms.unwrap_or(inertial.is_none()) {
         return Ok(Some(stated));
     }
@@ -85,7 +83,7 @@ pub(super) fn link_inertia(
     if pieces.iter().all(|piece| piece.mass == 0.0) {
         return Ok(Some(stated));
     }
-    Ok((!shapes_suffice).then(|| bounded(combined(&pieces), settings)))
+    Ok((!shapes_suffice).then(|| bounded(Inertia::sum(pieces), settings)))
 }
 
 fn lopsided(moments: DVec3) -> bool {
@@ -101,37 +99,4 @@ fn bounded(inertia: Inertia, settings: &Settings) -> Inertia {
         moments = DVec3::splat(moments.element_sum() / 3.0);
     }
     Inertia { mass: inertia.mass.max(settings.least_mass), moments, ..inertia }
-}
-
-/// The sum of pieces, of which some have mass: I = Σ R Iᵢ Rᵀ + m (d·d − d dᵀ).
-fn combined(pieces: &[Inertia]) -> Inertia {
-    let mass: f64 = pieces.iter().map(|piece| piece.mass).sum();
-    let centre = pieces.iter().map(|piece| piece.mass * piece.pose.position).sum::<DVec3>() / mass;
-    let about_centre = |piece: &Inertia| {
-        let (axes, d) = (DMat3::from_quat(piece.pose.orientation), piece.pose.position - centre);
-        let shift = DMat3::IDENTITY * d.dot(d) - DMat3::from_cols(d * d.x, d * d.y, d * d.z);
-        axes * DMat3::from_diagonal(piece.moments) * axes.transpose() + shift * piece.mass
-    };
-    let (moments, axes) = principal_axes(pieces.iter().map(about_centre).sum());
-    Inertia { mass, pose: Pose::new(centre, axes), moments }
-}
-
-/// The eigenvalues and eigenvectors of a symmetric matrix, by Jacobi's rotations. They converge
-/// quadratically: five sweeps reach rounding error.
-fn principal_axes(tensor: DMat3) -> (DVec3, DQuat) {
-    let seen_from = |axes| {
-        let rotation = DMat3::from_quat(axes);
-        rotation.transpose() * tensor * rotation
-    };
-    let mut axes = DQuat::IDENTITY;
-    for about in (0..3).cycle().take(3 * 8) {
-        let (matrix, p, q) = (seen_from(axes), (about + 1) % 3, (about + 2) % 3);
-        let (coupling, gap) = (matrix.col(p)[q], matrix.col(p)[p] - matrix.col(q)[q]);
-        if coupling != 0.0 {
-            let angle = libm::atan(2.0 * coupling / gap) / 2.0;
-            axes = (axes * DQuat::from_axis_angle(DVec3::AXES[about], angle)).normalize();
-        }
-    }
-    let matrix = seen_from(axes);
-    (DVec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z), axes)
 }

@@ -138,8 +138,25 @@ pub type MjcfError = Remark;
 
 type Result<T> = std::result::Result<T, MjcfError>;
 
-/// Reads a model and the files that it includes.
+/// How a model is to be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Make contacts and stops as soft as the file asks.
+    pub compliant: bool,
+    /// Read how it looks too, which takes time if it has large meshes.
+    pub visuals: bool,
+    /// Give a URDF's base a free joint, and set it down on a ground plane.
+    pub floating: bool,
+}
+
+/// Reads a model and the files that it includes, with stiff contacts and without its looks.
 pub fn read(path: impl AsRef<Path>) -> Result<Scene> {
+    read_with(path, Options::default())
+}
+
+/// Reads a model and the files that it includes.
+pub fn read_with(path: impl AsRef<Path>, _options: Options) -> Result<Scene> {
     compile(&Document::read(path.as_ref())?)
 }
 

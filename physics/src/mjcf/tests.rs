@@ -4,8 +4,9 @@ use glam::{DMat3, DVec3};
 
 use super::*;
 use crate::body::Drive;
+use crate::geometry::Geometry;
 use crate::joint::JointKind;
-use crate::shape::{Geometry, Inertia};
+use crate::shape::Inertia;
 
 const ARM: &str = r#"<worldbody><body><joint name="j"/><geom size="0.1"/></body></worldbody>"#;
 

@@ -10,10 +10,10 @@ use super::placement::Placement;
 use super::settings::Settings;
 use super::{joint, mass};
 use crate::body::Link;
+use crate::inertia::Inertia;
 use crate::joint::JointKind;
 use crate::model::{MAX_LINKS, MAX_PIECES};
 use crate::pose::Pose;
-use crate::shape::Inertia;
 
 const MAX_BODY_FREEDOM: usize = 6;
 

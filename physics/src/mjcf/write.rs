@@ -8,10 +8,12 @@ use glam::DVec3;
 
 use super::geom::{STIFF_SOLIMP, STIFF_SOLREF, X_TO_Z};
 use super::{Keyframe, Scene};
-use crate::body::{Actuator, Body, Drive, Link, Spring};
+use crate::actuator::{Actuator, Drive};
+use crate::body::{Body, Link, Spring};
+use crate::geometry::Geometry;
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
-use crate::shape::{CollisionFilter, Geometry, Shape};
+use crate::shape::{CollisionFilter, Shape};
 
 /// Why a scene cannot be written.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -184,6 +186,11 @@ fn actuator(actuator: &Actuator, body: &Body, names: &Names) -> Option<Tag> {
     let tag = match actuator.drive {
         Drive::Torque => start("motor"),
         Drive::Servo { kp, kv } => start("position").numbers("kp", [kp]).numbers("kv", [kv]),
+        Drive::Affine { gain, bias } => start("general")
+            .text("gaintype", "affine")
+            .numbers("gainprm", gain)
+            .text("biastype", "affine")
+            .numbers("biasprm", bias),
     };
     let tag = tag.numbers("ctrlrange", actuator.control_range.into_iter().flatten());
     Some(tag.numbers("forcerange", actuator.force_range.into_iter().flatten()))

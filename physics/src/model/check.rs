@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use glam::DVec3;
 
 use super::Compiled;
-use crate::body::{Actuator, Body, Drive, Link, Spring};
+use crate::actuator::{Actuator, Drive};
+use crate::body::{Body, Link, Spring};
+use crate::geometry::Geometry;
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
-use crate::shape::Geometry;
 use crate::world::World;
 
 /// The most links that a body may have.

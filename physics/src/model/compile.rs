@@ -8,9 +8,10 @@ use super::{
     Segment, SolidSpec, Tree,
 };
 use crate::body::{Body, Link, Spring};
+use crate::inertia::Inertia;
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
-use crate::shape::{CollisionFilter, Inertia, Shape};
+use crate::shape::{CollisionFilter, Shape};
 use crate::world::World;
 
 /// A motor at full strength pushes its joint this many radians past a stop, at most.

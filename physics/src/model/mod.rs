@@ -12,7 +12,8 @@ use glam::{DMat3, DQuat, DVec3};
 
 pub use self::check::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, ModelError};
 use self::seams::Seam;
-use crate::body::{Actuator, Body, Drive};
+use crate::actuator::{Actuator, Drive};
+use crate::body::Body;
 use crate::joint::Joint;
 use crate::pose::Pose;
 use crate::world::World;
@@ -239,6 +240,7 @@ impl Motor {
         let (control_range, kp, kv, force_per_control) = match actuator.drive {
             Drive::Torque => (controls.map(|control| control.clamp(least, most)), 0.0, 0.0, 1.0),
             Drive::Servo { kp, kv } => (controls, kp, kv, kp),
+            Drive::Affine { gain, bias } => (controls, -bias[1], -bias[2], gain[0]),
         };
         Self {
             segment,

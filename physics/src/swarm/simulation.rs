@@ -4,9 +4,10 @@ use glam::{DVec3, Vec2};
 
 use super::{Order, Recipe, STEP_RATE, Swarm};
 use crate::body::{Body, Link};
+use crate::geometry::Geometry;
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
-use crate::shape::{Geometry, Shape};
+use crate::shape::Shape;
 use crate::simulation::{ContactPoint, Diagnostics, Faces, Simulation};
 
 /// The paper's unit is taken for a centimetre.

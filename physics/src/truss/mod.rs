@@ -16,10 +16,12 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::body::{Actuator, Body, Drive, Link};
+use crate::actuator::{Actuator, Drive};
+use crate::body::{Body, Link};
+use crate::geometry::Geometry;
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
-use crate::shape::{Geometry, Shape};
+use crate::shape::Shape;
 use crate::world::World;
 use relax::Relaxation;
 pub use simulation::TrussSimulation;
