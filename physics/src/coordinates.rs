@@ -195,6 +195,7 @@ impl Model {
             patches: Vec::new(),
             lag: 0.0,
             water: Vec::new(),
+            robot: Default::default(),
             motors_on: true,
             friction_on: true,
             diagnostics: Default::default(),

@@ -19,6 +19,8 @@ pub struct State {
     pub(crate) patches: Vec<PatchState>,
     #[serde(default)]
     pub(crate) water: Vec<WaterState>,
+    #[serde(default)]
+    pub(crate) robot: RobotState,
     /// The positions are those of the last velocity update, this many seconds ago.
     pub(crate) lag: f64,
     pub(crate) motors_on: bool,
@@ -89,6 +91,26 @@ pub(crate) struct PatchState {
     /// Its place among the solid's patches on bumps, or its key on a block.
     pub patch: usize,
     #[serde(rename = "footing")]
+    pub contact: GroundContactState,
+}
+
+/// What only a robot has. Each list follows that of its [`Robot`](crate::model::robot::Robot).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RobotState {
+    pub controls: Vec<f64>,
+    /// The impulses of the last step.
+    pub rows: Vec<f64>,
+    pub connections: Vec<DVec3>,
+    pub points: Vec<PointState>,
+}
+
+/// One point of a collider against the ground, in the surface's axes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PointState {
+    pub pair: usize,
+    pub point: usize,
+    /// Of a hull.
+    pub vertex: f64,
     pub contact: GroundContactState,
 }
 

@@ -62,11 +62,13 @@ pub(crate) struct ManifoldPoint<R: Real> {
 /// The most points in one lane: two box faces can overlap in an octagon.
 pub(crate) const MAX_POINTS: usize = 8;
 
+/// The most over all lanes: three for two capsules, four for a capsule and a box, and two boxes'.
+pub(crate) const MAX_MANIFOLD: usize = 3 + 4 + MAX_POINTS;
+
 /// The contact manifold of one pair in each lane.
 #[derive(Default)]
 pub(crate) struct Manifold<R: Real> {
-    /// Three for two capsules, four for a capsule and a box, and those of two boxes.
-    points: [ManifoldPoint<R>; 3 + 4 + MAX_POINTS],
+    points: [ManifoldPoint<R>; MAX_MANIFOLD],
     count: usize,
     margin: R,
 }

@@ -39,6 +39,10 @@ impl<R: Real> Kernel<R> {
         else {
             return;
         };
+        let any_robot = !self.robots.is_empty();
+        if any_robot {
+            self.assemble_robots();
+        }
         vectorized!(for tree in &mut self.trees {
             let step = self.shared.step;
             let position = (tree.position - origin) + (tree.position_residue - residue);
@@ -76,6 +80,10 @@ impl<R: Real> Kernel<R> {
                 if self.any_rough {
                     slot.solve.inertia += slot.patches.inertia;
                     slot.solve.impulse += slot.patches.impulse;
+                }
+                if any_robot && self.externals[index].is_used {
+                    slot.solve.inertia += self.externals[index].inertia;
+                    slot.solve.impulse += self.externals[index].impulse;
                 }
                 end_phase();
                 if index == tree.slots.start {

@@ -15,6 +15,7 @@ impl<R: Real> Kernel<R> {
         self.load_to_read(lane, model, state, step);
         self.reserve_part_contacts(lane);
         self.attach_pairs(lane);
+        self.load_robot(lane, &state.robot);
     }
 
     /// All of `load` but what only a step needs.
@@ -69,7 +70,11 @@ impl<R: Real> Kernel<R> {
         shared.motor_work.set(lane, totals.motor_work);
         shared.motor_effort.set(lane, totals.motor_effort);
 
-        let input = |it: &Motor| Input { command: 3 * slots[it.segment] + it.dof, map: it.input };
+        let input = |it: &Motor| Input {
+            actuator: it.actuator,
+            command: 3 * slots[it.segment] + it.dof,
+            map: it.input,
+        };
         self.bodies[lane] = Some(LaneBody {
             inputs: compiled.motors.iter().map(input).collect(),
             slots,
@@ -85,6 +90,7 @@ impl<R: Real> Kernel<R> {
 
     pub(crate) fn unload(&mut self, lane: usize) {
         self.clear_lane(lane);
+        self.drop_unused_robots();
         self.find_extent();
     }
 
@@ -103,6 +109,7 @@ impl<R: Real> Kernel<R> {
             slot.set_state(lane, &SegmentState::default());
         }
         self.commands.as_flattened_mut().iter_mut().for_each(|command| command.set(lane, 0.0));
+        self.clear_robot(lane);
         let shared = &mut self.shared;
         shared.running.set(lane, false);
         shared.explicit.set(lane, false);
@@ -128,6 +135,7 @@ impl<R: Real> Kernel<R> {
                     self.slots[slot].drag.added_mass.state(lane, segment)
                 })
                 .collect(),
+            robot: self.robot_state(lane),
             lag: self.shared.lag.get(lane),
             motors_on: self.shared.motors_on.get(lane),
             friction_on: self.shared.friction_on.get(lane),

@@ -20,12 +20,14 @@ mod kinematics;
 mod load;
 mod modes;
 mod readout;
+mod robot;
 mod slot;
 mod step;
 mod topology;
 
 pub(crate) use self::any::AnyKernel;
 use self::contact::{ContactSolver, PartContact, SweptBounds, TerrainLanes};
+use self::robot::{External, RobotLanes, RowSolver};
 use self::slot::{Slot, TreeLanes};
 use crate::collide::Manifold;
 use crate::math::{Real, Vec3, lanes_of, vectorized};
@@ -55,6 +57,8 @@ struct Shared<R: Real> {
     /// Between parts: the damping times the step, and the stiffness over the damping.
     part_damping: R,
     part_recovery_rate: R,
+    /// A factor on the speed at which their solve has converged.
+    tolerance_scale: R,
 
     max_speed_squared: R,
     max_penetration: R,
@@ -71,7 +75,7 @@ struct LaneBody {
     slots: Vec<usize>,
     /// Each slot's segment in this lane.
     segments: Vec<usize>,
-    /// One for each actuator, close together for the cache's sake.
+    /// One for each motor, close together for the cache's sake.
     inputs: Vec<Input>,
     /// Whether it has taken a step since it was loaded.
     has_stepped: bool,
@@ -86,6 +90,7 @@ struct LaneBody {
 /// Where an actuator's control goes.
 #[derive(Clone, Copy)]
 struct Input {
+    actuator: usize,
     /// Three times the slot, plus the degree of freedom.
     command: usize,
     map: ControlMap,
@@ -132,6 +137,10 @@ pub(crate) struct Kernel<R: Real> {
     /// In the order of `pairs`, and then the springs.
     contacts: Vec<PartContact<R>>,
     solver: ContactSolver<R>,
+    robots: Vec<RobotLanes<R>>,
+    /// For each slot, while there is a robot.
+    externals: Vec<External<R>>,
+    row_solver: RowSolver<R>,
     usage: LaneUsage,
     any_water: bool,
     any_spring: bool,
@@ -155,6 +164,9 @@ impl<R: Real> Kernel<R> {
             manifold: Manifold::default(),
             contacts: Vec::new(),
             solver: ContactSolver::default(),
+            robots: Vec::new(),
+            externals: Vec::new(),
+            row_solver: RowSolver::default(),
             usage: LaneUsage::default(),
             any_water: false,
             any_spring: false,

@@ -87,6 +87,11 @@ impl<R: Real> Kernel<R> {
                 visit(segment, None, contact.arm.get(lane), axes.z_axis, impulse);
             }
         }
+        if !self.robots.is_empty() {
+            self.each_robot_contact(lane, &mut |segment, [arm, normal, impulse]| {
+                visit(segment, None, arm, normal, impulse);
+            });
+        }
         for cached in &body.friction_anchors {
             visit(
                 cached.segments[0],
@@ -193,8 +198,13 @@ impl<R: Real> AnyKernel for Kernel<R> {
     fn set_controls(&mut self, lane: usize, controls: &[f32]) {
         let Some(body) = &self.bodies[lane] else { return };
         let commands = self.commands.as_flattened_mut();
-        for (input, &control) in body.inputs.iter().zip(controls) {
-            commands[input.command].set(lane, input.map.command(control.into()));
+        for input in &body.inputs {
+            if let Some(&control) = controls.get(input.actuator) {
+                commands[input.command].set(lane, input.map.command(control.into()));
+            }
+        }
+        if !self.robots.is_empty() {
+            self.set_robot_controls(lane, controls);
         }
     }
 

@@ -15,10 +15,18 @@ impl<R: Real> Kernel<R> {
             self.project_momentum(self.shared.lag / interval.nonzero(), true);
         });
         self.find_drag_coefficients(false);
+        self.contacts.clear();
+        let any_robot = !self.robots.is_empty();
+        if any_robot {
+            self.prepare_robots();
+        }
         self.inward_pass(Refresh::Everything);
         vectorized!(self.find_part_contacts());
         if self.any_spring {
             vectorized!(self.add_springs());
+        }
+        if any_robot {
+            self.add_robot_connections();
         }
 
         let running = vectorized!(self.shared.running.bits());
@@ -30,16 +38,29 @@ impl<R: Real> Kernel<R> {
         if self.any_water {
             self.commit_added_mass();
         }
+        if any_robot {
+            self.commit_robots();
+        }
         vectorized!(self.commit());
+    }
+
+    /// Finds the impulses that tie branches together.
+    fn solve_constraints(&mut self, lanes: u32, is_first_pass: bool) {
+        if self.robots.is_empty() {
+            self.solve_part_contacts(lanes, is_first_pass);
+        } else {
+            self.solve_robots(lanes, is_first_pass);
+        }
     }
 
     /// Ends the first pass, which gives the modes and the mid-step Coriolis forces and drag.
     fn predict(&mut self, running: u32) {
-        self.solve_part_contacts(running, true);
+        self.solve_constraints(running, true);
         vectorized!({
             self.outward_pass(!R::Mask::default(), Then::Predict);
             self.check_part_contacts(running);
         });
+        self.check_robots(Stage::Newton, running, true);
         self.find_drag_coefficients(true);
     }
 
@@ -48,19 +69,23 @@ impl<R: Real> Kernel<R> {
         self.inward_pass(Refresh::Drag);
         for pass in 2.. {
             let stage = Stage::after(pass);
-            self.solve_part_contacts(unsettled, false);
+            self.solve_constraints(unsettled, false);
             let violations = self.outward_pass_and_check(pass, unsettled);
+            let [inexact, forbidden] = self.check_robots(stage, unsettled, stage != Stage::Newton);
             unsettled &= vectorized!({
-                let inexact = violations.inexact.bits() | self.check_part_contacts(unsettled);
-                violations.forbidden.bits() | if stage < Stage::Weaken { inexact } else { 0 }
+                let inexact =
+                    inexact | violations.inexact.bits() | self.check_part_contacts(unsettled);
+                forbidden
+                    | violations.forbidden.bits()
+                    | if stage < Stage::Weaken { inexact } else { 0 }
             });
             if unsettled == 0 {
                 return;
             }
             if stage == Stage::Newton {
                 self.choose_modes(stage, unsettled);
+                self.check_robots(stage, unsettled, true);
             }
-            vectorized!(self.solver.undo(&mut self.slots));
             self.inward_pass(Refresh::Modes);
         }
     }

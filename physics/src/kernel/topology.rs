@@ -93,6 +93,7 @@ impl<R: Real> Kernel<R> {
             topology.children.iter_mut().for_each(|(child, _)| shift(child));
         }
         self.pairs.iter_mut().flat_map(|it| [&mut it.earlier, &mut it.later]).for_each(shift);
+        self.robots.iter_mut().flat_map(|robot| &mut robot.slots).for_each(shift);
         for body in self.bodies.iter_mut().flatten() {
             body.slots.iter_mut().for_each(shift);
             let moved = body.inputs.iter_mut().filter(|input| input.command >= 3 * at);

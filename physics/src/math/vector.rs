@@ -183,6 +183,19 @@ componentwise!(Mat3 { x: Vec3<R>, y: Vec3<R>, z: Vec3<R> });
 
 impl<R: Real> Mat3<R> {
     #[inline(always)]
+    pub(crate) fn identity() -> Self {
+        Self { x: Vec3::splat(DVec3::X), y: Vec3::splat(DVec3::Y), z: Vec3::splat(DVec3::Z) }
+    }
+
+    /// R S Rᵀ
+    #[inline(always)]
+    pub(crate) fn rotate_symmetric(&self, s: Sym3<R>) -> Sym3<R> {
+        let Mat3 { x, y, z } = s.full();
+        let sum = Sym3::outer(self.apply(x), self.x).plus_outer(self.apply(y), self.y);
+        sum.plus_outer(self.apply(z), self.z)
+    }
+
+    #[inline(always)]
     pub(crate) fn apply(&self, v: Vec3<R>) -> Vec3<R> {
         (self.x * v.x).plus(self.y, v.y).plus(self.z, v.z)
     }
@@ -349,6 +362,11 @@ impl<R: Real> Mul for Quat<R> {
 }
 
 impl<R: Real> Quat<R> {
+    #[inline(always)]
+    pub(crate) fn conjugate(self) -> Self {
+        Self { v: -self.v, ..self }
+    }
+
     #[inline(always)]
     pub(crate) fn select(mask: R::Mask, on: Self, off: Self) -> Self {
         Self { w: R::select(mask, on.w, off.w), v: Vec3::select(mask, on.v, off.v) }

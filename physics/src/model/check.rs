@@ -1,11 +1,9 @@
 //! What a description must satisfy before it is compiled.
 
-use std::collections::HashSet;
-
 use glam::DVec3;
 
-use super::Compiled;
-use crate::actuator::{Actuator, Drive};
+use super::{Compiled, Motor};
+use crate::actuator::{Actuator, Drive, Transmission};
 use crate::body::{Body, Link, Spring};
 use crate::geometry::Geometry;
 use crate::joint::{Joint, JointKind};
@@ -37,7 +35,7 @@ impl ModelError {
         Self { place: place.into(), cause: cause.into() }
     }
 
-    fn of(noun: &str, index: usize, name: &str, cause: &str) -> Self {
+    pub(super) fn of(noun: &str, index: usize, name: &str, cause: &str) -> Self {
         let place = match name {
             "" => format!("{noun} {index}"),
             name => format!("{noun} {name:?}"),
@@ -46,9 +44,9 @@ impl ModelError {
     }
 }
 
-type Check = Result<(), &'static str>;
+pub(super) type Check = Result<(), &'static str>;
 
-fn require(holds: bool, cause: &'static str) -> Check {
+pub(super) fn require(holds: bool, cause: &'static str) -> Check {
     if holds { Ok(()) } else { Err(cause) }
 }
 
@@ -56,19 +54,19 @@ pub(crate) fn usable(value: f64) -> bool {
     value.abs() <= LARGEST
 }
 
-fn usable_vector(vector: DVec3) -> bool {
+pub(super) fn usable_vector(vector: DVec3) -> bool {
     vector.to_array().into_iter().all(usable)
 }
 
-fn not_negative(value: f64) -> bool {
+pub(super) fn not_negative(value: f64) -> bool {
     (0.0..=LARGEST).contains(&value)
 }
 
-fn ordered(range: Option<[f64; 2]>) -> bool {
+pub(super) fn ordered(range: Option<[f64; 2]>) -> bool {
     range.is_none_or(|[low, high]| low <= high)
 }
 
-fn pose(pose: Pose) -> Check {
+pub(super) fn pose(pose: Pose) -> Check {
     require(usable_vector(pose.position), "a position is not a number up to 1e12")?;
     require(pose.orientation.is_normalized(), "an orientation is not a unit quaternion")
 }
@@ -93,11 +91,12 @@ pub(super) fn description(body: &Body, world: &World) -> Result<(), ModelError> 
     for (index, each) in body.springs.iter().enumerate() {
         spring(body, each).map_err(|cause| ModelError::of("spring", index, "", cause))?;
     }
-    let mut driven = HashSet::new();
+    let mut driven = std::collections::HashSet::new();
     for (index, each) in body.actuators.iter().enumerate() {
-        let alone = driven.insert((each.link, each.dof));
+        let is_motor = Motor::can_be(each) && driven.insert((each.link, each.dof));
+        let cause = "with a no-load speed, it must be the first plain motor or servo on its joint";
         actuator(body, each)
-            .and(require(alone, "another actuator already drives that degree of freedom"))
+            .and(require(is_motor || each.no_load_speed.is_none(), cause))
             .map_err(|cause| ModelError::of("actuator", index, &each.name, cause))?;
     }
     Ok(())
@@ -161,10 +160,10 @@ fn joint(joint: &Joint) -> Check {
         usable_vector(joint.anchor) && usable(joint.reference) && usable(joint.spring_reference);
     require(placed, "a joint's anchor or reference is not a number up to 1e12")?;
     require(ordered(joint.range), "a joint's range must run from low to high")?;
-    let gains = [joint.stiffness, joint.damping, joint.armature];
+    let gains = [joint.stiffness, joint.damping, joint.armature, joint.friction_loss];
     require(
         gains.into_iter().all(not_negative),
-        "a joint's stiffness, damping and armature must be 0 or more",
+        "a joint's stiffness, damping, armature and friction must be 0 or more",
     )
 }
 
@@ -177,12 +176,14 @@ fn spring(body: &Body, spring: &Spring) -> Check {
 
 fn actuator(body: &Body, actuator: &Actuator) -> Check {
     let joints = &body.links.get(actuator.link).ok_or("its link does not exist")?.joints;
-    require(
-        joints.iter().all(|joint| joint.kind != JointKind::Free),
-        "a free joint cannot be driven",
-    )?;
-    let dofs: usize = joints.iter().map(|joint| joint.kind.degrees_of_freedom()).sum();
-    require(actuator.dof < dofs, "its link has no such degree of freedom")?;
+    if actuator.transmission == Transmission::Joint {
+        require(
+            joints.iter().all(|joint| joint.kind != JointKind::Free),
+            "a free joint cannot be driven",
+        )?;
+        let dofs: usize = joints.iter().map(|joint| joint.kind.degrees_of_freedom()).sum();
+        require(actuator.dof < dofs, "its link has no such degree of freedom")?;
+    }
     require(
         usable(actuator.gear) && actuator.gear != 0.0,
         "its gear must be a number other than 0",
@@ -190,13 +191,17 @@ fn actuator(body: &Body, actuator: &Actuator) -> Check {
     if let Drive::Servo { kp, kv } = actuator.drive {
         require(not_negative(kp) && not_negative(kv), "its gains must be 0 or more")?;
     }
+    let gains = actuator.drive.affine();
+    require(
+        gains.as_flattened().iter().all(|&gain| usable(gain)),
+        "a gain is not a number up to 1e12",
+    )?;
     require(ordered(actuator.control_range), "its control range must run from low to high")?;
     if let Some(speed) = actuator.no_load_speed {
         require((1e-6..=LARGEST).contains(&speed), "its no-load speed must be over 0")?;
         require(actuator.stall_torque().is_some(), "with a no-load speed, it needs a force range")?;
     }
-    let can_rest = actuator.force_range.is_none_or(|[low, high]| low <= 0.0 && 0.0 <= high);
-    require(can_rest, "its force range must include 0")
+    require(ordered(actuator.force_range), "its force range must run from low to high")
 }
 
 /// Every joint must have something to move.

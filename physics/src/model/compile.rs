@@ -2,36 +2,38 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::seams::Seam;
+use super::pieces::{Piece, pieces};
+use super::robot::{Robot, ground_law, uses_colliders};
+use super::seams::{Tile, find_seams};
 use super::{
     Articulation, Compiled, Dof, GROUND_STIFFNESS, JointPlace, LinkPlace, LoopSpring, Motor,
     Segment, SolidSpec, Tree,
 };
 use crate::body::{Body, Link, Spring};
-use crate::inertia::Inertia;
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
-use crate::shape::{CollisionFilter, Shape};
-use crate::world::World;
+use crate::shape::CollisionFilter;
+use crate::world::{ContactModel, World};
 
 /// A motor at full strength pushes its joint this many radians past a stop, at most.
 const STOP_YIELD: f64 = 0.01;
 /// A stop is as stiff as if its link were at least this long, in metres.
 const LEAST_LEVER: f64 = 0.1;
-/// Turns x into y, y into z and z into x.
-const NEXT_AXIS: DQuat = DQuat::from_xyzw(0.5, 0.5, 0.5, 0.5);
 
 pub(super) fn compile(body: &Body, world: &World) -> Compiled {
     let world_from_ground = world.ground.as_ref().map_or(Pose::IDENTITY, |ground| ground.pose);
     let links = body.links.len();
     let mut builder = Builder {
         body,
+        uses_colliders: uses_colliders(body, world),
         model: Compiled {
             trees: Vec::new(),
             segments: Vec::with_capacity(links),
             links: vec![LinkPlace::default(); links],
             joints: Vec::new(),
             motors: Vec::new(),
+            controls: body.actuators.len(),
+            robot: None,
             any_back_emf: body.actuators.iter().any(|it| it.no_load_speed.is_some()),
             pairs: Vec::new(),
             springs: Vec::new(),
@@ -57,7 +59,9 @@ pub(super) fn compile(body: &Body, world: &World) -> Compiled {
             builder.add_tree(root, order.iter().copied().filter(|&link| roots[link] == root));
         }
     }
-    builder.finish()
+    let mut model = builder.finish();
+    model.robot = Robot::new(body, world, &model).map(std::sync::Arc::new);
+    model
 }
 
 /// The links, depth first. Lanes cost less when they agree on each segment's parent, and in this
@@ -79,54 +83,18 @@ fn longest_branch_first(body: &Body) -> Vec<usize> {
     order.split_off(1)
 }
 
-/// A free joint with a spring, damper or armature is not free of the world, so it has no momentum
-/// to conserve: it becomes three slides and a ball.
+/// A free joint with a spring, damper, armature or friction is not free of the world, so it has no
+/// momentum to conserve: it becomes three slides and a ball.
 fn floats(link: &Link) -> bool {
     link.joints.first().is_some_and(|joint| {
-        joint.kind == JointKind::Free && joint.stiffness + joint.damping + joint.armature == 0.0
+        let Joint { stiffness, damping, armature, friction_loss, .. } = *joint;
+        joint.kind == JointKind::Free && stiffness + damping + armature + friction_loss == 0.0
     })
-}
-
-/// At most one mass and one solid, which share a frame.
-#[derive(Default)]
-struct Piece<'a> {
-    /// In the link's frame.
-    pose: Pose,
-    mass: f64,
-    moments: DVec3,
-    core: DVec3,
-    shape: Option<&'a Shape>,
-}
-
-fn pieces(link: &Link) -> Vec<Piece<'_>> {
-    let stated = link.inertia.map(|Inertia { mass, pose, moments }| Piece {
-        pose,
-        mass,
-        moments,
-        ..Piece::default()
-    });
-    let solids = link.shapes.iter().map(|shape| {
-        let (mut core, _) = shape.geometry.core_and_radius();
-        let Inertia { mut mass, mut pose, mut moments } = shape.inertia();
-        if link.inertia.is_some() {
-            (mass, moments) = (0.0, DVec3::ZERO);
-        }
-        while core.x < core.max_element() {
-            pose.orientation *= NEXT_AXIS;
-            core = DVec3::new(core.y, core.z, core.x);
-            moments = DVec3::new(moments.y, moments.z, moments.x);
-        }
-        Piece { pose, mass, moments, core, shape: Some(shape) }
-    });
-    let mut pieces: Vec<Piece> = stated.into_iter().chain(solids).collect();
-    if pieces.is_empty() {
-        pieces.push(Piece::default());
-    }
-    pieces
 }
 
 struct Builder<'a> {
     body: &'a Body,
+    uses_colliders: bool,
     model: Compiled,
     /// At rest, in the frame of a floating tree's root link, so that where a creature starts
     /// cannot change a bit of it; in the world's frame for the fixed tree.
@@ -199,7 +167,7 @@ impl Builder<'_> {
     fn add_link(&mut self, index: usize, mut parent: Option<usize>) {
         let link = &self.body.links[index];
         let frame = self.link_frames[index];
-        let pieces = pieces(link);
+        let pieces = pieces(link, self.uses_colliders);
         let axes = pieces[0].pose.orientation;
 
         let mut jointed = None;
@@ -260,10 +228,12 @@ impl Builder<'_> {
     fn add_joint(&mut self, index: usize, joint: &Joint, link_from_segment: DQuat, rest: DQuat) {
         let segment = &mut self.model.segments[index];
         let (first, link) = (segment.dofs.len(), segment.link);
-        let dof = |axis: DVec3, stops, joint: &Joint| Dof {
+        // Soft stops are rows of a robot.
+        let is_stiff = self.model.world.contact_model != ContactModel::Compliant;
+        let dof = |axis: DVec3, stops: Option<_>, joint: &Joint| Dof {
             axis: link_from_segment.conjugate() * axis.normalize(),
             joint: joint.clone(),
-            stops,
+            stops: stops.filter(|_| is_stiff),
             stop_stiffness: 0.0,
             effective_inertia: 0.0,
         };
@@ -292,15 +262,15 @@ impl Builder<'_> {
         if moves {
             (segment.mass, segment.moments) = (piece.mass, piece.moments);
         }
-        if let Some(shape) = piece.shape {
-            let ground = self.model.world.ground.as_ref();
-            let ground = ground.filter(|ground| moves && ground.filter.allows(shape.filter));
+        if let Some(number) = piece.shape {
+            let shape = &self.body.links[segment.link].shapes[number];
+            let law = ground_law(self.body, &self.model.world, (segment.link, number));
             segment.solid = Some(SolidSpec {
                 core: piece.core,
                 radius: shape.geometry.core_and_radius().1,
                 friction: shape.friction,
                 moves,
-                ground_friction: ground.map(|ground| ground.friction.max(shape.friction)),
+                ground_friction: law.filter(|_| moves).map(|law| law.sliding_friction()),
                 on_bumps: self.model.world.terrain().is_some_and(|it| it.blocks.is_none()),
                 in_a_pair: false,
             });
@@ -317,17 +287,22 @@ impl Builder<'_> {
         self.model.springs =
             self.body.springs.iter().filter_map(|one| self.loop_spring(one)).collect();
         let model = &mut self.model;
-        for actuator in &self.body.actuators {
+        let mut is_driven = vec![[false; 3]; model.segments.len()];
+        let actuators = self.body.actuators.iter().enumerate();
+        for (index, actuator) in actuators.filter(|(_, actuator)| Motor::can_be(actuator)) {
             let (segment, dof) = model.links[actuator.link].dofs[actuator.dof];
+            if std::mem::replace(&mut is_driven[segment][dof], true) {
+                continue;
+            }
             let driven = &model.segments[segment].dofs[dof];
-            let motor = Motor::new(segment, dof, actuator, driven.joint.reference);
+            let motor = Motor::new(index, (segment, dof), actuator, driven.joint.reference);
             // Any of a ball's motors can press on its one stop.
             for stopped in &mut model.segments[segment].dofs {
                 stopped.stop_stiffness = stopped.stop_stiffness.max(motor.strength() / STOP_YIELD);
             }
             model.motors.push(motor);
         }
-        for [a, b] in self.body.colliding_pairs() {
+        for [a, b] in if self.uses_colliders { Vec::new() } else { self.body.colliding_pairs() } {
             for one in model.links[a].segments.clone() {
                 let meets = |&other: &usize| self.filters[one].allows(self.filters[other]);
                 let solid = |&other: &usize| {
@@ -365,23 +340,19 @@ impl Builder<'_> {
 
     fn find_seams(&mut self) {
         let segments = &mut self.model.segments;
-        // The first segment that each is welded to; and each box's segment, frame and half size.
-        let (mut welded_to, mut boxes) = (Vec::with_capacity(segments.len()), Vec::new());
+        // The first segment that each is welded to.
+        let (mut welded_to, mut tiles) = (Vec::with_capacity(segments.len()), Vec::new());
         for (index, segment) in segments.iter().enumerate() {
             let parent = segment.parent.filter(|_| segment.dofs.is_empty());
-            welded_to.push(parent.map_or(index, |parent| welded_to[parent]));
-            if let Some(SolidSpec { core, radius: 0.0, .. }) = segment.solid {
-                boxes.push((index, self.segment_frames[index] * Pose::at(segment.centre), core));
+            welded_to.push(parent.map_or(Some(index), |parent| welded_to[parent]));
+            if let Some(SolidSpec { core: half_size, radius: 0.0, .. }) = segment.solid {
+                let frame = self.segment_frames[index] * Pose::at(segment.centre);
+                let (welded_to, filter) = (welded_to[index], self.filters[index]);
+                tiles.push(Tile { index, welded_to, filter, frame, half_size });
             }
         }
-        for &(index, frame, core) in &boxes {
-            for &(other, other_frame, other_core) in &boxes {
-                let alike = self.filters[index] == self.filters[other];
-                if index != other && welded_to[index] == welded_to[other] && alike {
-                    let seams = Seam::between(core, frame.inverse() * other_frame, other_core);
-                    segments[index].seams.extend(seams);
-                }
-            }
+        for (index, seam) in find_seams(&tiles) {
+            segments[index].seams.push(seam);
         }
     }
 
@@ -406,8 +377,10 @@ impl Builder<'_> {
             for (_, (segment, &frame)) in within {
                 let frame = joint_from_tree * frame;
                 let centre = frame * segment.centre;
-                let reach = centre.length()
-                    + segment.solid.map_or(0.0, |solid| solid.core.length() + solid.radius);
+                let solid = segment.solid.map(|solid| solid.core.length() + solid.radius);
+                let by_mass = (self.uses_colliders && segment.mass > 0.0)
+                    .then(|| (1.5 * segment.moments.element_sum() / segment.mass).sqrt());
+                let reach = centre.length() + solid.or(by_mass).unwrap_or(0.0);
                 let welded = rigid_group(segment) == Some(joint.link);
                 lever = lever.max(if welded { reach } else { reach / 2.0 });
                 for (inertia, dof) in inertias.iter_mut().zip(&joint.dofs).filter(|_| welded) {

@@ -1,7 +1,11 @@
 //! A body and its world, checked and compiled into the constant form that the step reads.
 
 pub(crate) mod check;
+mod check_robot;
 mod compile;
+mod motor;
+mod pieces;
+pub(crate) mod robot;
 mod seams;
 
 use std::cmp::Reverse;
@@ -11,8 +15,9 @@ use std::sync::Arc;
 use glam::{DMat3, DQuat, DVec3};
 
 pub use self::check::{MAX_LINKS, MAX_PIECES, MAX_SPRINGS, ModelError};
-use self::seams::Seam;
-use crate::actuator::{Actuator, Drive};
+pub(crate) use self::motor::{ControlMap, Motor};
+use self::robot::Robot;
+pub(crate) use self::seams::Seam;
 use crate::body::Body;
 use crate::joint::Joint;
 use crate::pose::Pose;
@@ -29,6 +34,7 @@ impl Model {
     /// Checks and compiles a body and its world.
     pub fn new(body: &Body, world: &World) -> Result<Self, ModelError> {
         check::description(body, world)?;
+        check_robot::description(body, world)?;
         let compiled = compile::compile(body, world);
         check::masses(body, &compiled)?;
         Ok(Self(Arc::new(compiled)))
@@ -66,7 +72,7 @@ impl Model {
 
     /// How many controls it takes: one for each actuator.
     pub fn nu(&self) -> usize {
-        self.0.motors.len()
+        self.0.controls
     }
 }
 
@@ -80,6 +86,9 @@ pub(crate) struct Compiled {
     /// In the order of `qpos`.
     pub joints: Vec<JointPlace>,
     pub motors: Vec<Motor>,
+    /// How many actuators there are. Those that are not motors are the robot's.
+    pub controls: usize,
+    pub robot: Option<Arc<Robot>>,
     pub any_back_emf: bool,
     /// The segments that may touch, the earlier first.
     pub pairs: Vec<[usize; 2]>,
@@ -200,79 +209,6 @@ pub(crate) struct Dof {
     pub effective_inertia: f64,
 }
 
-/// An actuator, as its joint feels it:
-/// torque = command − `stiffness` × position − `damping` × speed.
-#[derive(Debug)]
-pub(crate) struct Motor {
-    pub segment: usize,
-    pub dof: usize,
-    pub input: ControlMap,
-    pub stiffness: f64,
-    pub damping: f64,
-    pub torque_range: [f64; 2],
-    /// The torque that is then lost for each unit of speed.
-    pub back_emf: f64,
-}
-
-/// command = `gain` × the control, clamped to `range`, + `offset`
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ControlMap {
-    range: [f64; 2],
-    gain: f64,
-    offset: f64,
-}
-
-impl ControlMap {
-    /// A control that is not a number stays so.
-    #[inline(always)]
-    pub(crate) fn command(&self, control: f64) -> f64 {
-        let [low, high] = self.range;
-        let control = if low > control { low } else { control };
-        self.gain * if high < control { high } else { control } + self.offset
-    }
-}
-
-impl Motor {
-    fn new(segment: usize, dof: usize, actuator: &Actuator, reference: f64) -> Self {
-        const ANY: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
-        let (gear, [least, most]) = (actuator.gear, actuator.force_range.unwrap_or(ANY));
-        let controls = actuator.control_range.unwrap_or(ANY);
-        let (control_range, kp, kv, force_per_control) = match actuator.drive {
-            Drive::Torque => (controls.map(|control| control.clamp(least, most)), 0.0, 0.0, 1.0),
-            Drive::Servo { kp, kv } => (controls, kp, kv, kp),
-            Drive::Affine { gain, bias } => (controls, -bias[1], -bias[2], gain[0]),
-        };
-        Self {
-            segment,
-            dof,
-            input: ControlMap {
-                range: control_range,
-                gain: gear * force_per_control,
-                offset: -gear * gear * kp * reference,
-            },
-            stiffness: gear * gear * kp,
-            damping: gear * gear * kv,
-            torque_range: [(gear * least).min(gear * most), (gear * least).max(gear * most)],
-            back_emf: actuator.back_emf(),
-        }
-    }
-
-    /// The most torque with which it can press on a stop; without any range, that of a control of
-    /// 1.
-    fn strength(&self) -> f64 {
-        let widest = |[low, high]: [f64; 2]| high.max(-low);
-        let (control, limit) = (widest(self.input.range), widest(self.torque_range));
-        let asked = if control.is_finite() {
-            control * self.input.gain.abs() + self.stiffness
-        } else {
-            f64::INFINITY
-        };
-        Some(asked.min(limit))
-            .filter(|strength| strength.is_finite())
-            .unwrap_or(self.input.gain.abs())
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LinkPlace {
     /// The segments with its masses and solids. The first carries its frame.
@@ -294,6 +230,22 @@ pub(crate) enum JointPlace {
 }
 
 impl Compiled {
+    /// The segment that carries a link's frame, and where a frame of the link is in it.
+    fn place(&self, link: usize, pose: Pose) -> (usize, Pose) {
+        let place = &self.links[link];
+        (place.segments.start, place.segment_from_link * pose)
+    }
+
+    /// How many pairs of solids may touch.
+    pub(crate) fn pair_count(&self) -> usize {
+        self.pairs.len() + self.robot.as_ref().map_or(0, |robot| robot.collisions.pairs.len())
+    }
+
+    /// How many springs and connections close its loops.
+    pub(crate) fn loop_count(&self) -> usize {
+        self.springs.len() + self.robot.as_ref().map_or(0, |robot| robot.connections.len())
+    }
+
     pub(crate) fn tree_of(&self, segment: usize) -> usize {
         self.trees.partition_point(|tree| tree.segments.end <= segment)
     }

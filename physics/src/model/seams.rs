@@ -7,6 +7,7 @@
 use glam::{DMat3, DVec3};
 
 use crate::pose::Pose;
+use crate::shape::CollisionFilter;
 
 /// Faces this close to one plane, in metres, are flush.
 const FLUSH: f64 = 1e-4;
@@ -24,9 +25,35 @@ pub(crate) struct Seam {
     neighbour_half_size: DVec3,
 }
 
+/// A box at rest.
+pub(super) struct Tile {
+    /// The caller's own number for it.
+    pub index: usize,
+    /// The same for boxes that cannot move against each other.
+    pub welded_to: Option<usize>,
+    pub filter: CollisionFilter,
+    pub frame: Pose,
+    pub half_size: DVec3,
+}
+
+/// Each seam, with the index of its box.
+pub(super) fn find_seams(tiles: &[Tile]) -> Vec<(usize, Seam)> {
+    let mut seams = Vec::new();
+    for tile in tiles {
+        for other in tiles.iter().filter(|other| other.index != tile.index) {
+            if (tile.welded_to, tile.filter) == (other.welded_to, other.filter) {
+                let pose = tile.frame.inverse() * other.frame;
+                let between = Seam::between(tile.half_size, pose, other.half_size);
+                seams.extend(between.into_iter().map(|seam| (tile.index, seam)));
+            }
+        }
+    }
+    seams
+}
+
 impl Seam {
     /// One for each face that the two share, if they touch. `pose` is the neighbour's.
-    pub(super) fn between(half_size: DVec3, pose: Pose, neighbour_half_size: DVec3) -> Vec<Self> {
+    fn between(half_size: DVec3, pose: Pose, neighbour_half_size: DVec3) -> Vec<Self> {
         let axes = DMat3::from_quat(pose.orientation);
         let extent = axes.abs() * neighbour_half_size;
         if (pose.position.abs() - extent - half_size).max_element() > REACH {

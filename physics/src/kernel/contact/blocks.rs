@@ -144,7 +144,7 @@ impl<R: Real> Slot<R> {
                     (unmatched, last.lanes) = (unmatched & !same, last.lanes & !same);
                 }
                 let (arm, normal) = (patch.contact.arm, patch.axes.z);
-                patch.axes = axes_around(normal);
+                patch.axes = surface_axes(normal);
                 let end = arm.plus(normal, constants.radius);
                 let velocity =
                     bias.mean_velocity.at(arm).plus_cross(swing_spin, bias.spin.cross(end));
@@ -246,7 +246,7 @@ fn third<R: Real>(at: R, half: R) -> R {
 /// The ground's axes, turned the shortest way until z is the normal. That is continuous but for
 /// normals that point nearly down, and those start from the axes turned over.
 #[inline(always)]
-fn axes_around<R: Real>(normal: Vec3<R>) -> Mat3<R> {
+pub(in crate::kernel) fn surface_axes<R: Real>(normal: Vec3<R>) -> Mat3<R> {
     let Vec3 { x, y, z } = normal;
     let sign = R::select(z.lt(R::splat(-0.9)), -R::one(), R::one());
     let share = -R::one() / (sign + z);

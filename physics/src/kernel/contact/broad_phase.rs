@@ -10,7 +10,7 @@ use crate::math::{Mask, Real, Vec3};
 pub(in crate::kernel) struct SweptBounds<R: Real> {
     pub centre: Vec3<R>,
     /// Of a sphere about the centre that holds it for the step.
-    radius: R,
+    pub radius: R,
     /// The capsule that holds it now.
     axis: Vec3<R>,
     half_length: R,
@@ -41,16 +41,33 @@ impl<R: Real> SweptBounds<R> {
         }
     }
 
+    /// Of a solid at `arm` from the slot's anchor. No point of it that can touch is beyond `reach`,
+    /// and its contacts act from `margin` away.
+    #[inline(always)]
+    pub(in crate::kernel) fn of_collider(
+        slot: &Slot<R>,
+        (position, arm, axis): (Vec3<R>, Vec3<R>, Vec3<R>),
+        [half_length, capsule_radius, reach, margin]: [R; 4],
+        step: R,
+    ) -> Self {
+        let velocity = slot.bias.mean_velocity.at(arm);
+        let spin = slot.bias.spin.length_squared().sqrt();
+        let swing = margin.plus(R::splat(SPECULATIVE_SPEED / 2.0).plus(spin, reach), step);
+        let radius = (reach + swing).plus(velocity.length_squared().sqrt(), step).times(1.01);
+        let centre = position + slot.frame.anchor + arm;
+        Self { centre, radius, axis, half_length, capsule_radius, swing, velocity }
+    }
+
     /// The lanes in which the spheres overlap.
     #[inline(always)]
-    pub(super) fn spheres_overlap(&self, other: &Self) -> u32 {
+    pub(in crate::kernel) fn spheres_overlap(&self, other: &Self) -> u32 {
         let apart = self.radius + other.radius;
         (other.centre - self.centre).length_squared().lt(apart * apart).bits()
     }
 
     /// The lanes in which the capsules may meet in this step, and the widest gap that could close.
     #[inline(always)]
-    pub(super) fn capsules_overlap(&self, other: &Self, step: R) -> (u32, R) {
+    pub(in crate::kernel) fn capsules_overlap(&self, other: &Self, step: R) -> (u32, R) {
         let offset = other.centre - self.centre;
         let lines = ((self.axis, self.half_length), (other.axis, other.half_length));
         let (s, t) = nearest_on_lines(offset, lines.0, lines.1);

@@ -16,7 +16,7 @@ use crate::world::ContactModel;
 
 /// A point is left out of a velocity update that would have to change its speed by more than this,
 /// in m/s, to bring it to the ground.
-pub(super) const SPECULATIVE_SPEED: f64 = 3.0;
+pub(in crate::kernel) const SPECULATIVE_SPEED: f64 = 3.0;
 
 /// The ground pushes a point out no faster than this, in m/s, so that a deep one is not launched.
 const MAX_DEPENETRATION_SPEED: f64 = 1.5;

@@ -21,8 +21,6 @@ pub(super) struct Entry<R: Real> {
     /// For each degree of freedom, over the contact's axes. Zero in lanes whose path is elsewhere.
     pub rows: [Vec3<R>; 3],
     pub inverse_pivots: [R; 3],
-    /// Its part of y, with no contact.
-    pub free_drives: [R; 3],
 }
 
 impl<R: Real> Entry<R> {
@@ -81,12 +79,7 @@ impl<R: Real> Propagation<R> {
             let (earlier, rest) = self.wrenches.split_at_mut(index);
             let (slot, wrenches) = (&mut slots[index], &mut rest[0]);
             if slot.topology.parents.is_empty() {
-                add_root_entries(
-                    index,
-                    wrenches,
-                    (&trees[slot.topology.tree], &slot.solve.drives),
-                    entries,
-                );
+                add_root_entries(index, wrenches, &trees[slot.topology.tree], entries);
                 continue;
             }
             match slot.topology.dofs {
@@ -132,7 +125,7 @@ impl<R: Real> Propagation<R> {
 fn add_root_entries<R: Real>(
     slot: usize,
     [x, y, z]: &[Force<R>; 3],
-    (tree, drives): (&TreeLanes<R>, &[R; 6]),
+    tree: &TreeLanes<R>,
     entries: &mut Vec<Entry<R>>,
 ) {
     let factors = &tree.factors;
@@ -143,8 +136,7 @@ fn add_root_entries<R: Real>(
         let [i, j, k] = [3 * half, 3 * half + 1, 3 * half + 2];
         let rows = [Vec3::new(x[i], y[i], z[i]), Vec3::new(x[j], y[j], z[j]), Vec3::new(x[k], y[k], z[k])];
         let inverse_pivots = factors.inverse_pivots.as_chunks().0[half];
-        let free_drives = drives.as_chunks().0[half];
-        entries.push(Entry { slot, is_second: half == 1, rows, inverse_pivots, free_drives });
+        entries.push(Entry { slot, is_second: half == 1, rows, inverse_pivots });
     });
 }
 
@@ -179,12 +171,6 @@ impl<R: Real> Slot<R> {
         let [x, y, z] = columns;
         let rows =
             [Vec3::new(x[0], y[0], z[0]), Vec3::new(x[1], y[1], z[1]), Vec3::new(x[2], y[2], z[2])];
-        Entry {
-            slot,
-            is_second: false,
-            rows,
-            inverse_pivots,
-            free_drives: solve.drives.as_chunks().0[0],
-        }
+        Entry { slot, is_second: false, rows, inverse_pivots }
     }
 }

@@ -5,6 +5,7 @@
 
 use super::CONTACT_TIME;
 use super::ground::contact_target;
+use super::seams::mend_ghost_contacts;
 use crate::collide::{MAX_POINTS, ManifoldPoint, Solid};
 use crate::kernel::slot::Slot;
 use crate::kernel::{Kernel, LaneBody, Pair, Shared};
@@ -52,6 +53,46 @@ pub(in crate::kernel) struct PartContact<R: Real> {
     pub friction: R,
 }
 
+impl<R: Real> PartContact<R> {
+    /// By our own law, between solids that are rounded by `radii`. It has no lanes if it cannot
+    /// close in this step.
+    #[inline(always)]
+    pub(in crate::kernel) fn stiff(
+        (slots, [a, b]): ([usize; 2], [&Slot<R>; 2]),
+        (arms, radii): ([Vec3<R>; 2], [R; 2]),
+        &ManifoldPoint { lanes, normal, depth, .. }: &ManifoldPoint<R>,
+        friction: R,
+        shared: &mut Shared<R>,
+    ) -> Self {
+        let deepest = depth.only(R::Mask::from_bits(lanes));
+        shared.max_self_penetration = deepest.max(shared.max_self_penetration);
+        // Turning solids close a gap sooner than their speeds say, so they may only close part of
+        // it.
+        let turning = a.bias.spin.dot_onto(a.bias.spin, b.bias.spin.length_squared());
+        let closing_rate = shared.inverse_step / R::one().plus(turning, shared.step * shared.step);
+        let (target_speed, stiffening) =
+            contact_target(depth, shared.part_recovery_rate, closing_rate, MAX_DEPENETRATION_SPEED);
+        let velocity = a.surface_velocity(arms[0], arms[0].plus(normal, radii[0]))
+            - b.surface_velocity(arms[1], arms[1].minus(normal, radii[1]));
+        let opening = velocity.dot(normal) - target_speed;
+        let lanes = lanes & opening.lt(R::splat(SPECULATIVE_SPEED)).bits();
+        let axes = axes_around(normal);
+        Self {
+            slots,
+            lanes,
+            active: lanes & opening.lt(R::zero()).bits(),
+            is_spring: false,
+            arms,
+            axes,
+            slip: Vec3::new(velocity.dot(axes.x), velocity.dot(axes.y), opening),
+            impulse: Vec3::default(),
+            anchor: [R::zero(); 2],
+            compliance: R::one() / (shared.part_damping * stiffening),
+            friction: friction.only(shared.friction_on),
+        }
+    }
+}
+
 impl<R: Real> Shared<R> {
     pub(in crate::kernel) fn set_part_contacts(&mut self, lane: usize, mass: f64, step: f64) {
         let time = CONTACT_TIME.max(step);
@@ -63,9 +104,9 @@ impl<R: Real> Shared<R> {
 impl<R: Real> Kernel<R> {
     /// Makes room for a lane's body. Only hundreds of contacts at once make a step allocate.
     pub(in crate::kernel) fn reserve_part_contacts(&mut self, lane: usize) {
-        let most = |body: &LaneBody| (MAX_POINTS * body.model.0.pairs.len()).min(MAX_CONTACTS);
+        let most = |body: &LaneBody| (MAX_POINTS * body.model.0.pair_count()).min(MAX_CONTACTS);
         let bodies = self.bodies.iter().flatten();
-        let contacts: usize = bodies.map(|body| most(body) + body.model.0.springs.len()).sum();
+        let contacts: usize = bodies.map(|body| most(body) + body.model.0.loop_count()).sum();
         self.contacts.clear();
         self.contacts.reserve(contacts.min(MAX_CONTACTS));
         self.solver.reserve(contacts.min(MAX_CONTACTS), self.slots.len());
@@ -76,7 +117,6 @@ impl<R: Real> Kernel<R> {
 
     #[inline(always)]
     pub(in crate::kernel) fn find_part_contacts(&mut self) {
-        self.contacts.clear();
         let (step, running) = (self.shared.step, self.shared.running.bits());
         let mut index = 0;
         // The inner loop holds only the broad phase, so that it stays in registers.
@@ -97,6 +137,9 @@ impl<R: Real> Kernel<R> {
             let Some((pair, margin)) = found else { break };
             vectorized!(self.add_part_contacts(pair, margin));
         }
+        if !self.robots.is_empty() {
+            sort_by_slots(&mut self.contacts);
+        }
         if !self.contacts.is_empty() {
             vectorized!(self.warm_start());
         }
@@ -112,51 +155,20 @@ impl<R: Real> Kernel<R> {
         if points.is_empty() {
             return;
         }
+        let indices = [pair.later, pair.earlier];
         if pair.lanes & (a.topology.seams | b.topology.seams) != 0 {
-            mend_ghost_contacts(points, bodies, pair, &{ solids });
+            mend_ghost_contacts(points, bodies, &{ solids }, |body, side| {
+                &body.model.0.segments[body.segments[indices[side]]].seams
+            });
         }
-
-        // Turning solids close a gap sooner than their speeds say, so they may only close part of
-        // it.
-        let turning = a.bias.spin.dot_onto(a.bias.spin, b.bias.spin.length_squared());
-        let closing_rate = shared.inverse_step / R::one().plus(turning, shared.step * shared.step);
-        for &mut ManifoldPoint { lanes, position, normal, depth } in points {
-            let deepest = depth.only(R::Mask::from_bits(lanes));
-            shared.max_self_penetration = deepest.max(shared.max_self_penetration);
-            let arms = [position - centres[0] + a.frame.arm, position - centres[1] + b.frame.arm];
-            let (target_speed, stiffening) = contact_target(
-                depth,
-                shared.part_recovery_rate,
-                closing_rate,
-                MAX_DEPENETRATION_SPEED,
-            );
-            let velocity = a.surface_velocity(arms[0], arms[0].plus(normal, a.constants.radius))
-                - b.surface_velocity(arms[1], arms[1].minus(normal, b.constants.radius));
-            let opening = velocity.dot(normal) - target_speed;
-            let mut lanes = lanes & opening.lt(R::splat(SPECULATIVE_SPEED)).bits();
-            if contacts.len() >= MAX_CONTACTS {
-                lanes = without_full_lanes(lanes, contacts, bodies);
-            }
-            if lanes != 0 {
-                let axes = axes_around(normal);
-                contacts.push(PartContact {
-                    slots: [pair.later, pair.earlier],
-                    lanes,
-                    active: lanes & opening.lt(R::zero()).bits(),
-                    is_spring: false,
-                    arms,
-                    axes,
-                    slip: Vec3::new(velocity.dot(axes.x), velocity.dot(axes.y), opening),
-                    impulse: Vec3::default(),
-                    anchor: [R::zero(); 2],
-                    compliance: R::one() / (shared.part_damping * stiffening),
-                    friction: a
-                        .constants
-                        .friction
-                        .max(b.constants.friction)
-                        .only(shared.friction_on),
-                });
-            }
+        let radii = [a.constants.radius, b.constants.radius];
+        let friction = a.constants.friction.max(b.constants.friction);
+        for point in points {
+            let at = point.position;
+            let arms = [at - centres[0] + a.frame.arm, at - centres[1] + b.frame.arm];
+            let contact =
+                PartContact::stiff((indices, [a, b]), (arms, radii), point, friction, shared);
+            push_contact(contact, contacts, bodies);
         }
     }
 
@@ -253,50 +265,29 @@ impl<R: Real> Kernel<R> {
     }
 }
 
-/// Turns each point that a seam hides into one on the shared face, or takes it out.
-#[inline(never)]
-fn mend_ghost_contacts<R: Real>(
-    points: &mut [ManifoldPoint<R>],
-    bodies: &[Option<LaneBody>],
-    pair: Pair,
-    solids: &[Solid<R>; 2],
+/// Adds a contact, in the lanes that have room for it.
+#[inline(always)]
+pub(in crate::kernel) fn push_contact<R: Real>(
+    mut contact: PartContact<R>,
+    contacts: &mut Vec<PartContact<R>>,
+    bodies: &mut [Option<LaneBody>],
 ) {
-    for point in points {
-        for lane in lanes_of(point.lanes) {
-            let Some(body) = &bodies[lane] else { continue };
-            for (side, slot, sign) in [(0, pair.later, -1.0), (1, pair.earlier, 1.0)] {
-                // In the frame of this side's solid.
-                let (tile, other) = (&solids[side], &solids[1 - side]);
-                let (centre, axes) = (tile.centre.get(lane), tile.axes.get(lane));
-                let [middle, other_centre] = [point.position, other.centre]
-                    .map(|at| axes.transpose() * (at.get(lane) - centre));
-                let outward = axes.transpose() * point.normal.get(lane) * sign;
-                let half_depth = outward * (point.depth.get(lane) / 2.0);
-                let seams = &body.model.0.segments[body.segments[slot]].seams;
-                let surface = middle + half_depth;
-                let hiding =
-                    |normal| seams.iter().filter(move |it| it.hides(surface, normal, other_centre));
-                if hiding(outward).next().is_none() {
-                    continue;
-                }
+    if contacts.len() >= MAX_CONTACTS {
+        contact.lanes = without_full_lanes(contact.lanes, contacts, bodies);
+        contact.active &= contact.lanes;
+    }
+    if contact.lanes != 0 {
+        contacts.push(contact);
+    }
+}
 
-                let radius = other.radius.get(lane);
-                let on_core = middle - half_depth + outward * radius;
-                let lowest = radius - 2.0 * point.depth.get(lane).max(0.0);
-                // Tiles in a row also share the faces that the next row hides.
-                let mut faces = hiding(outward).filter_map(|seam| seam.face_under(on_core, lowest));
-                let Some((face, height)) = faces.find(|&(face, _)| hiding(face).next().is_none())
-                else {
-                    point.lanes &= !(1 << lane);
-                    break;
-                };
-                point
-                    .position
-                    .set(lane, centre + axes * (on_core - face * (radius + height) / 2.0));
-                point.normal.set(lane, axes * face * sign);
-                point.depth.set(lane, radius - height);
-            }
-        }
+/// Merges the robots' contacts with the rest. It is stable, and unlike the library's sort it never
+/// allocates.
+#[inline(never)]
+fn sort_by_slots<R: Real>(contacts: &mut [PartContact<R>]) {
+    for next in 1..contacts.len() {
+        let place = contacts[..next].partition_point(|it| it.slots <= contacts[next].slots);
+        contacts[place..=next].rotate_right(1);
     }
 }
 
@@ -335,7 +326,7 @@ impl<R: Real> Slot<R> {
     /// The mean velocity of the surface at `arm` over the next position update. A round surface
     /// curves with its core, which is at `core`.
     #[inline(always)]
-    pub(super) fn surface_velocity(&self, arm: Vec3<R>, core: Vec3<R>) -> Vec3<R> {
+    pub(in crate::kernel) fn surface_velocity(&self, arm: Vec3<R>, core: Vec3<R>) -> Vec3<R> {
         let bias = &self.bias;
         bias.mean_velocity.at(arm).plus_cross(bias.spin * bias.bias_time, bias.spin.cross(core))
     }

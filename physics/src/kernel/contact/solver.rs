@@ -15,11 +15,15 @@ use crate::kernel::slot::Slot;
 use crate::math::{Mask, Real, Sym3, Vec3, vectorized};
 
 /// The most sweeps over the contacts.
-const SWEEPS: usize = 24;
+pub(in crate::kernel) const SWEEPS: usize = 24;
 /// A lane stops sooner when none changes its speed by this many m/s: in the first pass, which only
 /// predicts, and in the others.
 const PREDICTED: f64 = 1e-2;
 const CONVERGED: f64 = 2e-3;
+
+pub(in crate::kernel) fn solver_tolerance(is_first_pass: bool) -> f64 {
+    if is_first_pass { PREDICTED } else { CONVERGED }
+}
 
 /// An active contact, with its own block A of the Delassus matrix factored, the normal first.
 struct Block<R: Real> {
@@ -108,54 +112,39 @@ impl<R: Real> ContactSolver<R> {
         self.blocks.reserve(contacts);
     }
 
-    /// Takes the last solve's impulses out of y again.
+    /// Returns the lanes in which some contact's speed changed by more than the tolerance. A lane
+    /// that has converged is left alone.
     #[inline(always)]
-    pub(in crate::kernel) fn undo(&self, slots: &mut [Slot<R>]) {
-        for entry in &self.entries {
-            *entry.drives(slots) = entry.free_drives;
-        }
-    }
-
-    /// From the impulses of the last pass, or the last step. A lane that has converged is left
-    /// alone.
-    #[inline(always)]
-    fn solve(&self, contacts: &mut [PartContact<R>], slots: &mut [Slot<R>], tolerance: f64) {
-        let mut unconverged = 0;
+    pub(in crate::kernel) fn sweep(
+        &self,
+        contacts: &mut [PartContact<R>],
+        slots: &mut [Slot<R>],
+        unconverged: u32,
+        tolerance_squared: R,
+    ) -> u32 {
+        let mut moved = 0;
         for block in &self.blocks {
-            let impulse = contacts[block.contact].impulse.only(R::Mask::from_bits(block.lanes));
-            apply(&self.entries[block.entries.clone()], impulse, slots);
-            unconverged |= block.lanes;
-        }
-        for _ in 0..SWEEPS {
-            let mut moved = 0;
-            for block in &self.blocks {
-                let lanes = block.lanes & unconverged;
-                if lanes == 0 {
-                    continue;
-                }
-                let contact = &mut contacts[block.contact];
-                let entries = &self.entries[block.entries.clone()];
-                let mut sums =
-                    [contact.slip, contact.impulse * contact.compliance, Vec3::default()];
-                for entry in entries {
-                    let drives = entry.drives(slots);
-                    for j in 0..3 {
-                        sums[j] = sums[j].plus(entry.rows[j], drives[j]);
-                    }
-                }
-                let impulse = block.project(contact, sums[0] + sums[1] + sums[2], lanes);
-                let mask = R::Mask::from_bits(lanes);
-                let change = (impulse - contact.impulse).only(mask);
-                contact.impulse.update(mask, impulse);
-                apply(entries, change, slots);
-                let speed_squared = block.own.apply(change).length_squared();
-                moved |= lanes & speed_squared.gt(R::splat(tolerance * tolerance)).bits();
+            let lanes = block.lanes & unconverged;
+            if lanes == 0 {
+                continue;
             }
-            unconverged = moved;
-            if moved == 0 {
-                break;
+            let contact = &mut contacts[block.contact];
+            let entries = &self.entries[block.entries.clone()];
+            let mut sums = [contact.slip, contact.impulse * contact.compliance, Vec3::default()];
+            for entry in entries {
+                let drives = entry.drives(slots);
+                for j in 0..3 {
+                    sums[j] = sums[j].plus(entry.rows[j], drives[j]);
+                }
             }
+            let impulse = block.project(contact, sums[0] + sums[1] + sums[2], lanes);
+            let mask = R::Mask::from_bits(lanes);
+            let change = (impulse - contact.impulse).only(mask);
+            contact.impulse.update(mask, impulse);
+            apply(entries, change, slots);
+            moved |= lanes & block.own.apply(change).length_squared().gt(tolerance_squared).bits();
         }
+        moved
     }
 }
 
@@ -172,29 +161,51 @@ fn apply<R: Real>(entries: &[Entry<R>], impulse: Vec3<R>, slots: &mut [Slot<R>])
 
 impl<R: Real> Kernel<R> {
     pub(in crate::kernel) fn solve_part_contacts(&mut self, lanes: u32, is_first_pass: bool) {
-        let Self { solver, contacts, slots, trees, .. } = self;
-        solver.entries.clear();
-        if contacts.iter().all(|contact| contact.active & lanes == 0) {
+        let mut unconverged = self.start_part_contacts(lanes);
+        if unconverged == 0 {
             return;
         }
-        solver.blocks.clear();
-        vectorized!(for (index, contact) in contacts.iter().enumerate() {
-            let (lanes, first) = (contact.active & lanes, solver.entries.len());
-            if lanes != 0 {
-                let entries = &mut solver.entries;
-                solver.propagation.propagate_to_root(contact, lanes, (slots, trees), entries);
-                let (xx, yy, zz) = (contact.compliance, contact.compliance, contact.compliance);
-                let mut own = Sym3 { xx, yy, zz, ..Sym3::default() };
-                for entry in &entries[first..] {
-                    own = entry.add_response(own);
-                }
-                solver.blocks.push(Block::new(index, lanes, first..entries.len(), own));
+        let Self { solver, contacts, slots, .. } = self;
+        let tolerance = solver_tolerance(is_first_pass);
+        vectorized!(for _ in 0..SWEEPS {
+            unconverged =
+                solver.sweep(contacts, slots, unconverged, R::splat(tolerance * tolerance));
+            if unconverged == 0 {
+                break;
             }
         });
-        vectorized!(solver.solve(
-            contacts,
-            slots,
-            if is_first_pass { PREDICTED } else { CONVERGED }
-        ));
+    }
+
+    /// Finds the blocks, and applies the impulses of the last pass, or the last step. Returns the
+    /// lanes that have any.
+    pub(in crate::kernel) fn start_part_contacts(&mut self, lanes: u32) -> u32 {
+        let Self { solver, contacts, slots, trees, .. } = self;
+        solver.entries.clear();
+        solver.blocks.clear();
+        if contacts.iter().all(|contact| contact.active & lanes == 0) {
+            return 0;
+        }
+        vectorized!({
+            for (index, contact) in contacts.iter().enumerate() {
+                let (lanes, first) = (contact.active & lanes, solver.entries.len());
+                if lanes != 0 {
+                    let entries = &mut solver.entries;
+                    solver.propagation.propagate_to_root(contact, lanes, (slots, trees), entries);
+                    let (xx, yy, zz) = (contact.compliance, contact.compliance, contact.compliance);
+                    let mut own = Sym3 { xx, yy, zz, ..Sym3::default() };
+                    for entry in &entries[first..] {
+                        own = entry.add_response(own);
+                    }
+                    solver.blocks.push(Block::new(index, lanes, first..entries.len(), own));
+                }
+            }
+            let mut all = 0;
+            for block in &solver.blocks {
+                let impulse = contacts[block.contact].impulse.only(R::Mask::from_bits(block.lanes));
+                apply(&solver.entries[block.entries.clone()], impulse, slots);
+                all |= block.lanes;
+            }
+            all
+        })
     }
 }

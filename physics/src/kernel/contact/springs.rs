@@ -5,8 +5,6 @@
 //! velocity update produces. It acts on both links at the middle of the gap, and so adds no net
 //! torque.
 
-use glam::DVec3;
-
 use super::parts::PartContact;
 use crate::kernel::Kernel;
 use crate::math::{Mask, Mat3, Real, Vec3, lanes_of};
@@ -56,14 +54,13 @@ impl<R: Real> Kernel<R> {
         // With c = k h this is backward Euler, which is stable however stiff the spring.
         let step = self.shared.step;
         let damping = damping.max(stiffness * step);
-        let (x, y, z) = (Vec3::splat(DVec3::X), Vec3::splat(DVec3::Y), Vec3::splat(DVec3::Z));
         PartContact {
             slots,
             lanes,
             active: lanes,
             is_spring: true,
             arms,
-            axes: Mat3 { x, y, z },
+            axes: Mat3::identity(),
             slip: velocity.plus(gap, stiffness / damping),
             // The solve starts from the impulse at rest, so a spring keeps no state.
             impulse: gap * -(stiffness * step),
