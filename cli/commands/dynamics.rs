@@ -46,7 +46,7 @@ struct Answer {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let file = ModelFile::load(&args.model, false)?;
+    let file = ModelFile::load(&args.model, Default::default(), false)?;
     file.print_warnings();
     let path = args.states.display();
     let text = read_text_file(&args.states, MAX_STATES_BYTES).map_err(bad_input)?;

@@ -15,7 +15,7 @@ use sphyl_physics::{
 };
 
 use crate::input::args;
-use crate::input::model_file::ModelFile;
+use crate::input::model_file::{ModelArgs, ModelFile};
 use crate::input::motion::{Drive, motion};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
@@ -46,6 +46,9 @@ pub(crate) struct Args {
     /// Remove gravity, ground and fluid
     #[arg(long)]
     vacuum: bool,
+
+    #[command(flatten)]
+    model: ModelArgs,
 
     /// The arithmetic
     #[arg(long, value_enum, ignore_case = true, default_value_t = Precision::F32)]
@@ -145,7 +148,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn prepare<'a>(path: &'a Path, args: &Args) -> anyhow::Result<Job<'a>> {
-    let mut file = ModelFile::load(path, args.vacuum)?;
+    let mut file = ModelFile::load(path, args.model.options(), args.vacuum)?;
     if args.engine == Engine::SphylExplicit {
         file.scene.world.contact_model = ContactModel::Explicit;
         file.model = Model::new(&file.scene.body, &file.scene.world)?;

@@ -33,6 +33,7 @@ mod collide;
 mod compat;
 mod constraint;
 mod coordinates;
+mod fit;
 mod form;
 mod geometry;
 mod height_field;

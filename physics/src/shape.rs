@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::fit;
 use crate::form::Form;
 use crate::geometry::Geometry;
 use crate::inertia::Inertia;
@@ -59,8 +60,24 @@ impl Shape {
         Self { geometry, pose, density: 1000.0, friction: 0.8, filter, exact, surface }
     }
 
+    /// Any form at `pose`, with a solid fitted inside it for contacts between parts. A mesh must
+    /// be convex.
+    #[doc(hidden)]
+    pub fn fitted(form: Form, pose: Pose) -> Self {
+        if let Form::Solid(geometry) = form {
+            return Self::new(geometry, pose);
+        }
+        let (geometry, form_from_solid) = fit::inside(&form);
+        let exact = Some((form, form_from_solid.inverse()));
+        Self { exact, ..Self::new(geometry, pose * form_from_solid) }
+    }
+
     /// Its mass distribution in the link's frame.
     pub fn inertia(&self) -> Inertia {
+        if let Some((form, solid_from_form)) = &self.exact {
+            let inertia = form.inertia(false).scaled(self.density);
+            return Inertia { pose: self.pose * *solid_from_form * inertia.pose, ..inertia };
+        }
         let mass = self.density * self.geometry.volume();
         Inertia { mass, pose: self.pose, moments: mass * self.geometry.unit_moments() }
     }
@@ -68,8 +85,9 @@ impl Shape {
     /// The corners of the smallest axis-aligned box around it, when its link is at `link_pose`.
     pub fn bounds(&self, link_pose: Pose) -> (DVec3, DVec3) {
         let pose = link_pose * self.pose;
-        let (core, radius) = self.geometry.core_and_radius();
-        let reach = glam::DMat3::from_quat(pose.orientation).abs() * core + radius;
-        (pose.position - reach, pose.position + reach)
+        match &self.exact {
+            Some((form, solid_from_form)) => form.bounds(pose * *solid_from_form),
+            None => Form::Solid(self.geometry).bounds(pose),
+        }
     }
 }

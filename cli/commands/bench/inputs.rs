@@ -53,7 +53,7 @@ fn expand(argument: &Path) -> Vec<PathBuf> {
 fn workload(path: &Path, duration: f64) -> anyhow::Result<Workload> {
     let refuse = |cause: &dyn std::fmt::Display| bad_input(format!("{}: {cause}", path.display()));
     if is_model(path) {
-        let file = ModelFile::load(path, false)?;
+        let file = ModelFile::load(path, Default::default(), false)?;
         file.print_warnings();
         return Workload::sine(&file.scene).map_err(|error| refuse(&error));
     }

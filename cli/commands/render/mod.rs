@@ -20,6 +20,7 @@ use crate::files;
 use crate::files::film::{self, Format};
 use crate::input::against;
 use crate::input::args::{self, number, size};
+use crate::input::model_file::ModelArgs;
 use crate::input::motion::Drive;
 use crate::input::names;
 use crate::recording::{LONGEST_RECORDING, longest_for, warn_if_unstable};
@@ -107,6 +108,9 @@ pub(crate) struct Args {
     /// Start from this keyframe instead of the rest pose
     #[arg(long, value_name = "NAME", help_heading = "Models")]
     keyframe: Option<String>,
+
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 fn moments(text: &str) -> Result<u8, &'static str> {

@@ -38,7 +38,9 @@ impl<'a> Subject<'a> {
             if rival.is_given() {
                 return Err(refuse("--against needs a creature, and this is a model".into()));
             }
-            let file = ModelFile::load(path, false)?;
+            let mut options = args.model.options();
+            options.visuals = true;
+            let file = ModelFile::load(path, options, false)?;
             file.print_warnings();
             if file.scene.body.links.iter().all(|link| link.shapes.is_empty()) {
                 return Err(refuse("it has no solids to draw".into()));

@@ -14,6 +14,7 @@
 //! ```
 
 mod actuator;
+mod asset;
 mod attribute;
 mod contact;
 mod defaults;
