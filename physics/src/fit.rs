@@ -83,6 +83,9 @@ fn inside_hull(hull: &Mesh) -> Fit {
     let Ok(inertia) = hull.inertia(MassRule::Exact) else { return speck };
 
     let (frame, extent) = tightest_frame(hull, inertia.pose);
+    if inertia.mass > 0.99999 * extent.element_product() {
+        return (Geometry::Box { half_size: extent / 2.0 }, frame);
+    }
     let to_frame = frame.inverse();
     let walls = hull.corners().filter_map(|corners| {
         let [a, b, c] = corners.map(|corner| to_frame * corner);

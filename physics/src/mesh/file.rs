@@ -45,6 +45,8 @@ impl Format {
 pub(crate) struct Part {
     pub(crate) mesh: Mesh,
     pub(crate) colour: Colour,
+    /// Whether they come after the first object or group of an OBJ file. Such parts are last.
+    pub(crate) is_further: bool,
 }
 
 /// Reads the meshes of one model, and counts them against its limits.
@@ -102,9 +104,12 @@ pub(super) fn parse(bytes: &[u8], path: &Path, format: Format) -> Result<Vec<Par
     let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
     let mut welder = Welder::default();
     match format {
-        Format::Msh => return Ok(vec![Part { mesh: msh(bytes)?, colour: None }]),
+        Format::Msh => return Ok(vec![Part { mesh: msh(bytes)?, colour: None, is_further: false }]),
         Format::Stl => welder.add_scene(&stl(text)?)?,
-        Format::Obj => welder.add_scene(&obj(text, path)?)?,
+        Format::Obj => {
+            welder.first_object = Some(count_obj(text)?);
+            welder.add_scene(&obj(text, path)?)?;
+        }
         Format::Collada => collada::read(text, &mut |colour, it| welder.add(colour, it))?,
     }
     welder.parts.retain(|part| !part.mesh.triangles.is_empty());
@@ -143,11 +148,21 @@ fn stl(bytes: &[u8]) -> Result<mesh_loader::Scene, String> {
     mesh_loader::stl::from_slice(&binary).map_err(damaged)
 }
 
+/// Checks how many triangles there are, and returns how many the first object has.
+fn count_obj(bytes: &[u8]) -> Result<usize, String> {
+    let (mut count, mut first_object) = (0, None);
+    for line in bytes.split(|&byte| byte == b'\n' || byte == b'\r') {
+        let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        match words.next() {
+            Some(b"f") => count += words.count().saturating_sub(2),
+            Some(b"o" | b"g") if count > 0 => first_object = first_object.or(Some(count)),
+            _ => {}
+        }
+    }
+    check_count(count).map(|()| first_object.unwrap_or(usize::MAX))
+}
+
 fn obj(bytes: &[u8], path: &Path) -> Result<mesh_loader::Scene, String> {
-    let words = |line: &[u8]| line.split(u8::is_ascii_whitespace).filter(|w| !w.is_empty()).count();
-    let lines = bytes.split(|&byte| byte == b'\n' || byte == b'\r');
-    let faces = lines.filter(|line| line.trim_ascii_start().starts_with(b"f"));
-    check_count(faces.map(|line| words(line).saturating_sub(3)).sum())?;
     let mut opened = 0;
     let materials = |path: &Path| {
         opened += 1;
@@ -183,10 +198,11 @@ fn msh(bytes: &[u8]) -> Result<Mesh, String> {
 #[derive(Default)]
 struct Welder {
     parts: Vec<Part>,
-    part_of: HashMap<Option<[u32; 3]>, u32>,
+    part_of: HashMap<(Option<[u32; 3]>, bool), u32>,
     /// By part and position.
     index_of: HashMap<u128, u32>,
     count: usize,
+    first_object: Option<usize>,
 }
 
 impl Welder {
@@ -200,6 +216,7 @@ impl Welder {
     }
 
     fn add(&mut self, colour: Colour, triangles: &[[Vec3; 3]]) -> Result<(), String> {
+        let is_further = self.first_object.is_some_and(|first| self.count >= first);
         self.count += triangles.len();
         check_count(self.count)?;
         if !triangles.as_flattened().iter().all(|corner| corner.is_finite()) {
@@ -207,9 +224,9 @@ impl Welder {
         }
         let colour = colour.filter(|it| Vec3::from(*it).is_finite());
         let colour = colour.map(|it| it.map(|channel| channel.clamp(0.0, 1.0)));
-        let part =
-            *self.part_of.entry(colour.map(|it| it.map(f32::to_bits))).or_insert_with(|| {
-                self.parts.push(Part { mesh: Mesh::default(), colour });
+        let key = (colour.map(|it| it.map(f32::to_bits)), is_further);
+        let part = *self.part_of.entry(key).or_insert_with(|| {
+                self.parts.push(Part { mesh: Mesh::default(), colour, is_further });
                 self.parts.len() as u32 - 1
             });
         let mesh = &mut self.parts[part as usize].mesh;

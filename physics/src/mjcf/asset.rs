@@ -76,6 +76,8 @@ struct MeshAsset<'a> {
     element: Element<'a>,
     spec: MeshSpec,
     mesh: OnceCell<Result<Arc<Mesh>>>,
+    /// How many of its last triangles MuJoCo does not read: it stops at a second object.
+    unweighed: Cell<usize>,
     hull: OnceCell<Result<Arc<Mesh>>>,
     inertia: OnceCell<Result<Inertia>>,
 }
@@ -118,10 +120,10 @@ impl<'a> Assets<'a> {
             let name = name_of(element);
             let is_repeated = match element.tag() {
                 "mesh" => {
-                    let (mut spec, (mesh, hull, inertia)) =
+                    let (mut spec, (mesh, unweighed, hull, inertia)) =
                         (defaults(element)?.0, Default::default());
                     spec.apply(element)?;
-                    let asset = MeshAsset { element, spec, mesh, hull, inertia };
+                    let asset = MeshAsset { element, spec, mesh, unweighed, hull, inertia };
                     assets.meshes.insert(name, asset).is_some()
                 }
                 "hfield" => {
@@ -162,11 +164,17 @@ impl<'a> Assets<'a> {
 
     /// At a density of 1. Its moments descend, so z is its long axis.
     pub(super) fn mesh_inertia(&self, name: Attribute<'_>) -> Result<Inertia> {
-        let MeshAsset { element, spec, inertia, .. } = self.mesh_asset(name)?;
+        let MeshAsset { element, spec, unweighed, inertia, .. } = self.mesh_asset(name)?;
         let make = || {
             let (mesh, most) = (self.mesh(name)?, spec.most_hull_vertices.unwrap_or(usize::MAX));
             let inertia = match spec.inertia.unwrap_or((MassRule::Legacy, false)) {
                 (rule, true) => mesh.hull(0.0, most).and_then(|hull| hull.inertia(rule)),
+                (rule, false) if unweighed.get() > 0 => {
+                    element.warn("as in MuJoCo, only the first object of an OBJ file has mass");
+                    let mut first = Mesh::clone(&mesh);
+                    first.triangles.truncate(mesh.triangles.len() - unweighed.get());
+                    first.inertia(rule)
+                }
                 (rule, false) => mesh.inertia(rule),
             };
             inertia.map_err(|cause| fault(*element, &format!("{cause}; try inertia=\"shell\"")))
@@ -231,11 +239,14 @@ impl<'a> Assets<'a> {
         Ok(Some((path.clone(), format.map_err(|cause| file_fault(element, &path, &cause))?)))
     }
 
-    fn load_mesh(&self, &MeshAsset { element, ref spec, .. }: &MeshAsset<'_>) -> Result<Mesh> {
+    fn load_mesh(&self, asset: &MeshAsset<'_>) -> Result<Mesh> {
+        let (element, spec) = (asset.element, &asset.spec);
         let mesh = match self.mesh_file(element)? {
             Some((path, format)) => {
                 let parts = self.budget.read(&path, format);
                 let parts = parts.map_err(|cause| file_fault(element, &path, &cause))?;
+                let further = parts.iter().filter(|part| part.is_further);
+                asset.unweighed.set(further.map(|part| part.mesh.triangles.len()).sum());
                 Mesh::joined(parts.iter().map(|part| &part.mesh))
             }
             None => inline_mesh(element)?,
@@ -336,4 +347,29 @@ fn fault(element: Element<'_>, cause: &str) -> Remark {
 
 fn file_fault(element: Element<'_>, path: &Path, cause: &str) -> Remark {
     element.error(format!("<{}> file {}: {cause}", element.tag(), path.display()))
+}
+#[test]
+fn survey() {
+    use std::time::Instant;
+    let doc = super::document::Document::read(Path::new("/tmp/ml/all.xml")).unwrap();
+    let assets = Assets::read(doc.root(), &|_| Ok(Default::default())).unwrap();
+    let mut out = String::new();
+    for e in doc.root().items_of("asset") {
+        let n = e.attribute("name").unwrap();
+        let t = Instant::now();
+        let m = match assets.mesh(n) { Ok(m) => m, Err(e) => { out += &format!("{} ERR {e}\n", n.value); continue } };
+        let t1 = t.elapsed().as_secs_f64(); let t = Instant::now();
+        let h = assets.hull(n).unwrap();
+        let t2 = t.elapsed().as_secs_f64(); let t = Instant::now();
+        let s = crate::Shape::fitted(crate::Form::Mesh(h.clone()), crate::Pose::IDENTITY);
+        let t3 = t.elapsed().as_secs_f64();
+        let mut gap: f64 = 0.0; let mut out_by: f64 = -1.0;
+        for k in 0..8 { let q = DQuat::from_scaled_axis(DVec3::new(0.3,0.9,-0.5)*k as f64); let p = crate::Pose::new(DVec3::ZERO,q);
+            gap = gap.max((m.bounds(|v| q*v).1 - s.bounds(p).1).max_element());
+            out_by = out_by.max((crate::Shape::new(s.geometry,s.pose).bounds(p).1 - s.bounds(p).1).max_element()); }
+        let size = { let b = m.bounds(|v| v); (b.1-b.0).length() };
+        match assets.mesh_inertia(n) { Ok(i) => out += &format!("{} {} {} {t1} {t2} {t3} {} {} {} {} {} {} {} {} {} {}\n", n.value, m.triangles.len(), h.vertices.len(), 1000.0*s.geometry.volume()/s.inertia().mass, gap/size, out_by/size, i.mass, i.pose.position.x, i.pose.position.y, i.pose.position.z, i.moments.x, i.moments.y, i.moments.z),
+         Err(e) => out += &format!("{} ERR {e}\n", n.value) }
+    }
+    std::fs::write("/tmp/ml/all.out", out).unwrap();
 }

@@ -3,10 +3,10 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use glam::{DMat3, DVec3};
 
 use super::*;
-use crate::body::Drive;
+use crate::actuator::Drive;
 use crate::geometry::Geometry;
 use crate::joint::JointKind;
-use crate::shape::Inertia;
+use crate::inertia::Inertia;
 
 const ARM: &str = r#"<worldbody><body><joint name="j"/><geom size="0.1"/></body></worldbody>"#;
 
