@@ -31,6 +31,8 @@ mod image;
 mod mesh;
 mod recording;
 mod shot;
+mod skin;
+mod solid;
 pub mod stl;
 mod swarm;
 mod text;
@@ -40,7 +42,10 @@ pub use film::Film;
 pub use image::Image;
 #[doc(hidden)]
 pub use mesh::ground_around;
-pub use recording::{FRAME_RATE, Frame, Recording, Solid};
+pub use recording::{FRAME_RATE, Frame, Recording};
 pub use shot::{Label, Shot, Viewpoint, thumbnail};
+#[doc(hidden)]
+pub use skin::Skin;
+pub use solid::Solid;
 pub use swarm::SwarmFrame;
 pub use text::shortened;

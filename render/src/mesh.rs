@@ -6,8 +6,8 @@ use sphyl_physics::glam::{DVec2, DVec3, Vec3};
 use sphyl_physics::{Block, Geometry, Ground, Lattice};
 
 /// Facets around a capsule, and from its side to each tip.
-const AROUND: u16 = 32;
-const TO_TIP: u16 = 8;
+const AROUND: u32 = 32;
+const TO_TIP: u32 = 8;
 /// Vertices in the shortest wavelength of terrain.
 const PER_WAVELENGTH: f64 = 8.0;
 /// The ground that is exported beyond a path, in metres.
@@ -16,24 +16,31 @@ const MARGIN: f64 = 5.0;
 pub(crate) struct Mesh {
     pub(crate) vertices: Vec<Vertex>,
     /// Anticlockwise as seen from outside.
-    pub(crate) triangles: Vec<[u16; 3]>,
+    pub(crate) triangles: Vec<[u32; 3]>,
 }
 
 impl Mesh {
     /// A closed surface, in its solid's frame. Vertices that coincide are exactly equal.
     pub(crate) fn of(geometry: Geometry) -> Self {
         let (core, radius) = geometry.core_and_radius();
-        let (vertices, quads) = match geometry {
+        Self::of_quads(match geometry {
             Geometry::Box { .. } => cuboid(core.as_vec3()),
             _ => capsule(core.as_vec3(), radius as f32),
-        };
+        })
+    }
+
+    pub(crate) fn of_quads((vertices, quads): Surface) -> Self {
         // Quads at a tip, and around a sphere's equator, have sides of no length.
-        let has_area = |corners: &[u16; 3]| {
-            let [a, b, c] = corners.map(|corner| vertices[usize::from(corner)].0);
+        let has_area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|corner| vertices[corner as usize].0);
             a != b && b != c && c != a
         };
         let triangles = quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]);
         Self { triangles: triangles.filter(has_area).collect(), vertices }
+    }
+
+    pub(crate) fn corners(&self, triangle: usize) -> [Vertex; 3] {
+        self.triangles[triangle].map(|corner| self.vertices[corner as usize])
     }
 
     /// The blocks between two corners, in the ground's frame, in as many meshes as they need.
@@ -43,7 +50,7 @@ impl Mesh {
             let mut all = Self { vertices: Vec::new(), triangles: Vec::new() };
             for &Block { pose, half_size, .. } in blocks {
                 let (one, first) =
-                    (Self::of(Geometry::Box { half_size }), all.vertices.len() as u16);
+                    (Self::of(Geometry::Box { half_size }), all.vertices.len() as u32);
                 let placed = |&(point, normal): &Vertex| {
                     ((pose * point.as_dvec3()).as_vec3(), pose.orientation.as_quat() * normal)
                 };
@@ -62,10 +69,10 @@ impl Mesh {
         let lattice = Lattice::over(area, terrain.finest() / PER_WAVELENGTH, u16::MAX.into());
         let vertex =
             |at: DVec2| (at.extend(terrain.height(at)).as_vec3(), terrain.normal(at).as_vec3());
-        let [columns, rows] = lattice.counts.map(|count| count as u16);
+        let [columns, rows] = lattice.counts.map(|count| count as u32);
         let corners =
             (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |at| row * columns + at));
-        let halves = |a: u16| [[a, a + 1, a + columns + 1], [a, a + columns + 1, a + columns]];
+        let halves = |a: u32| [[a, a + 1, a + columns + 1], [a, a + columns + 1, a + columns]];
         let vertices = lattice.places().map(vertex).collect();
         Self { vertices, triangles: corners.flat_map(halves).collect() }
     }
@@ -82,7 +89,7 @@ pub fn ground_around(ground: &Ground, path: impl Iterator<Item = DVec3>) -> [DVe
 /// A point and its normal.
 pub(crate) type Vertex = (Vec3, Vec3);
 /// Vertices, and quads of them that go anticlockwise as seen from outside.
-type Surface = (Vec<Vertex>, Vec<[u16; 4]>);
+type Surface = (Vec<Vertex>, Vec<[u32; 4]>);
 
 fn cuboid(half_size: Vec3) -> Surface {
     let face = |face: usize| {
@@ -98,16 +105,16 @@ fn cuboid(half_size: Vec3) -> Surface {
 fn capsule(core: Vec3, radius: f32) -> Surface {
     let near_end = (0..=TO_TIP).rev().map(|ring| (-1.0, ring));
     let rings = near_end.chain((0..=TO_TIP).map(|ring| (1.0, ring)));
-    let vertices = rings.flat_map(|(end, ring): (f32, u16)| {
-        let (along, across) = libm::sincosf(FRAC_PI_2 * f32::from(ring) / f32::from(TO_TIP));
+    let vertices = rings.flat_map(|(end, ring): (f32, u32)| {
+        let (along, across) = libm::sincosf(FRAC_PI_2 * ring as f32 / TO_TIP as f32);
         (0..AROUND).map(move |step| {
-            let (sin, cos) = libm::sincosf(TAU * f32::from(step) / f32::from(AROUND));
+            let (sin, cos) = libm::sincosf(TAU * step as f32 / AROUND as f32);
             let across = if ring == TO_TIP { 0.0 } else { across };
             let normal = Vec3::new(end * along, across * cos, across * sin);
             (core * end + normal * radius, normal)
         })
     });
-    let quad = |here: u16| {
+    let quad = |here: u32| {
         let next = here - here % AROUND + (here + 1) % AROUND;
         [here, next, next + AROUND, here + AROUND]
     };

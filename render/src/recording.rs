@@ -3,52 +3,16 @@
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::mjcf::Scene;
 use sphyl_physics::{
-    Backend, Batch, Body, ContactPoint, Geometry, Model, OpenLoop, Pose, Simulation, State, World,
+    Backend, Batch, ContactPoint, Model, OpenLoop, Pose, Simulation, State, World,
 };
 
-use crate::colour::{Rgb, SCENERY_COLOUR, distinct_colour};
+use crate::colour::{Rgb, distinct_colour};
+use crate::solid::Solid;
 
 /// Frames in each simulated second.
 pub const FRAME_RATE: f64 = 60.0;
 /// A link that moves farther in a frame, in metres, has wrapped round the world's edge.
 const WRAP_DISTANCE: f64 = 3.0;
-
-/// One shape of one link.
-#[non_exhaustive]
-pub struct Solid {
-    /// Its kind and size.
-    pub geometry: Geometry,
-    /// Its place in [`Frame::links`].
-    pub link: usize,
-    /// In its link's frame.
-    pub pose: Pose,
-    /// Unless [`Frame::colours`] gives another.
-    pub colour: Rgb,
-    /// False for scenery, which is fixed to the world and which the camera does not frame.
-    pub moves: bool,
-}
-
-impl Solid {
-    /// One that moves.
-    pub fn new(geometry: Geometry, link: usize, pose: Pose, colour: Rgb) -> Self {
-        Self { geometry, link, pose, colour, moves: true }
-    }
-
-    /// All of a body's shapes, given a colour for each link. Scenery is grey.
-    pub fn of_body(body: &Body, colours: &[Rgb]) -> Vec<Self> {
-        let (mut solids, mut moving) = (Vec::new(), Vec::<bool>::new());
-        for (index, link) in body.links.iter().enumerate() {
-            let moves = !link.joints.is_empty() || link.parent.is_some_and(|parent| moving[parent]);
-            moving.push(moves);
-            let colour = if moves { colours[index] } else { SCENERY_COLOUR };
-            let shapes = link.shapes.iter();
-            solids.extend(
-                shapes.map(|it| Self { moves, ..Self::new(it.geometry, index, it.pose, colour) }),
-            );
-        }
-        solids
-    }
-}
 
 /// One instant.
 #[derive(Clone)]
@@ -79,7 +43,7 @@ impl Frame {
     }
 
     pub(crate) fn colour_of(&self, solid: &Solid) -> Rgb {
-        self.colours.get(solid.link).copied().flatten().unwrap_or(solid.colour)
+        self.colours.get(solid.link).copied().flatten().unwrap_or_else(|| solid.toned_colour())
     }
 
     /// The instant that lies `share` of the way to `next`, with the contacts and colours of the nearer.

@@ -2,7 +2,8 @@
 //!
 //! STL lists bare triangles, and readers join them by merging vertices that are equal or nearly so.
 //! Two shells with an edge in common would become one surface that is not a manifold, so a shell
-//! that would share a vertex with an earlier one is made slightly larger.
+//! that would share a vertex with an earlier one is made slightly larger. A model's meshes
+//! are written as they are.
 
 use std::collections::HashSet;
 
@@ -10,6 +11,7 @@ use sphyl_physics::glam::{DVec3, Vec3};
 use sphyl_physics::{Body, Geometry, Pose};
 
 use crate::mesh::Mesh;
+use crate::solid::{Solid, joined};
 
 const MILLIMETRES_PER_METRE: f64 = 1000.0;
 /// Vertices of different shells stay this share of the body's size apart: many steps of an f32.
@@ -22,7 +24,13 @@ const HEADER: &str = "Sphyl creature in its rest pose; millimetres, z up";
 /// The contents of an `.stl` file, with z up. The body is centred over the origin, and its lowest
 /// point is at z = 0.
 pub fn encode(body: &Body) -> Vec<u8> {
-    let triangles = triangles(body);
+    encode_posed(&solids_of(body), &body.rest_poses())
+}
+
+/// The same for any solids, given the poses of their links.
+#[doc(hidden)]
+pub fn encode_posed(solids: &[Solid], links: &[Pose]) -> Vec<u8> {
+    let triangles = triangles(solids, links);
     let count = u32::try_from(triangles.len()).expect("that many would not fit in memory");
     let mut bytes = format!("{HEADER:80}").into_bytes();
     bytes.extend(count.to_le_bytes());
@@ -36,30 +44,46 @@ pub fn encode(body: &Body) -> Vec<u8> {
 
 /// Takes a point of the body's rest pose, in metres, to its place in the file.
 pub fn coordinates(body: &Body) -> impl Fn(DVec3) -> DVec3 + use<> {
-    let (low, high) = body.rest_bounds();
+    standing(bounds(&solids_of(body), &body.rest_poses()))
+}
+
+fn solids_of(body: &Body) -> Vec<Solid> {
+    Solid::of_body(body, &vec![[0; 3]; body.links.len()])
+}
+
+fn bounds(solids: &[Solid], links: &[Pose]) -> (DVec3, DVec3) {
+    joined(solids.iter().map(|solid| solid.bounds(links[solid.link])))
+}
+
+fn standing((low, high): (DVec3, DVec3)) -> impl Fn(DVec3) -> DVec3 {
     let origin = low.midpoint(high).with_z(low.z);
     move |point| (point - origin) * MILLIMETRES_PER_METRE
 }
 
-fn triangles(body: &Body) -> Vec<[Vec3; 3]> {
-    let ((low, high), in_file) = (body.rest_bounds(), coordinates(body));
+fn triangles(solids: &[Solid], links: &[Pose]) -> Vec<[Vec3; 3]> {
+    let (low, high) = bounds(solids, links);
+    let in_file = standing((low, high));
     let gap = VERTEX_GAP * MILLIMETRES_PER_METRE * (high - low).max_element();
     let (mut vertices, mut triangles) = (VertexGrid { gap, cells: HashSet::new() }, Vec::new());
-    for (link, frame) in body.links.iter().zip(body.rest_poses()) {
-        for shape in &link.shapes {
-            let mut pose = frame * shape.pose;
-            pose.position = in_file(pose.position);
-            let mut growth = 0.0;
-            let (points, corners) = loop {
-                let (points, corners) = shell(resized(shape.geometry, gap, growth), pose);
-                if !points.iter().any(|&point| vertices.is_near(point)) {
-                    break (points, corners);
-                }
-                growth += 4.0 * gap;
-            };
-            vertices.add(&points);
-            triangles.extend(corners.iter().map(|it| it.map(|corner| points[usize::from(corner)])));
+    for solid in solids {
+        let mut pose = links[solid.link] * solid.pose;
+        pose.position = in_file(pose.position);
+        if let Some(skin) = &solid.skin {
+            let place = |point: Vec3| (pose * (point.as_dvec3() * MILLIMETRES_PER_METRE)).as_vec3();
+            let corners = (0..skin.triangles().len()).map(|number| skin.mesh.corners(number));
+            triangles.extend(corners.map(|it| it.map(|(point, _)| place(point) + 0.0)));
+            continue;
         }
+        let mut growth = 0.0;
+        let (points, corners) = loop {
+            let (points, corners) = shell(resized(solid.geometry, gap, growth), pose);
+            if !points.iter().any(|&point| vertices.is_near(point)) {
+                break (points, corners);
+            }
+            growth += 4.0 * gap;
+        };
+        vertices.add(&points);
+        triangles.extend(corners.iter().map(|it| it.map(|corner| points[corner as usize])));
     }
     triangles
 }
@@ -76,7 +100,7 @@ fn resized(geometry: Geometry, gap: f64, growth: f64) -> Geometry {
     }
 }
 
-fn shell(geometry: Geometry, pose: Pose) -> (Vec<Vec3>, Vec<[u16; 3]>) {
+fn shell(geometry: Geometry, pose: Pose) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let Mesh { vertices, triangles } = Mesh::of(geometry);
     // Adding 0 turns −0 into 0, for readers that compare bytes.
     let points = vertices.iter().map(|(point, _)| (pose * point.as_dvec3()).as_vec3() + 0.0);

@@ -34,10 +34,14 @@ impl Document {
         self.root.push(accessor)
     }
 
-    pub(super) fn indices(&mut self, indices: &[u16]) -> Index<Accessor> {
-        let bytes = indices.iter().flat_map(|index| index.to_le_bytes());
+    /// In 16 bits if they fit. The format keeps the greatest value for itself.
+    pub(super) fn indices(&mut self, indices: &[u32]) -> Index<Accessor> {
+        let is_short = indices.iter().all(|&index| index < u16::MAX.into());
+        let (component, size) =
+            if is_short { (ComponentType::U16, 2) } else { (ComponentType::U32, 4) };
+        let bytes = indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(size));
         let view = self.view(bytes, Some(Target::ElementArrayBuffer));
-        self.root.push(scalars(view, ComponentType::U16, indices.len()))
+        self.root.push(scalars(view, component, indices.len()))
     }
 
     fn view(&mut self, bytes: impl Iterator<Item = u8>, target: Option<Target>) -> Index<View> {

@@ -4,27 +4,25 @@
 //! under one node that turns z up into glTF's y up. Level ground is left to the viewer.
 
 mod buffer;
+mod builder;
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::io;
+use std::sync::Arc;
 
-use gltf_json::animation::{Channel, Interpolation, Property, Sampler, Target};
-use gltf_json::buffer::Target::ArrayBuffer;
+use gltf_json::animation::{Interpolation, Property};
 use gltf_json::material::{EmissiveFactor, PbrBaseColorFactor, StrengthFactor};
-use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::scene::UnitQuaternion;
-use gltf_json::validation::Checked::Valid;
-use gltf_json::{Accessor, Animation, Index, Material, Node, Scene};
+use gltf_json::{Index, Material, Node};
 use sphyl_physics::glam::Quat;
 use sphyl_physics::{Geometry, Pose};
 
-use crate::colour::{LIGHT_COLOUR, Rgb, linear};
-use crate::mesh::{Mesh, Vertex, ground_around};
-use crate::recording::{FRAME_RATE, Recording};
-use buffer::Document;
+use crate::colour::{GROUND_COLOUR, LIGHT_COLOUR, Rgb, linear};
+use crate::mesh::{Mesh, ground_around};
+use crate::recording::Recording;
+use builder::{Builder, named};
 
-const GROUND_COLOUR: Rgb = [224, 216, 200];
 /// Of the ball that stands for a follower's light, in metres.
 const LIGHT_RADIUS: f64 = 0.1;
 
@@ -36,7 +34,8 @@ pub struct Link {
 }
 
 impl Link {
-    /// Links that name the same material share it, and so have one colour.
+    /// Links that name the same material share it, and so have one colour. A model's visuals
+    /// have a material for each of their colours instead.
     pub fn new(name: String, parent: Option<usize>, material: String) -> Self {
         Self { name, parent, material }
     }
@@ -71,15 +70,7 @@ pub fn encode(
         file.add_child(link.parent.map_or(top, node_of), node_of(index));
     }
 
-    let mut materials = BTreeMap::new();
-    for (number, solid) in recording.solids.iter().enumerate() {
-        let name = &links[solid.link].material;
-        let root = &mut file.document.root;
-        let index = *materials.entry(name).or_insert_with(|| root.push(Material::default()));
-        root.materials[index.value()] = dielectric(name, solid.colour, 0.4);
-        let (name, mesh) = (format!("solid {number}"), Mesh::of(solid.geometry));
-        file.add_mesh(node_of(solid.link), &name, mesh, solid.pose, index);
-    }
+    add_solids(&mut file, recording, links);
     if let Some(ground) = recording.world.ground.as_ref().filter(|ground| !ground.is_level()) {
         let area = ground_around(ground, recording.frames.iter().map(|it| it.centre_of_mass));
         let material = file.document.root.push(dielectric("ground", GROUND_COLOUR, 1.0));
@@ -103,8 +94,42 @@ pub fn encode(
     file.finish(top)
 }
 
-fn named(name: &str) -> Node {
-    Node { name: Some(name.into()), ..Node::default() }
+/// Puts each under its link's node, which has the link's number. A skin is stored once.
+fn add_solids(file: &mut Builder, recording: &Recording, links: &[Link]) {
+    let (mut materials, mut stored, mut meshes) =
+        (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+    for (number, solid) in recording.solids.iter().enumerate() {
+        let [r, g, b] = solid.colour;
+        let name = match solid.is_visual {
+            true => format!("#{r:02x}{g:02x}{b:02x}"),
+            false => links[solid.link].material.clone(),
+        };
+        // A model's meshes may be open, or wound either way.
+        let surface =
+            Material { double_sided: solid.is_visual, ..dielectric(&name, solid.colour, 0.4) };
+        let root = &mut file.document.root;
+        let material = *materials.entry(name).or_insert_with(|| root.push(Material::default()));
+        root.materials[material.value()] = surface;
+
+        let (name, link) = (format!("solid {number}"), Index::new(solid.link as u32));
+        let Some(skin) = &solid.skin else {
+            file.add_mesh(link, &name, Mesh::of(solid.geometry), solid.pose, material);
+            continue;
+        };
+        let mesh = *meshes.entry((Arc::as_ptr(skin), material.value())).or_insert_with(|| {
+            let arrays = stored
+                .entry(Arc::as_ptr(skin))
+                .or_insert_with(|| file.store(&skin.mesh, Pose::IDENTITY));
+            file.mesh(&name, *arrays, material)
+        });
+        let node = file.document.root.push(Node {
+            mesh: Some(mesh),
+            translation: Some(solid.pose.position.as_vec3().to_array()),
+            rotation: Some(UnitQuaternion(solid.pose.orientation.normalize().as_quat().to_array())),
+            ..named(&name)
+        });
+        file.add_child(link, node);
+    }
 }
 
 fn dielectric(name: &str, colour: Rgb, roughness: f32) -> Material {
@@ -135,100 +160,4 @@ fn keyframes(
         (pose.position.as_vec3().to_array(), last.to_array())
     });
     keyframes.unzip()
-}
-
-struct Builder {
-    document: Document,
-    animation: Animation,
-    /// Of every channel's keyframes.
-    times: Index<Accessor>,
-}
-
-impl Builder {
-    fn new(frames: usize, animation: &str) -> Self {
-        let mut document = Document::default();
-        let times: Vec<_> = (0..frames).map(|frame| [(frame as f64 / FRAME_RATE) as f32]).collect();
-        let animation = Animation {
-            name: Some(animation.into()),
-            channels: Vec::new(),
-            samplers: Vec::new(),
-            extensions: None,
-            extras: Default::default(),
-        };
-        Self { times: document.floats(&times, None), document, animation }
-    }
-
-    fn add_child(&mut self, parent: Index<Node>, child: Index<Node>) {
-        self.document.root.nodes[parent.value()].children.get_or_insert_default().push(child);
-    }
-
-    /// A new node under `parent`, with the mesh's vertices moved to `pose`.
-    fn add_mesh(
-        &mut self,
-        parent: Index<Node>,
-        name: &str,
-        Mesh { vertices, triangles }: Mesh,
-        pose: Pose,
-        material: Index<Material>,
-    ) -> Index<Node> {
-        let (position, rotation) = (pose.position.as_vec3(), pose.orientation.as_quat());
-        let transform = |&(point, normal): &Vertex| {
-            ((position + rotation * point).to_array(), (rotation * normal).to_array())
-        };
-        let (points, normals): (Vec<_>, Vec<_>) = vertices.iter().map(transform).unzip();
-        let attributes = [(Semantic::Positions, points), (Semantic::Normals, normals)]
-            .map(|(kind, rows)| (Valid(kind), self.document.floats(&rows, Some(ArrayBuffer))));
-        let primitive = Primitive {
-            attributes: attributes.into(),
-            indices: Some(self.document.indices(triangles.as_flattened())),
-            material: Some(material),
-            mode: Valid(Mode::Triangles),
-            targets: None,
-            extensions: None,
-            extras: Default::default(),
-        };
-        let mesh = self.document.root.push(gltf_json::Mesh {
-            name: Some(name.into()),
-            primitives: vec![primitive],
-            weights: None,
-            extensions: None,
-            extras: Default::default(),
-        });
-        let node = self.document.root.push(Node { mesh: Some(mesh), ..named(name) });
-        self.add_child(parent, node);
-        node
-    }
-
-    fn animate<const N: usize>(
-        &mut self,
-        node: Index<Node>,
-        property: Property,
-        interpolation: Interpolation,
-        values: &[[f32; N]],
-    ) {
-        let sampler = Sampler {
-            input: self.times,
-            output: self.document.floats(values, None),
-            interpolation: Valid(interpolation),
-            extensions: None,
-            extras: Default::default(),
-        };
-        let path = Valid(property);
-        self.animation.channels.push(Channel {
-            sampler: Index::push(&mut self.animation.samplers, sampler),
-            target: Target { node, path, extensions: None, extras: Default::default() },
-            extensions: None,
-            extras: Default::default(),
-        });
-    }
-
-    fn finish(mut self, top: Index<Node>) -> io::Result<Vec<u8>> {
-        let root = &mut self.document.root;
-        let scene =
-            Scene { nodes: vec![top], name: None, extensions: None, extras: Default::default() };
-        root.scene = Some(root.push(scene));
-        root.push(self.animation);
-        root.asset.generator = Some(concat!("sphyl ", env!("CARGO_PKG_VERSION")).into());
-        self.document.into_glb()
-    }
 }

@@ -8,6 +8,7 @@ use sphyl_physics::Pose;
 use sphyl_physics::glam::{DMat3, DQuat, DVec3};
 
 use crate::recording::{FRAME_RATE, Frame, Recording};
+use crate::solid::Solid;
 
 /// Of the ball that stands for a follower's light, in body sizes.
 pub(super) const LIGHT_RADIUS: f64 = 0.08;
@@ -141,16 +142,17 @@ fn is_weightless(recording: &Recording) -> bool {
     recording.world.ground.is_none() && recording.world.gravity == DVec3::ZERO
 }
 
-/// Spheres, as centre and radius, whose convex hull holds all that moves; or all, if nothing does.
+/// Spheres, as centre and radius, whose convex hull holds all that is to be framed.
 fn outline<'a>(recording: &'a Recording, frame: &'a Frame) -> impl Iterator<Item = (DVec3, f64)> {
-    let any_moves = recording.solids.iter().any(|solid| solid.moves);
-    let framed = recording.solids.iter().filter(move |solid| solid.moves || !any_moves);
-    framed.flat_map(|solid| {
+    let solids = recording.solids.iter().zip(Solid::framed(&recording.solids));
+    solids.filter(|&(_, is_framed)| is_framed).flat_map(|(solid, _)| {
         let pose = frame.links[solid.link] * solid.pose;
         let (core, radius) = solid.geometry.core_and_radius();
-        let sign = |corner: u32, bit: u32| f64::from(corner >> bit & 1) * 2.0 - 1.0;
-        (0..if radius > 0.0 { 2 } else { 8 }).map(move |corner| {
-            (pose * (core * DVec3::from_array([0, 1, 2].map(|bit| sign(corner, bit)))), radius)
+        let sign = |corner: usize, bit: usize| (corner >> bit & 1) as f64 * 2.0 - 1.0;
+        let extremes = solid.skin.as_ref().map(|skin| &skin.extremes);
+        (0..extremes.map_or(if radius > 0.0 { 2 } else { 8 }, Vec::len)).map(move |index| {
+            let corner = || core * DVec3::from_array([0, 1, 2].map(|bit| sign(index, bit)));
+            (pose * extremes.map_or_else(corner, |points| points[index]), radius)
         })
     })
 }

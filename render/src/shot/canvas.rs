@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use sphyl_physics::glam::{Vec2, Vec3};
 
-use super::primitive::Hit;
+use super::primitive::{Hit, Primitive};
 use super::scene::{Area, Occluders, Row, Scene};
+use crate::colour::encoded;
 use crate::image::Image;
 
 /// The side of the tiles, in pixels, that each keep a list of the solids that matter to them.
@@ -18,18 +19,18 @@ const EDGE_RAYS: [[f32; 2]; 13] = [
     [0., 0.], [2., -3.], [-2., 3.], [3., 2.], [-3., -2.], [1., 5.], [-1., -5.],
     [5., -1.], [-5., 1.], [4., -6.], [-4., 6.], [6., 4.], [-6., -4.],
 ];
+/// The same for a scene with skins, in fifths, but for the ray through the centre. Skins have far
+/// more edges, and each ray costs more.
+const SKIN_RAYS: [[f32; 2]; 4] = [[1., 2.], [2., -1.], [-1., -2.], [-2., 1.]];
+/// There, a pixel is on an edge if it differs from the next by this share of the range of levels.
+const CONTRAST: f32 = 0.06;
 /// The surface of the ground and the backdrop, which need no extra rays.
 const BACKGROUND: u32 = u32::MAX;
 const LEVELS: usize = 8192;
 
 /// sRGB for each level of linear light.
-static SRGB: LazyLock<[u8; LEVELS]> = LazyLock::new(|| {
-    std::array::from_fn(|level| {
-        let light = (level as f32 + 0.5) / LEVELS as f32;
-        let curved = 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055;
-        (255.0 * if light < 0.003_130_8 { 12.92 * light } else { curved }).round() as u8
-    })
-});
+static SRGB: LazyLock<[u8; LEVELS]> =
+    LazyLock::new(|| std::array::from_fn(|level| encoded((level as f32 + 0.5) / LEVELS as f32)));
 
 #[derive(Clone, Copy)]
 struct Pixel {
@@ -69,13 +70,22 @@ fn tiles(scene: &Scene<'_>) -> Vec<Vec<Tile>> {
             row.iter_mut().take(high.x as usize).skip(low.x as usize).for_each(add);
         }
     };
-    for (index, solid) in scene.solids.iter().enumerate() {
+    let mut solids: Vec<_> = scene.solids.iter().enumerate().collect();
+    if scene.has_skins {
+        // The nearest first, so that rays at the others can stop early.
+        let range =
+            |solid: &Primitive| if solid.is_terrain() { f32::MAX } else { solid.centre.length() };
+        solids.sort_by(|a, b| range(a.1).total_cmp(&range(b.1)));
+    }
+    for (index, solid) in solids {
         enter(scene.area_of(solid), &|tile| tile.seen.push(index));
-        if let Some(floor) = &scene.floor {
+        if let Some(floor) = scene.floor.as_ref().filter(|_| !solid.is_terrain()) {
             enter(scene.area_shadowed_by(solid, floor), &|tile| {
                 tile.occluders.from_sun.push(index)
             });
-            if let Some(area) = scene.area_occluded_by(solid, floor) {
+            // The box around a table or a frame says little about where it is.
+            let occludes = solid.tracer.is_none() || scene.framed[index];
+            if let Some(area) = scene.area_occluded_by(solid, floor).filter(|_| occludes) {
                 enter(area, &|tile| tile.occluders.from_sky.push(index));
             }
         }
@@ -132,6 +142,44 @@ fn supersample(centre: Vec2, scene: &Scene<'_>, row: &Row<'_>, tile: &Tile) -> P
     sum
 }
 
+/// Casts more rays at the pixels that stand out from a neighbour, since a skin has no faces whose
+/// edges could be told by number.
+fn smooth_by_contrast(rough: &[Pixel], scene: &Scene<'_>, tiles: &[Vec<Tile>]) -> Vec<Pixel> {
+    let ([width, height], mut pixels) = (scene.camera.size, rough.to_vec());
+    // The eye's levels go about as the square root of light.
+    let differ = |a: &Pixel, b: &Pixel| {
+        let change = a.colour - b.colour;
+        a.cover + b.cover > 0.0
+            && (change * change).cmpgt(2.0 * CONTRAST * CONTRAST * (a.colour + b.colour)).any()
+    };
+    pixels.par_chunks_mut(width).enumerate().for_each(|(y, pixels)| {
+        let row = scene.row(y as f32 + 0.5);
+        let [above, here, below] =
+            [y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| &rough[y * width..][..width]);
+        for (x, pixel) in pixels.iter_mut().enumerate() {
+            let tile = &tiles[y / TILE][x / TILE];
+            let around =
+                [&above[x], &below[x], &here[x.saturating_sub(1)], &here[(x + 1).min(width - 1)]];
+            if !around.iter().any(|other| differ(pixel, other)) {
+                continue;
+            }
+            let centre = Vec2::new(x as f32, y as f32) + 0.5;
+            let mut behind = (pixel.cover == 0.0).then_some(pixel.colour);
+            for offset in SKIN_RAYS {
+                let one = RaySample::through(centre + Vec2::from_array(offset) / 5.0, scene, tile)
+                    .shade(scene, || {
+                        *behind.get_or_insert_with(|| row.colour(centre.x, &tile.occluders))
+                    });
+                pixel.colour += one.colour;
+                pixel.depth = pixel.depth.min(one.depth);
+                pixel.cover += one.cover;
+            }
+            (pixel.colour, pixel.cover) = (pixel.colour / 5.0, pixel.cover / 5.0);
+        }
+    });
+    pixels
+}
+
 impl Canvas {
     pub(super) fn of(scene: &Scene<'_>) -> Self {
         let ([width, height], tiles) = (scene.camera.size, tiles(scene));
@@ -152,6 +200,9 @@ impl Canvas {
                 }
             }
         });
+        if scene.has_skins {
+            return Self { width, height, pixels: smooth_by_contrast(&pixels, scene, &tiles) };
+        }
         pixels.par_chunks_mut(width).enumerate().for_each(|(y, pixels)| {
             let row = scene.row(y as f32 + 0.5);
             let [above, here, below] = [y.saturating_sub(1), y, (y + 1).min(height - 1)]

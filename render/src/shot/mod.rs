@@ -3,6 +3,7 @@
 //! For each instant a [`Shot`] lays the solids out as a `Scene`, casts a ray through each pixel (and
 //! more on edges), then paints the trail, any particles and any light on top.
 
+mod bvh;
 mod camera;
 mod canvas;
 mod heightfield;
@@ -10,10 +11,13 @@ mod lighting;
 mod particles;
 mod primitive;
 mod scene;
+mod shadow_map;
 mod target_light;
+mod tracer;
 mod trail;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use sphyl_physics::glam::{DVec3, Vec2};
 
@@ -24,6 +28,7 @@ use camera::Camera;
 pub use camera::Viewpoint;
 use canvas::Canvas;
 use scene::Scene;
+use tracer::Tracer;
 
 /// Text that is centred on a point of the world.
 pub struct Label {
@@ -42,6 +47,8 @@ impl Label {
 pub struct Shot<'a> {
     recording: &'a Recording,
     camera: Camera,
+    /// For each solid that has a skin.
+    tracers: Vec<Option<Arc<Tracer>>>,
     /// Whether the path of the centre of mass is drawn, as it is at first.
     pub trail: bool,
 }
@@ -54,12 +61,14 @@ impl<'a> Shot<'a> {
         size: [usize; 2],
         viewpoint: Viewpoint,
     ) -> Self {
-        Self { recording, camera: Camera::new(recording, times, size, viewpoint), trail: true }
+        let camera = Camera::new(recording, times, size, viewpoint);
+        let tracers = Tracer::of_each(&recording.solids, camera.body_size);
+        Self { recording, camera, tracers, trail: true }
     }
 
     /// The instant at `time`, in seconds.
     pub fn draw(&self, time: f64) -> Image {
-        let scene = Scene::new(self.recording, &self.camera, time);
+        let scene = Scene::new(self.recording, &self.tracers, &self.camera, time);
         let mut canvas = Canvas::of(&scene);
         if self.trail {
             trail::draw(&mut canvas, &scene, self.recording, time);
@@ -80,7 +89,7 @@ impl<'a> Shot<'a> {
         labels: &[Label],
         height: usize,
     ) -> Image {
-        let scene = Scene::new(self.recording, &self.camera, time);
+        let scene = Scene::new(self.recording, &self.tracers, &self.camera, time);
         let mut canvas = Canvas::of(&scene);
         for recording in trails {
             trail::draw(&mut canvas, &scene, recording, time);

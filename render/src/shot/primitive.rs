@@ -1,17 +1,20 @@
 //! One solid's ray intersection, soft shadow and ambient occlusion. The eye is at the origin.
 
+use std::sync::Arc;
+
 use sphyl_physics::glam::{Mat3, Vec3};
 
 use super::lighting::smoothstep;
+use super::tracer::Tracer;
 
 /// Ambient occlusion reaches this many times a solid's thickness.
 const OCCLUSION_REACH: f32 = 3.5;
 /// Half the width of a shadow's soft edge, in body sizes: at least, and per unit of distance.
-const PENUMBRA: [f32; 2] = [0.003, 0.07];
+pub(super) const PENUMBRA: [f32; 2] = [0.003, 0.07];
 /// ...and at most.
 pub(super) const WIDEST_PENUMBRA: f32 = 0.06;
 
-/// A box, or else a segment of its x axis grown by a radius.
+/// A box, a segment of its x axis grown by a radius, or a skin within a box.
 pub(super) struct Primitive {
     pub(super) centre: Vec3,
     pub(super) axes: Mat3,
@@ -21,6 +24,7 @@ pub(super) struct Primitive {
     pub(super) colour: Vec3,
     /// The radius of its bounding sphere.
     pub(super) reach: f32,
+    pub(super) tracer: Option<Arc<Tracer>>,
     to_local: Mat3,
     /// In its own axes, as are the next two.
     eye: Vec3,
@@ -34,7 +38,7 @@ pub(super) struct Primitive {
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
     pub(super) distance: f32,
-    /// The axis that a box's face looks along, and 0 on round solids.
+    /// The axis that a box's face looks along, a skin's triangle, and 0 on round solids.
     pub(super) face: usize,
 }
 
@@ -61,6 +65,7 @@ impl Primitive {
             radius,
             colour,
             reach,
+            tracer: None,
             to_local,
             eye,
             sun,
@@ -74,14 +79,21 @@ impl Primitive {
         OCCLUSION_REACH * self.thickness
     }
 
-    /// `ray` is a unit vector from the eye.
-    pub(super) fn hit(&self, ray: Vec3) -> Option<Hit> {
+    pub(super) fn is_terrain(&self) -> bool {
+        self.tracer.as_ref().is_some_and(|tracer| tracer.skin.is_terrain)
+    }
+
+    /// Where a unit ray from the eye meets it, short of `limit`.
+    pub(super) fn hit(&self, ray: Vec3, limit: f32) -> Option<Hit> {
         // Starting beside the solid keeps the quadratics below well conditioned.
         let start = self.centre.dot(ray);
         let ray = self.to_local * ray;
         let origin = self.eye + ray * start;
         if origin.length_squared() > self.reach * self.reach {
             return None;
+        }
+        if self.tracer.is_some() {
+            return self.meet_skin(self.eye, ray, limit);
         }
         let (entry, face) = if self.radius > 0.0 {
             (self.enter_capsule(origin, ray)?, 0)
@@ -90,7 +102,26 @@ impl Primitive {
             (entries.max_element() < exit)
                 .then(|| (entries.max_element(), entries.max_position()))?
         };
-        (start + entry > 0.0).then_some(Hit { distance: start + entry, face })
+        let distance = start + entry;
+        (distance > 0.0 && distance < limit).then_some(Hit { distance, face })
+    }
+
+    /// How far sunlight goes from a point to its skin, if less than `limit`.
+    pub(super) fn meet_sunbeam(&self, from: Vec3, limit: f32) -> Option<f32> {
+        Some(self.meet_skin(self.to_local * (from - self.centre), -self.sun, limit)?.distance)
+    }
+
+    /// The ray is in its own axes.
+    fn meet_skin(&self, origin: Vec3, ray: Vec3, limit: f32) -> Option<Hit> {
+        let (entries, exit) = self.slabs(origin, ray);
+        // From just outside the box, where small triangles are not lost in rounding.
+        let start = (entries.max_element() - 0.01 * self.reach).max(0.0);
+        if start >= exit.min(limit) {
+            return None;
+        }
+        let (beyond, face) =
+            self.tracer.as_ref()?.cast(origin + ray * start, ray, limit - start)?;
+        Some(Hit { distance: start + beyond, face })
     }
 
     /// Where a line enters the space between each pair of faces, and where it first leaves one.
@@ -122,7 +153,9 @@ impl Primitive {
 
     pub(super) fn normal(&self, point: Vec3, face: usize) -> Vec3 {
         let local = self.to_local * (point - self.centre);
-        if self.radius > 0.0 {
+        if let Some(tracer) = &self.tracer {
+            self.axes * tracer.normal(local, face, self.eye)
+        } else if self.radius > 0.0 {
             self.axes * (local - self.nearest_in_core(local)).normalize_or(Vec3::Z)
         } else {
             self.axes.col(face) * local[face].signum()
@@ -134,8 +167,11 @@ impl Primitive {
     }
 
     /// The share of the sun that it leaves to a point on another surface: from how far outside
-    /// its outline, as the sun sees it, the point lies.
+    /// its outline, as the sun sees it, the point lies. A skin's shadow is in a map instead.
     pub(super) fn sunlight(&self, point: Vec3) -> f32 {
+        if self.tracer.is_some() {
+            return 1.0;
+        }
         let point = self.to_local * (point - self.centre);
         let (outside, distance) = if self.radius > 0.0 {
             let across = point - self.sun * point.dot(self.sun);
@@ -169,7 +205,11 @@ impl Primitive {
         let (length, normal) = (to_core.length().max(1e-6), self.to_local * normal);
         let gap = (length - self.radius).max(0.0);
         let ratio = self.thickness / (self.thickness + gap);
-        let facing = (0.25 + 0.75 * to_core.dot(normal) / length).max(0.0);
+        // A skin only partly fills its box, which the point may be inside.
+        let facing = match self.tracer {
+            Some(_) => 0.3,
+            None => (0.25 + 0.75 * to_core.dot(normal) / length).max(0.0),
+        };
         1.0 - 0.9 * facing * ratio * (1.0 - smoothstep(0.0, self.occlusion_reach(), gap))
     }
 }
@@ -203,7 +243,7 @@ mod tests {
                 let slope = |step: i32| (step - 20) as f32 * 0.0107;
                 let ray = Vec3::new(slope(index % 41), slope(index / 41), 1.0).normalize();
                 let (distance, nearest) = march(&solid, ray);
-                match solid.hit(ray) {
+                match solid.hit(ray, f32::INFINITY) {
                     Some(hit) => {
                         assert!((hit.distance - distance).abs() < 2e-3, "{shape:?} {turn} {ray}");
                         assert!(solid.normal(ray * hit.distance, hit.face).dot(ray) <= 0.0);
