@@ -30,7 +30,7 @@ pub struct Tendon {
 }
 
 /// A position that an equality ties.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coordinate {
     /// A link, and its degree of freedom, which is a hinge or a slide.
     Joint(usize, usize),

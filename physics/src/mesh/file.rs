@@ -104,7 +104,9 @@ pub(super) fn parse(bytes: &[u8], path: &Path, format: Format) -> Result<Vec<Par
     let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
     let mut welder = Welder::default();
     match format {
-        Format::Msh => return Ok(vec![Part { mesh: msh(bytes)?, colour: None, is_further: false }]),
+        Format::Msh => {
+            return Ok(vec![Part { mesh: msh(bytes)?, colour: None, is_further: false }]);
+        }
         Format::Stl => welder.add_scene(&stl(text)?)?,
         Format::Obj => {
             welder.first_object = Some(count_obj(text)?);
@@ -226,9 +228,9 @@ impl Welder {
         let colour = colour.map(|it| it.map(|channel| channel.clamp(0.0, 1.0)));
         let key = (colour.map(|it| it.map(f32::to_bits)), is_further);
         let part = *self.part_of.entry(key).or_insert_with(|| {
-                self.parts.push(Part { mesh: Mesh::default(), colour, is_further });
-                self.parts.len() as u32 - 1
-            });
+            self.parts.push(Part { mesh: Mesh::default(), colour, is_further });
+            self.parts.len() as u32 - 1
+        });
         let mesh = &mut self.parts[part as usize].mesh;
         self.index_of.reserve(triangles.len() / 2);
         for triangle in triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a) {

@@ -1,5 +1,4 @@
 //! `asset`: meshes, height fields and materials. A file is read when a geom first needs it.
-#![allow(dead_code)]
 
 use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
@@ -29,7 +28,7 @@ pub(super) struct MeshSpec {
 
 impl MeshSpec {
     pub(super) fn apply(&mut self, element: Element<'_>) -> Result<()> {
-        for attribute in element.attributes().filter(is_given) {
+        for attribute in element.attributes() {
             match attribute.name {
                 "scale" => self.scale = Some(attribute.vector()?),
                 "inertia" => {
@@ -65,7 +64,7 @@ pub(super) struct MaterialSpec {
 
 impl MaterialSpec {
     pub(super) fn apply(&mut self, element: Element<'_>) -> Result<()> {
-        if let Some(rgba) = given(element, "rgba") {
+        if let Some(rgba) = element.attribute("rgba") {
             rgba.fill(self.rgba.get_or_insert([1.0; 4]))?;
         }
         Ok(())
@@ -112,7 +111,7 @@ impl<'a> Assets<'a> {
             if let Some(folder) = compiler.text("meshdir").or(compiler.text("assetdir")) {
                 assets.mesh_folder = folder.replace('\\', "/");
             }
-            if let Some(strip) = given(compiler, "strippath") {
+            if let Some(strip) = compiler.attribute("strippath") {
                 assets.strip_path = strip.boolean()?;
             }
         }
@@ -187,9 +186,17 @@ impl<'a> Assets<'a> {
         self.mesh_file(self.mesh_asset(name)?.element).map(drop)
     }
 
+    /// Whether a plugin, or MuJoCo itself, would make this mesh.
+    pub(super) fn is_generated(&self, name: Attribute<'_>) -> bool {
+        self.meshes.get(name.value).is_some_and(|MeshAsset { element, .. }| {
+            element.attribute("builtin").is_some_and(|it| !it.is("none"))
+                || element.children_named("plugin").next().is_some()
+        })
+    }
+
     /// The material that a mesh names for itself.
     pub(super) fn mesh_material(&self, name: Attribute<'_>) -> Option<&'a str> {
-        Some(given(self.meshes.get(name.value)?.element, "material")?.value)
+        Some(self.meshes.get(name.value)?.element.attribute("material")?.value)
     }
 
     /// Red, green, blue and opacity.
@@ -209,7 +216,7 @@ impl<'a> Assets<'a> {
 
     /// As in MuJoCo, it is sought in `meshdir`, then from the included file that names it.
     fn file(&self, element: Element<'_>) -> Option<PathBuf> {
-        let name = given(element, "file")?.value.replace('\\', "/");
+        let name = element.attribute("file")?.value.replace('\\', "/");
         let name = name.rsplit('/').next().filter(|_| self.strip_path).unwrap_or(&name);
         let (meshes, own) = (self.folder.join(&self.mesh_folder), folder_of(element));
         let below = meshes.join(own.strip_prefix(&self.folder).unwrap_or(&own));
@@ -220,14 +227,9 @@ impl<'a> Assets<'a> {
 
     /// `None` if the mesh is written out in the model.
     fn mesh_file(&self, element: Element<'_>) -> Result<Option<(PathBuf, Format)>> {
-        let is_builtin = given(element, "builtin").is_some_and(|it| !it.is("none"));
-        if is_builtin || element.children_named("plugin").next().is_some() {
-            let kind = if is_builtin { "builtin meshes" } else { "meshes made by a plugin" };
-            return Err(fault(element, &format!("{kind} are not read; give it a file")));
-        }
         let Some(path) = self.file(element) else {
             let missing = || fault(element, "it needs a file, or vertex");
-            return given(element, "vertex").map(|_| None).ok_or_else(missing);
+            return element.attribute("vertex").map(|_| None).ok_or_else(missing);
         };
         let format = match element.text("content_type") {
             Some("model/stl") => Ok(Format::Stl),
@@ -251,8 +253,8 @@ impl<'a> Assets<'a> {
             }
             None => inline_mesh(element)?,
         };
-        let origin = given(element, "refpos").map_or(Ok(DVec3::ZERO), Attribute::vector)?;
-        let axes = given(element, "refquat").map_or(Ok(DQuat::IDENTITY), |it| {
+        let origin = element.attribute("refpos").map_or(Ok(DVec3::ZERO), Attribute::vector)?;
+        let axes = element.attribute("refquat").map_or(Ok(DQuat::IDENTITY), |it| {
             let [w, x, y, z] = it.array()?;
             let unit = glam::DVec4::new(x, y, z, w).try_normalize();
             unit.map(DQuat::from_vec4).ok_or_else(|| it.error("a quaternion cannot be zero"))
@@ -299,7 +301,7 @@ fn inline_mesh(element: Element<'_>) -> Result<Mesh> {
     // MuJoCo keeps vertices in single precision.
     let vertices = triples(element.required("vertex")?)?;
     let vertices = vertices.into_iter().map(|it| DVec3::from(it).as_vec3().as_dvec3()).collect();
-    let Some(face) = given(element, "face") else {
+    let Some(face) = element.attribute("face") else {
         return Ok(Mesh { vertices, triangles: vec![] });
     };
     let triangles = triples(face)?;
@@ -313,27 +315,18 @@ fn inline_mesh(element: Element<'_>) -> Result<Mesh> {
 fn inline_samples(element: Element<'_>) -> Result<Samples> {
     let count = |name| Ok(element.required(name)?.integer()?.max(0) as usize);
     let counts = [count("ncol")?, count("nrow")?];
-    let samples = match given(element, "elevation").map(Attribute::list).transpose()? {
+    let samples = match element.attribute("elevation").map(Attribute::list).transpose()? {
         Some(list) => Samples::from_top(counts, &Vec::from_iter(list.iter().map(|&it| it as f32))),
         None => Samples::flat(counts),
     };
     samples.map_err(|cause| fault(element, &cause))
 }
 
-/// MuJoCo takes an empty attribute as none.
-fn is_given(attribute: &Attribute<'_>) -> bool {
-    !attribute.value.trim().is_empty()
-}
-
-fn given<'a>(element: Element<'a>, name: &str) -> Option<Attribute<'a>> {
-    element.attribute(name).filter(is_given)
-}
-
 /// Its name, or its file's without the folder and the extension.
 fn name_of(element: Element<'_>) -> String {
     let file = element.text("file").unwrap_or_default().rsplit(['/', '\\']).next();
     let stem = file.map(|file| file.rsplit_once('.').map_or(file, |(stem, _)| stem));
-    given(element, "name").map(|it| it.value).or(stem).unwrap_or_default().to_owned()
+    element.attribute("name").map(|it| it.value).or(stem).unwrap_or_default().to_owned()
 }
 
 /// The folder of the file that an element is in.
@@ -347,29 +340,4 @@ fn fault(element: Element<'_>, cause: &str) -> Remark {
 
 fn file_fault(element: Element<'_>, path: &Path, cause: &str) -> Remark {
     element.error(format!("<{}> file {}: {cause}", element.tag(), path.display()))
-}
-#[test]
-fn survey() {
-    use std::time::Instant;
-    let doc = super::document::Document::read(Path::new("/tmp/ml/all.xml")).unwrap();
-    let assets = Assets::read(doc.root(), &|_| Ok(Default::default())).unwrap();
-    let mut out = String::new();
-    for e in doc.root().items_of("asset") {
-        let n = e.attribute("name").unwrap();
-        let t = Instant::now();
-        let m = match assets.mesh(n) { Ok(m) => m, Err(e) => { out += &format!("{} ERR {e}\n", n.value); continue } };
-        let t1 = t.elapsed().as_secs_f64(); let t = Instant::now();
-        let h = assets.hull(n).unwrap();
-        let t2 = t.elapsed().as_secs_f64(); let t = Instant::now();
-        let s = crate::Shape::fitted(crate::Form::Mesh(h.clone()), crate::Pose::IDENTITY);
-        let t3 = t.elapsed().as_secs_f64();
-        let mut gap: f64 = 0.0; let mut out_by: f64 = -1.0;
-        for k in 0..8 { let q = DQuat::from_scaled_axis(DVec3::new(0.3,0.9,-0.5)*k as f64); let p = crate::Pose::new(DVec3::ZERO,q);
-            gap = gap.max((m.bounds(|v| q*v).1 - s.bounds(p).1).max_element());
-            out_by = out_by.max((crate::Shape::new(s.geometry,s.pose).bounds(p).1 - s.bounds(p).1).max_element()); }
-        let size = { let b = m.bounds(|v| v); (b.1-b.0).length() };
-        match assets.mesh_inertia(n) { Ok(i) => out += &format!("{} {} {} {t1} {t2} {t3} {} {} {} {} {} {} {} {} {} {}\n", n.value, m.triangles.len(), h.vertices.len(), 1000.0*s.geometry.volume()/s.inertia().mass, gap/size, out_by/size, i.mass, i.pose.position.x, i.pose.position.y, i.pose.position.z, i.moments.x, i.moments.y, i.moments.z),
-         Err(e) => out += &format!("{} ERR {e}\n", n.value) }
-    }
-    std::fs::write("/tmp/ml/all.out", out).unwrap();
 }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::document::Element;
 use super::{Remark, Result};
+use crate::softness::Softness;
 
 /// Larger numbers have no physical meaning, and their products would overflow.
 const LARGEST: f64 = 1e30;
@@ -93,6 +94,25 @@ impl Attribute<'_> {
         Some(terms[0]).filter(|&n| n >= 0.0).ok_or_else(|| self.error("must not be negative"))
     }
 
+    /// Takes any `solref` or `solimp`.
+    pub(super) fn soften(self, softness: &mut Softness) -> Result<()> {
+        let is_reference = self.name.starts_with("solref");
+        self.fill(if is_reference { &mut softness.reference } else { &mut softness.impedance })
+            .map(drop)
+    }
+
+    pub(super) fn friction(self, coefficients: &mut [f64]) -> Result<()> {
+        self.fill(coefficients)?;
+        if coefficients[0] < 0.0 { Err(self.error("must not be negative")) } else { Ok(()) }
+    }
+
+    pub(super) fn contact_dimensions(self) -> Result<u8> {
+        match self.integer()? {
+            dimensions @ (1 | 3 | 4 | 6) => Ok(dimensions as u8),
+            _ => Err(self.error("expected one of 1, 3, 4, 6")),
+        }
+    }
+
     pub(super) fn vector(self) -> Result<DVec3> {
         self.array().map(DVec3::from_array)
     }
@@ -138,6 +158,11 @@ pub(super) struct Limit {
 }
 
 impl Limit {
+    /// The range, if it has any width.
+    pub(super) fn stated(self) -> Option<[f64; 2]> {
+        Some(self.range).filter(|[low, high]| low < high)
+    }
+
     /// The range, if it is enforced. `name` is the range's attribute.
     pub(super) fn resolve(
         self,
@@ -150,7 +175,13 @@ impl Limit {
         if given && self.limited.is_none() && !autolimits {
             return fail("needs its \"limited\" attribute when autolimits is false");
         }
-        match self.limited.unwrap_or(given) {
+        if self.limited.is_none() && self.range[0] > self.range[1] {
+            element.warn(format!(
+                "<{}> {name} runs backward, so as in MuJoCo it is no limit",
+                element.tag()
+            ));
+        }
+        match self.limited.unwrap_or(self.stated().is_some()) {
             true if self.range[0] >= self.range[1] => {
                 fail("must go from a lower to a higher value")
             }

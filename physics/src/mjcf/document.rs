@@ -269,11 +269,16 @@ impl<'a> Element<'a> {
         self.children_named(section).flat_map(Self::children)
     }
 
+    /// As in MuJoCo, one that is blank is not given, unless it can take back a default's name.
     pub(super) fn attributes(self) -> impl Iterator<Item = Attribute<'a>> {
         let words = &self.document.words;
-        self.document.attributes[self.node().attributes.clone()].iter().map(move |[name, value]| {
-            Attribute { element: self, name: &words[name.clone()], value: &words[value.clone()] }
+        let all = self.document.attributes[self.node().attributes.clone()].iter();
+        all.map(move |[name, value]| Attribute {
+            element: self,
+            name: &words[name.clone()],
+            value: &words[value.clone()],
         })
+        .filter(|it| !it.is("") || matches!(it.name, "material" | "mesh" | "hfield" | "meshdir"))
     }
 
     pub(super) fn attribute(self, name: &str) -> Option<Attribute<'a>> {
@@ -286,11 +291,6 @@ impl<'a> Element<'a> {
 
     pub(super) fn text(self, name: &str) -> Option<&'a str> {
         self.attribute(name).map(|attribute| attribute.value)
-    }
-
-    /// Its `name`, or nothing.
-    pub(super) fn name(self) -> String {
-        self.text("name").unwrap_or_default().to_owned()
     }
 
     pub(super) fn error(self, message: impl Into<String>) -> Remark {

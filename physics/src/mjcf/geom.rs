@@ -1,27 +1,24 @@
-//! `geom`: solids, their mass, and the capsules that stand in for some of them.
+//! `geom`: its form, its surface, and the solid that it makes.
 
-use std::f64::consts::{FRAC_1_SQRT_2, PI};
+use std::f64::consts::FRAC_1_SQRT_2;
 
 use glam::{DQuat, DVec3};
 
-use super::Result;
 use super::attribute::Attribute;
 use super::document::Element;
-use super::placement::{Placement, turn_z_to};
-use super::settings::Settings;
+use super::placement::{Placement, between_ends};
+use super::{Context, Result};
+use crate::form::Form;
 use crate::geometry::Geometry;
 use crate::inertia::Inertia;
-use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
 use crate::shape::{CollisionFilter, Shape};
-
-/// MuJoCo's `solref` and `solimp` for contacts about as stiff as Sphyl's.
-pub(super) const STIFF_SOLREF: &str = "0.005 1";
-pub(super) const STIFF_SOLIMP: &str = "0.99 0.999 0.001";
+use crate::softness::Surface;
 
 /// Takes our capsule's axis, x, to MJCF's, z.
 pub(super) const X_TO_Z: DQuat = DQuat::from_xyzw(0.0, -FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2);
-const X_TO_Y: DQuat = DQuat::from_xyzw(0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+/// MuJoCo takes this colour as none.
+const GREY: [f64; 4] = [0.5, 0.5, 0.5, 1.0];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -31,8 +28,9 @@ enum Kind {
     Box,
     Cylinder,
     Ellipsoid,
-    /// Its form is in an asset.
-    Asset(&'static str),
+    Mesh,
+    HeightField,
+    Sdf,
 }
 
 const KINDS: [(&str, Kind); 9] = [
@@ -42,97 +40,144 @@ const KINDS: [(&str, Kind); 9] = [
     ("box", Kind::Box),
     ("cylinder", Kind::Cylinder),
     ("ellipsoid", Kind::Ellipsoid),
-    ("mesh", Kind::Asset("mesh")),
-    ("hfield", Kind::Asset("hfield")),
-    ("sdf", Kind::Asset("sdf")),
+    ("mesh", Kind::Mesh),
+    ("hfield", Kind::HeightField),
+    ("sdf", Kind::Sdf),
 ];
 
 #[derive(Clone)]
-pub(super) struct GeomSpec {
+pub(super) struct GeomSpec<'a> {
     kind: Kind,
-    fitted_to_mesh: bool,
+    pub(super) mesh: Option<Attribute<'a>>,
+    field: Option<Attribute<'a>>,
+    fit_scale: f64,
     size: [f64; 3],
     placement: Placement,
     fromto: Option<[f64; 6]>,
     density: f64,
     mass: Option<f64>,
     shell: bool,
-    group: f64,
-    friction: [f64; 3],
-    frictionless: bool,
-    filter: CollisionFilter,
+    has_fluid_shape: bool,
+    pub(super) group: f64,
+    pub(super) friction: [f64; 3],
+    pub(super) surface: Surface,
+    pub(super) filter: CollisionFilter,
+    pub(super) material: Option<&'a str>,
+    rgba: [f64; 4],
 }
 
-impl Default for GeomSpec {
+impl Default for GeomSpec<'_> {
     fn default() -> Self {
         Self {
             kind: Kind::Sphere,
-            fitted_to_mesh: false,
+            mesh: None,
+            field: None,
+            fit_scale: 1.0,
             size: [0.0; 3],
             placement: Placement::default(),
             fromto: None,
             density: 1000.0,
             mass: None,
             shell: false,
+            has_fluid_shape: false,
             group: 0.0,
             friction: [1.0, 0.0, 0.0],
-            frictionless: false,
+            surface: Surface::default(),
             filter: CollisionFilter::DEFAULT,
+            material: None,
+            rgba: GREY,
         }
     }
 }
 
-/// What a geom is to the collision code.
-pub(super) enum Form {
-    Solid(Shape),
-    Plane(Pose),
+/// A geom's form. An asset is read only when something needs it.
+#[derive(Clone)]
+pub(super) enum Figure<'a> {
+    Plane,
+    Form(Form),
+    Mesh(Attribute<'a>),
+    Field(Attribute<'a>),
+    /// A plugin, or MuJoCo itself, would make it.
     Missing,
-}
-
-/// What a geom adds to its body's mass.
-pub(super) enum Mass {
-    /// That of its shape, if it has one.
-    OfShape,
-    /// Its shape is only a stand-in.
-    Exact(Inertia),
-    /// It cannot be worked out, for this reason.
-    Unknown(&'static str),
 }
 
 pub(super) struct Geom<'a> {
     pub(super) element: Element<'a>,
     /// `None` for the world.
     pub(super) link: Option<usize>,
-    pub(super) form: Form,
-    pub(super) mass: Mass,
-    pub(super) friction: f64,
-    /// `condim` is 1.
-    pub(super) frictionless: bool,
-    pub(super) filter: CollisionFilter,
-    /// The axis and radius of a cylinder that is wider than it is long.
-    disc: Option<(DVec3, f64)>,
+    pub(super) spec: GeomSpec<'a>,
+    pub(super) figure: Figure<'a>,
+    /// Of the figure, in the link's frame.
+    pub(super) pose: Pose,
 }
 
 impl Geom<'_> {
-    /// A disc that is hinged about its own axis is a wheel, and a sphere rolls as it does.
-    pub(super) fn round_off_if_wheel(&mut self, joints: &[Joint]) {
-        let (Some((axle, radius)), Form::Solid(shape)) = (self.disc, &mut self.form) else {
-            return;
+    /// At a density of 1, in the link's frame.
+    fn unit_inertia(&self, context: &Context<'_>) -> Result<Inertia> {
+        let inertia = match &self.figure {
+            Figure::Form(form) => form.inertia(self.spec.shell),
+            &Figure::Mesh(name) => context.assets.mesh_inertia(name)?,
+            Figure::Plane | Figure::Field(_) => Inertia::MASSLESS,
+            Figure::Missing => {
+                let cause = "the mass of a generated mesh is unknown; give its body an <inertial>";
+                return Err(self.element.error(cause));
+            }
         };
-        let spins = |joint: &Joint| matches!(joint.kind, JointKind::Hinge(axis) if axis.dot(axle).abs() > 0.99);
-        if joints.iter().any(spins) {
-            shape.geometry = Geometry::Sphere { radius };
+        Ok(Inertia { pose: self.pose * inertia.pose, ..inertia })
+    }
+
+    fn density(&self, volume: f64) -> f64 {
+        self.spec
+            .mass
+            .map_or(self.spec.density, |mass| if volume > 0.0 { mass / volume } else { 0.0 })
+    }
+
+    fn is_weightless(&self) -> bool {
+        self.spec.mass.unwrap_or(self.spec.density) == 0.0
+    }
+
+    pub(super) fn inertia(&self, context: &Context<'_>) -> Result<Inertia> {
+        if self.is_weightless() {
+            return Ok(Inertia::MASSLESS);
         }
+        let unit = self.unit_inertia(context)?;
+        Ok(unit.scaled(self.density(unit.mass)))
+    }
+
+    /// Whether its [shape](Self::shape) has all its mass.
+    pub(super) fn weighs_as_its_shape(&self) -> bool {
+        self.is_weightless() || (matches!(self.figure, Figure::Form(_)) && !self.spec.shell)
+    }
+
+    /// Its solid. An asset has one only if it `touches` something.
+    pub(super) fn shape(&self, touches: bool, context: &Context<'_>) -> Result<Option<Shape>> {
+        let (form, density) = match &self.figure {
+            Figure::Form(form) => (form.clone(), self.density(form.inertia(false).mass)),
+            &Figure::Mesh(name) if touches => (Form::Mesh(context.assets.hull(name)?), 0.0),
+            &Figure::Field(name) if touches => {
+                (Form::HeightField(context.assets.height_field(name)?), 0.0)
+            }
+            _ => return Ok(None),
+        };
+        let GeomSpec { friction: [friction, ..], surface, filter, .. } = self.spec;
+        Ok(Some(Shape { density, friction, filter, surface, ..Shape::fitted(form, self.pose) }))
+    }
+
+    /// Multiplies its mass.
+    pub(super) fn scale_mass(&mut self, factor: f64) {
+        self.spec.density *= factor;
+        self.spec.mass = self.spec.mass.map(|mass| mass * factor);
     }
 }
 
-impl GeomSpec {
-    pub(super) fn apply(&mut self, element: Element<'_>) -> Result<()> {
-        element.expect_no_children();
+impl<'a> GeomSpec<'a> {
+    pub(super) fn apply(&mut self, element: Element<'a>) -> Result<()> {
+        element.children().filter(|child| child.tag() != "plugin").for_each(Element::unknown);
         element.attributes().try_for_each(|attribute| self.set(attribute))
     }
 
-    fn set(&mut self, attribute: Attribute<'_>) -> Result<()> {
+    fn set(&mut self, attribute: Attribute<'a>) -> Result<()> {
+        let (surface, named) = (&mut self.surface, Some(attribute).filter(|it| !it.is("")));
         match attribute.name {
             "type" => self.kind = attribute.choice(&KINDS)?,
             "size" => drop(attribute.fill(&mut self.size)?),
@@ -141,52 +186,41 @@ impl GeomSpec {
             "mass" => self.mass = Some(attribute.non_negative()?),
             "shellinertia" => self.shell = attribute.boolean()?,
             "group" => self.group = attribute.integer()? as f64,
-            "mesh" => self.fitted_to_mesh = true,
-            "friction" => {
-                attribute.fill(&mut self.friction)?;
-                if self.friction[0] < 0.0 {
-                    return Err(attribute.error("must not be negative"));
-                }
-            }
+            "mesh" => self.mesh = named,
+            "hfield" => self.field = named,
+            "fitscale" => self.fit_scale = attribute.non_negative()?,
+            "material" => self.material = named.map(|it| it.value),
+            "rgba" => drop(attribute.fill(&mut self.rgba)?),
+            "friction" => attribute.friction(&mut self.friction)?,
             "contype" => self.filter.kind = attribute.integer()? as u32,
             "conaffinity" => self.filter.meets = attribute.integer()? as u32,
-            "condim" => {
-                let dimensions = attribute.integer()?;
-                if ![1, 3, 4, 6].contains(&dimensions) {
-                    return Err(attribute.error("expected one of 1, 3, 4, 6"));
-                }
-                self.frictionless = dimensions == 1;
-                if dimensions > 3 {
-                    attribute
-                        .warn("above 3 is read as 3: there is no torsional or rolling friction");
-                }
-            }
-            "solref" if attribute.value == STIFF_SOLREF => {}
-            "solimp" if attribute.value == STIFF_SOLIMP => {}
-            "solref" | "solimp" | "solmix" => {
-                attribute.warn("is ignored: Sphyl has its own stiff contacts")
-            }
-            "margin" | "gap" | "priority" | "adhesion" | "surfacevel" => {
-                attribute.unsupported_unless_zero()?
-            }
-            "fluidshape" if attribute.is("none") => {}
-            "fluidshape" | "fluidcoef" => attribute.unsupported(),
-            "name" | "class" | "rgba" | "material" | "castshadow" | "user" | "hfield"
-            | "fitscale" => {}
+            "condim" => surface.dimensions = attribute.contact_dimensions()?,
+            "priority" => surface.priority = attribute.integer()? as i32,
+            "solref" | "solimp" => attribute.soften(&mut surface.softness)?,
+            "solmix" => surface.mix = attribute.non_negative()?,
+            "margin" => surface.margin = attribute.number()?,
+            "gap" => surface.gap = attribute.number()?,
+            "adhesion" | "surfacevel" => attribute.unsupported_unless_zero()?,
+            "fluidshape" => self.has_fluid_shape = !attribute.is("none"),
+            "name" | "class" | "castshadow" | "user" | "fluidcoef" => {}
             _ => self.placement.set(attribute)?,
         }
         Ok(())
     }
 
+    pub(super) fn own_colour(&self) -> Option<[f32; 4]> {
+        (self.rgba != GREY).then(|| self.rgba.map(|part| part.clamp(0.0, 1.0) as f32))
+    }
+
     /// The geom that `element` makes of these defaults, inside `frame`.
-    pub(super) fn build<'a>(
+    pub(super) fn build(
         &self,
         element: Element<'a>,
         link: Option<usize>,
         frame: Pose,
-        settings: &Settings,
+        context: &Context<'a>,
     ) -> Result<Geom<'a>> {
-        let mut spec = self.clone();
+        let (settings, mut spec) = (&context.settings, self.clone());
         spec.apply(element)?;
         let [lowest, highest] = settings.inertia_groups;
         if !(lowest..=highest).contains(&spec.group) {
@@ -195,83 +229,88 @@ impl GeomSpec {
         if !settings.flags.contact {
             spec.filter = CollisionFilter::NONE;
         }
-        let (pose, size) = spec.pose_and_size(element, settings)?;
-        let pose = frame * pose;
-        let (form, mut mass) = spec.form_and_mass(element, pose, size)?;
-        if spec.mass.unwrap_or(spec.density) == 0.0 {
-            mass = Mass::OfShape;
-        } else if spec.shell {
-            mass = Mass::Unknown("shellinertia");
+        let (surface, collides) = (&mut spec.surface, spec.filter != CollisionFilter::NONE);
+        (_, surface.softness) =
+            settings.compliance(element, (surface.margin, surface.softness), collides);
+        if collides && surface.dimensions > 3 {
+            element.warn(NO_ROLLING_FRICTION);
         }
-        let Self { friction: [friction, ..], frictionless, filter, .. } = spec;
-        let is_disc = spec.kind == Kind::Cylinder && size.y < size.x;
-        let disc = is_disc.then(|| (pose.orientation * DVec3::Z, size.x));
-        Ok(Geom { element, link, form, mass, friction, frictionless, filter, disc })
+        if spec.has_fluid_shape && settings.world.fluid.is_some() {
+            element.warn("<geom> fluidshape is ignored: the fluid acts on each body's inertia box");
+        }
+        let (figure, pose) = spec.figure(element, context)?;
+        Ok(Geom { element, link, spec, figure, pose: frame * pose })
     }
 
-    fn form_and_mass(
-        &self,
-        element: Element<'_>,
-        mut pose: Pose,
-        size: DVec3,
-    ) -> Result<(Form, Mass)> {
-        let collides = self.filter != CollisionFilter::NONE;
-        let kind = match self.kind {
-            Kind::Asset(_) => self.kind,
-            _ if self.fitted_to_mesh => Kind::Asset("mesh"),
-            kind => kind,
-        };
-        let half_size = match kind {
-            Kind::Plane => return Ok((Form::Plane(pose), Mass::OfShape)),
-            Kind::Asset(asset) => {
-                if collides {
-                    element
-                        .warn(format!("{asset} geoms are left out, so nothing collides with them"));
-                }
-                return Ok((Form::Missing, Mass::Unknown(asset)));
+    fn figure(&self, element: Element<'a>, context: &Context<'a>) -> Result<(Figure<'a>, Pose)> {
+        let (mut pose, mut size) = self.pose_and_size(element, context)?;
+        let needs = |asset: &str| element.error(format!("a <geom> of this type needs a {asset}"));
+        match (self.kind, self.mesh) {
+            (Kind::Plane, _) => return Ok((Figure::Plane, pose)),
+            (Kind::HeightField, _) => {
+                return Ok((Figure::Field(self.field.ok_or_else(|| needs("hfield"))?), pose));
             }
-            Kind::Sphere => DVec3::splat(size.x),
-            Kind::Capsule | Kind::Cylinder => DVec3::new(size.x, size.x, size.y),
-            Kind::Box | Kind::Ellipsoid => size,
+            (Kind::Mesh | Kind::Sdf, None) => return Err(needs("mesh")),
+            (_, Some(name)) if context.assets.is_generated(name) => {
+                return Ok((Figure::Missing, pose));
+            }
+            (Kind::Mesh | Kind::Sdf, Some(name)) => return Ok((Figure::Mesh(name), pose)),
+            (_, Some(name)) => {
+                let (frame, fitted) = self.fit(name, context)?;
+                (pose, size) = (pose * frame, fitted * self.fit_scale);
+            }
+            (_, None) => {}
+        }
+        let (form, least) = match self.kind {
+            Kind::Sphere => (Form::Solid(Geometry::Sphere { radius: size.x }), size.x),
+            Kind::Box => (Form::Solid(Geometry::Box { half_size: size }), size.min_element()),
+            Kind::Ellipsoid => (Form::Ellipsoid(size), size.min_element()),
+            Kind::Cylinder => {
+                (Form::Cylinder { radius: size.x, half_length: size.y }, size.x.min(size.y))
+            }
+            _ => {
+                pose.orientation *= X_TO_Z;
+                let capsule = Geometry::Capsule { radius: size.x, half_length: size.y };
+                (Form::Solid(capsule), size.x.min(size.y))
+            }
         };
-        if half_size.min_element() < 1e-10 {
+        if least < 1e-10 {
             return Err(element.error(
                 "<geom> size must be positive (at least 1e-10) in each dimension of its type",
             ));
         }
-
-        let mut mass = Mass::OfShape;
-        let geometry = match kind {
-            Kind::Sphere => Geometry::Sphere { radius: size.x },
-            Kind::Box => Geometry::Box { half_size },
-            Kind::Capsule => {
-                pose.orientation *= X_TO_Z;
-                Geometry::Capsule { radius: size.x, half_length: size.y }
-            }
-            _ => {
-                let (name, volume, unit_moments) = round_solid(kind, half_size);
-                let total = self.mass.unwrap_or(self.density * volume);
-                mass = Mass::Exact(Inertia { mass: total, pose, moments: total * unit_moments });
-                if collides {
-                    element.warn(format!(
-                        "{name} geoms keep their exact mass, but collide as the nearest capsule"
-                    ));
-                }
-                let (capsule, turn) = nearest_capsule(half_size);
-                pose.orientation *= turn;
-                capsule
-            }
-        };
-        let density = self.mass.map_or(self.density, |mass| mass / geometry.volume());
-        Ok((
-            Form::Solid(Shape { density, filter: self.filter, ..Shape::new(geometry, pose) }),
-            mass,
-        ))
+        Ok((Figure::Form(form), pose))
     }
 
-    fn pose_and_size(&self, element: Element<'_>, settings: &Settings) -> Result<(Pose, DVec3)> {
+    /// The frame and size that MuJoCo gives a primitive that names a mesh.
+    fn fit(&self, name: Attribute<'_>, context: &Context<'_>) -> Result<(Pose, DVec3)> {
+        let inertia = context.assets.mesh_inertia(name)?;
+        if context.settings.fits_bounds {
+            let to_principal = inertia.pose.inverse();
+            let (low, high) = context.assets.mesh(name)?.bounds(|vertex| to_principal * vertex);
+            let (half, radius) = ((high - low) / 2.0, (high - low).truncate().max_element() / 2.0);
+            let size = match self.kind {
+                Kind::Sphere => DVec3::splat(half.max_element()),
+                Kind::Capsule => DVec3::new(radius, half.z - radius, 0.0),
+                Kind::Cylinder => DVec3::new(radius, half.z, 0.0),
+                _ => half,
+            };
+            return Ok((inertia.pose * Pose::at(low.midpoint(high)), size));
+        }
+        let half = inertia.equivalent_box();
+        let radius = (half.x + half.y) / 2.0;
+        let size = match self.kind {
+            Kind::Sphere => DVec3::splat(half.element_sum() / 3.0),
+            Kind::Capsule => DVec3::new(radius, half.z - radius / 2.0, 0.0),
+            Kind::Cylinder => DVec3::new(radius, half.z, 0.0),
+            _ => half,
+        };
+        Ok((inertia.pose, size))
+    }
+
+    fn pose_and_size(&self, element: Element<'_>, context: &Context<'_>) -> Result<(Pose, DVec3)> {
         let Some(ends) = self.fromto else {
-            return Ok((self.placement.pose(settings), self.size.into()));
+            return Ok((self.placement.pose(&context.settings), self.size.into()));
         };
         if self.placement.position != DVec3::ZERO {
             return Err(element.error("<geom> cannot have both pos and fromto"));
@@ -290,29 +329,9 @@ impl GeomSpec {
                 );
             }
         };
-        // MuJoCo points z from the second end to the first, which decides a box's roll.
-        Ok((Pose::new(from.midpoint(to), turn_z_to((from - to).normalize())), size))
+        Ok((between_ends([from, to]), size))
     }
 }
 
-/// The name, volume and moments per kilogram of a cylinder along z, or of an ellipsoid.
-fn round_solid(kind: Kind, half_size: DVec3) -> (&'static str, f64, DVec3) {
-    // The mean squares of x, y and z are these shares of the squared half sizes.
-    let (name, fullness, shares) = match kind {
-        Kind::Cylinder => ("cylinder", 2.0, DVec3::new(0.25, 0.25, 1.0 / 3.0)),
-        _ => ("ellipsoid", 4.0 / 3.0, DVec3::splat(0.2)),
-    };
-    let s = shares * half_size * half_size;
-    (name, fullness * PI * half_size.element_product(), DVec3::new(s.y + s.z, s.x + s.z, s.x + s.y))
-}
-
-/// The capsule with the same length and cross-section along the longest axis, and its turn.
-fn nearest_capsule(half_size: DVec3) -> (Geometry, DQuat) {
-    let longest = half_size.max_position();
-    let radius = (half_size[(longest + 1) % 3] * half_size[(longest + 2) % 3]).sqrt();
-    let geometry = match half_size[longest] - radius {
-        half_length if half_length > 1e-9 * radius => Geometry::Capsule { radius, half_length },
-        _ => Geometry::Sphere { radius },
-    };
-    (geometry, [DQuat::IDENTITY, X_TO_Y, X_TO_Z][longest])
-}
+pub(super) const NO_ROLLING_FRICTION: &str =
+    "condim above 3 gives sliding friction alone: none resists spinning or rolling";

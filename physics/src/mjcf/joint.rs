@@ -5,7 +5,6 @@ use glam::DVec3;
 use super::Result;
 use super::attribute::{Attribute, Limit};
 use super::document::Element;
-use super::geom::{STIFF_SOLIMP, STIFF_SOLREF};
 use super::settings::{Settings, UNALIGNED};
 use crate::joint::{Joint, JointKind};
 use crate::pose::Pose;
@@ -24,22 +23,30 @@ pub(super) struct JointSpec {
     axis: DVec3,
     limit: Limit,
     actuator_force: Limit,
+    /// `actuatorgravcomp`
+    counts_gravity: bool,
 }
 
 impl Default for JointSpec {
     fn default() -> Self {
-        let (limit, actuator_force) = Default::default();
+        let (limit, actuator_force, counts_gravity) = Default::default();
         Self {
             joint: Joint::new(JointKind::Hinge(DVec3::Z)),
             axis: DVec3::Z,
             limit,
             actuator_force,
+            counts_gravity,
         }
     }
 }
 
-/// A joint, and the range of force that its actuators may put on it.
-pub(super) type Built = (Joint, Option<[f64; 2]>);
+pub(super) struct Built {
+    pub(super) joint: Joint,
+    /// The range of force that its actuators may put on it.
+    pub(super) actuator_force: Option<[f64; 2]>,
+    /// Enforced or not.
+    pub(super) stated_range: Option<[f64; 2]>,
+}
 
 impl JointSpec {
     pub(super) fn apply(&mut self, element: Element<'_>) -> Result<()> {
@@ -62,17 +69,15 @@ impl JointSpec {
             "stiffness" => joint.stiffness = attribute.linear_coefficient()?,
             "damping" => joint.damping = attribute.linear_coefficient()?,
             "armature" => joint.armature = attribute.non_negative()?,
-            "solreflimit" if attribute.value == STIFF_SOLREF => {}
-            "solimplimit" if attribute.value == STIFF_SOLIMP => {}
-            "solreflimit" | "solimplimit" => {
-                attribute.warn("is ignored: Sphyl has its own stiff joint stops")
+            "frictionloss" => joint.friction_loss = attribute.non_negative()?,
+            "margin" => joint.stop.0 = attribute.number()?,
+            "solreflimit" | "solimplimit" => attribute.soften(&mut joint.stop.1)?,
+            "solreffriction" | "solimpfriction" => {
+                attribute.soften(&mut joint.friction_softness)?
             }
-            "frictionloss" | "margin" | "springdamper" | "springyield" => {
-                attribute.unsupported_unless_zero()?
-            }
-            // The last three act only with `frictionloss` or `gravcomp`, which warn.
-            "name" | "class" | "group" | "user" | "solreffriction" | "solimpfriction"
-            | "actuatorgravcomp" => {}
+            "actuatorgravcomp" => self.counts_gravity = attribute.boolean()?,
+            "springdamper" | "springyield" => attribute.unsupported_unless_zero()?,
+            "name" | "class" | "group" | "user" => {}
             _ => attribute.unknown(),
         }
         Ok(())
@@ -87,8 +92,7 @@ impl JointSpec {
     ) -> Result<Built> {
         let mut spec = self.clone();
         spec.apply(element)?;
-        let Self { mut joint, axis, limit, actuator_force } = spec;
-        joint.name = element.name();
+        let Self { mut joint, axis, limit, actuator_force, counts_gravity } = spec;
         joint.anchor = frame * joint.anchor;
         let axis = || {
             let axis = (frame.orientation * axis).try_normalize();
@@ -105,12 +109,13 @@ impl JointSpec {
         joint.kind = kind;
         joint.reference *= reference_unit;
         joint.spring_reference *= reference_unit;
+        let in_units = |range: [f64; 2]| range.map(|stop| stop * unit);
         if kind == JointKind::Free {
             joint.anchor = DVec3::ZERO;
         } else if settings.flags.limit {
-            let range = limit.resolve(element, "range", settings.autolimits)?;
-            joint.range = range.map(|range| range.map(|stop| stop * unit));
+            joint.range = limit.resolve(element, "range", settings.autolimits)?.map(in_units);
         }
+        joint.stop = settings.compliance(element, joint.stop, joint.range.is_some());
         if kind == JointKind::Ball && joint.range.is_some_and(|[lower, _]| lower != 0.0) {
             return Err(element.error("<joint> range of a ball joint must start at 0"));
         }
@@ -120,8 +125,17 @@ impl JointSpec {
         if !settings.flags.damper {
             joint.damping = 0.0;
         }
+        if !settings.flags.friction_loss {
+            joint.friction_loss = 0.0;
+        }
         let force = actuator_force.resolve(element, "actuatorfrcrange", settings.autolimits)?;
-        Ok((joint, force.filter(|_| kind.degrees_of_freedom() == 1)))
+        let actuator_force = force.filter(|_| kind.degrees_of_freedom() == 1);
+        if actuator_force.is_some() && counts_gravity {
+            element.warn(
+                "<joint> actuatorgravcomp is ignored: gravcomp is outside its limit of force",
+            );
+        }
+        Ok(Built { joint, actuator_force, stated_range: limit.stated().map(in_units) })
     }
 }
 
@@ -135,5 +149,5 @@ pub(super) fn free_joint(element: Element<'_>) -> Result<Built> {
             _ => attribute.unknown(),
         }
     }
-    Ok((Joint { name: element.name(), ..Joint::new(JointKind::Free) }, None))
+    Ok(Built { joint: Joint::new(JointKind::Free), actuator_force: None, stated_range: None })
 }

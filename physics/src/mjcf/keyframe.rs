@@ -19,7 +19,8 @@ pub(super) fn read_all(
             element.unknown();
             continue;
         }
-        let mut keyframe = Keyframe { name: element.name(), ..at_rest(body) };
+        let mut keyframe =
+            Keyframe { name: element.text("name").unwrap_or_default().into(), ..at_rest(body) };
         if keyframes.len() * (keyframe.qpos.len() + 1) > MAX_KEYFRAME_NUMBERS {
             return Err(element.error("the keyframes hold more than 8 million positions"));
         }

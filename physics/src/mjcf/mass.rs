@@ -2,11 +2,11 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::Result;
 use super::document::Element;
-use super::geom::{Form, Geom, Mass};
+use super::geom::Geom;
 use super::placement::{ORIENTATIONS, Placement};
 use super::settings::Settings;
+use super::{Context, Result};
 use crate::inertia::Inertia;
 use crate::pose::Pose;
 
@@ -41,7 +41,7 @@ pub(super) fn read_inertial(
     if inertia.moments.min_element() < 0.0 {
         return Err(element.error("<inertial> has a negative principal moment"));
     }
-    if lopsided(inertia.moments) {
+    if inertia.is_impossible() {
         return Err(element.error(
             "<inertial> is impossible: no principal moment can exceed the sum of the other two",
         ));
@@ -54,8 +54,9 @@ pub(super) fn link_inertia(
     inertial: Option<Inertia>,
     geoms: &[Geom<'_>],
     body_pose: Pose,
-    settings: &Settings,
+    context: &Context<'_>,
 ) -> Result<Option<Inertia>> {
+    let settings = &context.settings;
     // MuJoCo gives a body with no mass an inertial frame equal to its own pose in its parent,
     // and that is where `boundmass` then puts the mass.
     let stated = inertial
@@ -63,31 +64,13 @@ pub(super) fn link_inertia(
     if !settings.inertia_from_geoms.unwrap_or(inertial.is_none()) {
         return Ok(Some(stated));
     }
-    let mut pieces = Vec::with_capacity(geoms.len());
-    let mut shapes_suffice = settings.least_mass == 0.0 && settings.least_inertia == 0.0;
-    for geom in geoms {
-        match (&geom.mass, &geom.form) {
-            (Mass::OfShape, Form::Solid(shape)) => pieces.push(shape.inertia()),
-            (Mass::OfShape, _) => {}
-            (Mass::Exact(inertia), _) => {
-                pieces.push(*inertia);
-                shapes_suffice = false;
-            }
-            (Mass::Unknown(cause), _) => {
-                return Err(geom.element.error(format!(
-                    "the mass of a {cause} geom cannot be worked out; give its body an <inertial>"
-                )));
-            }
-        }
-    }
+    let pieces: Vec<_> = geoms.iter().map(|geom| geom.inertia(context)).collect::<Result<_>>()?;
+    let is_unbounded = settings.least_mass == 0.0 && settings.least_inertia == 0.0;
+    let shapes_suffice = is_unbounded && geoms.iter().all(Geom::weighs_as_its_shape);
     if pieces.iter().all(|piece| piece.mass == 0.0) {
         return Ok(Some(stated));
     }
     Ok((!shapes_suffice).then(|| bounded(Inertia::sum(pieces), settings)))
-}
-
-fn lopsided(moments: DVec3) -> bool {
-    2.0 * moments.max_element() > moments.element_sum() * (1.0 + 1e-9)
 }
 
 fn bounded(inertia: Inertia, settings: &Settings) -> Inertia {
@@ -95,7 +78,7 @@ fn bounded(inertia: Inertia, settings: &Settings) -> Inertia {
     if settings.least_inertia > 0.0 {
         moments = moments.max(DVec3::splat(settings.least_inertia));
     }
-    if settings.balance_inertia && lopsided(moments) {
+    if settings.balance_inertia && (Inertia { moments, ..inertia }).is_impossible() {
         moments = DVec3::splat(moments.element_sum() / 3.0);
     }
     Inertia { mass: inertia.mass.max(settings.least_mass), moments, ..inertia }

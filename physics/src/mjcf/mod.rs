@@ -19,15 +19,22 @@ mod attribute;
 mod contact;
 mod defaults;
 mod document;
+mod equality;
 mod geom;
 mod joint;
 mod keyframe;
+mod looks;
 mod mass;
+mod names;
 mod placement;
+mod replicate;
 mod settings;
+mod site;
+mod tendon;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod worldbody;
 mod write;
 
 use std::fmt;
@@ -37,10 +44,10 @@ use glam::DVec2;
 
 use crate::body::Body;
 use crate::world::World;
+use asset::Assets;
 use defaults::Classes;
-use document::Document;
+use document::{Document, Element};
 use settings::Settings;
-use tree::Tree;
 pub use write::{WriteError, write};
 
 /// All that an MJCF file says about motion.
@@ -84,7 +91,7 @@ impl Scene {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Control {
-    /// Its place among the file's actuators, from 0, counting any that were left out.
+    /// Its place among the file's controls, from 0, counting any that were left out.
     pub number: usize,
     /// The range that the file gives it, enforced or not.
     pub range: Option<[f64; 2]>,
@@ -157,31 +164,48 @@ pub fn read(path: impl AsRef<Path>) -> Result<Scene> {
 }
 
 /// Reads a model and the files that it includes.
-pub fn read_with(path: impl AsRef<Path>, _options: Options) -> Result<Scene> {
-    compile(&Document::read(path.as_ref())?)
+pub fn read_with(path: impl AsRef<Path>, options: Options) -> Result<Scene> {
+    compile(&Document::read(path.as_ref())?, options)
 }
 
 /// Reads a model from its text. Included files are sought in the current folder.
 pub fn parse(text: &str) -> Result<Scene> {
-    compile(&Document::parse(Path::new("model"), text)?)
+    parse_with(text, Options::default())
 }
 
-fn compile(document: &Document) -> Result<Scene> {
+/// Reads a model from its text. Included files and meshes are sought in the current folder.
+pub fn parse_with(text: &str, options: Options) -> Result<Scene> {
+    compile(&Document::parse(Path::new("model"), text)?, options)
+}
+
+/// What every part of a model is read under.
+struct Context<'a> {
+    root: Element<'a>,
+    options: Options,
+    settings: Settings,
+    classes: Classes<'a>,
+    assets: Assets<'a>,
+}
+
+fn compile(document: &Document, options: Options) -> Result<Scene> {
     let root = document.root();
     check_sections(root)?;
-    let settings = Settings::read(root)?;
-    let classes = Classes::read(root)?;
-    let mut tree = Tree::read(root, &settings, &classes)?;
-    let excluded_pairs = contact::excluded_pairs(root, &tree)?;
-    let ground = contact::attach_solids(&mut tree);
-    let (actuators, controls) = actuator::read_all(root, &settings, &classes, &mut tree)?;
-    let body = Body { excluded_pairs, ..Body::new(tree.links, actuators) };
+    let (settings, classes) = (Settings::read(root, options)?, Classes::read(root)?);
+    let defaults = |asset| classes.of(asset).map(|it| (it.mesh.clone(), it.material.clone()));
+    let assets = Assets::read(root, &defaults)?;
+    let context = Context { root, options, settings, classes, assets };
+    let mut tree = worldbody::read(&context)?;
+    let ground = contact::attach(&context, &mut tree)?;
+    tendon::read_all(&context, &mut tree)?;
+    equality::read_all(&context, &mut tree)?;
+    let controls = actuator::read_all(&context, &mut tree)?;
+    looks::attach(&context, &mut tree);
     Ok(Scene {
         name: root.text("model").unwrap_or_default().to_owned(),
-        keyframes: keyframe::read_all(root, &body, &controls)?,
-        body,
-        world: World { ground, ..settings.world },
-        timestep: settings.timestep,
+        keyframes: keyframe::read_all(root, &tree.body, &controls)?,
+        body: tree.body,
+        world: World { ground, ..context.settings.world.clone() },
+        timestep: context.settings.timestep,
         controls,
         warnings: document.warnings(),
         terrain_area: TERRAIN_AREA,
@@ -189,7 +213,7 @@ fn compile(document: &Document) -> Result<Scene> {
 }
 
 /// Warns of the sections that no other module reads.
-fn check_sections(root: document::Element<'_>) -> Result<()> {
+fn check_sections(root: Element<'_>) -> Result<()> {
     if root.tag() != "mujoco" {
         let found = root.tag();
         return Err(root.error(format!("not MJCF: the top element is <{found}>, not <mujoco>")));
@@ -200,9 +224,9 @@ fn check_sections(root: document::Element<'_>) -> Result<()> {
     for section in root.children() {
         match section.tag() {
             "compiler" | "option" | "default" | "worldbody" | "actuator" | "contact"
-            | "keyframe" => {}
+            | "keyframe" | "tendon" | "equality" => {}
             "asset" | "visual" | "statistic" | "size" | "sensor" | "custom" => {}
-            "tendon" | "equality" | "deformable" | "extension" => {
+            "deformable" | "extension" => {
                 for item in section.children() {
                     let (outer, inner) = (section.tag(), item.tag());
                     item.warn(format!("<{outer}> <{inner}> is not simulated, and is left out"));

@@ -30,6 +30,10 @@ impl Default for Placement {
 }
 
 impl Placement {
+    pub(super) fn takes(attribute: &str) -> bool {
+        attribute == "pos" || ORIENTATIONS.contains(&attribute)
+    }
+
     /// Takes a position or an orientation, and warns of any other attribute.
     pub(super) fn set(&mut self, attribute: Attribute<'_>) -> Result<()> {
         self.orientation = match attribute.name {
@@ -76,25 +80,33 @@ impl Placement {
     }
 
     pub(super) fn pose(self, settings: &Settings) -> Pose {
-        let turn = |axis, angle: f64| DQuat::from_axis_angle(axis, angle * settings.angle_unit);
         let orientation = match self.orientation {
             Orientation::Known(orientation) => orientation,
-            Orientation::AxisAngle(axis, angle) => turn(axis, angle),
-            Orientation::Euler(angles) => {
-                let turns = settings.euler_sequence.into_iter().zip(angles);
-                turns.fold(DQuat::IDENTITY, |so_far, (letter, angle)| {
-                    let axis = DVec3::AXES[usize::from(letter.to_ascii_lowercase() - b'x')];
-                    let next = turn(axis, angle);
-                    if letter.is_ascii_lowercase() { so_far * next } else { next * so_far }
-                })
+            Orientation::AxisAngle(axis, angle) => {
+                DQuat::from_axis_angle(axis, angle * settings.angle_unit)
             }
+            Orientation::Euler(angles) => euler_turn(angles, settings),
         };
         Pose::new(self.position, orientation)
     }
 }
 
+pub(super) fn euler_turn(angles: [f64; 3], settings: &Settings) -> DQuat {
+    let turns = settings.euler_sequence.into_iter().zip(angles);
+    turns.fold(DQuat::IDENTITY, |so_far, (letter, angle)| {
+        let axis = DVec3::AXES[usize::from(letter.to_ascii_lowercase() - b'x')];
+        let next = DQuat::from_axis_angle(axis, angle * settings.angle_unit);
+        if letter.is_ascii_lowercase() { so_far * next } else { next * so_far }
+    })
+}
+
+/// A `fromto`. MuJoCo points z from the second end to the first, which decides a box's roll.
+pub(super) fn between_ends([from, to]: [DVec3; 2]) -> Pose {
+    Pose::new(from.midpoint(to), turn_z_to((from - to).normalize_or(DVec3::Z)))
+}
+
 /// The least turn that takes z to a unit vector; about x if that is −z, as in MuJoCo.
-pub(super) fn turn_z_to(direction: DVec3) -> DQuat {
+fn turn_z_to(direction: DVec3) -> DQuat {
     let normal = DVec3::Z.cross(direction);
     let sine = normal.length();
     let axis = if sine < 1e-10 { DVec3::X } else { normal / sine };

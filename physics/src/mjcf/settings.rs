@@ -4,11 +4,16 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::Result;
 use super::attribute::Attribute;
 use super::document::Element;
-use crate::water::Water;
-use crate::world::World;
+use super::{Options, Result};
+use crate::softness::Softness;
+use crate::water::{BoxDrag, Fluid, Water};
+use crate::world::{ContactModel, World};
+
+/// The `custom` entry that asks for Sphyl's own water. It holds 1 for quadratic drag on boxes, the
+/// lift and the added mass.
+pub(super) const OWN_WATER: &str = "sphyl_water";
 
 pub(super) struct Settings {
     /// Radians per unit of the file's angles.
@@ -23,7 +28,10 @@ pub(super) struct Settings {
     pub(super) least_inertia: f64,
     pub(super) balance_inertia: bool,
     pub(super) total_mass: Option<f64>,
+    /// `fitaabb`
+    pub(super) fits_bounds: bool,
     pub(super) timestep: f64,
+    pub(super) disabled_groups: Vec<i64>,
     /// Without its ground.
     pub(super) world: World,
     pub(super) flags: Flags,
@@ -33,6 +41,8 @@ pub(super) struct Settings {
 pub(super) struct Flags {
     pub(super) contact: bool,
     pub(super) limit: bool,
+    pub(super) equality: bool,
+    pub(super) friction_loss: bool,
     pub(super) spring: bool,
     pub(super) damper: bool,
     pub(super) actuation: bool,
@@ -40,7 +50,7 @@ pub(super) struct Flags {
 }
 
 impl Settings {
-    pub(super) fn read(root: Element<'_>) -> Result<Self> {
+    pub(super) fn read(root: Element<'_>, options: Options) -> Result<Self> {
         let is_on = |name: &str| -> Result<bool> {
             let last = root.items_of("option").filter_map(|flag| flag.attribute(name)).next_back();
             last.map_or(Ok(true), enabled)
@@ -55,11 +65,15 @@ impl Settings {
             least_inertia: 0.0,
             balance_inertia: false,
             total_mass: None,
+            fits_bounds: false,
             timestep: 0.002,
+            disabled_groups: Vec::new(),
             world: World { gravity: DVec3::NEG_Z * 9.81, ..World::vacuum() },
             flags: Flags {
                 contact: is_on("constraint")? && is_on("contact")?,
                 limit: is_on("constraint")? && is_on("limit")?,
+                equality: is_on("constraint")? && is_on("equality")?,
+                friction_loss: is_on("constraint")? && is_on("frictionloss")?,
                 spring: is_on("spring")? && is_on("passive")?,
                 damper: is_on("damper")? && is_on("passive")?,
                 actuation: is_on("actuation")?,
@@ -84,11 +98,54 @@ impl Settings {
         if !is_on("gravity")? {
             settings.world.gravity = DVec3::ZERO;
         }
-        // With both off, MuJoCo computes no passive force at all.
-        if !settings.flags.spring && !settings.flags.damper {
-            settings.world.water = None;
+        if options.compliant {
+            settings.world.contact_model = ContactModel::Compliant;
+        } else {
+            settings.world.cone = Default::default();
         }
+        settings.choose_fluid(root)?;
         Ok(settings)
+    }
+
+    /// With springs and dampers both off, MuJoCo computes no passive force at all.
+    pub(super) fn has_passive_forces(&self) -> bool {
+        self.flags.spring || self.flags.damper
+    }
+
+    /// The margin and softness to keep of a contact or a stop. Warns if one that `acts` asks for
+    /// more than is kept.
+    pub(super) fn compliance(
+        &self,
+        element: Element<'_>,
+        (margin, softness): (f64, Softness),
+        acts: bool,
+    ) -> (f64, Softness) {
+        if self.world.contact_model == ContactModel::Compliant {
+            return (margin, softness);
+        }
+        if acts && (margin != 0.0 || ![Softness::default(), Softness::STIFF].contains(&softness)) {
+            element.warn(
+                "contacts and stops are stiff; solref, solimp and margin need --compliance model",
+            );
+        }
+        Default::default()
+    }
+
+    fn choose_fluid(&mut self, root: Element<'_>) -> Result<()> {
+        let is_felt = |fluid: &Fluid| fluid.density + fluid.viscosity > 0.0;
+        self.world.fluid = self.world.fluid.filter(|it| is_felt(it) && self.has_passive_forces());
+        let own = root.items_of("custom").find(|item| item.text("name") == Some(OWN_WATER));
+        if let Some((own, Fluid { density, .. })) = own.zip(self.world.fluid) {
+            let [quadratic, lift, added_mass] = own.required("data")?.array()?;
+            let box_drag = if quadratic == 0.0 { BoxDrag::Linear } else { BoxDrag::Quadratic };
+            self.world.water = Some(Water { density, box_drag, lift, added_mass });
+            self.world.fluid = None;
+        }
+        Ok(())
+    }
+
+    fn fluid(&mut self) -> &mut Fluid {
+        self.world.fluid.get_or_insert_default()
     }
 
     fn set_compiler(&mut self, attribute: Attribute<'_>) -> Result<()> {
@@ -108,6 +165,7 @@ impl Settings {
             "boundmass" => self.least_mass = attribute.non_negative()?,
             "boundinertia" => self.least_inertia = attribute.non_negative()?,
             "balanceinertia" => self.balance_inertia = attribute.boolean()?,
+            "fitaabb" => self.fits_bounds = attribute.boolean()?,
             "settotalmass" => {
                 self.total_mass = Some(attribute.number()?).filter(|&mass| mass > 0.0)
             }
@@ -116,8 +174,8 @@ impl Settings {
             }
             "alignfree" if attribute.boolean()? => attribute.warn(UNALIGNED),
             "coordinate" | "alignfree" | "assetdir" | "meshdir" | "texturedir" | "strippath"
-            | "discardvisual" | "fusestatic" | "usethread" | "fitaabb" | "conflict"
-            | "passthrough" | "savecanonical" | "savecompiled" | "saveinertial" | "convexhull"
+            | "discardvisual" | "fusestatic" | "usethread" | "conflict" | "passthrough"
+            | "savecanonical" | "savecompiled" | "saveinertial" | "convexhull"
             | "exactmeshinertia" => {}
             _ => attribute.unknown(),
         }
@@ -133,23 +191,28 @@ impl Settings {
                 }
             }
             "gravity" => self.world.gravity = attribute.vector()?,
-            "density" => {
-                let density = attribute.non_negative()?;
-                self.world.water = (density > 0.0).then(|| Water::new(density));
-                if density > 0.0 {
-                    attribute.warn("gives Sphyl's own drag, which is not MuJoCo's fluid model");
-                }
+            "density" => self.fluid().density = attribute.non_negative()?,
+            "viscosity" => self.fluid().viscosity = attribute.non_negative()?,
+            "wind" => self.fluid().wind = attribute.vector()?,
+            "cone" => {
+                let cones = [("pyramidal", false), ("elliptic", true)];
+                self.world.cone.is_elliptic = attribute.choice(&cones)?;
             }
-            "viscosity" | "wind" => attribute.unsupported_unless_zero()?,
+            "impratio" => self.world.cone.impedance_ratio = attribute.non_negative()?,
+            "actuatorgroupdisable" => {
+                let mut groups = [0.0; 31];
+                let count = attribute.fill(&mut groups)?;
+                self.disabled_groups = groups[..count].iter().map(|&group| group as i64).collect();
+            }
             "fricmix" if attribute.is("max") => {}
-            "fricmix" | "actuatorgroupdisable" | "collision" => attribute.unsupported(),
+            "fricmix" | "collision" => attribute.unsupported(),
             // How MuJoCo solves the motion, and not what the motion is. The `o_` values act only
             // under the `override` flag, and only sensors feel the magnetic field.
-            "integrator" | "solver" | "iterations" | "tolerance" | "jacobian" | "cone"
-            | "impratio" | "solmix" | "ls_iterations" | "ls_tolerance" | "noslip_iterations"
-            | "noslip_tolerance" | "ccd_iterations" | "ccd_tolerance" | "mpr_iterations"
-            | "mpr_tolerance" | "sdf_initpoints" | "sdf_iterations" | "sleep_tolerance"
-            | "apirate" | "magnetic" | "o_friction" | "o_margin" | "o_solimp" | "o_solref" => {}
+            "integrator" | "solver" | "iterations" | "tolerance" | "jacobian" | "solmix"
+            | "ls_iterations" | "ls_tolerance" | "noslip_iterations" | "noslip_tolerance"
+            | "ccd_iterations" | "ccd_tolerance" | "mpr_iterations" | "mpr_tolerance"
+            | "sdf_initpoints" | "sdf_iterations" | "sleep_tolerance" | "apirate" | "magnetic"
+            | "o_friction" | "o_margin" | "o_solimp" | "o_solref" => {}
             _ => attribute.unknown(),
         }
         Ok(())

@@ -5,8 +5,8 @@ use glam::{DMat3, DVec3};
 use super::*;
 use crate::actuator::Drive;
 use crate::geometry::Geometry;
-use crate::joint::JointKind;
 use crate::inertia::Inertia;
+use crate::joint::JointKind;
 
 const ARM: &str = r#"<worldbody><body><joint name="j"/><geom size="0.1"/></body></worldbody>"#;
 

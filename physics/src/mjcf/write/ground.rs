@@ -1,6 +1,8 @@
 //! The ground as a plane with any blocks on it, or if it has bumps, as a height field.
 
-use super::{Scene, Tag};
+use super::geom::surface;
+use super::xml::Tag;
+use crate::mjcf::Scene;
 use crate::pose::Pose;
 use crate::terrain::Lattice;
 
@@ -13,10 +15,12 @@ const LEVELS: f64 = 9999.0;
 const BASE: f64 = 1.0;
 
 /// The height field's asset, if there is one, and the ground's geoms.
-pub(super) fn tags(scene: &Scene) -> (Option<Tag>, Vec<Tag>) {
+pub(super) fn tags(scene: &Scene, is_compliant: bool) -> (Option<Tag>, Vec<Tag>) {
     let Some(ground) = &scene.world.ground else { return (None, Vec::new()) };
     let geom = Tag::new("geom").text("name", "ground");
-    let place = |geom: Tag, pose| geom.pose(pose).surface(ground.friction, ground.filter);
+    let place = |geom: Tag, pose| {
+        surface(geom.pose(pose), (ground.friction, ground.filter, &ground.surface), is_compliant)
+    };
     let [low, high] = scene.terrain_area;
     let bumps = ground.terrain.as_ref().filter(|it| it.blocks.is_none() && it.highest() > 0.0);
     let Some(terrain) = bumps else {
