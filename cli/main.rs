@@ -36,7 +36,7 @@ enum Command {
     Resume(resume::Args),
     /// Score creatures again, under their own settings or others
     Eval(eval::Args),
-    /// Watch a creature or a run in 3D, in a browser
+    /// Watch a creature, a run or a model in 3D, in a browser
     View(view::Args),
     /// Breed creatures, biomorphs or swarms by eye, in a browser
     Breed(breed::Args),
@@ -66,7 +66,7 @@ enum Command {
     Render(render::Args),
     /// Print a creature's parts, joints and brain, or their graphs
     Inspect(inspect::Args),
-    /// Write a creature in another program's format
+    /// Write a creature or a model in another program's format
     Export(export::Args),
     /// Turn Framsticks gene pools (.gen) or genotypes into creature files
     Import(import::Args),

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use anyhow::ensure;
 use sphyl_evolve::{Execution, Measures, Status, Task, Trial, TrialPlan, run_trials};
 use sphyl_genome::{BRAIN_RATE, Colours, Phenotype};
 use sphyl_render::{FRAME_RATE, Frame, Recording, Rgb, Solid, distinct_colour};
 
+use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
 // A frame is taken at each tick of the brain.
@@ -19,6 +21,16 @@ const MAX_POSES: f64 = 1e7;
 /// A rival is dark and all of one colour, so that it is never taken for the creature on show.
 const RIVAL_COLOUR: Rgb = [66, 82, 116];
 const CUBE_COLOUR: Rgb = [236, 252, 240];
+
+/// Refuses more seconds of this many links than fit in memory.
+pub(crate) fn check_length(links: usize, seconds: f64) -> anyhow::Result<()> {
+    let longest = longest_for(links);
+    ensure!(
+        seconds <= longest,
+        bad_input(format!("--duration: {links} links can be followed for at most {longest:.0} s"))
+    );
+    Ok(())
+}
 
 /// The seconds of this many links that fit in memory.
 pub(crate) fn longest_for(links: usize) -> f64 {

@@ -13,6 +13,7 @@ pub(crate) mod export;
 pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod mutate;
+mod playback;
 pub(crate) mod race;
 pub(crate) mod random;
 pub(crate) mod render;

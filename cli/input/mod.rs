@@ -10,6 +10,7 @@ pub(crate) mod presets;
 pub(crate) mod provenance;
 pub(crate) mod question;
 pub(crate) mod settings;
+pub(crate) mod shown_model;
 pub(crate) mod stream;
 pub(crate) mod swarms;
 pub(crate) mod threads;

@@ -1,5 +1,7 @@
 //! A recording, made small enough for a page.
 
+use std::ops::Not;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use sphyl_evolve::TrialPlan;
@@ -7,6 +9,7 @@ use sphyl_genome::Phenotype;
 use sphyl_physics::{ContactPoint, Pose};
 use sphyl_render::{FRAME_RATE, Frame, Recording};
 
+use super::skins::Skins;
 use super::surroundings::{Landscape, Light};
 use crate::recording::record_trial;
 
@@ -43,6 +46,14 @@ struct Solid {
     core: [f64; 3],
     radius: f64,
     colour: [u8; 3],
+    /// The number of the mesh that is drawn in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skin: Option<usize>,
+    /// Whether the camera leaves it out of account.
+    #[serde(skip_serializing_if = "Not::not")]
+    scenery: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    terrain: bool,
 }
 
 /// Positions are taken from each frame's centre of mass, so that 16 bits place them to a tenth of
@@ -50,7 +61,9 @@ struct Solid {
 #[derive(Serialize)]
 pub(crate) struct Clip {
     rate: f64,
+    is_model: bool,
     ground: bool,
+    water: bool,
     landscape: Option<Landscape>,
     lights: Vec<Light>,
     weight: f64,
@@ -89,6 +102,13 @@ impl Clip {
         (Self { weight, trial_duration, ..clip }, recording)
     }
 
+    /// A model's recording, within `budget` in the same way. Its meshes are sent apart, as [`Skins`].
+    pub(super) fn of_model(recording: &Recording, mass: f64, budget: usize) -> Self {
+        let clip = Self::thinned(recording, stride_within(recording, budget), budget);
+        let water = !clip.ground && recording.world.water.is_some();
+        Self { is_model: true, water, weight: mass.max(1e-9) * EARTH_GRAVITY, ..clip }
+    }
+
     /// All of a recording, at half its rate or less and with no contacts: for a small picture.
     pub(crate) fn light(mut recording: Recording, budget: usize) -> Self {
         recording.frames.iter_mut().for_each(|frame| frame.contacts.clear());
@@ -109,7 +129,7 @@ impl Clip {
         let is_a_footfall = |it: &ContactPoint| it.other.is_none() && it.link < recording.own_links;
         let contacts =
             || frames.iter().flat_map(|&frame| frame.contacts.iter().map(move |one| (frame, one)));
-        let solid = |solid: &sphyl_render::Solid| {
+        let solid = |((solid, is_framed), skin): ((&sphyl_render::Solid, bool), _)| {
             let (core, radius) = solid.geometry.core_and_radius();
             let (position, orientation) = (solid.pose.position.to_array(), wxyz(&solid.pose));
             Solid {
@@ -118,18 +138,24 @@ impl Clip {
                 orientation,
                 core: core.to_array(),
                 radius,
-                colour: solid.colour,
+                colour: solid.toned_colour(),
+                skin,
+                scenery: !is_framed,
+                terrain: solid.is_terrain(),
             }
         };
+        let solids = recording.solids.iter().zip(sphyl_render::Solid::framed(&recording.solids));
         let centre = |frame: &&Frame| ((frame.centre_of_mass * 1e4).round() / 1e4).to_array();
         Self {
             rate: FRAME_RATE / stride as f64,
+            is_model: false,
             ground: recording.world.ground.is_some(),
+            water: recording.world.ground.is_none(),
             landscape: Landscape::of(&recording.world),
             lights: Light::places(&frames),
             weight: 0.0,
             unstable: recording.unstable,
-            solids: recording.solids.iter().map(solid).collect(),
+            solids: solids.zip(Skins::of(&recording.solids).numbers).map(solid).collect(),
             links: frames[0].links.len(),
             own_links: recording.own_links,
             trial_duration: recording.duration(),

@@ -5,7 +5,7 @@ use sphyl_physics::World;
 use sphyl_physics::glam::{DMat3, DVec3};
 use sphyl_render::Frame;
 
-/// Ground that slopes or is rough.
+/// Ground that is not the plane z = 0.
 #[derive(Serialize)]
 pub(super) struct Landscape {
     /// The ground's x, y and z axes, and its origin.
@@ -39,7 +39,8 @@ impl Block {
 
 impl Landscape {
     pub(super) fn of(world: &World) -> Option<Self> {
-        let ground = world.ground.as_ref().filter(|ground| !ground.is_level())?;
+        let ground = world.ground.as_ref();
+        let ground = ground.filter(|it| !it.is_level() || it.pose.position.z != 0.0)?;
         let ripples = ground.terrain.iter().flat_map(|terrain| terrain.ripples);
         let ripples = ripples.filter(|_| ground.blocks().is_none());
         Some(Self {

@@ -94,7 +94,9 @@ impl Solid {
         if self.is_visual { toned(self.colour) } else { self.colour }
     }
 
-    pub(crate) fn is_terrain(&self) -> bool {
+    /// Whether it is a height field, which is drawn as ground.
+    #[doc(hidden)]
+    pub fn is_terrain(&self) -> bool {
         self.skin.as_ref().is_some_and(|skin| skin.is_terrain)
     }
 

@@ -20,19 +20,23 @@ const VERTEX_GAP: f64 = 1e-6;
 const MIN_THICKNESS: f64 = 100.0;
 /// It must not start with "solid", which marks a text file.
 const HEADER: &str = "Sphyl creature in its rest pose; millimetres, z up";
+const POSED_HEADER: &str = "Sphyl model; millimetres, z up";
 
 /// The contents of an `.stl` file, with z up. The body is centred over the origin, and its lowest
 /// point is at z = 0.
 pub fn encode(body: &Body) -> Vec<u8> {
-    encode_posed(&solids_of(body), &body.rest_poses())
+    file(HEADER, triangles(&solids_of(body), &body.rest_poses()))
 }
 
 /// The same for any solids, given the poses of their links.
 #[doc(hidden)]
 pub fn encode_posed(solids: &[Solid], links: &[Pose]) -> Vec<u8> {
-    let triangles = triangles(solids, links);
+    file(POSED_HEADER, triangles(solids, links))
+}
+
+fn file(header: &str, triangles: Vec<[Vec3; 3]>) -> Vec<u8> {
     let count = u32::try_from(triangles.len()).expect("that many would not fit in memory");
-    let mut bytes = format!("{HEADER:80}").into_bytes();
+    let mut bytes = format!("{header:80}").into_bytes();
     bytes.extend(count.to_le_bytes());
     for [a, b, c] in triangles {
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();

@@ -1,8 +1,9 @@
-//! `sphyl export`: a creature in another program's format, which the file's extension chooses.
+//! `sphyl export`: a creature or a model in another program's format, which the file's extension chooses.
 
 mod gene_pool;
 mod glb;
 mod mjcf;
+mod model;
 mod stl;
 
 use std::path::{Path, PathBuf};
@@ -10,8 +11,10 @@ use std::path::{Path, PathBuf};
 use sphyl_evolve::Creature;
 use sphyl_genome::Phenotype;
 
+use super::playback;
 use crate::files;
 use crate::input::against;
+use crate::input::model_file::is_model;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
@@ -23,18 +26,21 @@ const FORMATS: &[(&str, Exporter)] =
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A creature file, or a run folder for its champion
-    #[arg(value_name = "CREATURE")]
-    creature: PathBuf,
+    /// A creature file, a run folder for its champion, or a model (.xml, .urdf)
+    #[arg(value_name = "CREATURE|MODEL")]
+    subject: PathBuf,
 
     /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv. OUT.glb: its trial as
     /// animated glTF, for Blender and the like. OUT.stl: its rest pose as closed solids, in
-    /// millimetres. OUT.gen: a stick creature, for Framsticks
+    /// millimetres. OUT.gen: a stick creature, for Framsticks. A model can be a .glb or an .stl
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
 
     #[command(flatten)]
     against: against::Args,
+
+    #[command(flatten)]
+    playback: playback::Args,
 }
 
 /// The creature to export.
@@ -45,20 +51,28 @@ struct Subject<'a> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let written = match is_model(&args.subject) {
+        true => vec![(args.out.clone(), model::contents(&args)?)],
+        false => creature_files(&args)?,
+    };
+    for (path, contents) in written {
+        files::write(&path, &contents)?;
+        output::note(format!("wrote {}", path.display()));
+    }
+    Ok(())
+}
+
+fn creature_files(args: &Args) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
     let extension = files::extension(&args.out);
     let format = FORMATS.iter().find(|(known, _)| extension == *known);
     let (_, exporter) = format.ok_or_else(|| {
         let known: Vec<_> = FORMATS.iter().map(|(known, _)| format!(".{known}")).collect();
         bad_input(format!("{}: the name must end in {}", args.out.display(), known.join(" or ")))
     })?;
-    let path = args.creature.as_path();
+    let path = args.subject.as_path();
+    args.playback.refuse_for(path)?;
     let creature = args.against.open()?.meet(path)?;
     let inviable = |reason| bad_input(format!("{}: it grows no body: {reason}", path.display()));
     let phenotype = creature.grow().map_err(inviable)?;
-
-    for (path, contents) in exporter(&Subject { path, creature, phenotype }, &args.out)? {
-        files::write(&path, &contents)?;
-        output::note(format!("wrote {}", path.display()));
-    }
-    Ok(())
+    exporter(&Subject { path, creature, phenotype }, &args.out)
 }

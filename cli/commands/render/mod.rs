@@ -20,10 +20,8 @@ use crate::files;
 use crate::files::film::{self, Format};
 use crate::input::against;
 use crate::input::args::{self, number, size};
-use crate::input::model_file::ModelArgs;
-use crate::input::motion::Drive;
-use crate::input::names;
-use crate::recording::{LONGEST_RECORDING, longest_for, warn_if_unstable};
+use crate::input::{names, shown_model};
+use crate::recording::{LONGEST_RECORDING, check_length, warn_if_unstable};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::{output, progress};
 use cell::cells;
@@ -35,7 +33,7 @@ const MAX_FRAMES: usize = 36_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Creature files, run folders, zoo names or MJCF models (.xml); several make a grid, as
+    /// Creature files, run folders, zoo names or models (.xml, .urdf); several make a grid, as
     /// the kinds of a menagerie do
     #[arg(required = true, value_name = "CREATURE|MODEL")]
     subjects: Vec<PathBuf>,
@@ -101,16 +99,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "S", value_parser = args::step_size)]
     dt: Option<f64>,
 
-    /// What sets a model's controls
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Drive::None, help_heading = "Models")]
-    drive: Drive,
-
-    /// Start from this keyframe instead of the rest pose
-    #[arg(long, value_name = "NAME", help_heading = "Models")]
-    keyframe: Option<String>,
-
     #[command(flatten)]
-    model: ModelArgs,
+    model: shown_model::Args,
 }
 
 fn moments(text: &str) -> Result<u8, &'static str> {
@@ -161,12 +151,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let grid = layout.grid(subjects.len(), &args)?;
     let mut times: Vec<_> = subjects.iter().map(|subject| layout.times(subject, &args)).collect();
     let end = times.iter().map(|times| *times.end()).fold(0.0, f64::max);
-    let links: usize = subjects.iter().map(Subject::links).sum();
-    let longest = longest_for(links);
-    ensure!(
-        end <= longest,
-        bad_input(format!("--duration: {links} links can be followed for at most {longest:.0} s"))
-    );
+    check_length(subjects.iter().map(Subject::links).sum(), end)?;
 
     let what = if let Layout::Film(format) = layout {
         let start = *times[0].start();
@@ -180,7 +165,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
                 "a film has at most {MAX_FRAMES} frames, and --duration, --fps and --speed ask for {frames}"
             ))
         );
-        let recordings = record(&subjects, &times, &args)?;
+        let recordings = record(&subjects, &times)?;
         let cells = cells(&subjects, &recordings, times, &grid, &args);
         let draw = |frame: usize| {
             grid.compose(cells.iter().map(|cell| cell.draw(start + frame as f64 * interval, 1)))
@@ -188,7 +173,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         film::write(&args.out, &Film::new(grid.size, rate, frames, &draw), format)?;
         format!(", {frames} frames")
     } else {
-        let recordings = record(&subjects, &times, &args)?;
+        let recordings = record(&subjects, &times)?;
         let moments = if let Layout::Strip(count) = layout { count } else { 1 };
         if moments > 1 && args.duration.is_none() {
             let each = times.iter_mut().zip(&recordings).zip(&subjects);
@@ -209,10 +194,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 fn record(
     subjects: &[Subject<'_>],
     times: &[RangeInclusive<f64>],
-    args: &Args,
 ) -> anyhow::Result<Vec<Recording>> {
     let record =
-        |(subject, times): (&Subject<'_>, &RangeInclusive<f64>)| subject.record(*times.end(), args);
+        |(subject, times): (&Subject<'_>, &RangeInclusive<f64>)| subject.record(*times.end());
     let recordings: Vec<_> =
         subjects.par_iter().zip(times).map(record).collect::<Result<_, _>>()?;
     for (subject, recording) in subjects.iter().zip(&recordings) {

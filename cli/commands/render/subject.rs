@@ -8,46 +8,37 @@ use sphyl_render::{FRAME_RATE, Recording};
 
 use super::Args;
 use crate::input::against::Rival;
-use crate::input::model_file::{ModelFile, is_model};
-use crate::input::motion::{Drive, motion};
-use crate::input::names::{model_name, short_name};
+use crate::input::model_file::is_model;
+use crate::input::motion::Drive;
+use crate::input::names::short_name;
+use crate::input::shown_model::{MODEL_DURATION, ShownModel};
 use crate::recording::{is_about_travel, record_trial};
 use crate::terminal::failure::bad_input;
-
-/// How long a model runs, as in `sim`.
-const MODEL_DURATION: f64 = 10.0;
 
 pub(super) struct Subject<'a> {
     pub(super) path: &'a Path,
     pub(super) name: String,
     /// Of its whole trial, for a caption that is not to give its travel.
     pub(super) headline: Option<Figure>,
-    kind: Kind,
+    kind: Kind<'a>,
 }
 
 #[allow(clippy::large_enum_variant, reason = "a picture has few")]
-enum Kind {
+enum Kind<'a> {
     Creature(Phenotype, TrialPlan),
-    Model(ModelFile),
+    Model(ShownModel<'a>),
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn open(path: &'a Path, rival: &Rival, args: &Args) -> anyhow::Result<Self> {
+    pub(super) fn open(path: &'a Path, rival: &Rival, args: &'a Args) -> anyhow::Result<Self> {
         let refuse = |cause: String| bad_input(format!("{}: {cause}", path.display()));
         if is_model(path) {
             if rival.is_given() {
                 return Err(refuse("--against needs a creature, and this is a model".into()));
             }
-            let mut options = args.model.options();
-            options.visuals = true;
-            let file = ModelFile::load(path, options, false)?;
-            file.print_warnings();
-            if file.scene.body.links.iter().all(|link| link.shapes.is_empty()) {
-                return Err(refuse("it has no solids to draw".into()));
-            }
-            motion(path, &file, args.dt, args.keyframe.as_deref(), args.drive, MODEL_DURATION)?;
-            let name = model_name(path, &file.scene.name);
-            return Ok(Self { path, name, headline: None, kind: Kind::Model(file) });
+            let model = ShownModel::open(path, &args.model, args.dt)?;
+            let name = model.name.clone();
+            return Ok(Self { path, name, headline: None, kind: Kind::Model(model) });
         }
         let mut creature = rival.meet(path)?;
         let grown =
@@ -70,7 +61,7 @@ impl<'a> Subject<'a> {
 
     /// Whether it will move of itself.
     pub(super) fn is_driven(&self, args: &Args) -> bool {
-        matches!(self.kind, Kind::Creature(..)) || matches!(args.drive, Drive::Sine)
+        matches!(self.kind, Kind::Creature(..)) || matches!(args.model.drive, Drive::Sine)
     }
 
     /// Whether it is a bout, which is shown from start to end and has no cycle to show.
@@ -81,12 +72,12 @@ impl<'a> Subject<'a> {
     pub(super) fn links(&self) -> usize {
         match &self.kind {
             Kind::Creature(phenotype, plan) => plan.place(&phenotype.body).links.len(),
-            Kind::Model(file) => file.scene.body.links.len(),
+            Kind::Model(model) => model.file.scene.body.links.len(),
         }
     }
 
     /// Its motion from the start until `end`, or a little later.
-    pub(super) fn record(&self, end: f64, args: &Args) -> anyhow::Result<Recording> {
+    pub(super) fn record(&self, end: f64) -> anyhow::Result<Recording> {
         let duration = end + 1.0 / FRAME_RATE;
         match &self.kind {
             Kind::Creature(phenotype, plan) => {
@@ -94,12 +85,7 @@ impl<'a> Subject<'a> {
                 plan.duration = duration;
                 Ok(record_trial(phenotype, plan))
             }
-            Kind::Model(file) => {
-                let keyframe = args.keyframe.as_deref();
-                let (start, schedule) =
-                    motion(self.path, file, args.dt, keyframe, args.drive, duration)?;
-                Ok(Recording::of_model(&file.scene, &file.model, &start, schedule))
-            }
+            Kind::Model(model) => model.record(duration),
         }
     }
 }

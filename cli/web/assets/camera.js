@@ -76,16 +76,16 @@ export class Camera {
    * @returns {Viewpoint}
    */
   viewpoint(motion, time, aspect) {
-    const [usual, lowest] = motion.clip.ground ? [0.3, 0.02] : [0.5, -1.5];
+    const [usual, lowest] = [motion.clip.water ? 0.5 : 0.3, motion.clip.ground ? 0.02 : -1.5];
     const elevation = clamp(usual + this.#tilt, lowest, 1.5);
     this.#tilt = elevation - usual;
     // A bout is seen more nearly from the side, so that neither creature is much the nearer.
     const arena = motion.arena(time);
-    const azimuth = heading(motion) - (arena ? 1.35 : 1.05) + this.#swing;
+    const azimuth = heading(motion) - (motion.isBout ? 1.35 : 1.05) + this.#swing;
     const back = direction(azimuth, Math.min(elevation + groundRise(motion.clip, azimuth), 1.5));
     const halfHeight = SPREAD / Math.min(aspect, 1);
     const spread = /** @type {[number, number]} */ ([halfHeight * aspect, halfHeight]);
-    // A bout is shown whole, so the camera closes in as the creatures do.
+    // A bout or a model is shown whole, so the camera closes in as its parts do.
     if (arena) {
       const range = rangeToFit(arena.corners, 0.1 * motion.reach, arena.centre, back, spread) / this.#zoom;
       return { eye: add(arena.centre, scale(back, range)), back, spread };

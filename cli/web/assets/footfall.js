@@ -8,6 +8,8 @@ import { css, figure, fill, html, number, onWidth, svg } from "sphyl/dom.js";
 
 const ROW = 20;
 const MARGIN = { left: 50, right: 40, bottom: 22 };
+/** In letters, and about the pixels that each takes. */
+const NAME = { longest: 18, letter: 7 };
 const EXPLANATION = "A bar is a part on the ground. At the right is its share of the time.";
 
 /**
@@ -29,6 +31,15 @@ function contactIntervals(motion) {
   return [...byLink].sort(([a], [b]) => a - b);
 }
 
+/**
+ * A long name loses its middle, since names of links differ at either end.
+ * @param {string} name
+ */
+function shortened(name) {
+  const [letters, half] = [[...name], NAME.longest / 2];
+  return letters.length > NAME.longest ? [...letters.slice(0, half - 1), "…", ...letters.slice(-half)].join("") : name;
+}
+
 export class Footfall {
   /** @type {Motion?} */
   #motion = null;
@@ -36,17 +47,23 @@ export class Footfall {
   #cursor = svg("line", { class: "cursor", y1: 0 });
   #frame = html("div", { class: "chart footfall" }, this.#plot);
   #pixelsPerSecond = 0;
+  #left = MARGIN.left;
+  #names;
   element = figure("Footfall", EXPLANATION, this.#frame);
 
-  /** @param {Player} player */
-  constructor(player) {
+  /**
+   * @param {Player} player
+   * @param {string[]} [names] Of a model's links. Their colours may be white, so its bars do not take them.
+   */
+  constructor(player, names) {
+    this.#names = names?.map(shortened);
     onWidth(this.#frame, () => this.#draw());
     player.addEventListener("time", () => {
       this.#cursor.setAttribute("transform", `translate(${this.#x(player.time)})`);
     });
     this.#plot.addEventListener("click", (event) => {
       const x = event.clientX - this.#plot.getBoundingClientRect().left;
-      player.pauseAt((x - MARGIN.left) / this.#pixelsPerSecond);
+      player.pauseAt((x - this.#left) / this.#pixelsPerSecond);
     });
   }
 
@@ -62,7 +79,7 @@ export class Footfall {
 
   /** @param {number} time */
   #x(time) {
-    return MARGIN.left + time * this.#pixelsPerSecond;
+    return this.#left + time * this.#pixelsPerSecond;
   }
 
   #draw() {
@@ -70,10 +87,13 @@ export class Footfall {
     if (!motion || width === 0) return;
     const { rate, solids } = motion.clip;
     const frames = motion.contacts.length;
-    const span = width - MARGIN.left - MARGIN.right;
+    const intervals = contactIntervals(motion);
+    const widths = intervals.map(([link]) => NAME.letter * ((this.#names?.[link].length ?? 0) + 1));
+    this.#left = Math.max(MARGIN.left, ...widths);
+    const span = width - this.#left - MARGIN.right;
     this.#pixelsPerSecond = (span * rate) / frames;
 
-    const rows = contactIntervals(motion).map(([link, own], row) => {
+    const rows = intervals.map(([link, own], row) => {
       const colour = solids.find((solid) => solid.link === link)?.colour ?? [128, 128, 128];
       const bars = own.map(([first, last]) => {
         const [start, end] = [this.#x(first / rate), this.#x((last + 1) / rate)];
@@ -83,9 +103,9 @@ export class Footfall {
       return svg(
         "g",
         { transform: `translate(0 ${row * ROW})` },
-        svg("rect", { class: "track", x: MARGIN.left, y: 3, width: span, height: ROW - 6 }),
-        svg("path", { d: bars.join(""), fill: css(colour) }),
-        svg("text", { y: 14 }, `part ${link}`),
+        svg("rect", { class: "track", x: this.#left, y: 3, width: span, height: ROW - 6 }),
+        svg("path", { d: bars.join(""), fill: this.#names ? "var(--accent)" : css(colour) }),
+        svg("text", { y: 14 }, this.#names?.[link] ?? `part ${link}`),
         svg("text", { x: width, y: 14, "text-anchor": "end" }, `${Math.round(100 * share)}%`),
       );
     });

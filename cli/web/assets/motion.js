@@ -2,11 +2,14 @@
 
 import { add, clamp, compose, length, mix, mixTurns, scale, subtract, turned } from "sphyl/maths.js";
 
-/** @typedef {Omit<Solid, "link">} PlacedSolid Placed in the world. */
+/** @import { Skin } from "sphyl/skins.js" */
+/** @typedef {Omit<Solid, "link" | "skin"> & {skin?: Skin}} PlacedSolid Placed in the world. */
 /** @typedef {{link: number, position: Vec3, force: Vec3}} Contact */
 
 /** The camera averages the path over this many seconds either way, to lose a gait's wobble. */
 const SMOOTHING = 0.7;
+/** A model's box holds all that it does in this many seconds either way, so that it stays steady. */
+const MODEL_SMOOTHING = 2;
 /** About how many placed solids are looked at to find a body's reach. */
 const REACH_SAMPLES = 1500;
 
@@ -74,22 +77,29 @@ export class Motion {
   #positions;
   #orientations;
   #colours;
+  #skins;
   #smoothPath;
-  /** @type {Vec3[][]?} In a bout: for each frame, the lowest corner of a box round all, and the highest. */
+  /** @type {Vec3[][]?} In a bout or of a model: for each frame, the lowest corner of a box round all, and the highest. */
   #bounds = null;
 
-  /** @param {Clip} clip */
-  constructor(clip) {
+  /**
+   * @param {Clip} clip
+   * @param {Skin[]} skins The meshes that its solids name.
+   */
+  constructor(clip, skins = []) {
     this.clip = clip;
+    this.#skins = skins;
+    this.isBout = clip.links > clip.own_links;
     this.duration = (clip.centres.length - 1) / clip.rate;
     this.#positions = unpack(clip.positions);
     this.#orientations = unpack(clip.orientations);
     this.#colours = clip.colours === null ? null : decode(clip.colours);
     const widest = Math.round(SMOOTHING * clip.rate);
     this.#smoothPath = smoothed(clip.centres, widest);
-    if (clip.links > clip.own_links) {
-      const frames = clip.centres.map((_, frame) => this.solids(frame / clip.rate));
-      this.#bounds = [smoothCorner(frames, -1, widest), smoothCorner(frames, 1, widest)];
+    if (this.isBout || clip.is_model) {
+      const frames = clip.centres.map((_, frame) => this.solids(frame / clip.rate).filter((it) => !it.scenery));
+      const span = this.isBout ? widest : Math.round(MODEL_SMOOTHING * clip.rate);
+      this.#bounds = [smoothCorner(frames, -1, span), smoothCorner(frames, 1, span)];
     }
 
     const [positions, forces] = [clip.contact_positions, clip.contact_forces].map(unpack);
@@ -103,16 +113,21 @@ export class Motion {
       }),
     );
 
-    /** The radius of a ball about the centre of mass that holds the body, but no rival or cube. */
-    this.reach = 0.01;
-    const stride = Math.ceil((clip.centres.length * clip.solids.length + 1) / REACH_SAMPLES);
-    for (let frame = 0; frame < clip.centres.length; frame += stride) {
-      const own = this.solids(frame / clip.rate).filter((_, i) => clip.solids[i].link < clip.own_links);
+    /** The radius of a ball that holds the body, but no rival, cube or scenery. */
+    this.reach = (clip.is_model && this.arena(0)?.reach) || this.#reachFromCentre();
+  }
+
+  #reachFromCentre() {
+    const { centres, solids, rate, own_links } = this.clip;
+    const stride = Math.ceil((centres.length * solids.length + 1) / REACH_SAMPLES);
+    let reach = 0.01;
+    for (let frame = 0; frame < centres.length; frame += stride) {
+      const own = this.solids(frame / rate).filter((_, i) => solids[i].link < own_links);
       for (const { position, core, radius } of own) {
-        const reach = length(subtract(position, clip.centres[frame])) + length(core) + radius;
-        this.reach = Math.max(this.reach, reach);
+        reach = Math.max(reach, length(subtract(position, centres[frame])) + length(core) + radius);
       }
     }
+    return reach;
   }
 
   /**
@@ -142,7 +157,7 @@ export class Motion {
   }
 
   /**
-   * In a bout, a box round the creatures and the cube.
+   * In a bout, a box round the creatures and the cube. Of a model, one round all but its scenery.
    * @param {number} time
    */
   arena(time) {
@@ -170,12 +185,15 @@ export class Motion {
       const colour = colours && mix(vector(colours, from), vector(colours, to), share);
       return { position: add(centre, offset), orientation: mixTurns(start, end, share), colour };
     });
-    return this.clip.solids.map(({ link, position, orientation, core, radius, colour }) => ({
+    return this.clip.solids.map(({ link, position, orientation, core, radius, colour, skin, scenery, terrain }) => ({
       position: add(links[link].position, turned(links[link].orientation, position)),
       orientation: compose(links[link].orientation, orientation),
       core,
       radius,
       colour: links[link].colour ?? colour,
+      skin: skin === undefined ? undefined : this.#skins[skin],
+      scenery,
+      terrain,
     }));
   }
 

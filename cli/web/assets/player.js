@@ -26,7 +26,7 @@ export class Player extends EventTarget {
   /** @type {number?} When the last frame was drawn, if the clock has run since. */
   #lastFrame = null;
 
-  #canvas = html("canvas", { tabindex: 0, role: "img", "aria-label": `The creature. ${KEYS}` });
+  #canvas = html("canvas", { tabindex: 0, role: "img" });
   #screen = new Screen(this.#canvas, () => this.#redraw());
   #caption = html("p", { class: "caption" });
   #tag = html("p", { class: "tag" });
@@ -37,8 +37,10 @@ export class Player extends EventTarget {
   #speed = html("select", { "aria-label": "Speed" });
   #forces = html("input", { type: "checkbox" });
 
-  constructor() {
+  /** @param {string} noun What it shows. */
+  constructor(noun = "creature") {
     super();
+    this.#canvas.setAttribute("aria-label", `The ${noun}. ${KEYS}`);
     const resetButton = html("button", {}, "Reset view");
     this.#speed.append(...SPEEDS.map((speed) => html("option", { value: speed }, `${speed}×`)));
     this.#speed.value = "1";

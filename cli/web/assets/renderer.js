@@ -1,12 +1,14 @@
-// Draws solids, their shadow, dots and a backdrop with WebGL2.
+// Draws solids and meshes, their shadow, dots and a backdrop with WebGL2.
 
 import { TEXELS } from "sphyl/blocks.js";
 import { direction, eyeAxes, orthographic, perspective, scale } from "sphyl/maths.js";
 import { SHADERS } from "sphyl/shaders.js";
+import { VERTEX_BYTES } from "sphyl/skins.js";
 
 /** @import { PlacedSolid } from "sphyl/motion.js" */
 /** @import { Viewpoint } from "sphyl/camera.js" */
 /** @import { Scene } from "sphyl/scene.js" */
+/** @import { Skin } from "sphyl/skins.js" */
 /** @typedef {Record<string, number | boolean | number[]>} Uniforms */
 /** @typedef {{shadowPixels: number, facets: number}} Detail `facets` are in a quarter of a circle. */
 
@@ -63,6 +65,8 @@ export class Renderer {
   #shadowPixels;
   /** @type {Float32Array | undefined} What the texture of the ground's blocks holds. */
   #blocks;
+  /** @type {WeakMap<Skin, WebGLVertexArrayObject>} */
+  #skins = new WeakMap();
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -187,12 +191,41 @@ export class Renderer {
     this.#blocks = texels;
   }
 
+  /** @param {Skin} skin */
+  #uploadSkin(skin) {
+    const gl = this.#gl;
+    const layout = this.#newLayout();
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ARRAY_BUFFER, skin.vertices, gl.STATIC_DRAW);
+    gl.enableVertexAttribArray(0);
+    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, VERTEX_BYTES, 0);
+    gl.enableVertexAttribArray(1);
+    gl.vertexAttribPointer(1, 4, gl.BYTE, true, VERTEX_BYTES, 12);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, skin.indices, gl.STATIC_DRAW);
+    this.#skins.set(skin, layout);
+    return layout;
+  }
+
   /** @param {PlacedSolid[]} solids */
   #drawSolids(solids) {
     const gl = this.#gl;
-    this.#upload(this.#solids, solids.flatMap(instance));
-    const { indices } = this.#solids;
-    gl.drawElementsInstanced(gl.TRIANGLES, indices, gl.UNSIGNED_SHORT, 0, solids.length);
+    const plain = solids.filter((solid) => !solid.skin);
+    this.#upload(this.#solids, plain.flatMap(instance));
+    gl.drawElementsInstanced(gl.TRIANGLES, this.#solids.indices, gl.UNSIGNED_SHORT, 0, plain.length);
+
+    // A mesh may be open, or wound either way. To the shader, its points are corners of a unit core.
+    gl.disable(gl.CULL_FACE);
+    for (const { skin, position, orientation, colour } of solids) {
+      if (!skin) continue;
+      gl.bindVertexArray(this.#skins.get(skin) ?? this.#uploadSkin(skin));
+      gl.vertexAttrib3fv(2, position);
+      gl.vertexAttrib4fv(3, orientation);
+      gl.vertexAttrib4f(4, 1, 1, 1, 0);
+      gl.vertexAttrib3fv(5, colour);
+      gl.drawElements(gl.TRIANGLES, skin.indices.length, gl.UNSIGNED_INT, 0);
+    }
+    gl.enable(gl.CULL_FACE);
   }
 
   /**
@@ -201,17 +234,18 @@ export class Renderer {
    */
   draw(scene, { eye, back, spread }) {
     const gl = this.#gl;
-    const { onLand, reach, sun, square } = scene;
+    const { onLand, inWater, groundHides, reach, sun, square } = scene;
     const shadowFromWorld = orthographic(scene.centre, sun, 1.05 * reach);
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
     gl.viewport(0, 0, this.#shadowPixels, this.#shadowPixels);
     gl.enable(gl.DEPTH_TEST);
     gl.clear(gl.DEPTH_BUFFER_BIT);
     this.#use("shadow", { clipFromWorld: shadowFromWorld });
-    this.#drawSolids(scene.solids);
+    // The map covers only the body, and would cut the shadow of scenery short.
+    this.#drawSolids(scene.solids.filter((solid) => !solid.scenery));
 
     const clipFromWorld = perspective(eye, back, spread, 0.05 * reach);
-    const shared = { clipFromWorld, shadowFromWorld, eye, sun, reach, onLand };
+    const shared = { clipFromWorld, shadowFromWorld, eye, sun, reach, onLand, inWater, square };
     const [right, up] = eyeAxes(back);
     const sight = { right: scale(right, spread[0]), up: scale(up, spread[1]) };
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
@@ -220,12 +254,14 @@ export class Renderer {
     gl.depthFunc(gl.ALWAYS);
     gl.bindVertexArray(null);
     if (scene.blocks && scene.blocks !== this.#blocks) this.#uploadBlocks(scene.blocks);
-    this.#use("backdrop", { ...shared, ...sight, ...scene.ground, ahead: scale(back, -1), square });
+    this.#use("backdrop", { ...shared, ...sight, ...scene.ground, ahead: scale(back, -1), groundHides });
     gl.drawArrays(gl.TRIANGLES, 0, 3);
 
     gl.depthFunc(gl.LESS);
     this.#use("solid", { ...shared, glowing: false });
-    this.#drawSolids(scene.solids);
+    this.#drawSolids(scene.solids.filter((solid) => !solid.terrain));
+    this.#use("terrain", shared);
+    this.#drawSolids(scene.solids.filter((solid) => solid.terrain));
 
     gl.enable(gl.BLEND);
     gl.depthMask(false);

@@ -50,8 +50,8 @@ function specks(centre, reach) {
  * @returns {Dot[]}
  */
 function trail(motion, time) {
-  const { ground } = motion.clip;
-  const { tint, size } = TRAIL_STYLES[motion.arena(time) ? "bout" : ground ? "land" : "water"];
+  const { ground, water } = motion.clip;
+  const { tint, size } = TRAIL_STYLES[motion.isBout ? "bout" : water ? "water" : "land"];
   const last = Math.floor(time / TRAIL.interval);
   return Array.from({ length: Math.min(last + 1, TRAIL.dots) }, (_, age) => {
     const centre = motion.centre((last - age) * TRAIL.interval);
@@ -80,10 +80,11 @@ function pin({ link, position, force }, { reach, clip }) {
 }
 
 /**
- * The compass direction of a motion's travel; in a bout, of the way to the cube.
+ * The compass direction of a motion's travel; in a bout, of the way to the cube. A model's front is along x.
  * @param {Motion} motion
  */
 export function heading(motion) {
+  if (motion.clip.is_model) return 0;
   const [x, y] = subtract(motion.arena(0)?.centre ?? motion.centre(motion.duration), motion.centre(0));
   return Math.atan2(y, x);
 }
@@ -107,6 +108,9 @@ export function sceneAt(motion, time, showForces) {
   const { lamps, beam } = beacon(motion, time);
   return {
     onLand: clip.ground,
+    inWater: clip.water,
+    // A model may reach under its floor.
+    groundHides: clip.is_model,
     ground: groundUniforms(clip),
     blocks: groundTexels(clip),
     lamps,
@@ -115,7 +119,7 @@ export function sceneAt(motion, time, showForces) {
     square: squareSize(motion),
     sun: direction(heading(motion) - 0.1, 0.95),
     solids: motion.solids(time),
-    dots: [...trail(motion, time), ...beam, ...(clip.ground ? [] : specks(centre, reach))],
+    dots: [...trail(motion, time), ...beam, ...(clip.water ? specks(centre, reach) : [])],
     markers: showForces ? motion.contactsAt(time).flatMap((contact) => pin(contact, motion)) : [],
   };
 }

@@ -4,6 +4,7 @@ import { pageData } from "sphyl/dom.js";
 
 /** The server refuses a page that an earlier command on its port gave out for something else. */
 const STALE_PAGE = 409;
+const BINARY = "application/octet-stream";
 const REFUSED_ACTION = "sphyl-refused-action";
 
 const { subject } = pageData();
@@ -23,7 +24,7 @@ export function reloadedForAction() {
 
 /**
  * The server's answer: `{ value }`, `{ error }` in words for the page, or `{ gone }`.
- * A page that is out of date gets none, and reloads.
+ * An answer in binary is a `value` too. A page that is out of date gets none, and reloads.
  * @param {string} path
  * @param {object} [action] Makes it a POST.
  * @returns {Promise<{value?: any, error?: string, gone?: true}>}
@@ -33,6 +34,7 @@ export async function ask(path, action) {
   const post = action && { method: "POST", body: JSON.stringify(action) };
   try {
     const response = await fetch(path, { headers, ...post });
+    if (response.headers.get("Content-Type") === BINARY) return { value: await response.arrayBuffer() };
     if (response.status !== STALE_PAGE) return await response.json();
   } catch {
     return { gone: true };

@@ -8,7 +8,7 @@ precision highp sampler2DShadow;
 uniform mat4 clipFromWorld, shadowFromWorld;
 uniform vec3 eye, sun;
 uniform float reach;
-uniform bool onLand;
+uniform bool onLand, inWater;
 `;
 
 const LIGHT = `${COMMON}
@@ -31,9 +31,22 @@ float sunlight(vec3 point) {
 
 // What lies infinitely far along a ray.
 vec3 horizon(vec3 ray) {
-  if (onLand) return mix(vec3(0.76, 0.82, 0.88), vec3(0.36, 0.56, 0.86), sqrt(max(ray.z, 0.0)));
+  if (!inWater) return mix(vec3(0.76, 0.82, 0.88), vec3(0.36, 0.56, 0.86), sqrt(max(ray.z, 0.0)));
   vec3 deep = mix(vec3(0.002, 0.018, 0.055), vec3(0.012, 0.17, 0.29), smoothstep(-0.9, 0.0, ray.z));
   return mix(deep, vec3(0.16, 0.55, 0.66), smoothstep(-0.2, 1.0, ray.z));
+}
+`;
+
+const CHEQUER = `
+uniform float square;
+
+vec2 triangle(vec2 p) { return 2.0 * abs(fract(p / 2.0) - 0.5); }
+
+// A square wave's mean over a pixel is the slope of its integral, a triangle wave.
+float chequer(vec2 p) {
+  vec2 width = fwidth(p) + 1e-4;
+  vec2 wave = (triangle(p - 0.5 * width) - triangle(p + 0.5 * width)) / width;
+  return 0.5 - 0.5 * wave.x * wave.y;
 }
 `;
 
@@ -62,15 +75,26 @@ uniform bool glowing;
 in vec3 point, normal, colour;
 
 void main() {
-  vec3 n = normalize(normal), toEye = normalize(eye - point);
+  vec3 n = normalize(gl_FrontFacing ? normal : -normal), toEye = normalize(eye - point);
   float direct = max(dot(n, sun), 0.0) * sunlight(point + 0.012 * reach * n);
-  vec3 below = onLand ? vec3(0.27, 0.25, 0.22) : vec3(0.10, 0.19, 0.26);
+  vec3 below = inWater ? vec3(0.10, 0.19, 0.26) : vec3(0.27, 0.25, 0.22);
   vec3 ambient = mix(below, vec3(0.40, 0.45, 0.52), 0.5 + 0.5 * n.z);
   float facing = max(dot(n, toEye), 0.0);
   float gloss = 0.3 * pow(max(dot(n, normalize(sun + toEye)), 0.0), 48.0) * direct;
   vec3 rim = 0.25 * pow(1.0 - facing, 3.0) * horizon(reflect(-toEye, n));
   vec3 lit = colour * (ambient + 0.12 * facing + vec3(0.80, 0.75, 0.66) * direct) + gloss + rim;
   pixel = display(glowing ? colour : lit, 1.0);
+}`;
+
+const TERRAIN_FRAGMENT = `${LIGHT}${CHEQUER}
+in vec3 point, normal, colour;
+
+void main() {
+  vec3 n = normalize(gl_FrontFacing ? normal : -normal), ray = point - eye;
+  float facing = max(dot(n, sun), 0.0) / sun.z, lit = 0.9 * facing * facing * facing * sunlight(point);
+  vec3 ground = colour * mix(1.0, 1.3, chequer(point.xy / square)) * mix(vec3(0.42, 0.46, 0.55), vec3(1.0), lit);
+  float haze = 24.0 * reach + 3.0 * abs(ray.z);
+  pixel = display(mix(horizon(normalize(ray)), ground, exp(-dot(ray, ray) / (haze * haze))), 1.0);
 }`;
 
 const BACKDROP_VERTEX = `${COMMON}
@@ -121,8 +145,9 @@ Hit toBlocks(vec3 from, vec3 way, float limit) {
 }
 `;
 
-const BACKDROP_FRAGMENT = `${LIGHT}${BLOCKS}
-uniform float square, stride;
+const BACKDROP_FRAGMENT = `${LIGHT}${BLOCKS}${CHEQUER}
+uniform float stride;
+uniform bool groundHides;
 uniform mat4 groundFromWorld, ripples, moreRipples;
 in vec3 sight;
 
@@ -150,15 +175,6 @@ float toGround(vec3 from, vec3 way, float limit) {
     far += max(min(stride, 4.0 * highest) * (0.4 + 0.02 * float(i)), 0.4 * gap);
   }
   return 1e3 * limit;
-}
-
-vec2 triangle(vec2 p) { return 2.0 * abs(fract(p / 2.0) - 0.5); }
-
-// A square wave's mean over a pixel is the slope of its integral, a triangle wave.
-float chequer(vec2 p) {
-  vec2 width = fwidth(p) + 1e-4;
-  vec2 wave = (triangle(p - 0.5 * width) - triangle(p + 0.5 * width)) / width;
-  return 0.5 - 0.5 * wave.x * wave.y;
 }
 
 void main() {
@@ -191,7 +207,10 @@ void main() {
       }
       lit *= 0.85 * max(dot(normal, toSun), 0.0) / max(toSun.z, 0.3);
       ground *= 0.95 + 0.3 * bump.z / highest;
-      vec4 clip = clipFromWorld * vec4(point, 1.0);
+    }
+    if (highest > 0.0 || groundHides && way.z < 0.0) {
+      // A little further off, so that it loses to a face that lies in it.
+      vec4 clip = clipFromWorld * vec4(mix(eye, point, groundHides ? 1.001 : 1.0), 1.0);
       gl_FragDepth = min(0.5 + 0.5 * clip.z / clip.w, 1.0);
     }
     ground *= mix(vec3(0.42, 0.46, 0.55), vec3(1.0), lit);
@@ -226,6 +245,7 @@ void main() {
 export const SHADERS = {
   shadow: [SOLID_VERTEX, `${COMMON}void main() {}`],
   solid: [SOLID_VERTEX, SOLID_FRAGMENT],
+  terrain: [SOLID_VERTEX, TERRAIN_FRAGMENT],
   backdrop: [BACKDROP_VERTEX, BACKDROP_FRAGMENT],
   dot: [DOT_VERTEX, DOT_FRAGMENT],
 };

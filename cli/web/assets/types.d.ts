@@ -10,9 +10,22 @@ type Colour = [number, number, number];
 interface Packed { scale: number; data: string }
 
 /** A box of half size `core`, grown by `radius`, and placed in its link's frame. */
-interface Solid { link: number; position: Vec3; orientation: Quat; core: Vec3; radius: number; colour: Colour }
+interface Solid {
+  link: number;
+  position: Vec3;
+  orientation: Quat;
+  core: Vec3;
+  radius: number;
+  colour: Colour;
+  /** The number of the mesh that is drawn in the box's place. */
+  skin?: number;
+  /** Whether the camera leaves it out of account. */
+  scenery?: true;
+  /** Whether it is a height field. */
+  terrain?: true;
+}
 
-/** Ground that slopes or is rough. A ripple is its wave number along x and y, its amplitude and its phase. Blocks repeat every `period` metres. */
+/** Ground that is not the plane z = 0. A ripple is its wave number along x and y, its amplitude and its phase. Blocks repeat every `period` metres. */
 interface Landscape { axes: Vec3[]; origin: Vec3; ripples: number[][]; period: number; blocks: { centre: Vec3; half: Vec3; turn: Quat }[] }
 
 /** A place of the light, from a frame on. */
@@ -22,7 +35,10 @@ interface Light { frame: number; position: Vec3 }
 interface Clip {
   /** Frames a second. */
   rate: number;
+  is_model: boolean;
   ground: boolean;
+  /** With neither ground nor water, the body is in open air. */
+  water: boolean;
   landscape: Landscape | null;
   lights: Light[];
   /** In newtons, on Earth. */
@@ -92,6 +108,17 @@ interface CreatureDetails extends Replay {
   /** The genome's text form, if it is no graph. */
   genome_text: string | null;
   brain: Unit[];
+}
+
+interface ModelDetails {
+  title: string;
+  warnings: string[];
+  link_names: string[];
+  degrees_of_freedom: number;
+  actuators: number;
+  mass: number;
+  triangles: number;
+  clip: Clip;
 }
 
 interface Overview {

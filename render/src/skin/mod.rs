@@ -98,11 +98,6 @@ impl Skin {
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.mesh.triangles
     }
-
-    /// Whether it is a height field, which is drawn as ground.
-    pub fn is_terrain(&self) -> bool {
-        self.is_terrain
-    }
 }
 
 fn extremes(mesh: &Mesh) -> Vec<DVec3> {
