@@ -56,9 +56,9 @@ enum Command {
     Mutate(mutate::Args),
     /// List the built-in creatures
     Zoo(zoo::Args),
-    /// Simulate MJCF models
+    /// Simulate MJCF and URDF models
     Sim(sim::Args),
-    /// Print an MJCF model's accelerations at given states
+    /// Print an MJCF or URDF model's accelerations at given states
     Dynamics(dynamics::Args),
     /// Compare physics engines on models and creatures: time, stability and error
     Bench(bench::Args),

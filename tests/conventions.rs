@@ -63,8 +63,8 @@ fn a_limit_on_file_size_gives_a_message_and_leaves_no_file() {
 fn a_model_given_for_a_creature_and_the_reverse_are_named() {
     let sandbox = Sandbox::new();
     sandbox.write("robot.xml", "<mujoco/>");
-    sandbox.run("eval robot.xml").refuses(&["robot.xml", "an MJCF model", "`sim`"]);
-    sandbox.run("sim eel").refuses(&["eel", "not an MJCF model", "`eval`"]);
+    sandbox.run("eval robot.xml").refuses(&["robot.xml", "an MJCF or URDF model", "`sim`"]);
+    sandbox.run("sim eel").refuses(&["eel", "not an MJCF or URDF model", "`eval`"]);
 }
 
 #[test]

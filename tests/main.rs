@@ -6,6 +6,7 @@ mod biomorph;
 mod breed;
 mod compete;
 mod config;
+mod controls;
 mod conventions;
 mod design;
 #[cfg(unix)]
@@ -44,6 +45,7 @@ mod study_survival;
 #[cfg(unix)]
 mod survival;
 mod swarm;
+mod urdf;
 mod web;
 mod worlds;
 mod zoo;

@@ -145,7 +145,7 @@ fn names_and_endings_on_the_command_line_may_have_capitals() {
     sandbox.run("sim A.XML --drive Sine --precision F64 --duration 0.01").succeeds();
     sandbox.run("zoo EEL").succeeds();
     sandbox.write("A.JSON", "{}");
-    sandbox.run("sim A.JSON").refuses(&["not an MJCF model"]);
+    sandbox.run("sim A.JSON").refuses(&["not an MJCF or URDF model"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use sphyl_physics::mjcf::Options;
 use sphyl_physics::read_text_file;
 
 use crate::input::model_file::ModelFile;
@@ -13,13 +14,17 @@ const MAX_STATES_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// An MJCF model
-    #[arg(value_name = "MODEL.xml")]
+    /// An MJCF or URDF model
+    #[arg(value_name = "MODEL.{xml,urdf}")]
     model: PathBuf,
 
     /// {"states": [{"qpos": [...], "qvel": [...], "qfrc": [...]}, ...]}, in MuJoCo's coordinates
     #[arg(long, value_name = "FILE.json")]
     states: PathBuf,
+
+    /// Give a URDF's base a free joint
+    #[arg(long)]
+    floating: bool,
 
     /// The output is one JSON object per state with or without this
     #[arg(long, hide = true)]
@@ -46,7 +51,9 @@ struct Answer {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
-    let file = ModelFile::load(&args.model, Default::default(), false)?;
+    let mut options = Options::default();
+    options.floating = args.floating;
+    let file = ModelFile::load(&args.model, options, false)?;
     file.print_warnings();
     let path = args.states.display();
     let text = read_text_file(&args.states, MAX_STATES_BYTES).map_err(bad_input)?;

@@ -1,6 +1,7 @@
-//! `sphyl sim`: runs MJCF models with no brain, many at once.
+//! `sphyl sim`: runs MJCF and URDF models with no brain, many at once.
 
 use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -8,6 +9,8 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
 use sphyl_engines::NO_RAPIER;
+#[cfg(feature = "rapier")]
+use sphyl_engines::{Rapier, RapierJoints};
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::{
     Backend, Batch, ContactModel, Diagnostics, Model, OpenLoop, OpenLoopEpisode, OpenLoopOutcome,
@@ -15,31 +18,40 @@ use sphyl_physics::{
 };
 
 use crate::input::args;
+use crate::input::controls::Controls;
 use crate::input::model_file::{ModelArgs, ModelFile};
-use crate::input::motion::{Drive, motion};
+use crate::input::motion::{Drive, find_keyframe, motion};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
 use crate::terminal::table::Table;
 
+const DURATION: f64 = 10.0;
+/// The keyframe from which the controls that `export` writes begin.
+const START: &str = "start";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// MJCF models
-    #[arg(required = true, value_name = "MODEL.xml")]
+    /// MJCF or URDF models
+    #[arg(required = true, value_name = "MODEL.{xml,urdf}")]
     models: Vec<PathBuf>,
 
     /// The step in seconds, such as 0.005 or 1/240 [default: each model's timestep]
     #[arg(long, value_name = "S", value_parser = args::step_size)]
     dt: Option<f64>,
 
-    /// Simulated seconds
-    #[arg(long, value_name = "S", default_value = "10", value_parser = args::duration)]
-    duration: f64,
+    /// Simulated seconds [default: 10, or as long as --controls lasts]
+    #[arg(long, value_name = "S", value_parser = args::duration)]
+    duration: Option<f64>,
 
     /// What sets the controls
     #[arg(long, value_enum, ignore_case = true, default_value_t = Drive::None)]
     drive: Drive,
 
-    /// Start from this keyframe instead of the rest pose
+    /// Replay the controls that `export` writes: `time`, and a column for each actuator
+    #[arg(long, value_name = "FILE.csv", conflicts_with = "drive")]
+    controls: Option<PathBuf>,
+
+    /// Start from this keyframe [default: the rest pose; with --controls, `start` if there is one]
     #[arg(long, value_name = "NAME")]
     keyframe: Option<String>,
 
@@ -83,12 +95,25 @@ enum Engine {
     RapierMultibody,
 }
 
+#[cfg(feature = "rapier")]
+impl Engine {
+    fn rapier_joints(self) -> Option<RapierJoints> {
+        match self {
+            Self::RapierImpulse => Some(RapierJoints::Impulse),
+            Self::RapierMultibody => Some(RapierJoints::Multibody),
+            Self::Sphyl | Self::SphylExplicit => None,
+        }
+    }
+}
+
 /// One model, ready to run.
 struct Job<'a> {
     path: &'a Path,
     file: ModelFile,
     start: State,
     schedule: OpenLoop,
+    /// Beside those of its file.
+    warnings: Vec<String>,
 }
 
 /// A motion that diverged has no end, and so no values for the fields that describe one.
@@ -123,10 +148,25 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
             return Err(bad_input("--precision f64: Rapier is built in f32 only"));
         }
     }
+    if args.engine == Engine::SphylExplicit && args.model.options().compliant {
+        return Err(bad_input("--compliance model: sphyl-explicit has its own law of contact"));
+    }
+    let controls = args.controls.as_deref().map(Controls::read).transpose()?;
+
+    // A model that is given many times, as to fill a batch, is read once.
+    let mut seen = HashSet::new();
+    let paths: Vec<_> = args.models.iter().filter(|path| seen.insert(path.as_os_str())).collect();
+    let prepared: Vec<_> =
+        paths.par_iter().map(|path| prepare(path, &args, controls.as_ref())).collect();
     let mut failures = Failures::default();
-    let prepared: Vec<_> = args.models.par_iter().map(|path| prepare(path, &args)).collect();
-    let jobs = prepared.into_iter().filter_map(|job| failures.keep(job));
-    let jobs: Vec<Job<'_>> = jobs.inspect(|job| job.file.print_warnings()).collect();
+    let prepared: Vec<_> = prepared.into_iter().filter_map(|job| failures.keep(job)).collect();
+    for job in &prepared {
+        job.file.print_warnings();
+        job.warnings.iter().for_each(|it| output::warn(format!("{}: {it}", job.path.display())));
+    }
+    let by_path: HashMap<_, _> = prepared.iter().map(|job| (job.path.as_os_str(), job)).collect();
+    let jobs: Vec<&Job<'_>> =
+        args.models.iter().filter_map(|path| by_path.get(path.as_os_str()).copied()).collect();
 
     let backend = match args.precision {
         Precision::F32 => Backend::Widest,
@@ -147,20 +187,39 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     failures.finish()
 }
 
-fn prepare<'a>(path: &'a Path, args: &Args) -> anyhow::Result<Job<'a>> {
+fn prepare<'a>(
+    path: &'a Path,
+    args: &Args,
+    controls: Option<&Controls>,
+) -> anyhow::Result<Job<'a>> {
     let mut file = ModelFile::load(path, args.model.options(), args.vacuum)?;
     if args.engine == Engine::SphylExplicit {
         file.scene.world.contact_model = ContactModel::Explicit;
         file.model = Model::new(&file.scene.body, &file.scene.world)?;
     }
-    let keyframe = args.keyframe.as_deref();
-    let (start, schedule) = motion(path, &file, args.dt, keyframe, args.drive, args.duration)?;
-    Ok(Job { path, file, start, schedule })
+    let start = controls.and_then(|_| find_keyframe(&file.scene, START).ok()).map(|_| START);
+    let keyframe = args.keyframe.as_deref().or(start);
+    let duration = args.duration.or(controls.and_then(Controls::duration)).unwrap_or(DURATION);
+    let (start, mut schedule) = motion(path, &file, args.dt, keyframe, args.drive, duration)?;
+
+    let mut warnings = Vec::new();
+    if let Some(controls) = controls {
+        let held = keyframe.and_then(|name| find_keyframe(&file.scene, name).ok());
+        let replay = controls.of(path, &file.scene, held.map_or(&[], |it| &it.ctrl))?;
+        schedule = schedule.replaying(replay.rows);
+        warnings.extend(replay.warning);
+    }
+    #[cfg(feature = "rapier")]
+    if let Some(joints) = args.engine.rapier_joints() {
+        let omissions = Rapier::omissions(&file.scene.body, &file.scene.world, joints);
+        warnings.extend(omissions.map(|omissions| format!("Rapier {omissions}")));
+    }
+    Ok(Job { path, file, start, schedule, warnings })
 }
 
 /// Every worker fills its lanes from one queue. A batch costs what its largest model costs, and
 /// less if its trees are alike, so the queue is sorted by size and then by shape.
-fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
+fn simulate(jobs: &[&Job<'_>], backend: Backend) -> Vec<Report> {
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     order.sort_by_cached_key(|&index| {
         (jobs[index].file.model.batch_key(), Reverse(jobs[index].schedule.steps()))
@@ -168,7 +227,7 @@ fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
     let queue = Mutex::new(order.into_iter());
     let next_episode = || {
         let index = queue.lock().ok()?.next()?;
-        let Job { file, start, schedule, .. } = &jobs[index];
+        let Job { file, start, schedule, .. } = jobs[index];
         Some((index, OpenLoopEpisode::new(file.model.clone(), start.clone(), schedule.clone())))
     };
     let by_worker = rayon::broadcast(|_| {
@@ -176,7 +235,7 @@ fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
         let finish = |index: usize, OpenLoopOutcome { end, diagnostics, .. }| {
             let model = &jobs[index].file.model;
             let end = end.map(|end| (model.totals(&end), (model.qpos(&end), model.qvel(&end))));
-            reports.push((index, report(&jobs[index], diagnostics, end)));
+            reports.push((index, report(jobs[index], diagnostics, end)));
         };
         Batch::new(backend).run(std::iter::from_fn(next_episode), finish);
         reports
@@ -188,16 +247,11 @@ fn simulate(jobs: &[Job<'_>], backend: Backend) -> Vec<Report> {
 
 #[cfg(feature = "rapier")]
 fn in_rapier(job: &Job<'_>, engine: Engine) -> anyhow::Result<Report> {
-    use sphyl_engines::{Rapier, RapierJoints};
     use sphyl_physics::Simulation;
     use sphyl_physics::mjcf::Scene;
 
-    let joints = if engine == Engine::RapierImpulse {
-        RapierJoints::Impulse
-    } else {
-        RapierJoints::Multibody
-    };
-    let ModelFile { scene: Scene { body, world, .. }, model } = &job.file;
+    let joints = engine.rapier_joints().unwrap_or(RapierJoints::Multibody);
+    let ModelFile { scene: Scene { body, world, .. }, model, .. } = &job.file;
     let (qpos, qvel) = (model.qpos(&job.start), model.qvel(&job.start));
     let mut rapier = Rapier::in_state(body, world, joints, job.schedule.dt(), &qpos, &qvel)
         .map_err(|error| bad_input(format!("{}: {error}", job.path.display())))?;

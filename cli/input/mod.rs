@@ -2,6 +2,7 @@
 
 pub(crate) mod against;
 pub(crate) mod args;
+pub(crate) mod controls;
 pub(crate) mod creatures;
 pub(crate) mod model_file;
 pub(crate) mod motion;
@@ -13,5 +14,6 @@ pub(crate) mod settings;
 pub(crate) mod shown_model;
 pub(crate) mod stream;
 pub(crate) mod swarms;
+mod table;
 pub(crate) mod threads;
 pub(crate) mod zoo;

@@ -4,17 +4,25 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use sphyl_physics::mjcf::{self, Options, Scene};
-use sphyl_physics::{Model, World};
+use sphyl_physics::{Model, World, urdf};
 
 use crate::input::zoo::ZooEntry;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
-/// Whether an argument names an MJCF file. Notepad adds `.txt` to what it saves.
+/// Whether an argument names an MJCF or a URDF file.
 pub(crate) fn is_model(path: &Path) -> bool {
+    (ends_in(path, &[".xml", ".mjcf"]) || ends_in(path, URDF_ENDINGS)) && !path.is_dir()
+}
+
+/// A xacro file may hold plain URDF. If it does not, the reader says so.
+const URDF_ENDINGS: &[&str] = &[".urdf", ".xacro"];
+
+/// Notepad adds `.txt` to what it saves.
+fn ends_in(path: &Path, endings: &[&str]) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let name = name.strip_suffix(".txt").unwrap_or(&name);
-    (name.ends_with(".xml") || name.ends_with(".mjcf")) && !path.is_dir()
+    endings.iter().any(|ending| name.ends_with(ending))
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -51,6 +59,8 @@ impl ModelArgs {
 pub(crate) struct ModelFile {
     pub(crate) scene: Scene,
     pub(crate) model: Model,
+    /// A warning about a flag that does nothing to this file.
+    idle_flag: Option<String>,
 }
 
 impl ModelFile {
@@ -59,9 +69,19 @@ impl ModelFile {
         let name = path.to_string_lossy().to_lowercase();
         if name.ends_with(".json") || (ZooEntry::named(&name).is_some() && !path.exists()) {
             let advice = "`eval` runs a creature, and `export -o X.xml` makes a model of one";
-            return Err(bad_input(format!("{}: is not an MJCF model; {advice}", path.display())));
+            return Err(bad_input(format!(
+                "{}: is not an MJCF or URDF model; {advice}",
+                path.display()
+            )));
         }
-        let mut scene = mjcf::read_with(path, options).map_err(bad_input)?;
+        let mjcf = (!ends_in(path, URDF_ENDINGS)).then(|| mjcf::read_with(path, options));
+        // URDF is saved as `.xml` too.
+        let mjcf = mjcf.filter(|read| read.is_ok() || !urdf::is_urdf(path));
+        let idle_flag = (options.floating && mjcf.is_some()).then(|| {
+            let cause = "--floating has no effect on MJCF, which has its own joints and ground";
+            format!("{}: {cause}", path.display())
+        });
+        let mut scene = mjcf.unwrap_or_else(|| urdf::read(path, options)).map_err(bad_input)?;
         if vacuum {
             let mut world = World::vacuum();
             (world.contact_model, world.cone) = (scene.world.contact_model, scene.world.cone);
@@ -69,10 +89,11 @@ impl ModelFile {
         }
         let model = Model::new(&scene.body, &scene.world)
             .map_err(|error| bad_input(format!("{}: {error}", path.display())))?;
-        Ok(Self { scene, model })
+        Ok(Self { scene, model, idle_flag })
     }
 
     pub(crate) fn print_warnings(&self) {
+        self.idle_flag.iter().for_each(output::warn);
         self.scene.warnings.iter().for_each(output::warn);
     }
 }

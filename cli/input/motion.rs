@@ -21,7 +21,7 @@ pub(crate) enum Drive {
 /// A model's first state and its schedule of controls, as the flags of these names ask.
 pub(crate) fn motion(
     path: &Path,
-    ModelFile { scene, model }: &ModelFile,
+    ModelFile { scene, model, .. }: &ModelFile,
     dt: Option<f64>,
     keyframe: Option<&str>,
     drive: Drive,
@@ -50,7 +50,7 @@ pub(crate) fn motion(
 }
 
 /// By name, or else by number, since a keyframe need not have a name.
-fn find_keyframe<'a>(scene: &'a Scene, name: &str) -> Result<&'a Keyframe, String> {
+pub(crate) fn find_keyframe<'a>(scene: &'a Scene, name: &str) -> Result<&'a Keyframe, String> {
     let named = scene.keyframes.iter().find(|keyframe| keyframe.name == name);
     named.or_else(|| scene.keyframes.get(name.parse::<usize>().ok()?)).ok_or_else(|| {
         let label = |(index, keyframe): (usize, &Keyframe)| match keyframe.name.as_str() {

@@ -2,7 +2,7 @@
 //!
 //! A [`Body`] and a [`World`] compile into a [`Model`]. A [`Batch`] steps several models at once,
 //! and a controller reads and drives each through [`Simulation`]. [`mjcf`] reads and writes
-//! MuJoCo's files. Units are SI, and z is up.
+//! MuJoCo's files, and [`urdf`] reads those of ROS. Units are SI, and z is up.
 //!
 //! ```
 //! use sphyl_physics::glam::DVec3;
@@ -52,6 +52,7 @@ mod softness;
 mod state;
 mod terrain;
 mod text_file;
+pub mod urdf;
 mod usage;
 mod water;
 mod world;

@@ -1,7 +1,7 @@
 //! Runs a body with no brain: the common workload on which engines are compared.
 
 use std::f64::consts::TAU;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use crate::batch::{Episode, Lane, Next};
 use crate::mjcf::Control;
@@ -36,6 +36,8 @@ pub struct OpenLoop {
     taken: u64,
     /// Empty if the controls are held.
     waves: Vec<Wave>,
+    /// Times, and the controls that are set at each. Empty unless they are replayed.
+    recording: Arc<[(f64, Vec<f32>)]>,
     controls: Vec<f32>,
 }
 
@@ -44,7 +46,7 @@ impl OpenLoop {
     pub fn hold(controls: &[f64], dt: f64, duration: f64) -> Self {
         let steps = ((duration / dt).round() as u64).max(1);
         let controls = controls.iter().map(|&control| control as f32).collect();
-        Self { dt, steps, taken: 0, waves: Vec::new(), controls }
+        Self { dt, steps, taken: 0, waves: Vec::new(), recording: Arc::default(), controls }
     }
 
     /// Sets control i to mid + half × sin(2πt + 2.4 i) over its range, 30 times a second, and
@@ -58,6 +60,12 @@ impl OpenLoop {
         };
         let waves = controls.iter().map(wave).collect();
         Self { waves, ..Self::hold(&vec![0.0; controls.len()], dt, duration) }
+    }
+
+    /// Sets each row of controls at the step nearest its time, and holds it until the next. The
+    /// times must rise.
+    pub fn replaying(self, recording: Arc<[(f64, Vec<f32>)]>) -> Self {
+        Self { recording, ..self }
     }
 
     /// The step, in seconds.
@@ -92,6 +100,12 @@ impl OpenLoop {
             }
             end = end.min((((tick + 1) as f64 - ROUNDING) / ticks_per_step).ceil() as u64);
         }
+        let step_of = |time: f64| (time / self.dt).round() as u64;
+        let due = self.recording.partition_point(|row| step_of(row.0) <= self.taken);
+        if let Some((_, controls)) = self.recording[..due].last() {
+            self.controls.clone_from(controls);
+        }
+        end = self.recording.get(due).map_or(end, |next| end.min(step_of(next.0)));
         let steps = end.saturating_sub(self.taken).clamp(1, u32::MAX.into());
         self.taken += steps;
         steps as u32

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sphyl_engines::benchmark::Workload;
+use sphyl_physics::mjcf::Options;
 
 use crate::input::creatures;
 use crate::input::model_file::{ModelFile, is_model};
@@ -16,10 +17,15 @@ pub(super) struct Group {
     pub workloads: Vec<Workload>,
 }
 
-pub(super) fn load(arguments: &[PathBuf], duration: f64, failures: &mut Failures) -> Vec<Group> {
+pub(super) fn load(
+    arguments: &[PathBuf],
+    duration: f64,
+    options: Options,
+    failures: &mut Failures,
+) -> Vec<Group> {
     let mut groups: Vec<(String, Group)> = Vec::new();
     for (place, path) in arguments.iter().flat_map(|argument| expand(argument)).enumerate() {
-        let Some(workload) = failures.keep(workload(&path, duration)) else { continue };
+        let Some(workload) = failures.keep(workload(&path, duration, options)) else { continue };
         let folder = path.parent().map(|folder| folder.display().to_string()).unwrap_or_default();
         if let Some((_, group)) = groups.iter_mut().find(|group| group.0 == folder) {
             let kind = if is_model(&path) { "models" } else { "creatures" };
@@ -40,8 +46,12 @@ pub(super) fn load(arguments: &[PathBuf], duration: f64, failures: &mut Failures
 /// A folder of models stands for them all. Any other folder should be a run.
 fn expand(argument: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(argument).into_iter().flatten().flatten();
-    let mut models: Vec<_> =
-        entries.map(|entry| entry.path()).filter(|path| is_model(path)).collect();
+    let is_template =
+        |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("xacro"));
+    let mut models: Vec<_> = entries
+        .map(|entry| entry.path())
+        .filter(|path| is_model(path) && !is_template(path))
+        .collect();
     models.sort();
     if models.is_empty() || argument.join("config.toml").exists() {
         vec![argument.into()]
@@ -50,10 +60,10 @@ fn expand(argument: &Path) -> Vec<PathBuf> {
     }
 }
 
-fn workload(path: &Path, duration: f64) -> anyhow::Result<Workload> {
+fn workload(path: &Path, duration: f64, options: Options) -> anyhow::Result<Workload> {
     let refuse = |cause: &dyn std::fmt::Display| bad_input(format!("{}: {cause}", path.display()));
     if is_model(path) {
-        let file = ModelFile::load(path, Default::default(), false)?;
+        let file = ModelFile::load(path, options, false)?;
         file.print_warnings();
         return Workload::sine(&file.scene).map_err(|error| refuse(&error));
     }

@@ -14,6 +14,7 @@ use sphyl_engines::benchmark::{Benchmark, Engine, Measurement, Mujoco};
 
 use self::inputs::Group;
 use crate::input::args;
+use crate::input::model_file::ModelArgs;
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
 use crate::terminal::progress::Progress;
@@ -27,7 +28,7 @@ const LONGEST_DURATION: f64 = 600.0;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// MJCF models (.xml) or folders of them, creatures and runs; those in one folder share a table
+    /// MJCF or URDF models or folders of them, creatures and runs; those in one folder share a table
     #[arg(value_name = "MODEL|CREATURE|RUN", required_unless_present = "links")]
     inputs: Vec<PathBuf>,
 
@@ -68,6 +69,9 @@ pub(crate) struct Args {
     /// Print one JSON object per input
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 #[derive(Clone, Copy)]
@@ -117,10 +121,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         return chains(&benchmark, args.json);
     }
     let mut failures = Failures::default();
-    let groups = inputs::load(&args.inputs, args.duration, &mut failures);
+    let groups = inputs::load(&args.inputs, args.duration, args.model.options(), &mut failures);
     if groups.is_empty() {
         return failures.finish();
     }
+    warn_of_omissions(&benchmark, &groups);
     let workloads: Vec<_> = groups.iter().map(|group| group.workloads.clone()).collect();
     let measured = benchmark.run(&workloads, progress());
 
@@ -219,6 +224,17 @@ fn chains(benchmark: &Benchmark, json: bool) -> anyhow::Result<()> {
         costs.iter().try_for_each(output::json_line)
     } else {
         tables::print_chains(benchmark, &costs)
+    }
+}
+
+fn warn_of_omissions(benchmark: &Benchmark, groups: &[Group]) {
+    let inputs = groups.iter().flat_map(|group| group.files.iter().zip(&group.workloads));
+    for ((_, file), workload) in inputs {
+        for engine in &benchmark.engines {
+            if let Some(omissions) = engine.omissions(workload) {
+                output::warn(format!("{}: {engine} {omissions}", file.display()));
+            }
+        }
     }
 }
 

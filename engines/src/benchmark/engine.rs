@@ -13,6 +13,8 @@ use sphyl_physics::{
 
 use super::{Mujoco, Workload};
 use crate::error::{EngineError, NO_RAPIER};
+#[cfg(feature = "rapier")]
+use crate::rapier::{Rapier, RapierJoints};
 
 /// An engine, with its settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -107,6 +109,22 @@ impl Engine {
         Err(EngineError::Unavailable(cause))
     }
 
+    /// What it leaves out of a workload, as a sentence without its subject.
+    pub fn omissions(self, Workload { body, world, .. }: &Workload) -> Option<String> {
+        #[cfg(feature = "rapier")]
+        if matches!(self, Self::RapierImpulse | Self::RapierMultibody) {
+            return Rapier::omissions(body, world, self.rapier_joints());
+        }
+        let has_solids = body.links.iter().any(|link| !link.shapes.is_empty());
+        let is_soft = has_solids && world.contact_model == ContactModel::Compliant;
+        (self == Self::SphylExplicit && is_soft).then(|| "leaves out soft contacts".into())
+    }
+
+    #[cfg(feature = "rapier")]
+    fn rapier_joints(self) -> RapierJoints {
+        if self == Self::RapierImpulse { RapierJoints::Impulse } else { RapierJoints::Multibody }
+    }
+
     /// Whether it steps several bodies at once, and so can only be timed on all of them.
     pub(super) fn is_batched(self) -> bool {
         matches!(self, Self::Sphyl | Self::SphylExplicit)
@@ -166,10 +184,10 @@ impl Engine {
         let mut episodes = Vec::new();
         for (index, &workload) in workloads.iter().cycle().take(runs).enumerate() {
             let mut world = workload.world.clone();
-            world.contact_model = if self == Self::SphylExplicit {
-                ContactModel::Explicit
-            } else {
-                ContactModel::Implicit
+            world.contact_model = match (self, world.contact_model) {
+                (Self::SphylExplicit, _) => ContactModel::Explicit,
+                (_, ContactModel::Compliant) => ContactModel::Compliant,
+                _ => ContactModel::Implicit,
             };
             let model = Model::new(&workload.body, &world)?;
             let start = model.state(&workload.qpos, &workload.qvel)?;
@@ -202,15 +220,8 @@ impl Engine {
 
     #[cfg(feature = "rapier")]
     fn in_rapier(self, workload: &Workload, dt: f64, steps: u64) -> Result<Outcome, EngineError> {
-        use crate::rapier::{Rapier, RapierJoints};
-
-        let joints = if self == Self::RapierImpulse {
-            RapierJoints::Impulse
-        } else {
-            RapierJoints::Multibody
-        };
         let Workload { body, world, qpos, qvel, script } = workload;
-        let mut rapier = Rapier::in_state(body, world, joints, dt, qpos, qvel)?;
+        let mut rapier = Rapier::in_state(body, world, self.rapier_joints(), dt, qpos, qvel)?;
         let (first, mut taken) = (rapier.totals(), 0);
         let (clock, wall) = (ThreadTime::now(), std::time::Instant::now());
         while let Some(run) = script.advance(&mut rapier, dt, &mut taken, steps) {

@@ -128,7 +128,7 @@ impl Workload {
         let floats = |link: &Link| {
             let free = |joint: &Joint| {
                 joint.kind == JointKind::Free
-                    && joint.stiffness + joint.damping + joint.armature == 0.0
+                    && joint.stiffness + joint.damping + joint.armature + joint.friction_loss == 0.0
             };
             link.parent.is_some() || link.joints.first().is_some_and(free)
         };
@@ -141,14 +141,17 @@ impl Workload {
     }
 
     /// The bare mechanism in vacuum, with speed sin(1 + 2.4 i) in degree of freedom i. It has no
-    /// motor, spring, damper, stop or contact, so its kinetic energy should never change.
+    /// motor, spring, damper, friction, constraint or contact, so its kinetic energy should never
+    /// change.
     pub(super) fn coasting(&self) -> Option<Self> {
         let mut body = self.body.clone();
         body.actuators.clear();
+        (body.tendons, body.equalities, body.contact_pairs) = Default::default();
         for link in &mut body.links {
             link.shapes.iter_mut().for_each(|shape| shape.filter = CollisionFilter::NONE);
             for joint in &mut link.joints {
                 (joint.range, joint.stiffness, joint.damping) = (None, 0.0, 0.0);
+                joint.friction_loss = 0.0;
             }
         }
         let qvel = (0..self.qvel.len()).map(|dof| libm::sin(1.0 + 2.4 * dof as f64)).collect();

@@ -33,6 +33,7 @@ pub(super) struct Axis {
     pub stops: Option<[f64; 2]>,
     pub armature: f64,
     pub damping: f64,
+    pub friction_loss: f64,
     stiffness: f64,
     spring_rest: f64,
     pub actuator: Option<Actuator>,
@@ -57,6 +58,7 @@ impl Axis {
             stops: joint.range.map(|range| range.map(|stop| stop - reference)),
             armature: joint.armature,
             damping: joint.damping,
+            friction_loss: joint.friction_loss,
             stiffness: joint.stiffness,
             spring_rest: spring_reference - reference,
             actuator: None,
@@ -83,19 +85,21 @@ impl Axis {
     fn drive(&self) -> (f64, Option<Spring>) {
         let Some(actuator) = &self.actuator else { return (0.0, None) };
         let (gear, control) = (actuator.gear, within(self.control, actuator.control_range));
-        match actuator.drive {
-            Drive::Servo { kp, kv } if kp + kv > 0.0 => {
-                let (middle, limit) =
-                    actuator.force_range.map_or((0.0, f64::INFINITY), |[a, b]| {
-                        (gear * (a + b) / 2.0, (gear * (b - a) / 2.0).abs())
-                    });
-                let bias = gear * kp * (control - gear * self.coordinate()) - middle;
-                let (stiffness, damping) = (kp * gear * gear, kv * gear * gear);
-                (middle, Some(Spring { bias, stiffness, damping, limit }))
-            }
-            Drive::Servo { .. } => (0.0, None),
-            _ => (gear * within(control, actuator.force_range), None),
+        let [[gain, ..], [offset, spring, damper]] = actuator.drive.affine();
+        let (asked, kp, kv) = (gain * control + offset, 0.0 - spring, 0.0 - damper);
+        if kp + kv <= 0.0 {
+            return (gear * within(asked, actuator.force_range), None);
         }
+        let (middle, limit) = actuator.force_range.map_or((0.0, f64::INFINITY), |[a, b]| {
+            (gear * (a + b) / 2.0, (gear * (b - a) / 2.0).abs())
+        });
+        let position = gear * self.coordinate();
+        let bias = match actuator.drive {
+            Drive::Servo { .. } => gear * kp * (control - position),
+            _ => gear * (asked - kp * position),
+        };
+        let (stiffness, damping) = (kp * gear * gear, kv * gear * gear);
+        (middle, Some(Spring { bias: bias - middle, stiffness, damping, limit }))
     }
 
     fn back_emf(&self) -> f64 {

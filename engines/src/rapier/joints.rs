@@ -64,13 +64,15 @@ impl Constraint {
         Self { handle, cone }
     }
 
-    /// Gives a multibody the joint's speeds, armature, and damping in place of its hidden 0.1.
+    /// Gives a multibody the joint's speeds, armature and friction, and its damping in place of the
+    /// hidden 0.1.
     pub(super) fn start(&self, coupling: &Coupling, world: &mut PhysicsWorld) {
         let Handle::Multibody(handle) = self.handle else { return };
         let Some((multibody, link)) = world.multibody_joints.get_mut(handle) else { return };
         let first = multibody.link(link).map_or(0, |link| link.assembly_id());
         for (dof, axis) in (first..).zip(&coupling.axes) {
             multibody.damping_mut()[dof] = axis.damping as f32;
+            multibody.frictions_mut()[dof] = axis.friction_loss as f32;
             multibody.armature_mut()[dof] = axis.armature as f32;
             multibody.generalized_velocity_mut()[dof] = axis.speed as f32;
         }

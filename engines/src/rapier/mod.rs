@@ -6,6 +6,7 @@ mod coupling;
 mod energy_bound;
 mod guard;
 mod joints;
+mod omissions;
 mod parts;
 mod readout;
 mod solids;
@@ -15,8 +16,9 @@ mod water;
 
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
 use rapier3d::prelude::{FrictionModel, IntegrationParameters, PhysicsWorld, RigidBodyBuilder};
-use sphyl_physics::{Body, Diagnostics, Model, OpenLoop, Simulation, World};
+use sphyl_physics::{Body, Diagnostics, Form, Inertia, Model, OpenLoop, Simulation, World};
 
 use self::convert::{pose, vector};
 use self::energy_bound::EnergyBound;
@@ -71,8 +73,10 @@ pub struct Rapier {
     solids: Solids,
     /// For each solid.
     added_masses: Vec<Option<AddedMass>>,
-    /// The coupling and axis of each actuator.
-    motors: Vec<(usize, usize)>,
+    /// The coupling and axis of each actuator that is not left out.
+    motors: Vec<Option<(usize, usize)>>,
+    /// The part, the point in it and the force of each link's gravity compensation.
+    lifts: Vec<(usize, DVec3, DVec3)>,
     surroundings: World,
     mass: f64,
     /// The diagonal of the box around the rest pose.
@@ -117,14 +121,28 @@ impl Rapier {
         if surroundings.terrain().is_some_and(|terrain| terrain.blocks.is_none()) {
             return Err(EngineError::Unsupported("bumps are not built in Rapier".into()));
         }
+        let mut shapes = body.links.iter().flat_map(|link| &link.shapes);
+        if shapes.any(|shape| matches!(shape.exact, Some((Form::HeightField(_), _)))) {
+            return Err(EngineError::Unsupported("height fields are not built in Rapier".into()));
+        }
         let mut skeleton = Skeleton::new(body, joints)?;
+        let mut lifts = Vec::new();
+        let placed = body.links.iter().zip(&skeleton.links);
+        for (link, place) in placed.filter(|it| it.0.gravity_compensation != 0.0) {
+            let lift = -link.gravity_compensation * surroundings.gravity;
+            lifts.extend(link.inertias().map(|Inertia { mass, pose, .. }| {
+                (place.part, place.part_from_link * pose.position, mass * lift)
+            }));
+        }
         skeleton.place(qpos, qvel);
         let mut motors = Vec::new();
-        for actuator in &body.actuators {
-            let (coupling, axis) =
-                skeleton.find(actuator.link, actuator.dof).expect("the model has been checked");
-            skeleton.couplings[coupling].axes[axis].actuator = Some(actuator.clone());
-            motors.push((coupling, axis));
+        for actuator in omissions::motors(body) {
+            motors.push(actuator.ok().map(|actuator| {
+                let found = skeleton.find(actuator.link, actuator.dof);
+                let (coupling, axis) = found.expect("the model has been checked");
+                skeleton.couplings[coupling].axes[axis].actuator = Some(actuator);
+                (coupling, axis)
+            }));
         }
 
         let mut world = PhysicsWorld::new();
@@ -154,6 +172,7 @@ impl Rapier {
             added_masses: solids.all.iter().map(added_mass).collect(),
             solids,
             motors,
+            lifts,
             surroundings: surroundings.clone(),
             mass: body.mass(),
             body_length: low.distance(high),
@@ -235,6 +254,11 @@ impl Rapier {
         }
         for (constraint, coupling) in self.constraints.iter().zip(&skeleton.couplings) {
             constraint.prepare(coupling, &skeleton.parts, self.motors_on, world);
+        }
+        for &(part, point, force) in &self.lifts {
+            let part = &skeleton.parts[part];
+            let (body, point) = (&mut world.bodies[part.handle], vector(part.pose * point));
+            body.add_force_at_point(vector(force), point, false);
         }
         let Some(water) = &self.surroundings.water else { return };
         let dt = f64::from(world.integration_parameters.dt);

@@ -47,8 +47,10 @@ impl Rapier {
 
 impl Simulation for Rapier {
     fn set_controls(&mut self, controls: &[f32]) {
-        for (&(coupling, axis), &control) in self.motors.iter().zip(controls) {
-            self.skeleton.couplings[coupling].axes[axis].control = control.into();
+        for (&motor, &control) in self.motors.iter().zip(controls) {
+            if let Some((coupling, axis)) = motor {
+                self.skeleton.couplings[coupling].axes[axis].control = control.into();
+            }
         }
     }
 

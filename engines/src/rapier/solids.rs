@@ -2,24 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use rapier3d::prelude::{
     ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, Group, InteractionGroups,
     InteractionTestMode, PairFilterContext, PhysicsHooks, PhysicsWorld, SharedShape, SolverFlags,
 };
-use sphyl_physics::{Body, CollisionFilter, ContactPoint, Geometry, Ground, Shape};
+use sphyl_physics::{Body, CollisionFilter, ContactPoint, Form, Geometry, Ground, Pose, Shape};
 
 use super::convert::{our_vector, pose, vector};
 use super::parts::{FIXED, Skeleton};
 
 /// A block is added once it is this near a solid, in metres.
 const NEAR_BLOCK: f64 = 0.3;
+/// Marks the `user_data` of a solid's true form.
+const OUTLINE: u128 = 1 << 64;
 
 pub(super) struct Solid {
     pub link: usize,
     pub part: usize,
     pub shape: Shape,
     handle: ColliderHandle,
+    /// As in our engine, its true form meets the ground, and the solid fitted into it all else.
+    outline: Option<ColliderHandle>,
     meets_ground: bool,
 }
 
@@ -50,6 +54,23 @@ fn collider(builder: ColliderBuilder, filter: CollisionFilter, number: usize) ->
         .user_data(number as u128)
 }
 
+/// A shape's true form, and where that is in its link, if Rapier has the like.
+pub(super) fn outline(shape: &Shape) -> Option<(ColliderBuilder, Pose)> {
+    let (form, at) = shape.exact.as_ref()?;
+    match *form {
+        Form::Cylinder { radius, half_length } => {
+            let y_to_z = Pose::new(DVec3::ZERO, DQuat::from_rotation_arc(DVec3::Y, DVec3::Z));
+            let cylinder = ColliderBuilder::cylinder(half_length as f32, radius as f32);
+            Some((cylinder, shape.pose * *at * y_to_z))
+        }
+        Form::Mesh(ref hull) => {
+            let vertices = hull.vertices.iter().map(|&vertex| vector(vertex)).collect();
+            Some((ColliderBuilder::convex_mesh(vertices, &hull.triangles)?, shape.pose * *at))
+        }
+        _ => None,
+    }
+}
+
 impl Solids {
     pub(super) fn new(
         body: &Body,
@@ -77,11 +98,20 @@ impl Solids {
                     world.insert_collider(collider(builder, shape.filter, all.len()), parent);
                 let meets_ground = place.part != FIXED
                     && ground.is_some_and(|ground| ground.filter.allows(shape.filter));
+                let outline = outline(shape).filter(|_| meets_ground).map(|(builder, at)| {
+                    world.colliders[handle].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+                    let builder = builder.position(pose(place.part_from_link * at));
+                    let builder = collider(builder, shape.filter, all.len())
+                        .user_data(OUTLINE | all.len() as u128)
+                        .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+                    world.insert_collider(builder, parent)
+                });
                 all.push(Solid {
                     link,
                     part: place.part,
                     shape: shape.clone(),
                     handle,
+                    outline,
                     meets_ground,
                 });
             }
@@ -121,7 +151,9 @@ impl Solids {
     }
 
     pub(super) fn set_friction(&self, on: bool, world: &mut PhysicsWorld) {
-        let solids = self.all.iter().map(|solid| (solid.handle, solid.shape.friction));
+        let solids = self.all.iter().flat_map(|solid| {
+            solid.outline.into_iter().chain([solid.handle]).map(|it| (it, solid.shape.friction))
+        });
         let ground = self.ground.iter().flat_map(|(plane, ground)| {
             self.blocks.values().chain([plane]).map(|&handle| (handle, ground.friction))
         });
@@ -199,8 +231,11 @@ impl Solids {
 
 impl PhysicsHooks for Solids {
     fn filter_contact_pair(&self, pair: &PairFilterContext<'_>) -> Option<SolverFlags> {
-        let [a, b] =
-            [pair.collider1, pair.collider2].map(|one| pair.colliders[one].user_data as usize);
-        self.allowed[a.max(b)][a.min(b)].then(SolverFlags::default)
+        let data = [pair.collider1, pair.collider2].map(|one| pair.colliders[one].user_data);
+        let ([a, b], has_outline) =
+            (data.map(|it| it as usize), (data[0] | data[1]) & OUTLINE != 0);
+        let (earlier, later) = (a.min(b), a.max(b));
+        let needs_outline = later == self.all.len() && self.all[earlier].outline.is_some();
+        (has_outline == needs_outline && self.allowed[later][earlier]).then(SolverFlags::default)
     }
 }

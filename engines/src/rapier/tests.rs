@@ -301,3 +301,66 @@ fn a_blow_up_is_reported_and_not_masked() {
     assert!(!guard::survives(|| panic!("as Rapier may")));
     assert!(guard::survives(|| ()));
 }
+
+/// The state after holding `controls` for one second.
+fn after_a_second(scene: &Scene, joints: RapierJoints, controls: &[f64]) -> Vec<f64> {
+    let mut rapier = Rapier::new(&scene.body, &scene.world, joints, 0.001).unwrap();
+    rapier.run_open_loop(OpenLoop::hold(controls, 0.001, 1.0));
+    rapier.coordinates().0
+}
+
+#[test]
+fn a_robots_forces_give_the_motion_of_newtons_law() {
+    let slider = |body: &str, joint: &str| {
+        let actuator = r#"<actuator><general joint="a" gear="2" gainprm="3" biastype="affine"
+            biasprm="1 0 0"/></actuator><option gravity="0 0 -10"/>"#;
+        let joint = format!(r#"<joint name="a" type="slide" {joint}/>"#);
+        scene(actuator, &format!(r#"<body {body}>{joint}<geom size="0.1" mass="2"/></body>"#))
+    };
+    // The actuator gives 2 × (3 × 4 + 1) = 26 N, and the weight is 20 N.
+    for (scene, force, kinds) in [
+        (slider("", ""), 6.0, &BOTH[..]),
+        (slider(r#"gravcomp="0.5""#, ""), 16.0, &BOTH),
+        (slider("", r#"actuatorfrcrange="-30 22""#), 2.0, &BOTH),
+        (slider("", r#"frictionloss="2""#), 4.0, &[RapierJoints::Multibody]),
+    ] {
+        for &joints in kinds {
+            assert_eq!(Rapier::omissions(&scene.body, &scene.world, joints), None);
+            let risen = after_a_second(&scene, joints, &[4.0])[0];
+            assert!((risen - force / 4.0).abs() < 0.02, "{joints:?}, {force} N: {risen}");
+        }
+    }
+}
+
+#[test]
+fn a_cylinder_and_a_hull_rest_on_their_true_forms() {
+    let wedge = r#"<asset><mesh name="m" vertex="-1 -1 -.2  1 -1 -.2  0 1 -.2  0 0 .5"/></asset>"#;
+    // A disc on its rim, and a pyramid on its base.
+    for geom in [r#"type="cylinder" size="0.2 0.1" zaxis="0 1 0""#, r#"type="mesh" mesh="m""#] {
+        let body = format!(r#"{GROUND}<body pos="0 0 0.21"><freejoint/><geom {geom}/></body>"#);
+        for joints in BOTH {
+            let height = after_a_second(&scene(wedge, &body), joints, &[])[2];
+            assert!((height - 0.2).abs() < 0.003, "{geom}, {joints:?}: {height}");
+        }
+    }
+}
+
+#[test]
+fn what_rapier_is_not_given_is_named() {
+    let head = r#"<option viscosity="0.1"/>
+        <tendon><fixed name="t" stiffness="1"><joint joint="a" coef="1"/></fixed></tendon>
+        <equality><joint joint1="a"/></equality>
+        <actuator><motor tendon="t"/><motor joint="a"/><motor joint="a"/></actuator>"#;
+    let scene = scene(
+        head,
+        r#"<body><joint name="a" type="slide" axis="1 0 0" frictionloss="1"/>
+        <geom size="0.1" mass="1"/></body>"#,
+    );
+    let named = Rapier::omissions(&scene.body, &scene.world, RapierJoints::Impulse).unwrap();
+    for name in ["tendons", "equalities", "dry friction", "fluid", "not on one axis", "the first"] {
+        assert!(named.contains(name), "{named}");
+    }
+    // The one motor that is left keeps its own control.
+    let moved = after_a_second(&scene, RapierJoints::Impulse, &[100.0, 2.0, 100.0])[0];
+    assert!((moved - 1.0).abs() < 0.01, "{moved}");
+}
