@@ -10,28 +10,28 @@ use sphyl_physics::glam::{DQuat, DVec3};
 use crate::inspect::{AWKWARD_NAME, named};
 use crate::sandbox::{Sandbox, repository_file};
 
-struct Glb {
+pub(crate) struct Glb {
     document: Value,
     binary: Vec<u8>,
 }
 
-fn index(value: &Value) -> usize {
+pub(crate) fn index(value: &Value) -> usize {
     value.as_u64().unwrap() as usize
 }
 
 impl Glb {
-    fn read(bytes: &[u8]) -> Self {
+    pub(crate) fn read(bytes: &[u8]) -> Self {
         let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
         assert_eq!((&bytes[..4], word(4), word(8)), (&b"glTF"[..], 2, bytes.len()));
         let (json, rest) = bytes[20..].split_at(word(12));
         Self { document: serde_json::from_slice(json).unwrap(), binary: rest[8..].to_vec() }
     }
 
-    fn list(&self, key: &str) -> &[Value] {
+    pub(crate) fn list(&self, key: &str) -> &[Value] {
         self.document[key].as_array().unwrap()
     }
 
-    fn numbers(&self, accessor: &Value) -> Vec<f64> {
+    pub(crate) fn numbers(&self, accessor: &Value) -> Vec<f64> {
         let accessor = &self.list("accessors")[index(accessor)];
         let view = &self.list("bufferViews")[index(&accessor["bufferView"])];
         let bytes = &self.binary[index(&view["byteOffset"])..][..index(&view["byteLength"])];
@@ -43,7 +43,7 @@ impl Glb {
     }
 
     /// A node's pose in the scene at a keyframe.
-    fn pose(&self, node: usize, key: usize) -> Pose {
+    pub(crate) fn pose(&self, node: usize, key: usize) -> Pose {
         let (nodes, animation) = (self.list("nodes"), &self.document["animations"][0]);
         let value = |path: &str, width: usize| -> Option<Vec<f64>> {
             let mut channels = animation["channels"].as_array().unwrap().iter();

@@ -25,6 +25,7 @@ mod golem;
 mod hostile;
 mod import;
 mod inspect;
+mod looks;
 mod menagerie;
 mod mjcf;
 mod race;

@@ -9,13 +9,13 @@ const BALL: &str = r#"<mujoco><worldbody><geom type="plane" size="1 1 1"/>
     <body pos="0 0 0.1"><freejoint/><geom size="0.1"/></body></worldbody></mujoco>"#;
 
 #[derive(Clone, PartialEq)]
-struct Picture {
+pub(crate) struct Picture {
     width: usize,
-    pixels: Vec<[u8; 3]>,
+    pub(crate) pixels: Vec<[u8; 3]>,
 }
 
 impl Picture {
-    fn of_png(bytes: &[u8]) -> Self {
+    pub(crate) fn of_png(bytes: &[u8]) -> Self {
         let mut reader = png::Decoder::new(Cursor::new(bytes)).read_info().unwrap();
         let mut levels = vec![0; reader.output_buffer_size().unwrap()];
         let width = reader.next_frame(&mut levels).unwrap().width as usize;

@@ -8,7 +8,7 @@ use sphyl_physics::glam::DVec3;
 use crate::sandbox::{Sandbox, repository_file};
 
 /// Each triangle's normal, then its corners.
-fn read(bytes: &[u8]) -> Vec<[DVec3; 4]> {
+pub(crate) fn read(bytes: &[u8]) -> Vec<[DVec3; 4]> {
     assert!(!bytes.starts_with(b"solid"));
     let count = u32::from_le_bytes(bytes[80..84].try_into().unwrap()) as usize;
     assert_eq!(bytes.len(), 84 + 50 * count);

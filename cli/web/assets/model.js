@@ -31,7 +31,7 @@ footfall.element.hidden = true;
 fill(
   document.body,
   html("header", {}, html("div", {}, html("h1", {}, title), html("p", {}, `Simulated for ${number(clip.trial_duration)} s`))),
-  html("main", {}, messages, section("model", "Model", hero, footfall.element, warnings.length > 0 && remarks)),
+  html("main", {}, messages, section("champion", "Model", hero, footfall.element, warnings.length > 0 && remarks)),
 );
 
 const { value, error } = await ask("/skins");

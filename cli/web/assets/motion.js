@@ -10,6 +10,8 @@ import { add, clamp, compose, length, mix, mixTurns, scale, subtract, turned } f
 const SMOOTHING = 0.7;
 /** A model's box holds all that it does in this many seconds either way, so that it stays steady. */
 const MODEL_SMOOTHING = 2;
+/** @type {(1 | -1)[]} */
+const SIDES = [-1, 1];
 /** About how many placed solids are looked at to find a body's reach. */
 const REACH_SAMPLES = 1500;
 
@@ -57,8 +59,9 @@ function smoothed(path, widest) {
  * @param {PlacedSolid[][]} frames
  * @param {1 | -1} side 1 for the highest corner, and -1 for the lowest.
  * @param {number} widest The frames that it looks ahead and back.
+ * @param {Vec3[]} [path] What it is carried along, so that travel does not stretch it.
  */
-function smoothCorner(frames, side, widest) {
+function smoothCorner(frames, side, widest, path = frames.map(() => [0, 0, 0])) {
   /** @type {(points: Vec3[]) => Vec3} */
   const outermost = (points) =>
     /** @type {Vec3} */ ([0, 1, 2].map((axis) => side * Math.max(...points.map((at) => side * at[axis]))));
@@ -68,9 +71,9 @@ function smoothCorner(frames, side, widest) {
     const half = [0, 1, 2].map((axis) => edges.reduce((sum, edge) => sum + Math.abs(edge[axis]), radius));
     return add(position, scale(/** @type {Vec3} */ (half), side));
   };
-  const corners = frames.map((solids) => outermost(solids.map(corner)));
+  const corners = frames.map((solids, i) => subtract(outermost(solids.map(corner)), path[i]));
   const envelope = corners.map((_, i) => outermost(corners.slice(Math.max(0, i - widest), i + widest + 1)));
-  return smoothed(envelope, widest);
+  return smoothed(envelope, widest).map((offset, i) => add(path[i], offset));
 }
 
 export class Motion {
@@ -96,10 +99,18 @@ export class Motion {
     this.#colours = clip.colours === null ? null : decode(clip.colours);
     const widest = Math.round(SMOOTHING * clip.rate);
     this.#smoothPath = smoothed(clip.centres, widest);
+    /** Whether it may leave its place. An arm on its base does not. */
+    this.travels = true;
     if (this.isBout || clip.is_model) {
       const frames = clip.centres.map((_, frame) => this.solids(frame / clip.rate).filter((it) => !it.scenery));
+      if (clip.is_model) {
+        const [low, high] = SIDES.map((side) => smoothCorner(frames.slice(0, 1), side, 0)[0]);
+        const size = length(subtract(high, low));
+        this.travels = clip.centres.some((centre) => length(subtract(centre, clip.centres[0])) > size / 2);
+      }
       const span = this.isBout ? widest : Math.round(MODEL_SMOOTHING * clip.rate);
-      this.#bounds = [smoothCorner(frames, -1, span), smoothCorner(frames, 1, span)];
+      const path = clip.is_model && this.travels ? this.#smoothPath : undefined;
+      this.#bounds = SIDES.map((side) => smoothCorner(frames, side, span, path));
     }
 
     const [positions, forces] = [clip.contact_positions, clip.contact_forces].map(unpack);

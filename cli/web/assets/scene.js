@@ -50,6 +50,7 @@ function specks(centre, reach) {
  * @returns {Dot[]}
  */
 function trail(motion, time) {
+  if (!motion.travels) return [];
   const { ground, water } = motion.clip;
   const { tint, size } = TRAIL_STYLES[motion.isBout ? "bout" : water ? "water" : "land"];
   const last = Math.floor(time / TRAIL.interval);

@@ -256,3 +256,24 @@ test("a page shows its task's own figures, and warns of a contest's fitness", as
     assert.match(await page.locator("#evolution .notice").textContent(), /only against the rivals/);
   });
 });
+
+test("a model plays with its meshes in their colours, and its names stay text", async (t) => {
+  const name = "<img src=x onerror=alert(1)>";
+  const turntable = readFileSync(new URL("../../../tests/looks/turntable.xml", import.meta.url), "utf8");
+  const foot = '<geom size=".1" contype="1"/></body><geom type="plane" size="1 1 1" conaffinity="1"/></worldbody>';
+  const standing = turntable.replace("</worldbody>", `<body name="&lt;b&gt;foot" pos="0 0 .1"><joint type="slide"/>${foot}`);
+  writeFileSync(join(folder, `${name}.xml`), standing.replace('qpos="0.5" qvel="1"', 'qpos="0 0" qvel="1 0"'));
+  const { url } = await serve(t, "view", `${name}.xml`, "--keyframe", "spin", "--duration", "2", "--port", "0");
+  await visit(url, {}, async (page) => {
+    await assertNamed(page, name);
+    assert.equal(await page.locator(".footfall text").first().textContent(), "<b>foot");
+    const rgba = await pixels(page);
+    for (const hue of [[1, 0, 0], [1, 0, 1], [0, 1, 0], [0, 0, 1]]) {
+      const levels = (i, strong) => rgba.slice(i, i + 3).filter((_, k) => hue[k] === strong);
+      const own = rgba.filter((_, i) => i % 4 === 0 && Math.min(...levels(i, 1)) > 2 * Math.max(...levels(i, 0)));
+      assert.ok(own.length > 10, `${own.length} pixels of ${hue}`);
+    }
+    await assertPlays(page);
+  });
+  await visit(url, PHONE, (page) => assertFits(page, "h1, .facts b"));
+});
