@@ -1,7 +1,7 @@
 // Draws solids and meshes, their shadow, dots and a backdrop with WebGL2.
 
 import { TEXELS } from "sphyl/blocks.js";
-import { direction, eyeAxes, orthographic, perspective, scale } from "sphyl/maths.js";
+import { direction, eyeAxes, length, orthographic, perspective, scale, subtract } from "sphyl/maths.js";
 import { SHADERS } from "sphyl/shaders.js";
 import { VERTEX_BYTES } from "sphyl/skins.js";
 
@@ -14,6 +14,8 @@ import { VERTEX_BYTES } from "sphyl/skins.js";
 
 /** A box's edges are rounded by this share of its least half size, to catch the light. */
 const BEVEL = 0.12;
+/** Scenery casts a shadow if it lies within this many reaches. More would make the map too coarse. */
+const SHADOW_REACH = 2.5;
 
 /**
  * One mesh serves for balls, capsules and boxes: a sphere cut into octants, each of which the
@@ -52,6 +54,17 @@ function instance({ position, orientation, core, radius, colour }) {
   const bevel = BEVEL * Math.min(...core);
   const size = [...core.map((half) => half - bevel), radius + bevel];
   return [...position, ...orientation, ...size, ...colour];
+}
+
+/**
+ * The solids that cast shadows, and the radius of a ball that holds them.
+ * @param {Scene} scene
+ */
+function shadowCasters({ solids, centre, reach }) {
+  /** @param {PlacedSolid} solid */
+  const extent = ({ position, core, radius }) => length(subtract(position, centre)) + length(core) + radius;
+  const near = solids.filter((solid) => solid.scenery && !solid.terrain && extent(solid) < SHADOW_REACH * reach);
+  return { casters: [...solids.filter((solid) => !solid.scenery), ...near], radius: Math.max(1.05 * reach, ...near.map(extent)) };
 }
 
 export class Renderer {
@@ -235,14 +248,14 @@ export class Renderer {
   draw(scene, { eye, back, spread }) {
     const gl = this.#gl;
     const { onLand, inWater, groundHides, reach, sun, square } = scene;
-    const shadowFromWorld = orthographic(scene.centre, sun, 1.05 * reach);
+    const { casters, radius } = shadowCasters(scene);
+    const shadowFromWorld = orthographic(scene.centre, sun, radius);
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
     gl.viewport(0, 0, this.#shadowPixels, this.#shadowPixels);
     gl.enable(gl.DEPTH_TEST);
     gl.clear(gl.DEPTH_BUFFER_BIT);
     this.#use("shadow", { clipFromWorld: shadowFromWorld });
-    // The map covers only the body, and would cut the shadow of scenery short.
-    this.#drawSolids(scene.solids.filter((solid) => !solid.scenery));
+    this.#drawSolids(casters);
 
     const clipFromWorld = perspective(eye, back, spread, 0.05 * reach);
     const shared = { clipFromWorld, shadowFromWorld, eye, sun, reach, onLand, inWater, square };

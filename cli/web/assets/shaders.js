@@ -43,10 +43,10 @@ uniform float square;
 vec2 triangle(vec2 p) { return 2.0 * abs(fract(p / 2.0) - 0.5); }
 
 // A square wave's mean over a pixel is the slope of its integral, a triangle wave.
-float chequer(vec2 p) {
+vec3 chequer(vec2 p) {
   vec2 width = fwidth(p) + 1e-4;
   vec2 wave = (triangle(p - 0.5 * width) - triangle(p + 0.5 * width)) / width;
-  return 0.5 - 0.5 * wave.x * wave.y;
+  return mix(vec3(0.63, 0.57, 0.46), vec3(0.82, 0.76, 0.65), 0.5 - 0.5 * wave.x * wave.y);
 }
 `;
 
@@ -92,7 +92,7 @@ in vec3 point, normal, colour;
 void main() {
   vec3 n = normalize(gl_FrontFacing ? normal : -normal), ray = point - eye;
   float facing = max(dot(n, sun), 0.0) / sun.z, lit = 0.9 * facing * facing * facing * sunlight(point);
-  vec3 ground = colour * mix(1.0, 1.3, chequer(point.xy / square)) * mix(vec3(0.42, 0.46, 0.55), vec3(1.0), lit);
+  vec3 ground = 1.3 * colour * chequer(point.xy / square) * mix(vec3(0.42, 0.46, 0.55), vec3(1.0), lit);
   float haze = 24.0 * reach + 3.0 * abs(ray.z);
   pixel = display(mix(horizon(normalize(ray)), ground, exp(-dot(ray, ray) / (haze * haze))), 1.0);
 }`;
@@ -192,7 +192,7 @@ void main() {
     }
     vec3 point = eye + range * ray;
     vec2 at = (from + range * way).xy;
-    vec3 ground = mix(vec3(0.63, 0.57, 0.46), vec3(0.82, 0.76, 0.65), chequer(at / square));
+    vec3 ground = chequer(at / square);
     float lit = sunlight(point);
     if (highest > 0.0) {
       // Slopes that face away from the sun are darker, and so are hollows.
