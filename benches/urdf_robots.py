@@ -15,16 +15,13 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-REFUSED = {
-    "ur3.urdf": "has no <link>",
-    "romeo_laas_small.urdf": "there is no such file",
-}
+REFUSED = {"ur3.urdf": "has no <link>"}
 MUST_MATCH = ("solo12.urdf", "go1.urdf", "ur5_robot.urdf")
 MUST_REST = ("solo12.urdf", "go1.urdf")
 # After these warnings, the masses are not the file's.
 MASS_ADDED = ("as dense as water", "is given 1 g")
-# As a share of a state's largest acceleration.
-TOLERANCE = 1e-5
+# As a share of a state's largest acceleration, if that is over 1.
+TOLERANCE = 1e-9
 
 
 def run(sphyl: str, *words: str | Path) -> subprocess.CompletedProcess[str]:
@@ -80,7 +77,7 @@ def acceleration_error(sphyl: str, robot: str) -> float | None:
         return float("inf")
     ours = np.array([json.loads(line)["qacc"] for line in lines])
     theirs = np.array([state["qacc"] for state in states])
-    return float((abs(ours - theirs).max(axis=1) / abs(theirs).max(axis=1)).max())
+    return float((abs(ours - theirs).max(axis=1) / abs(theirs).max(axis=1, initial=1)).max())
 
 
 def resting_faults(sphyl: str, urdf: Path) -> list[str]:

@@ -60,7 +60,7 @@ fn accelerations_equal_mujocos() {
     let theirs: Value = serde_json::from_str(include_str!("models/crane.json")).unwrap();
     for (ours, theirs) in ours.json_lines().iter().zip(theirs["states"].as_array().unwrap()) {
         let expected: Vec<f64> = serde_json::from_value(theirs["qacc"].clone()).unwrap();
-        assert_close(&ours["qacc"], &expected, 1e-4);
+        assert_close(&ours["qacc"], &expected, 1e-9);
     }
 }
 
@@ -115,6 +115,10 @@ fn effort_friction_and_mimic_give_the_motion_of_newtons_law() {
     // (7 − 1) N on 2 kg + (−2)² × 1 kg
     let report = &sim(&text, "--controls r.csv --duration 1").succeeds().json_lines()[0];
     assert_close(&report["qpos"], &[0.5, 0.25 - 2.0 * 0.5], 0.01);
+
+    let stray = text.replace("mimic joint=\"a\"", "mimic joint=\"z\"");
+    let done = sim(&stray, "--controls r.csv --duration 1").exits(0, &["\"z\", which is no joint"]);
+    assert_close(&done.json_lines()[0]["qpos"], &[1.5, 0.0], 0.01);
 }
 
 #[test]
@@ -245,7 +249,6 @@ fn a_bad_file_is_refused_with_its_line_and_the_cause() {
         ("</robot>", "<link name=\"spare\"/></robot>", &["link \"spare\"", "one root"]),
         ("</robot>", "<link name=\"tip\"/></robot>", &["an earlier link has that name"]),
         ("<axis xyz=\"0 2 0.5\"/>", "<mimic joint=\"luff\"/>", &["<mimic>", "circle"]),
-        ("<axis xyz=\"0 2 0.5\"/>", "<mimic joint=\"lift\"/>", &["\"lift\", which is no joint"]),
         ("value=\"1.5\"", "value=\"-1.5\"", &["link \"jib\"", "0 or more"]),
         ("value=\"1.5\"", "value=\"nan\"", &["r.urdf:26", "must be a number"]),
         ("radius=\"0.05\"", "radius=\"-1\"", &["link \"hook\"", "sizes"]),

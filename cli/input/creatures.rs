@@ -61,7 +61,7 @@ pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
     }
     let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         _ if is_model(argument) => {
-            Some("an MJCF or URDF model, which `sim`, `render` and `bench` take")
+            Some("an MJCF or URDF model, which `sim`, `render`, `view` and `bench` take")
         }
         Some("gen") => Some("a Framsticks gene pool; `sphyl import` makes creatures of it"),
         Some("jsonl") => Some("JSON Lines, which `eval -` and `mutate -` read on standard input"),

@@ -42,7 +42,15 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
     ("random", &["random --task walk -n 100 | sphyl eval -"]),
     ("mutate", &["mutate eel -n 20 | sphyl eval -"]),
     ("zoo", &["zoo", "zoo eel > mine.json"]),
-    ("sim", &["export hopper -o model.xml", "sim model.xml --drive sine --dt 1/240 --json"]),
+    (
+        "sim",
+        &[
+            "export hopper -o model.xml",
+            "sim model.xml --drive sine --dt 1/240 --json",
+            "sim model.xml --controls model.controls.csv",
+            "sim robot.urdf --floating",
+        ],
+    ),
     ("dynamics", &["dynamics robot.xml --states states.json"]),
     ("bench", &["bench robot.xml eel --plot errors.svg", "bench --links"]),
     (

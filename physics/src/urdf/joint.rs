@@ -15,6 +15,8 @@ use crate::pose::Pose;
 
 /// A stop this far off, in radians or metres, is no stop.
 const FARTHEST_STOP: f64 = 1e6;
+/// How far a file's rounded numbers may put a mimic beyond its stop.
+const ROUNDING: f64 = 1e-4;
 
 /// The position of a `<mimic>` joint is `multiplier` × its leader's + `offset`.
 #[derive(Clone, Copy)]
@@ -48,13 +50,16 @@ impl Motion {
             else {
                 continue;
             };
-            let refuse =
-                |cause| source.error(place, format!("it mimics {}{cause}", quoted(&mimic.joint)));
-            let &leader =
-                numbers.get(&*mimic.joint).ok_or_else(|| refuse(", which is no joint"))?;
+            let Some(&leader) = numbers.get(&*mimic.joint) else {
+                let name = quoted(&mimic.joint);
+                source
+                    .warn(place, format!("it mimics {name}, which is no joint, so it moves alone"));
+                continue;
+            };
             let freedom = [number, leader].map(|it| motions[it].freedom());
             if freedom[0].max(freedom[1]) > 1 {
-                return Err(refuse(", but both must be revolute, continuous or prismatic"));
+                let cause = "a <mimic> must join revolute, continuous or prismatic joints";
+                return Err(source.error(place, cause));
             }
             motions[number].mimic = Some(Mimic {
                 leader: (freedom[1] == 1).then_some(leader),
@@ -142,7 +147,7 @@ fn stops(source: &Source, place: &Place, limit: &urdf_rs::JointLimit) -> Option<
     (range != [-FARTHEST_STOP, FARTHEST_STOP]).then_some(range)
 }
 
-/// Starts each mimic where its leader puts it.
+/// Starts each mimic where its leader puts it, and keeps only the stops that it needs.
 fn start_mimics(source: &Source, robot: &Description, motions: &mut [Motion]) -> Result<()> {
     for (number, (place, _)) in robot.joints.iter().enumerate() {
         if motions[number].mimic.is_none() {
@@ -158,15 +163,22 @@ fn start_mimics(source: &Source, robot: &Description, motions: &mut [Motion]) ->
                 return Err(source.error(place, "its <mimic> leads round in a circle"));
             }
         }
-        let start = shift + scale * next.map_or(0.0, |leader| motions[leader].joints[0].reference);
+        let leader = next.map(|leader| &motions[leader].joints[0]);
+        let start = shift + scale * leader.map_or(0.0, |leader| leader.reference);
+        let reach = leader.map_or(Some([0.0; 2]), |leader| leader.range);
         if !usable(start) {
             return Err(source.error(place, "its <mimic> puts it beyond 1e12"));
         }
         let joint = &mut motions[number].joints[0];
         joint.reference = start;
-        if joint.range.take_if(|[low, high]| start < *low - 1e-6 || start > *high + 1e-6).is_some()
-        {
+        let Some([low, high]) = joint.range else { continue };
+        let allows = |position: f64| (low - ROUNDING..=high + ROUNDING).contains(&position);
+        if !allows(start) {
             source.warn(place, "its <mimic> puts it beyond its <limit>, so it has no stops");
+            joint.range = None;
+        } else if reach.is_some_and(|ends| ends.iter().all(|end| allows(shift + scale * end))) {
+            // Its leader's stops hold it, and its own would only fight the equality.
+            joint.range = None;
         }
     }
     Ok(())

@@ -19,15 +19,15 @@ pub(super) fn attach(source: &Source, robot: &Description, tree: &mut Tree) -> R
     if let Some(link) = robot.links.iter().find(|link| link.inertial.mass.value < 0.0) {
         return Err(source.error(&link.place, "its mass must be 0 or more"));
     }
-    let mut carries_mass = vec![false; tree.links.len()];
+    let mut carried = vec![0.0; tree.links.len()];
     for (index, link) in tree.links.iter_mut().enumerate().rev() {
         let members = &tree.members[index];
         let placed =
             |&(member, frame): &(usize, Pose)| stated(&robot.links[member].inertial, frame);
         let mut inertia = Inertia::sum(members.iter().map(placed));
-        carries_mass[index] |= inertia.mass > 0.0;
+        carried[index] += inertia.mass;
         if let Some(parent) = link.parent {
-            carries_mass[parent] |= carries_mass[index];
+            carried[parent] += carried[index];
         }
 
         let warn = |cause: &str| source.warn(&robot.links[members[0].0].place, cause);
@@ -43,8 +43,10 @@ pub(super) fn attach(source: &Source, robot: &Description, tree: &mut Tree) -> R
                     "no real body has its inertia, as one moment is over the sum of the other two",
                 );
             }
-        } else if carries_mass[index] && link.parent.is_some() {
-            warn("it moves but has no mass, so it only passes force on to the links beyond it");
+        } else if carried[index] > 0.0 && link.parent.is_some() {
+            warn("it moves but has no mass, so its joint is given a slight armature");
+            // Without it, three such hinges in gimbal lock would have no inertia at all.
+            link.joints.iter_mut().for_each(|it| it.armature = LEAST_MOMENT * carried[index]);
         } else if link.mass() > 0.0 {
             warn("it moves but has no mass, so its collision shapes are made as dense as water");
             inertia = Inertia::sum(link.inertias());
