@@ -58,6 +58,7 @@ fn each_row_is_held_until_the_next_however_the_table_was_saved() {
         &TABLE.replace(',', ";").replace('.', ",").replace('\n', "\r\n"),
         &TABLE.replace(',', "\t").replace('-', "−").to_uppercase(),
         &format!("\u{FEFF}Run 3, left leg\n,,\n\n{}", TABLE.replace('\n', ",\n,,,\n\n")),
+        "time,note,left_a,b\n0,go,1.5,-2\n0.2,,0,4\n0.5,stop,-1,0.25\n",
         &format!("# {}# the end", TABLE.replace(',', " , ")),
         ",B,\"Time (s)\",Left A\n0,-2,0,1.5\n1,4e0,.2,0\n2,\"0.25\",0.5,-1",
     ] {
@@ -77,6 +78,8 @@ fn a_bad_table_is_refused_with_its_line_and_the_cause() {
         ("title\n\ntime,left_a,b\n\n0,1,2\n\n\n1,fast,2\n", &["line 8", "\"left_a\" is fast"]),
         ("time,left_a,b\n0,1\n", &["line 2", "no value for \"b\""]),
         ("time,left_a,b\n0,1,5,2\n", &["line 2", "4 cells"]),
+        ("time,left_a,b\n0,1,2\n#N/A,1,2\n", &["line 3", "not a number"]),
+        ("time;left_a;b\n0,5;1.500;2\n", &["line 2", "decimals or thousands"]),
         ("time,left_a,b\n0,nan,2\n", &["line 2", "not a number"]),
         ("time;left_a;b\n0;1,500;2\n", &["line 2", "decimals or thousands"]),
         ("time,left_a,b\n1,1,2\n0.5,1,2\n", &["line 3", "must be later"]),

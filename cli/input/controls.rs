@@ -19,6 +19,8 @@ pub(crate) struct Controls {
     path: PathBuf,
     /// The headings, but for the time's.
     names: Vec<String>,
+    /// For each name, its first cell that is no number, as a message.
+    faults: Vec<Option<String>>,
     /// Each time, with a control for each name. There is at least one.
     rows: Vec<(f64, Vec<f64>)>,
 }
@@ -43,9 +45,10 @@ impl Controls {
         let no_headings = "no row has the heading `time`; the headings are `time`, in seconds, and \
                            the actuators' names, between commas, semicolons or tabs";
         let table = Table::parse(&text, is_time).unwrap_or_else(|| Err(no_headings.into()));
-        let Table { headings: mut names, rows: lines } = table.map_err(refuse)?;
+        let Table { headings: mut names, mut faults, rows: lines } = table.map_err(refuse)?;
         let column = names.iter().position(|name| is_time(name)).unwrap_or_default();
         names.remove(column);
+        faults.remove(column).map_or(Ok(()), |fault| Err(refuse(fault)))?;
 
         let mut rows: Vec<(f64, Vec<f64>)> = Vec::new();
         for (line, mut values) in lines {
@@ -68,7 +71,7 @@ impl Controls {
         if rows.is_empty() {
             return Err(refuse("it has no rows under its headings".into()));
         }
-        Ok(Self { path: path.into(), names, rows })
+        Ok(Self { path: path.into(), names, faults, rows })
     }
 
     /// Until its last row has been held for as long as the one before. `None` if it has one row.
@@ -87,7 +90,13 @@ impl Controls {
         }
         let mut columns = vec![None; actuators.len()];
         for (column, name) in self.names.iter().enumerate() {
-            let actuator = find(&actuators, name, column).map_err(refuse)?;
+            let actuator = match (find(&actuators, name, column), &self.faults[column]) {
+                (Ok(actuator), None) => actuator,
+                (Ok(_), Some(fault)) => return Err(bad_input(format!("{table}: {fault}"))),
+                // A column of remarks.
+                (Err(_), _) if self.rows.iter().all(|row| row.1[column].is_nan()) => continue,
+                (Err(cause), _) => return Err(refuse(cause)),
+            };
             if columns[actuator].replace(column).is_some() {
                 return Err(refuse(format!("two columns are for the actuator {name:?}")));
             }

@@ -2,11 +2,14 @@
 
 /// The headings are in one of this many first lines.
 const MAX_TITLE_LINES: usize = 100;
+const MAX_CELLS: usize = 64 << 20;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 pub(super) struct Table {
     pub headings: Vec<String>,
-    /// Each with its line, from 1.
+    /// For each heading, the first cell under it that is no number, as a message.
+    pub faults: Vec<Option<String>>,
+    /// Each with its line, from 1. Such cells are NaN.
     pub rows: Vec<(usize, Vec<f64>)>,
 }
 
@@ -31,29 +34,37 @@ impl Table {
         mut headings: Vec<String>,
         records: impl Iterator<Item = (usize, Vec<String>)>,
     ) -> Result<Self, String> {
-        let (mut rows, mut marks) = (Vec::new(), DecimalMarks::default());
+        let columns: Vec<_> = (0..headings.len()).filter(|&it| !headings[it].is_empty()).collect();
+        let (mut rows, mut faults) = (Vec::new(), vec![None; columns.len()]);
+        let mut marks = DecimalMarks::default();
         for (line, cells) in records {
-            if cells.iter().all(String::is_empty) || cells[0].starts_with('#') {
+            // A spreadsheet's `#N/A` is no comment.
+            let is_comment = cells[0] == "#" || cells[0].starts_with("# ");
+            if is_comment || cells.iter().all(String::is_empty) {
                 continue;
             } else if cells.iter().skip(headings.len()).any(|cell| !cell.is_empty()) {
                 let (found, expected) = (cells.len(), headings.len());
                 return Err(format!(
                     "line {line}: it has {found} cells, under {expected} headings"
                 ));
+            } else if (rows.len() + 1) * columns.len() > MAX_CELLS {
+                return Err(format!("it has over {MAX_CELLS} cells"));
             }
-            let number = |(column, heading): (usize, &String)| {
-                let cell = cells.get(column).map_or("", String::as_str);
-                marks.number(cell, line).ok_or_else(|| match cell {
-                    "" => format!("line {line}: it has no value for {heading:?}"),
-                    _ => format!("line {line}: {heading:?} is {cell:.40}, which is not a number"),
+            let number = |(&column, fault): (&usize, &mut Option<String>)| {
+                let (cell, name) = (cells.get(column).map_or("", |it| it), &headings[column]);
+                marks.number(cell, line).unwrap_or_else(|| {
+                    fault.get_or_insert_with(|| match cell {
+                        "" => format!("line {line}: it has no value for {name:?}"),
+                        _ => format!("line {line}: {name:?} is {cell:.40}, which is not a number"),
+                    });
+                    f64::NAN
                 })
             };
-            let named = headings.iter().enumerate().filter(|it| !it.1.is_empty());
-            rows.push((line, named.map(number).collect::<Result<_, _>>()?));
+            rows.push((line, columns.iter().zip(&mut faults).map(number).collect()));
         }
         marks.check()?;
         headings.retain(|heading| !heading.is_empty());
-        Ok(Self { headings, rows })
+        Ok(Self { headings, faults, rows })
     }
 }
 
@@ -70,34 +81,39 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, Vec<String
     })
 }
 
-/// Tells a decimal comma from one between thousands, by all of a table's numbers.
+/// Tells a decimal mark from one between thousands, by all of a table's numbers. Each pair is for
+/// the point, then the comma.
 #[derive(Default)]
 struct DecimalMarks {
-    has_point: bool,
-    /// The line and the text of the first number with a comma.
-    first_comma: Option<(usize, String)>,
-    /// Whether a comma stands where none between thousands could.
-    is_comma_decimal: bool,
+    /// Whether it stands somewhere that no mark between thousands could.
+    is_decimal: [bool; 2],
+    /// The line and the text of the first number in which it could be either.
+    doubts: [Option<(usize, String)>; 2],
 }
 
 impl DecimalMarks {
     fn number(&mut self, cell: &str, line: usize) -> Option<f64> {
-        self.has_point |= cell.contains('.');
-        if let Some((whole, fraction)) = cell.split_once(',') {
-            self.first_comma.get_or_insert_with(|| (line, cell.into()));
-            let whole = whole.trim_start_matches(['-', '−', '+']);
-            self.is_comma_decimal |= fraction.len() != 3 || whole.len() > 3 || whole == "0";
+        let number: f64 = cell.replace(',', ".").replace('−', "-").parse().ok()?;
+        if let Some((_, fraction)) = cell.split_once(['.', ',']) {
+            let mark = usize::from(cell.contains(','));
+            let has_three_digits = fraction.len() == 3 && fraction.parse::<u16>().is_ok();
+            if has_three_digits && (1.0..1000.0).contains(&number.abs()) {
+                self.doubts[mark].get_or_insert_with(|| (line, cell.into()));
+            } else {
+                self.is_decimal[mark] = true;
+            }
         }
-        cell.replace(',', ".").replace('−', "-").parse().ok().filter(|it: &f64| it.is_finite())
+        number.is_finite().then_some(number)
     }
 
     fn check(self) -> Result<(), String> {
-        match self.first_comma {
-            Some((line, cell)) if self.has_point || !self.is_comma_decimal => Err(format!(
-                "line {line}: the comma in {cell:.40} could mark decimals or thousands; write \
+        let ([in_point, in_comma], [point, comma]) = (self.doubts, self.is_decimal);
+        match in_point.filter(|_| comma).or(in_comma.filter(|_| point || !comma)) {
+            Some((line, cell)) => Err(format!(
+                "line {line}: the mark in {cell:.40} could be for decimals or thousands; write \
                  every number with a decimal point and no commas"
             )),
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }
