@@ -14,8 +14,11 @@ use super::parts::{FIXED, Skeleton};
 
 /// A block is added once it is this near a solid, in metres.
 const NEAR_BLOCK: f64 = 0.3;
-/// Marks the `user_data` of a solid's true form.
+/// Marks the `user_data` of a solid's true form, and of the slab that those meet.
 const OUTLINE: u128 = 1 << 64;
+/// Half the slab's width, in metres. A hull would sink into a half-space, which Rapier tests only
+/// against four vertices of one face.
+const SLAB: f64 = 200.0;
 
 pub(super) struct Solid {
     pub link: usize,
@@ -31,6 +34,7 @@ pub(super) struct Solid {
 pub(super) struct Solids {
     pub all: Vec<Solid>,
     ground: Option<(ColliderHandle, Ground)>,
+    slab: Option<ColliderHandle>,
     /// The ground's blocks are endless, so each is added when a solid first comes near it.
     blocks: BTreeMap<(usize, u64, u64), ColliderHandle>,
     /// For each solid, whether it may touch each earlier one.
@@ -79,6 +83,7 @@ impl Solids {
         world: &mut PhysicsWorld,
     ) -> Self {
         let mut all: Vec<Solid> = Vec::new();
+        let is_flat = ground.is_some_and(|ground| ground.terrain.is_none());
         for (link, place) in skeleton.links.iter().enumerate() {
             for shape in &body.links[link].shapes {
                 let builder = match shape.geometry {
@@ -98,14 +103,15 @@ impl Solids {
                     world.insert_collider(collider(builder, shape.filter, all.len()), parent);
                 let meets_ground = place.part != FIXED
                     && ground.is_some_and(|ground| ground.filter.allows(shape.filter));
-                let outline = outline(shape).filter(|_| meets_ground).map(|(builder, at)| {
-                    world.colliders[handle].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
-                    let builder = builder.position(pose(place.part_from_link * at));
-                    let builder = collider(builder, shape.filter, all.len())
-                        .user_data(OUTLINE | all.len() as u128)
-                        .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
-                    world.insert_collider(builder, parent)
-                });
+                let outline =
+                    outline(shape).filter(|_| meets_ground && is_flat).map(|(builder, at)| {
+                        world.colliders[handle].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+                        let builder = builder.position(pose(place.part_from_link * at));
+                        let builder = collider(builder, shape.filter, all.len())
+                            .user_data(OUTLINE | all.len() as u128)
+                            .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+                        world.insert_collider(builder, parent)
+                    });
                 all.push(Solid {
                     link,
                     part: place.part,
@@ -116,12 +122,20 @@ impl Solids {
                 });
             }
         }
+        let slab = ground.filter(|_| all.iter().any(|it| it.outline.is_some())).map(|ground| {
+            let slab = ColliderBuilder::cuboid(SLAB as f32, SLAB as f32, 1.0)
+                .position(pose(ground.pose * Pose::at(DVec3::NEG_Z)));
+            let slab = collider(slab, ground.filter, all.len())
+                .user_data(OUTLINE | all.len() as u128)
+                .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+            world.insert_collider(slab, None)
+        });
         let ground = ground.map(|ground| {
             let plane = ColliderBuilder::new(SharedShape::halfspace(vector(DVec3::Z)));
             let plane = collider(plane.position(pose(ground.pose)), ground.filter, all.len());
             (world.insert_collider(plane, None), ground.clone())
         });
-        let mut solids = Self { all, ground, blocks: BTreeMap::new(), allowed: Vec::new() };
+        let mut solids = Self { all, ground, slab, blocks: BTreeMap::new(), allowed: Vec::new() };
         solids.filter(body, skeleton, world);
         solids.set_friction(true, world);
         solids
@@ -155,7 +169,11 @@ impl Solids {
             solid.outline.into_iter().chain([solid.handle]).map(|it| (it, solid.shape.friction))
         });
         let ground = self.ground.iter().flat_map(|(plane, ground)| {
-            self.blocks.values().chain([plane]).map(|&handle| (handle, ground.friction))
+            self.blocks
+                .values()
+                .chain([plane])
+                .chain(&self.slab)
+                .map(|&handle| (handle, ground.friction))
         });
         for (handle, friction) in solids.chain(ground) {
             world.colliders[handle].set_friction(if on { friction as f32 } else { 0.0 });
@@ -232,10 +250,10 @@ impl Solids {
 impl PhysicsHooks for Solids {
     fn filter_contact_pair(&self, pair: &PairFilterContext<'_>) -> Option<SolverFlags> {
         let data = [pair.collider1, pair.collider2].map(|one| pair.colliders[one].user_data);
-        let ([a, b], has_outline) =
-            (data.map(|it| it as usize), (data[0] | data[1]) & OUTLINE != 0);
+        let [a, b] = data.map(|it| it as usize);
         let (earlier, later) = (a.min(b), a.max(b));
-        let needs_outline = later == self.all.len() && self.all[earlier].outline.is_some();
-        (has_outline == needs_outline && self.allowed[later][earlier]).then(SolverFlags::default)
+        let needs_outlines = later == self.all.len() && self.all[earlier].outline.is_some();
+        let is_right = data.iter().all(|it| (it & OUTLINE != 0) == needs_outlines);
+        (is_right && self.allowed[later][earlier]).then(SolverFlags::default)
     }
 }

@@ -334,12 +334,14 @@ fn a_robots_forces_give_the_motion_of_newtons_law() {
 
 #[test]
 fn a_cylinder_and_a_hull_rest_on_their_true_forms() {
-    let wedge = r#"<asset><mesh name="m" vertex="-1 -1 -.2  1 -1 -.2  0 1 -.2  0 0 .5"/></asset>"#;
-    // A disc on its rim, and a pyramid on its base.
+    let rim = (0..12).map(|it| libm::sincos(f64::from(it) * std::f64::consts::TAU / 12.0));
+    let rim: String = rim.map(|(y, x)| format!("{x} {y} -0.2 ")).collect();
+    let cone = format!(r#"<asset><mesh name="m" vertex="{rim} 0 0 0.5"/></asset>"#);
+    // A disc on its rim, and a pyramid on its twelve-sided base.
     for geom in [r#"type="cylinder" size="0.2 0.1" zaxis="0 1 0""#, r#"type="mesh" mesh="m""#] {
         let body = format!(r#"{GROUND}<body pos="0 0 0.21"><freejoint/><geom {geom}/></body>"#);
         for joints in BOTH {
-            let height = after_a_second(&scene(wedge, &body), joints, &[])[2];
+            let height = after_a_second(&scene(&cone, &body), joints, &[])[2];
             assert!((height - 0.2).abs() < 0.003, "{geom}, {joints:?}: {height}");
         }
     }
