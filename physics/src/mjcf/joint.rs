@@ -135,7 +135,10 @@ impl JointSpec {
                 "<joint> actuatorgravcomp is ignored: gravcomp is outside its limit of force",
             );
         }
-        Ok(Built { joint, actuator_force, stated_range: limit.stated().map(in_units) })
+        // MuJoCo leaves a range that is switched off in the file's units.
+        let is_off = limit.limited == Some(false);
+        let stated_range = limit.stated().map(|range| if is_off { range } else { in_units(range) });
+        Ok(Built { joint, actuator_force, stated_range })
     }
 }
 

@@ -5,6 +5,7 @@ use super::document::Element;
 use super::names::{Kind, Scope};
 use super::tree::Tree;
 use super::{Context, Result};
+use crate::body::Body;
 use crate::constraint::Tendon;
 
 #[derive(Clone, Default)]
@@ -119,4 +120,18 @@ fn add_fixed(
         actuator_force,
         stated_range: spec.limit.stated(),
     })
+}
+
+/// The inertia of a tendon on one joint is that joint's own, which the tree passes hold exactly.
+pub(super) fn fold_armatures(body: &mut Body) {
+    for tendon in &mut body.tendons {
+        let [(link, dof, weight)] = tendon.terms[..] else { continue };
+        let joints = body.links[link].joints.iter_mut();
+        let mut starts = joints.scan(0, |next, joint| {
+            Some((std::mem::replace(next, *next + joint.kind.degrees_of_freedom()), joint))
+        });
+        if let Some((_, joint)) = starts.find(|&(start, _)| start == dof) {
+            joint.armature += std::mem::take(&mut tendon.armature) * weight * weight;
+        }
+    }
 }

@@ -7,6 +7,7 @@ use super::softness::{HARDEST, SoftnessLanes};
 use crate::collide::{ManifoldPoint, Solid};
 use crate::kernel::Kernel;
 use crate::kernel::contact::{PartContact, mend_ghost_contacts, push_contact};
+use crate::kernel::slot::Slot;
 use crate::math::{Mask, Mat3, Real, Vec3, vectorized};
 use crate::model::robot::{ColliderPair, Connection};
 
@@ -221,8 +222,10 @@ impl<R: Real> RobotLanes<R> {
             let gap = (kernel.tree_position(a) - kernel.tree_position(b))
                 + (a.frame.anchor - b.frame.anchor)
                 + (end_a - end_b);
-            // Both ends act at the middle of the gap, and so add no net torque.
-            let arms = [end_a.minus(gap, R::splat(0.5)), end_b.plus(gap, R::splat(0.5))];
+            // In floating trees both ends act at the middle of the gap, and so add no net torque.
+            let floats = |slot: &Slot<R>| kernel.trees[slot.topology.tree].floating;
+            let half = R::splat(0.5).only(floats(a) & floats(b));
+            let arms = [end_a.minus(gap, half), end_b.plus(gap, half)];
             let velocity = kernel.motion(a).at(end_a) - kernel.motion(b).at(end_b);
             let bias = kernel.bias_at(a, end_a) - kernel.bias_at(b, end_b);
             let (hardness, stiffness) = own.softness.at(gap.length_squared().sqrt(), lanes);

@@ -4,7 +4,7 @@ mod ratio;
 mod spec;
 mod target;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(super) use self::spec::{ActuatorSpec, is_actuator};
 use self::spec::{Dynamics, Gain, Input};
@@ -13,9 +13,11 @@ use super::attribute::Limit;
 use super::document::Element;
 use super::settings::Settings;
 use super::tree::Tree;
-use super::{Context, Control, Result};
+use super::{Context, Control, Result, tendon};
 use crate::actuator::{Actuator, Drive, Transmission};
 use crate::body::Body;
+
+const UNLIMITED: &str = "a joint's actuatorfrcrange does not limit an actuator on a tendon or a site";
 
 /// An actuator of the file that is simulated.
 struct Stated<'a> {
@@ -48,6 +50,7 @@ pub(super) fn read_all<'a>(context: &Context<'a>, tree: &mut Tree<'a>) -> Result
         match found.and_then(|target| check_law(element, &spec).map(|()| target)) {
             Ok(mut target) => {
                 target.motor.name = tree.names.full(element, scope);
+                warn_of_other_limits(element, &target.motor, tree);
                 inherit_range(element, &mut spec, &target)?;
                 stated.push(Stated { element, spec, target, first });
             }
@@ -56,6 +59,7 @@ pub(super) fn read_all<'a>(context: &Context<'a>, tree: &mut Tree<'a>) -> Result
             }
         }
     }
+    tendon::fold_armatures(&mut tree.body);
     damp_by_ratio(&mut stated, &tree.body)?;
     let mut limits = Limits::new(&stated);
     let mut controls = Vec::new();
@@ -69,13 +73,36 @@ fn check_law(element: Element<'_>, spec: &ActuatorSpec) -> std::result::Result<(
     if spec.dynamics == Dynamics::Other {
         return Err("it has a state of its own");
     }
-    if spec.gain_kind == Gain::Other || spec.is_biased.is_none() {
+    if spec.gain_kind == Gain::Other || spec.is_biased.is_none() != (spec.gain_kind == Gain::DcMotor) {
         return Err("its gain or its bias is not affine");
     }
     if spec.dynamics == Dynamics::Filter {
         element.warn(format!("<actuator> <{}> acts at once, without its filter", element.tag()));
     }
     Ok(())
+}
+
+/// In MuJoCo a joint's `actuatorfrcrange` also holds what reaches it through a tendon or a site.
+fn warn_of_other_limits(element: Element<'_>, motor: &Actuator, tree: &Tree<'_>) {
+    let mut limited = tree.joints.iter().filter(|joint| joint.actuator_force.is_some());
+    let other = match motor.transmission {
+        Transmission::Tendon(tendon) => {
+            let terms = &tree.body.tendons[tendon].terms;
+            if limited.any(|it| terms.iter().any(|term| (term.0, term.1) == (it.link, it.dof))) {
+                element.warn(UNLIMITED);
+            }
+            return;
+        }
+        Transmission::Site { reference, .. } => reference,
+        Transmission::SliderCrank { slider: other, .. }
+        | Transmission::Orientation { reference: other, .. } => Some(other),
+        _ => return,
+    };
+    let [own, other]: [HashSet<usize>; 2] =
+        [Some(motor.link), other.map(|site| site.link)].map(|it| tree.ancestry(it).collect());
+    if limited.any(|joint| own.contains(&joint.link) != other.contains(&joint.link)) {
+        element.warn(UNLIMITED);
+    }
 }
 
 /// A gearbox's damping and inertia stay, even where its motor is off.
@@ -173,10 +200,10 @@ fn inputs(spec: &ActuatorSpec) -> Vec<Term> {
     let ranged = |range: [f64; 2]| Limit { limited: Some(range[0] < range[1]), range };
     let each = inputs.iter().enumerate().map(|(index, &input)| {
         let limit = match input {
+            _ if spec.gain_kind == Gain::DcMotor => spec.control,
             Input::Speed => ranged(spec.speed_range),
             Input::Force => ranged(spec.feedforward_range),
-            _ if index == 0 => spec.control,
-            _ => Limit::default(),
+            _ => spec.control,
         };
         let gain = gains.get(input as usize).copied().unwrap_or(0.0);
         term([gain, 0.0, 0.0], if index == 0 { bias } else { [0.0; 3] }, limit)

@@ -154,8 +154,10 @@ impl ActuatorSpec {
     fn start(&mut self, tag: &str) {
         let inherits = self.tag == "general";
         let (gain, damper) = if inherits { (self.gain[0], self.bias[2]) } else { (1.0, 0.0) };
+        let by_speed = if inherits && self.gain_kind == Gain::Affine { self.gain[2] } else { 0.0 };
         (self.gain, self.bias, self.inputs) = (unit(), [0.0; 10], None);
-        (self.motor, self.inherit_range) = (DcMotor::default(), 0.0);
+        self.motor = DcMotor::default();
+        self.inherit_range *= f64::from(inherits);
         self.gain_kind = match tag {
             "damper" => Gain::Affine,
             "pid" => Gain::Pid,
@@ -164,15 +166,14 @@ impl ActuatorSpec {
             "muscle" | "plugin" => Gain::Other,
             _ => Gain::Fixed,
         };
-        self.is_biased = Some(!matches!(tag, "motor" | "damper" | "adhesion"));
+        let is_biased = !matches!(tag, "motor" | "damper" | "adhesion");
+        self.is_biased = Some(is_biased).filter(|_| tag != "dcmotor");
         let has_state = matches!(tag, "intvelocity" | "cylinder" | "muscle" | "plugin");
         self.dynamics = if has_state { Dynamics::Other } else { Dynamics::None };
         match tag {
-            "position" | "intvelocity" | "orientation" => {
-                (self.gain[0], self.bias[2]) = (gain, damper)
-            }
+            "position" | "intvelocity" => (self.gain[0], self.bias[2]) = (gain, damper),
             "velocity" | "adhesion" => self.gain[0] = gain,
-            "damper" => self.gain[0] = 0.0,
+            "damper" => (self.gain[0], self.gain[2]) = (0.0, by_speed),
             "pid" => (self.gain[0], self.bias[1]) = (0.0, -1.0),
             _ => {}
         }

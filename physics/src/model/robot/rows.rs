@@ -192,8 +192,9 @@ impl Rows<'_> {
     }
 
     fn add_tendon(&mut self, tendon: &Tendon, is_compliant: bool) {
-        let row = self.sum(&self.tendon_terms(tendon, 1.0));
+        let mut row = self.sum(&self.tendon_terms(tendon, 1.0));
         let &Tendon { stiffness, damping, armature, friction_loss, .. } = tendon;
+        row.inverse_weight /= 1.0 + armature * row.inverse_weight;
         if stiffness + damping + armature > 0.0 {
             let bias = [0.0, -stiffness, -damping];
             self.add(RowLaw::Spring, Row { bias, armature, range: tendon.slack, ..row.clone() });
