@@ -156,7 +156,7 @@ class Mechanism(Draft):
     def draw(self) -> str:
         self.settings()
         # A joint's limit of force is claimed only for the actuators on that joint, and MuJoCo
-        # loses an actuator that ties a copy to a site outside it.
+        # loses an actuator or an equality that ties a copy to something outside it.
         self.limits_joints, self.replicates = self.maybe(0.25), self.maybe(0.1)
         bodies = [self.section("worldbody")]
         self.add(bodies[0], "site", {"name": self.fresh("site")} | self.place(0.3))
@@ -165,7 +165,7 @@ class Mechanism(Draft):
             bodies.append(self.body(parent, parent is bodies[0]))
         for _ in range(self.randrange(3) if "single" in self.names else 0):
             self.tendon()
-        for _ in range(self.choice([0, 0, 1, 2])):
+        for _ in range(0 if self.replicates else self.choice([0, 0, 1, 2])):
             self.equality()
         for _ in range(self.randrange(5)):
             self.actuator()
@@ -211,7 +211,9 @@ class Mechanism(Draft):
         for kind in ["free"] if is_root and self.maybe(0.3) else self.choice(kinds):
             self.joint(body, kind)
         for number in range(self.randint(1, 2)):
-            self.add(body, "geom", self.geom() | {"group": self.randrange(5) * number})
+            # Two balls have no principal axes for the fluid's box to follow.
+            geom = self.geom(SOLIDS[number:])
+            self.add(body, "geom", geom | {"group": self.randrange(5) * number})
         if self.maybe(0.3):
             full: Attributes = {"fullinertia": self.numbers(3, 0.01, 0.015) + [0.001, -0.002, 0.001]}
             moments = self.choice([full, {"diaginertia": self.numbers(3, 0.01, 0.02)} | self.turn()])

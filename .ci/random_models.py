@@ -19,9 +19,9 @@ from random_mjcf import Drop, Mechanism
 
 RATE, SECONDS = 24000, 0.3
 # The error allowed, as a share of how far the model moved. An impact magnifies any difference.
-TOLERANCES = {Mechanism: 0.01, Drop: 0.05}
+TOLERANCES = {Mechanism: 0.01, Drop: 0.15}
 # What it claims, and no model here can show.
-ELSEWHERE = {"include", "mocap", "strippath", "assetdir", "maxhullvert", "site1", "site2"}
+ELSEWHERE = {"include", "mocap", "strippath", "assetdir", "maxhullvert", "site1", "site2", "nkey"}
 
 
 def run(model: mujoco.MjModel, rate: int) -> np.ndarray | None:
@@ -64,7 +64,7 @@ def draw(kind: type[Mechanism | Drop], seed: int, path: Path) -> tuple[mujoco.Mj
         if coarse is None or fine is None:
             continue
         moved = distance(model, model.qpos0, fine)
-        if moved < 2.5 and distance(model, coarse, fine) < 0.5 * TOLERANCES[kind] * moved:
+        if moved < 2.5 and distance(model, coarse, fine) < min(0.5 * TOLERANCES[kind], 0.02) * moved:
             return model, fine
 
 

@@ -48,6 +48,9 @@ def check(sphyl: str, scene: Path, name: str) -> bool:
         return False
     gaps = [np.abs(np.array(end["qpos"]) - data.qpos) for end in soft + stiff]
     free = model.jnt_qposadr[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)]
+    # A spatial tendon is left out, so a loose object that hangs from one falls.
+    hung = model.site_bodyid[model.wrap_objid[model.wrap_type == int(mujoco.mjtWrap.mjWRAP_SITE)]]
+    free = np.setdiff1d(free, model.jnt_qposadr[np.isin(model.jnt_bodyid, hung)])
     bases = [max((np.linalg.norm(gap[at : at + 3]) for at in free), default=0) for gap in gaps]
     single = model.jnt_qposadr[model.jnt_type >= int(mujoco.mjtJoint.mjJNT_SLIDE)]
     shown = [f"{1000 * base:.1f}" if len(free) else "" for base in bases]

@@ -182,7 +182,7 @@ fn remarks_name_the_included_file_and_cycles_are_refused() {
     sandbox.write("robot/parts/b.xml", BALL.replace("mass=", "margin=\"1\" mass="));
     sandbox
         .run("sim robot/main.xml --duration 0.1")
-        .exits(0, &["warning", "b.xml:2: <geom> margin"]);
+        .exits(0, &["warning", "b.xml:2: contacts and stops are stiff"]);
     sandbox.write("robot/parts/b.xml", "<mujoco>\n<include file=\"parts/../main.xml\"/></mujoco>");
     sandbox.run("sim robot/main.xml").refuses(&["b.xml:2", "cycle"]);
 }

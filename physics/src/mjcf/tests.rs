@@ -4,7 +4,6 @@ use glam::{DMat3, DVec3};
 
 use super::*;
 use crate::actuator::Drive;
-use crate::geometry::Geometry;
 use crate::inertia::Inertia;
 use crate::joint::JointKind;
 
@@ -86,55 +85,58 @@ fn degrees_apply_to_angles_alone() {
 }
 
 #[test]
-fn a_capsule_lies_along_z_and_a_cylinder_keeps_its_own_mass() {
+fn a_cylinder_lies_along_z_with_its_own_mass() {
     let scene = model(&one_body(r#"<geom type="cylinder" size="1 3" density="2"/>"#));
-    let link = &scene.body.links[0];
-    assert!((link.mass() - 12.0 * PI).abs() < 1e-12);
-    assert_eq!(link.shapes[0].geometry, Geometry::Capsule { radius: 1.0, half_length: 2.0 });
+    assert!((scene.body.mass() - 12.0 * PI).abs() < 1e-12);
     assert!(scene.body.rest_bounds().1.abs_diff_eq(DVec3::new(1.0, 1.0, 3.0), 1e-12));
-    assert!(scene.warnings[0].message.contains("nearest capsule"));
 }
 
 #[test]
-fn a_wheel_collides_as_a_sphere_of_its_radius() {
-    let wheel = r#"<geom type="cylinder" size="2 0.1" zaxis="0 1 0"/><joint axis="0 1 0"/>"#;
-    let link = &model(&one_body(wheel)).body.links[0];
-    assert_eq!(link.shapes[0].geometry, Geometry::Sphere { radius: 2.0 });
-    assert!((link.mass() - 800.0 * PI).abs() < 1e-9);
-}
-
-#[test]
-fn a_geared_general_actuator_becomes_the_same_servo() {
-    let general =
-        r#"<general joint="j" gear="2" gainprm="3" biastype="affine" biasprm="0 -12 -5"/>"#;
+fn a_general_actuator_that_is_a_servo_becomes_one() {
+    let general = r#"<general joint="j" gainprm="12" biastype="affine" biasprm="0 -12 -5"/>"#;
     let actuator = &model(&format!("{ARM}<actuator>{general}</actuator>")).body.actuators[0];
-    let Drive::Servo { kp, kv } = actuator.drive else { panic!("a servo") };
-    // Torque per unit of control, of position and of speed.
-    let gear = actuator.gear;
-    assert_eq!([gear * kp, gear * gear * kp, gear * gear * kv], [6.0, 48.0, 20.0]);
+    assert_eq!(actuator.drive, Drive::Servo { kp: 12.0, kv: 5.0 });
+}
+
+#[test]
+fn copies_take_their_places_names_and_actuators_as_in_mujoco() {
+    let scene = model(
+        r#"<worldbody><replicate count="2" offset="1 0 0" euler="0 0 90" sep="-">
+             <replicate count="2" offset="0 0 1"><body name="b" pos="1 0 0"><joint name="j"/><geom size=".1"/></body></replicate>
+           </replicate><body><joint name="z"/><geom size=".1"/></body></worldbody>
+           <actuator><motor name="m" joint="j"/><motor name="z" joint="z"/></actuator>"#,
+    );
+    let names: Vec<_> = scene.body.actuators.iter().map(|it| (it.name.as_str(), it.link)).collect();
+    assert_eq!(names, [("z", 4), ("m0-0", 0), ("m1-0", 1), ("m0-1", 2), ("m1-1", 3)]);
+    assert_eq!(scene.body.links[3].name, "b1-1");
+    assert!(scene.body.links[3].pose.position.abs_diff_eq(DVec3::ONE, 1e-14));
+}
+
+#[test]
+fn nkey_adds_keyframes_at_rest() {
+    let scene = model(&format!(r#"{ARM}<size nkey="2"/><keyframe><key qpos="1"/></keyframe>"#));
+    assert_eq!(Vec::from_iter(scene.keyframes.iter().map(|key| key.qpos[0])), [1.0, 0.0]);
+}
+
+#[test]
+fn a_robot_whose_feet_are_left_out_has_nothing_to_stand_on() {
+    let scene = model(
+        r#"<asset><mesh name="m" builtin="sphere" params="1"/></asset>
+           <worldbody><geom type="plane"/><body name="bot"><freejoint/><geom size="1" contype="0" conaffinity="0"/>
+             <geom type="mesh" mesh="m" mass="0"/></body></worldbody>"#,
+    );
+    assert!(scene.warnings[0].message.starts_with("\"bot\" has nothing to stand on"));
 }
 
 #[test]
 fn controls_keep_their_numbers_when_an_actuator_is_left_out() {
     let scene = model(&format!(
-        r#"{ARM}<actuator><motor tendon="t"/><motor joint="j" ctrlrange="0 2"/></actuator>
-           <keyframe><key name="k" qpos="0.5" ctrl="1 2"/></keyframe>"#
+        r#"{ARM}<actuator><pid joint="j" ki="1"/><motor joint="j" ctrlrange="0 2"/></actuator>
+           <keyframe><key name="k" qpos="0.5" ctrl="0 1 2"/></keyframe>"#
     ));
-    assert_eq!(scene.controls, [Control { number: 1, range: Some([0.0, 2.0]) }]);
+    assert_eq!(scene.controls, [Control { number: 2, range: Some([0.0, 2.0]) }]);
     let Keyframe { qpos, qvel, ctrl, .. } = &scene.keyframes[0];
     assert_eq!([qpos, qvel, ctrl], [&[0.5], &[0.0], &[2.0]]);
-}
-
-#[test]
-fn condim_1_is_frictionless_only_against_itself() {
-    let friction = |floor_condim| {
-        let scene = model(&format!(
-            r#"<worldbody><geom type="plane" condim="{floor_condim}"/>
-                 <body><freejoint/><geom size="1" condim="1" friction="2"/></body></worldbody>"#
-        ));
-        scene.world.ground.unwrap().friction.max(scene.body.links[0].shapes[0].friction)
-    };
-    assert_eq!([friction(1), friction(3)], [0.0, 2.0]);
 }
 
 #[test]
@@ -143,7 +145,7 @@ fn looks_are_quiet() {
         r#"<!-- -- sloppy -- --><asset><mesh file="absent.stl"/></asset><visual><map znear="1"/></visual>{}"#,
         one_body(
             r#"<light/><camera/><site/><geom size="1" rgba="1 0 0 1"/>
-               <geom type="mesh" mesh="absent" contype="0" conaffinity="0" density="0"/>"#
+               <geom type="mesh" mesh="absent" contype="0" conaffinity="0" density="0" group="3"/>"#
         )
     ));
     assert_eq!(scene.warnings, []);
@@ -153,22 +155,20 @@ fn looks_are_quiet() {
 fn what_would_change_the_motion_is_named_with_its_line() {
     let in_body = |extra: &str| one_body(&format!(r#"<geom size="1"/>{extra}"#));
     for (sections, named) in [
-        (in_body(r#"<joint frictionloss="1"/>"#), "frictionloss"),
+        (in_body(r#"<joint springdamper="1 1"/>"#), "springdamper"),
+        (in_body(r#"<joint range="1 -1"/>"#), "runs backward"),
         (in_body(r#"<joint stifness="1"/>"#), "stifness"),
         (in_body(r#"<joint damping="1 2"/>"#), "damping"),
         (in_body(r#"<geom size="1" solref="0.1 0.1"/>"#), "solref"),
         (in_body(r#"<geom size="1" condim="6"/>"#), "condim"),
-        (in_body(r#"<geom type="mesh" mass="0"/>"#), "mesh"),
-        (in_body(r#"<body gravcomp="1"/>"#), "gravcomp"),
+        (in_body(r#"<geom type="mesh" mesh="m" mass="0" contype="0" conaffinity="0"/>"#), "not drawn"),
         (in_body("<joitn/>"), "joitn"),
-        (format!(r#"{ARM}<option wind="1 0 0"/>"#), "wind"),
-        (format!(r#"{ARM}<option density="1"/>"#), "density"),
         (format!(r#"{ARM}<option><flag filterparent="disable"/></option>"#), "filterparent"),
         (format!("{ARM}<equality><weld/></equality>"), "equality"),
-        (format!("{ARM}<tendon><fixed/></tendon>"), "tendon"),
-        (format!("{ARM}<contact><pair/></contact>"), "pair"),
+        (format!("{ARM}<tendon><spatial/></tendon>"), "spatial"),
+        (format!("{ARM}<deformable><flex/></deformable>"), "flex"),
         (format!(r#"{ARM}<actuator><muscle joint="j"/></actuator>"#), "muscle"),
-        (format!(r#"{ARM}<actuator><motor joint="j"/><motor joint="j"/></actuator>"#), "same axis"),
+        (format!(r#"{ARM}<actuator><position joint="j" timeconst="1"/></actuator>"#), "filter"),
     ] {
         let warnings = model(&format!("\n<!--\n-->{sections}")).warnings;
         assert!(
@@ -199,8 +199,10 @@ fn bad_models_are_refused_with_their_line() {
         (r#"<geom size="1" quat="0 0 0 0"/>"#, "zero"),
         (r#"<geom size="1" quat="1 0 0 0" euler="0 0 0"/>"#, "also gives"),
         (r#"<geom size="1" class="absent"/>"#, "no such class"),
-        (r#"<geom type="mesh"/>"#, "<inertial>"),
-        (r#"<joint range="1 -1"/>"#, "lower to a higher"),
+        (r#"<geom type="mesh"/>"#, "needs a mesh"),
+        (r#"<geom type="mesh" mesh="absent"/>"#, "no such <mesh>"),
+        (r#"<replicate count="999"><replicate count="999"><site/></replicate></replicate>"#, "with its copies"),
+        (r#"<joint range="1 -1" limited="true"/>"#, "lower to a higher"),
         (r#"<joint axis="0 0 0"/>"#, "axis"),
         ("<joint/>", "needs mass"),
         (r#"<joint type="ball"/><joint/>"#, "follow a ball"),

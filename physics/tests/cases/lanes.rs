@@ -12,7 +12,7 @@ use crate::added_mass::heavy_sea;
 use crate::blocks::rubble;
 use crate::plates::lifting_sea;
 use crate::scenes::{
-    Run, STEP, block, chain, creature, free, gravity_only, limb, rng, vector, wave,
+    Run, STEP, block, chain, creature, free, gravity_only, limb, rng, robot, vector, wave,
 };
 use crate::terrain::bumpy;
 
@@ -91,7 +91,15 @@ fn mixed_episodes() -> Vec<ClosedLoop> {
             ticks: 15 + (seed as u32 * 7) % 30,
         }
     };
-    (0..30).map(episode).collect()
+    let mut episodes: Vec<_> = (0..30).map(episode).collect();
+    // Robots of two layouts, some of which share their vectors.
+    for place in [1, 3, 4, 6, 20] {
+        let mut scene = robot(place % 2 == 0);
+        scene.body.links[0].gravity_compensation = 0.02 * place as f64;
+        let model = Model::new(&scene.body, &scene.world).unwrap();
+        episodes.insert(place, ClosedLoop { model, step: 0.002, tick: 0, ticks: 30 + place as u32 });
+    }
+    episodes
 }
 
 #[test]

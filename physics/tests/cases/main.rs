@@ -11,6 +11,7 @@ mod lanes;
 mod momentum;
 mod motors;
 mod plates;
+mod robots;
 mod scenes;
 mod seams;
 mod springs;

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use sphyl_physics::glam::{DQuat, DVec3};
+use sphyl_physics::mjcf::{self, Options, Scene};
 use sphyl_physics::{
     Actuator, Backend, Batch, Body, Drive, Geometry, Joint, JointKind, JointType, Lane, Link,
     Model, Pose, Shape, Simulation, State, Totals, World,
@@ -44,6 +45,13 @@ pub(crate) fn free(pose: Pose, shape: Shape) -> Link {
 
 pub(crate) fn single(position: DVec3, shape: Shape) -> Body {
     Body::new(vec![free(Pose::at(position), shape)], Vec::new())
+}
+
+/// It has a little of all that robots have and creatures do not.
+pub(crate) fn robot(compliant: bool) -> Scene {
+    let mut options = Options::default();
+    options.compliant = compliant;
+    mjcf::parse_with(include_str!("robot.xml"), options).unwrap()
 }
 
 pub(crate) fn gravity_only() -> World {

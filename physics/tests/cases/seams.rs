@@ -11,7 +11,7 @@ const FRICTION: f64 = 0.001;
 
 #[test]
 fn a_box_slides_over_the_join_of_two_flush_boxes() {
-    let scene = mjcf::parse(include_str!("floor-seam.xml")).unwrap();
+    let scene = mjcf::parse(include_str!("models/floor-seam.xml")).unwrap();
     let model = Model::new(&scene.body, &scene.world).unwrap();
     let start = model.state(&scene.keyframes[0].qpos, &scene.keyframes[0].qvel).unwrap();
     for backend in [Backend::Widest, Backend::Reference] {
