@@ -124,6 +124,10 @@ fn sensor_label(sensor: Sensor) -> String {
         Sensor::Tilt { .. } => "tilt".into(),
         Sensor::Whisker { .. } => "whisker".into(),
         Sensor::Smell { .. } => "smell".into(),
+        Sensor::JointSpeed { dof, .. } => format!("joint speed, axis {dof}"),
+        Sensor::Spin { axis, .. } => format!("spin {}", FACES[2 * axis]),
+        Sensor::Velocity { axis, .. } => format!("velocity {}", FACES[2 * axis]),
+        Sensor::GroundAhead { .. } => "ground ahead".into(),
         _ => "sensor".into(),
     }
 }

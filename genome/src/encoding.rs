@@ -6,6 +6,7 @@ use sphyl_physics::swarm::Recipe;
 use sphyl_physics::truss::Truss;
 use thiserror::Error;
 
+use crate::policy::Policy;
 use crate::{Brain, Colours, Rng};
 
 /// How many mutations are drawn in search of one within a [`Scope`].
@@ -106,6 +107,9 @@ pub struct Phenotype {
     pub colours: Option<Colours>,
     /// What moves its links.
     pub mechanism: Mechanism,
+    /// A trained controller, which acts in the brain's place.
+    #[doc(hidden)]
+    pub policy: Option<Box<Policy>>,
 }
 
 /// The physics that a body obeys. Each runs behind [`Simulation`](sphyl_physics::Simulation).
@@ -135,12 +139,12 @@ impl Phenotype {
 
     /// Whether anything could set it in motion. If not, it needs no trial.
     pub fn can_move(&self) -> bool {
-        self.brain.drives_an_effector() || matches!(self.mechanism, Mechanism::Swarm(_))
+        self.brain.drives_an_effector() || self.policy.is_some() || matches!(self.mechanism, Mechanism::Swarm(_))
     }
 
     /// A jointed body under a brain.
     pub fn new(body: Body, brain: Brain, genes: Vec<usize>) -> Self {
-        Self { body, brain, genes, colours: None, mechanism: Mechanism::Articulated }
+        Self { body, brain, genes, colours: None, mechanism: Mechanism::Articulated, policy: None }
     }
 }
 

@@ -36,6 +36,8 @@ pub use encoding::{Encoding, GenomeError, Inviable, Mechanism, Phenotype, Scope}
 pub use rand;
 pub use random::{Rng, normal, stream};
 
-// For the crates beside this one. It may change in any release.
+// For the crates beside this one. They may change in any release.
+#[doc(hidden)]
+pub mod policy;
 #[doc(hidden)]
 pub use encoding::within;

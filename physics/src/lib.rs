@@ -33,6 +33,7 @@ mod collide;
 mod compat;
 mod constraint;
 mod coordinates;
+mod extract;
 mod fit;
 mod form;
 mod geometry;

@@ -104,6 +104,20 @@ pub trait Simulation {
     /// joint 0.
     fn joint_position(&self, link: usize, dof: usize) -> f32;
 
+    /// The speed of that degree of freedom; 0 if the engine does not say.
+    fn joint_speed(&self, _link: usize, _dof: usize) -> f32 {
+        0.0
+    }
+
+    /// A link's spin, and the velocity of its origin, in the world's axes; 0 if the engine does not
+    /// say.
+    fn link_velocity(&self, _link: usize) -> (DVec3, DVec3) {
+        (DVec3::ZERO, DVec3::ZERO)
+    }
+
+    /// Adds a velocity to all of the first free tree, if the engine can.
+    fn push(&mut self, _velocity: DVec3) {}
+
     /// The faces of a link on which something pressed in the last step.
     fn touched_faces(&self, link: usize) -> Faces;
 

@@ -206,6 +206,12 @@ fn sensor(body: &Body, sensor: brain::Sensor) -> Sensor {
         brain::Sensor::Tilt { .. } => "tilt".into(),
         brain::Sensor::Whisker { .. } => "whisker".into(),
         brain::Sensor::Smell { .. } => "smell".into(),
+        brain::Sensor::JointSpeed { link, dof } => {
+            format!("joint speed {}", freedom(&body.links[link], dof).0)
+        }
+        brain::Sensor::Spin { axis, .. } => format!("spin {}", AXES[axis]),
+        brain::Sensor::Velocity { axis, .. } => format!("velocity {}", AXES[axis]),
+        brain::Sensor::GroundAhead { .. } => "ground ahead".into(),
         other => format!("{other:?}"),
     };
     Sensor { part: sensor.link(), feels }

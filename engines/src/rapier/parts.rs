@@ -195,6 +195,13 @@ impl Skeleton {
         self.parts[place.part].pose * place.part_from_link
     }
 
+    /// Its spin, and the velocity of its origin.
+    pub(super) fn link_velocity(&self, link: usize) -> (DVec3, DVec3) {
+        let part = &self.parts[self.links[link].part];
+        let arm = self.link_pose(link).position - part.pose.position;
+        (part.spin, part.velocity + part.spin.cross(arm))
+    }
+
     /// Moves the parts from rest to a state in MuJoCo's coordinates, whose size has been checked.
     pub(super) fn place(&mut self, mut qpos: &[f64], mut qvel: &[f64]) {
         for link in &self.links {

@@ -86,6 +86,15 @@ impl Simulation for Rapier {
         self.skeleton.find(link, dof).map_or(0.0, coordinate) as f32
     }
 
+    fn joint_speed(&self, link: usize, dof: usize) -> f32 {
+        let speed = |(coupling, axis): (usize, usize)| self.skeleton.couplings[coupling].axes[axis].speed;
+        self.skeleton.find(link, dof).map_or(0.0, speed) as f32
+    }
+
+    fn link_velocity(&self, link: usize) -> (DVec3, DVec3) {
+        self.skeleton.link_velocity(link)
+    }
+
     fn touched_faces(&self, link: usize) -> Faces {
         let link_from_world = self.link_pose(link).orientation.conjugate();
         let mut faces = Faces::default();

@@ -232,6 +232,14 @@ impl<S: Simulation> Simulation for View<'_, S> {
         }
     }
 
+    fn joint_speed(&self, link: usize, dof: usize) -> f32 {
+        self.simulation.joint_speed(self.simulated(link), dof)
+    }
+
+    fn link_velocity(&self, link: usize) -> (DVec3, DVec3) {
+        self.simulation.link_velocity(self.simulated(link))
+    }
+
     fn touched_faces(&self, link: usize) -> Faces {
         self.simulation.touched_faces(self.simulated(link))
     }

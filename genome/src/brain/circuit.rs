@@ -51,6 +51,34 @@ pub enum Sensor {
         /// Its centre is the nose.
         feeler: SensorSite,
     },
+    /// The speed of one degree of freedom, in rad/s.
+    JointSpeed {
+        /// The link that the joint moves.
+        link: usize,
+        /// Which of its degrees of freedom.
+        dof: usize,
+    },
+    /// A link's spin about one of its own axes, in rad/s.
+    Spin {
+        /// The link.
+        link: usize,
+        /// From 0 to 2: x, y, z.
+        axis: usize,
+    },
+    /// The velocity of a link's origin along one of its own axes, in m/s.
+    Velocity {
+        /// The link.
+        link: usize,
+        /// From 0 to 2: x, y, z.
+        axis: usize,
+    },
+    /// How much higher the ground is under the end of a line than under its start, in metres.
+    GroundAhead {
+        /// The link.
+        link: usize,
+        /// The line.
+        feeler: SensorSite,
+    },
 }
 
 impl Sensor {
@@ -60,6 +88,8 @@ impl Sensor {
             Self::JointAngle { link, .. } | Self::Contact { link, .. } => link,
             Self::Light { link, .. } | Self::Tilt { link, .. } => link,
             Self::Whisker { link, .. } | Self::Smell { link, .. } => link,
+            Self::JointSpeed { link, .. } | Self::Spin { link, .. } => link,
+            Self::Velocity { link, .. } | Self::GroundAhead { link, .. } => link,
         }
     }
 }
@@ -214,6 +244,16 @@ impl Circuit {
                 inputs.iter_mut().map(|input| &mut input.weight).chain(phase)
             });
         of_neurons.chain(self.effectors.iter_mut().map(|effector| &mut effector.input.weight))
+    }
+
+    /// For each of the parameters, whether it sets an oscillator's frequency.
+    pub(crate) fn sets_frequency(&self) -> impl Iterator<Item = bool> {
+        let of_neurons = self.neurons.iter().flat_map(|Neuron { rule, inputs, .. }| {
+            let is_paced = matches!(rule, Rule::Function(function) if function.is_oscillator());
+            let count = inputs.len() + usize::from(rule.is_oscillator());
+            (0..count).map(move |index| is_paced && index == 0)
+        });
+        of_neurons.chain(self.effectors.iter().map(|_| false))
     }
 
     /// Drops the neurons that reach no effector, and silences the inputs that carry nothing.

@@ -47,6 +47,9 @@ pub struct Brain {
     /// The ticks for which it holds its controls after each update, and how many of them are left.
     hold: u32,
     hold_left: u32,
+    /// Whether its sensors keep their first readings, and whether they have taken those.
+    is_numb: bool,
+    has_sensed: bool,
 }
 
 impl Brain {
@@ -122,6 +125,8 @@ impl Brain {
             circuit: Arc::new(circuit),
             hold: 0,
             hold_left: 0,
+            is_numb: false,
+            has_sensed: false,
         }
     }
 
@@ -133,6 +138,11 @@ impl Brain {
     /// The same brain, updating only on the first of every so many ticks.
     pub fn once_in(self, ticks: u32) -> Self {
         Self { hold: ticks.saturating_sub(1), ..self }
+    }
+
+    /// The same brain, with every sensor held at its first reading.
+    pub fn without_senses(self) -> Self {
+        Self { is_numb: true, ..self }
     }
 
     /// Its wiring, with only the neurons that reach an effector.
@@ -153,7 +163,7 @@ impl Brain {
         let mut circuit = Circuit::clone(&self.circuit);
         assert_eq!(circuit.parameters_mut().count(), parameters.len(), "the number of parameters");
         circuit.parameters_mut().zip(parameters).for_each(|(old, &new)| *old = new);
-        *self = Self { hold: self.hold, ..Self::compile(circuit) };
+        *self = Self { hold: self.hold, is_numb: self.is_numb, ..Self::compile(circuit) };
     }
 
     /// Whether any effector reads a neuron or a sensor. If none does, the creature has no gait.
@@ -164,6 +174,9 @@ impl Brain {
     /// One tick: reads the sensors, updates every neuron, and returns the controls, in the order
     /// of the body's actuators. `lights` are positions in the world.
     pub fn think(&mut self, sim: &(impl Simulation + ?Sized), lights: &[DVec3]) -> &[f32] {
+        if self.is_numb && std::mem::replace(&mut self.has_sensed, true) {
+            return self.tick();
+        }
         // Sensors are sorted, so those of a link share one read of its faces or its pose.
         let mut touched = (None, Faces::default());
         let (mut eye, mut look) = ((None, Pose::IDENTITY), (None, DVec3::ZERO));
@@ -200,6 +213,14 @@ impl Brain {
                 Sensor::Tilt { link, feeler } => feeler.tilt(sim.link_pose(link)),
                 Sensor::Whisker { link, feeler } => feeler.touch(sim.link_pose(link), sim),
                 Sensor::Smell { link, feeler } => feeler.smell(sim.link_pose(link), lights),
+                Sensor::JointSpeed { link, dof } => sim.joint_speed(link, dof),
+                Sensor::Spin { link, axis } | Sensor::Velocity { link, axis } => {
+                    let (spin, velocity) = sim.link_velocity(link);
+                    let felt = if matches!(sensor, Sensor::Spin { .. }) { spin } else { velocity };
+                    let felt = sim.link_pose(link).orientation.conjugate() * felt;
+                    felt.to_array().get(axis).map_or(0.0, |&component| component as f32)
+                }
+                Sensor::GroundAhead { link, feeler } => feeler.ground_ahead(sim.link_pose(link), sim),
             };
             *now = saturate(reading, SIGNAL_LIMIT);
             *next = *now;

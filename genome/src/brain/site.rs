@@ -46,6 +46,13 @@ impl SensorSite {
         reading as f32
     }
 
+    pub(crate) fn ground_ahead(self, link: Pose, sim: &(impl Simulation + ?Sized)) -> f32 {
+        let start = link * metres(self.centre);
+        let end = start + (link.orientation * metres(self.line)).with_z(0.0);
+        let heights = sim.height_above_ground(start).zip(sim.height_above_ground(end));
+        heights.map_or(0.0, |(here, there)| (here - there) as f32)
+    }
+
     pub(super) fn smell(self, link: Pose, sources: &[DVec3]) -> f32 {
         let nose = link * metres(self.centre);
         let strength: f64 = sources.iter().map(|source| 1.0 / source.distance_squared(nose)).sum();

@@ -145,11 +145,18 @@ fn random_signal(
     let angle = rng.pick(node.joint_axes()).map(|axis| Signal::JointAngle(axis as u8));
     let contact = Signal::Contact(rng.below(6) as u8);
     let light = Signal::Light { light: rng.below(settings.lights) as u8, axis: rng.below(3) as u8 };
+    let motion = settings.motion_sensors.then(|| {
+        let kinds = [Signal::Tilt, Signal::Spin, Signal::Velocity, Signal::JointSpeed];
+        kinds[rng.below(kinds.len())](rng.below(3) as u8)
+    });
+    let ground = settings.ground_sensors.then(|| Signal::GroundAhead(rng.below(4) as u8));
     let choices = [
         (neuron, 3.0),
         (angle.filter(|_| settings.joint_sensors), 1.0),
         (settings.contact_sensors.then_some(contact), 0.5),
         ((settings.lights > 0).then_some(light), 3.0),
+        (motion, 2.0),
+        (ground, 0.5),
     ];
     rng.weighted(&choices.map(|(signal, odds)| (signal, if signal.is_some() { odds } else { 0.0 })))
 }

@@ -1,12 +1,20 @@
 //! From the neural graphs in a genome to the circuit of one grown body.
 
+use glam::DVec3;
 use sphyl_physics::Body;
 
 use super::genes::{Genome, Input, Neuron, Signal, Source};
 use super::settings::GraphSettings;
 use super::tree::Part;
 use crate::Colours;
-use crate::brain::{self, Circuit, Effector, Sensor};
+use crate::brain::{self, Circuit, Effector, Sensor, SensorSite};
+
+/// These bring the usual rad/s, m/s and metres of rise to about 1.
+const PER_SPIN: f64 = 0.2;
+const PER_SPEED: f64 = 0.5;
+const PER_RISE: f64 = 10.0;
+/// How far from a part the ground is felt, in metres.
+const LOOK_AHEAD: f64 = 0.5;
 
 /// Copies each node's neurons into each of its parts, after the central ones.
 pub(super) fn build_circuit(
@@ -111,6 +119,7 @@ impl Wiring<'_> {
         let part = &self.parts[link];
         let node = &self.genome.nodes[part.node];
         let sensor = |sensor, sign| Some((brain::Source::Sensor(sensor), sign));
+        let along = |axis| if part.mirrored && axis == 1 { -1.0 } else { 1.0 };
         match signal {
             Signal::Neuron(id) => {
                 let place = node.neurons.iter().position(|neuron| neuron.id == id)?;
@@ -127,8 +136,28 @@ impl Wiring<'_> {
                 sensor(Sensor::Contact { link, face }, 1.0)
             }
             Signal::Light { light, axis } if usize::from(light) < self.settings.lights => {
-                let sign = if part.mirrored && axis == 1 { -1.0 } else { 1.0 };
-                sensor(Sensor::Light { link, light: light.into(), axis: axis.into() }, sign)
+                sensor(Sensor::Light { link, light: light.into(), axis: axis.into() }, along(axis))
+            }
+            Signal::Tilt(axis) if self.settings.motion_sensors => {
+                let feeler = SensorSite::new(DVec3::ZERO, DVec3::AXES[usize::from(axis)], 0.0);
+                sensor(Sensor::Tilt { link, feeler }, along(axis))
+            }
+            Signal::Spin(axis) if self.settings.motion_sensors => {
+                let axis = axis.into();
+                sensor(Sensor::Spin { link, axis }, PER_SPIN * turn_sign(part, axis))
+            }
+            Signal::Velocity(axis) if self.settings.motion_sensors => {
+                sensor(Sensor::Velocity { link, axis: axis.into() }, PER_SPEED * along(axis))
+            }
+            Signal::JointSpeed(axis) if self.settings.motion_sensors && part.origin.is_some() => {
+                let mut axes = part.joint_axes(self.genome, self.settings);
+                let dof = axes.position(|other| other == usize::from(axis))?;
+                sensor(Sensor::JointSpeed { link, dof }, PER_SPIN * turn_sign(part, axis.into()))
+            }
+            Signal::GroundAhead(side) if self.settings.ground_sensors => {
+                let reach = LOOK_AHEAD * along(side / 2) * if side % 2 == 0 { 1.0 } else { -1.0 };
+                let feeler = SensorSite::new(DVec3::ZERO, DVec3::AXES[usize::from(side / 2)] * reach, 0.0);
+                sensor(Sensor::GroundAhead { link, feeler }, PER_RISE)
             }
             _ => None,
         }

@@ -296,6 +296,16 @@ pub enum Signal {
         /// Which component: 0, 1 or 2 for x, y or z.
         axis: u8,
     },
+    /// How far this axis of the part rises: 0 when level, and ±1 when upright.
+    Tilt(u8),
+    /// The part's spin about this axis.
+    Spin(u8),
+    /// The part's velocity along this axis.
+    Velocity(u8),
+    /// The joint's speed about this axis.
+    JointSpeed(u8),
+    /// How the ground rises toward this side: 0 to 3 for +x, −x, +y, −y.
+    GroundAhead(u8),
 }
 
 impl Node {

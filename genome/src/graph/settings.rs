@@ -114,6 +114,10 @@ pub struct GraphSettings {
     pub joint_sensors: bool,
     /// Whether brains can feel contact.
     pub contact_sensors: bool,
+    /// Whether brains can feel their parts' tilt, spin and velocity, and their joints' speeds.
+    pub motion_sensors: bool,
+    /// Whether brains can feel how the ground rises around a part.
+    pub ground_sensors: bool,
     /// How many lights brains can see. Where a task has none, their sensors read 0.
     pub lights: usize,
     /// The mean number of reflexes to light in a random genome, if brains can see.
@@ -248,6 +252,8 @@ impl Default for GraphSettings {
             self_collision: true,
             joint_sensors: true,
             contact_sensors: true,
+            motion_sensors: false,
+            ground_sensors: false,
             lights: 0,
             reflexes: 3.0,
             frequency: [0.4, 2.5],

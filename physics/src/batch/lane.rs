@@ -54,6 +54,18 @@ impl Simulation for Lane<'_> {
         self.kernel.joint_position(self.index, link, dof)
     }
 
+    fn joint_speed(&self, link: usize, dof: usize) -> f32 {
+        self.kernel.joint_speed(self.index, link, dof)
+    }
+
+    fn link_velocity(&self, link: usize) -> (DVec3, DVec3) {
+        self.kernel.link_velocity(self.index, link)
+    }
+
+    fn push(&mut self, velocity: DVec3) {
+        self.kernel.push(self.index, velocity);
+    }
+
     fn touched_faces(&self, link: usize) -> Faces {
         let mut faces = [Faces::default()];
         self.read_touched_faces(link, &mut faces);

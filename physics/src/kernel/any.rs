@@ -27,6 +27,9 @@ pub(crate) trait AnyKernel: Send {
     fn set_friction(&mut self, lane: usize, on: bool);
     fn halt(&mut self, lane: usize);
     fn joint_position(&self, lane: usize, link: usize, dof: usize) -> f32;
+    fn joint_speed(&self, lane: usize, link: usize, dof: usize) -> f32;
+    fn link_velocity(&self, lane: usize, link: usize) -> (DVec3, DVec3);
+    fn push(&mut self, lane: usize, velocity: DVec3);
     fn link_pose(&self, lane: usize, link: usize) -> Pose;
     fn centre_of_mass(&self, lane: usize) -> DVec3;
     fn centre_of_tree(&self, lane: usize, link: usize) -> Option<DVec3>;

@@ -84,7 +84,7 @@ struct LaneBody {
     dropped_contacts: u64,
     friction_anchors: Vec<FrictionAnchor>,
     /// Until the first step has placed the segments, their frames come from here.
-    first_poses: std::cell::OnceCell<Vec<Pose>>,
+    first_poses: std::cell::OnceCell<Vec<(Pose, (glam::DVec3, glam::DVec3))>>,
 }
 
 /// Where an actuator's control goes.

@@ -46,7 +46,7 @@ impl<R: Real> Kernel<R> {
     fn pose(&self, lane: usize, segment: usize) -> Pose {
         let body = self.body(lane);
         if !body.has_stepped {
-            return body.first_poses.get_or_init(|| self.first_poses(lane))[segment];
+            return body.first_poses.get_or_init(|| self.first_poses(lane))[segment].0;
         }
         let (pose, lag) = (self.midstep_pose(lane, segment), self.shared.lag.get(lane));
         let (spin, velocity) = self.velocity(lane, segment);
@@ -54,12 +54,13 @@ impl<R: Real> Kernel<R> {
         Pose::new(pose.position + velocity * lag, (turn * pose.orientation).normalize())
     }
 
+    /// Each segment's frame and velocity, before the first step has found them.
     #[cold]
-    fn first_poses(&self, lane: usize) -> Vec<Pose> {
+    fn first_poses(&self, lane: usize) -> Vec<(Pose, (DVec3, DVec3))> {
         let (body, mut exact) = (self.body(lane), Kernel::<f64>::new());
         exact.load_to_read(0, &body.model, &self.saved(lane), 1.0);
         exact.synchronize();
-        (0..body.slots.len()).map(|segment| exact.midstep_pose(0, segment)).collect()
+        (0..body.slots.len()).map(|it| (exact.midstep_pose(0, it), exact.velocity(0, it))).collect()
     }
 
     /// Calls `visit` with the segment, the other (if not the ground), the arm from the first's
@@ -252,6 +253,37 @@ impl<R: Real> AnyKernel for Kernel<R> {
                 lanes.position.get(lane) + lanes.speed.get(lane) * self.shared.lag.get(lane);
             (moved + model.segments[segment].dofs[dof].joint.reference) as f32 + 0.0
         })
+    }
+
+    fn joint_speed(&self, lane: usize, link: usize, dof: usize) -> f32 {
+        let body = self.body(lane);
+        let speed = |&(segment, dof): &(usize, usize)| {
+            self.slots[body.slots[segment]].dofs[dof].speed.get(lane) as f32 + 0.0
+        };
+        body.model.0.links[link].dofs.get(dof).map_or(0.0, speed)
+    }
+
+    fn link_velocity(&self, lane: usize, link: usize) -> (DVec3, DVec3) {
+        let (body, model) = (self.body(lane), &*self.body(lane).model.0);
+        let (place, segment) = (&model.links[link], model.links[link].segments.start);
+        let (pose, (spin, velocity)) = match body.has_stepped {
+            true => (self.midstep_pose(lane, segment), self.velocity(lane, segment)),
+            false => body.first_poses.get_or_init(|| self.first_poses(lane))[segment],
+        };
+        let velocity = velocity + spin.cross(pose.orientation * place.segment_from_link.position);
+        let to_world = model.world_from_ground.orientation;
+        (to_world * spin + 0.0, to_world * velocity + 0.0)
+    }
+
+    fn push(&mut self, lane: usize, velocity: DVec3) {
+        let Some(body) = &mut self.bodies[lane] else { return };
+        let model = &*body.model.0;
+        let velocity = model.world_from_ground.orientation.conjugate() * velocity;
+        if let Some((tree, lanes)) = model.trees.iter().zip(&mut self.trees).find(|it| it.0.floating) {
+            lanes.momentum.set(lane, lanes.momentum.get(lane) + velocity * tree.mass);
+            lanes.velocity.set(lane, lanes.velocity.get(lane) + velocity);
+        }
+        body.first_poses.take();
     }
 
     fn link_pose(&self, lane: usize, link: usize) -> Pose {

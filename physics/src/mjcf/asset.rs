@@ -65,7 +65,7 @@ pub(super) struct MaterialSpec {
 impl MaterialSpec {
     pub(super) fn apply(&mut self, element: Element<'_>) -> Result<()> {
         if let Some(rgba) = element.attribute("rgba") {
-            rgba.fill(self.rgba.get_or_insert([1.0; 4]))?;
+            rgba.colour(self.rgba.get_or_insert([1.0; 4]));
         }
         Ok(())
     }
@@ -186,12 +186,17 @@ impl<'a> Assets<'a> {
         self.mesh_file(self.mesh_asset(name)?.element).map(drop)
     }
 
-    /// Whether a plugin, or MuJoCo itself, would make this mesh.
-    pub(super) fn is_generated(&self, name: Attribute<'_>) -> bool {
-        self.meshes.get(name.value).is_some_and(|MeshAsset { element, .. }| {
-            element.attribute("builtin").is_some_and(|it| !it.is("none"))
-                || element.children_named("plugin").next().is_some()
-        })
+    /// Why a mesh that the model declares is not to be had: its file is not there, or a plugin or
+    /// MuJoCo itself would make it.
+    pub(super) fn absence(&self, name: Attribute<'_>) -> Option<String> {
+        let element = self.meshes.get(name.value)?.element;
+        let is_generated = element.attribute("builtin").is_some_and(|it| !it.is("none"))
+            || element.children_named("plugin").next().is_some();
+        if is_generated {
+            return Some("its mesh is built in, or made by a plugin".into());
+        }
+        let path = self.file(element).filter(|path| !path.exists())?;
+        Some(format!("there is no file {}", path.display()))
     }
 
     /// The material that a mesh names for itself.

@@ -84,6 +84,24 @@ impl Attribute<'_> {
         Some(self.number()?).filter(|&n| n >= 0.0).ok_or_else(|| self.error("must not be negative"))
     }
 
+    /// For what MuJoCo lets be negative, to no useful end.
+    pub(super) fn at_least_zero(self) -> Result<f64> {
+        let first = self.list()?.first().copied().unwrap_or(0.0);
+        if first < 0.0 {
+            self.warn("is negative, and is read as 0");
+        }
+        Ok(first.max(0.0))
+    }
+
+    /// A fault in a colour is no reason to refuse a model.
+    pub(super) fn colour(self, rgba: &mut [f64; 4]) {
+        let mut read = *rgba;
+        match self.fill(&mut read) {
+            Ok(_) => *rgba = read,
+            Err(_) => self.warn("is not four numbers, and is ignored"),
+        }
+    }
+
     /// The linear term of a polynomial spring or damper.
     pub(super) fn linear_coefficient(self) -> Result<f64> {
         let mut terms = [0.0; 3];
@@ -99,11 +117,6 @@ impl Attribute<'_> {
         let is_reference = self.name.starts_with("solref");
         self.fill(if is_reference { &mut softness.reference } else { &mut softness.impedance })
             .map(drop)
-    }
-
-    pub(super) fn friction(self, coefficients: &mut [f64]) -> Result<()> {
-        self.fill(coefficients)?;
-        if coefficients[0] < 0.0 { Err(self.error("must not be negative")) } else { Ok(()) }
     }
 
     pub(super) fn contact_dimensions(self) -> Result<u8> {

@@ -34,7 +34,10 @@ impl PairSpec {
     pub(super) fn apply(&mut self, element: Element<'_>) -> Result<()> {
         for attribute in element.attributes() {
             match attribute.name {
-                "friction" => attribute.friction(&mut self.friction)?,
+                "friction" => {
+                    attribute.fill(&mut self.friction)?;
+                    self.friction[0] = attribute.at_least_zero()?;
+                }
                 "condim" => self.law.dimensions = attribute.contact_dimensions()?,
                 "solref" | "solimp" => attribute.soften(&mut self.law.softness)?,
                 "margin" => self.law.margin = attribute.number()?,
@@ -107,8 +110,8 @@ pub(super) fn attach<'a>(context: &Context<'a>, tree: &mut Tree<'a>) -> Result<O
     let mut shapes = Vec::with_capacity(touches.len());
     for (index, &touches) in touches.iter().enumerate() {
         let geom = &tree.geoms[index];
-        if touches && matches!(geom.figure, Figure::Missing) {
-            geom.element.warn("a geom whose mesh is generated is left out, so nothing touches it");
+        if let (true, Figure::Missing(cause)) = (touches, &geom.figure) {
+            geom.element.warn(format!("a geom is left out, so nothing touches it: {cause}"));
         }
         let shape = geom.shape(touches, context)?.filter(|_| touches || geom.link.is_some());
         shapes.push(shape.map(|shape| {
@@ -150,14 +153,16 @@ pub(super) fn attach<'a>(context: &Context<'a>, tree: &mut Tree<'a>) -> Result<O
     Ok(ground)
 }
 
-/// The plane that faces up the most.
+/// The plane that faces up the most, and of equals the highest.
 fn choose_floor(tree: &Tree<'_>, touches: &[bool]) -> Option<usize> {
     let is_plane =
         |&geom: &usize| touches[geom] && matches!(tree.geoms[geom].figure, Figure::Plane);
-    let upness = |geom: usize| (ground(&tree.geoms[geom], tree).pose.orientation * DVec3::Z).z;
-    let mut planes: Vec<_> =
-        (0..touches.len()).filter(is_plane).map(|it| (it, upness(it))).collect();
-    planes.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let rank = |geom: usize| {
+        let pose = ground(&tree.geoms[geom], tree).pose;
+        ((pose.orientation * DVec3::Z).z, pose.position.z)
+    };
+    let mut planes: Vec<_> = (0..touches.len()).filter(is_plane).map(|it| (it, rank(it))).collect();
+    planes.sort_by(|(_, a), (_, b)| b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)));
     for &(plane, _) in planes.iter().skip(1) {
         let cause = "only one plane can collide, so this plane is left out; use a box";
         tree.geoms[plane].element.warn(cause);
@@ -192,7 +197,7 @@ fn exclude_mocap_parents(tree: &mut Tree<'_>) {
 fn warn_if_unsupported(tree: &Tree<'_>, stated: &Stated, is_kept: impl Fn(usize) -> bool) {
     let geoms = &tree.geoms;
     if (0..geoms.len())
-        .all(|it| is_kept(it) || !matches!(geoms[it].figure, Figure::Missing | Figure::Plane))
+        .all(|it| is_kept(it) || !matches!(geoms[it].figure, Figure::Missing(_) | Figure::Plane))
     {
         return;
     }

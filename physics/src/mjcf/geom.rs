@@ -97,8 +97,8 @@ pub(super) enum Figure<'a> {
     Form(Form),
     Mesh(Attribute<'a>),
     Field(Attribute<'a>),
-    /// A plugin, or MuJoCo itself, would make it.
-    Missing,
+    /// It is left out, for this reason.
+    Missing(String),
 }
 
 pub(super) struct Geom<'a> {
@@ -118,8 +118,8 @@ impl Geom<'_> {
             Figure::Form(form) => form.inertia(self.spec.shell),
             &Figure::Mesh(name) => context.assets.mesh_inertia(name)?,
             Figure::Plane | Figure::Field(_) => Inertia::MASSLESS,
-            Figure::Missing => {
-                let cause = "the mass of a generated mesh is unknown; give its body an <inertial>";
+            Figure::Missing(cause) => {
+                let cause = format!("a geom's mass is unknown, and its body has no <inertial>: {cause}");
                 return Err(self.element.error(cause));
             }
         };
@@ -190,14 +190,19 @@ impl<'a> GeomSpec<'a> {
             "hfield" => self.field = named,
             "fitscale" => self.fit_scale = attribute.non_negative()?,
             "material" => self.material = named.map(|it| it.value),
-            "rgba" => drop(attribute.fill(&mut self.rgba)?),
-            "friction" => attribute.friction(&mut self.friction)?,
+            "rgba" => attribute.colour(&mut self.rgba),
+            "friction" => {
+                attribute.fill(&mut self.friction)?;
+                if self.friction[0] < 0.0 {
+                    return Err(attribute.error("must not be negative"));
+                }
+            }
             "contype" => self.filter.kind = attribute.integer()? as u32,
             "conaffinity" => self.filter.meets = attribute.integer()? as u32,
             "condim" => surface.dimensions = attribute.contact_dimensions()?,
             "priority" => surface.priority = attribute.integer()? as i32,
             "solref" | "solimp" => attribute.soften(&mut surface.softness)?,
-            "solmix" => surface.mix = attribute.non_negative()?,
+            "solmix" => surface.mix = attribute.at_least_zero()?,
             "margin" => surface.margin = attribute.number()?,
             "gap" => surface.gap = attribute.number()?,
             "adhesion" | "surfacevel" => attribute.unsupported_unless_zero()?,
@@ -245,16 +250,17 @@ impl<'a> GeomSpec<'a> {
     fn figure(&self, element: Element<'a>, context: &Context<'a>) -> Result<(Figure<'a>, Pose)> {
         let (mut pose, mut size) = self.pose_and_size(element, context)?;
         let needs = |asset: &str| element.error(format!("a <geom> of this type needs a {asset}"));
+        let absence = self.mesh.filter(|_| !matches!(self.kind, Kind::Plane | Kind::HeightField));
+        if let Some(cause) = absence.and_then(|name| context.assets.absence(name)) {
+            return Ok((Figure::Missing(cause), pose));
+        }
         match (self.kind, self.mesh) {
             (Kind::Plane, _) => return Ok((Figure::Plane, pose)),
             (Kind::HeightField, _) => {
                 return Ok((Figure::Field(self.field.ok_or_else(|| needs("hfield"))?), pose));
             }
             (Kind::Mesh | Kind::Sdf, None) => return Err(needs("mesh")),
-            (_, Some(name)) if context.assets.is_generated(name) => {
-                return Ok((Figure::Missing, pose));
-            }
-            (Kind::Mesh | Kind::Sdf, Some(name)) => return Ok((Figure::Mesh(name), pose)),
+                        (Kind::Mesh | Kind::Sdf, Some(name)) => return Ok((Figure::Mesh(name), pose)),
             (_, Some(name)) => {
                 let (frame, fitted) = self.fit(name, context)?;
                 (pose, size) = (pose * frame, fitted * self.fit_scale);

@@ -69,7 +69,7 @@ impl JointSpec {
             "stiffness" => joint.stiffness = attribute.linear_coefficient()?,
             "damping" => joint.damping = attribute.linear_coefficient()?,
             "armature" => joint.armature = attribute.non_negative()?,
-            "frictionloss" => joint.friction_loss = attribute.non_negative()?,
+            "frictionloss" => joint.friction_loss = attribute.at_least_zero()?,
             "margin" => joint.stop.0 = attribute.number()?,
             "solreflimit" | "solimplimit" => attribute.soften(&mut joint.stop.1)?,
             "solreffriction" | "solimpfriction" => {
@@ -130,9 +130,9 @@ impl JointSpec {
         }
         let force = actuator_force.resolve(element, "actuatorfrcrange", settings.autolimits)?;
         let actuator_force = force.filter(|_| kind.degrees_of_freedom() == 1);
-        if actuator_force.is_some() && counts_gravity {
+        if counts_gravity && (actuator_force.is_some() || !settings.flags.actuation) {
             element.warn(
-                "<joint> actuatorgravcomp is ignored: gravcomp is outside its limit of force",
+                "<joint> actuatorgravcomp is ignored: gravcomp acts as an outside force",
             );
         }
         // MuJoCo leaves a range that is switched off in the file's units.

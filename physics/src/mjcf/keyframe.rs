@@ -34,6 +34,7 @@ pub(super) fn read_all(
                 _ => attribute.unknown(),
             }
         }
+        mend_quaternions(&mut keyframe.qpos, body);
         keyframes.push(keyframe);
     }
     // `nkey` asks for at least so many, and the rest are at rest.
@@ -45,6 +46,17 @@ pub(super) fn read_all(
         keyframes.resize(count.max(keyframes.len()), rest);
     }
     Ok(keyframes)
+}
+
+/// MuJoCo takes four zeros as no turn.
+fn mend_quaternions(qpos: &mut [f64], body: &Body) {
+    let mut end = 0;
+    for joint in body.links.iter().flat_map(|link| &link.joints) {
+        end += joint.kind.coordinates();
+        if joint.kind.coordinates() > 1 && qpos[end - 4..end] == [0.0; 4] {
+            qpos[end - 4] = 1.0;
+        }
+    }
 }
 
 fn kept_controls(attribute: Attribute<'_>, controls: &[Control]) -> Result<Vec<f64>> {

@@ -6,6 +6,7 @@ use super::Context;
 use super::geom::{Figure, Geom};
 use super::tree::Tree;
 use crate::form::{Form, Visual};
+use crate::shape::CollisionFilter;
 
 /// MuJoCo's viewer starts with these groups shown. Collision geoms are mostly in group 3.
 const SHOWN_GROUPS: std::ops::RangeInclusive<f64> = 0.0..=2.0;
@@ -23,7 +24,8 @@ pub(super) fn attach(context: &Context<'_>, tree: &mut Tree<'_>) {
         let rgba = rgba(geom, context);
         let form = match geom.figure.clone() {
             _ if rgba.is_some_and(|[.., opacity]| opacity == 0.0) => continue,
-            Figure::Plane | Figure::Missing => continue,
+            Figure::Missing(cause) if geom.spec.filter == CollisionFilter::NONE => Err(geom.element.error(cause)),
+            Figure::Plane | Figure::Missing(_) => continue,
             Figure::Mesh(name) if !context.options.visuals => {
                 context.assets.check_mesh(name).map(|()| None)
             }

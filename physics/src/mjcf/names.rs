@@ -8,6 +8,7 @@ use super::document::Element;
 
 /// With every copy counted, the model has at most this many elements.
 const MAX_ELEMENTS: usize = 250_000;
+const MAX_COPIED_NAME: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -95,6 +96,9 @@ impl<'a> Names<'a> {
         number: usize,
     ) -> Result<()> {
         let Some(name) = element.attribute("name") else { return Ok(()) };
+        if scope != Scope::default() && name.value.len() > MAX_COPIED_NAME {
+            return Err(name.error(&format!("inside <replicate>, a name has at most {MAX_COPIED_NAME} bytes")));
+        }
         let kept = *self.numbers.entry((kind, self.full(element, scope))).or_insert(number);
         if kept != number && matches!(kind, Kind::Body | Kind::Joint) {
             let noun = if kind == Kind::Body { "body" } else { "joint" };

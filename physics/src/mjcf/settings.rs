@@ -99,6 +99,8 @@ impl Settings {
             settings.world.gravity = DVec3::ZERO;
         }
         if options.compliant {
+            let flags = root.items_of("option").filter_map(|flag| flag.attribute("refsafe"));
+            flags.filter(|flag| flag.is("disable")).for_each(Attribute::unsupported);
             settings.world.contact_model = ContactModel::Compliant;
         } else {
             settings.world.cone = Default::default();

@@ -37,10 +37,11 @@ impl TendonSpec {
                 "actuatorfrclimited" => {
                     self.actuator_force.limited = attribute.boolean_or_auto()?
                 }
+                "stiffness" | "damping" if attribute.list()?.iter().any(|&it| it < 0.0) => attribute.unsupported(),
                 "stiffness" => tendon.stiffness = attribute.linear_coefficient()?,
                 "damping" => tendon.damping = attribute.linear_coefficient()?,
                 "armature" => tendon.armature = attribute.non_negative()?,
-                "frictionloss" => tendon.friction_loss = attribute.non_negative()?,
+                "frictionloss" => tendon.friction_loss = attribute.at_least_zero()?,
                 "margin" => tendon.stop.0 = attribute.number()?,
                 "solreflimit" | "solimplimit" => attribute.soften(&mut tendon.stop.1)?,
                 "solreffriction" | "solimpfriction" => {

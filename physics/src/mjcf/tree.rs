@@ -33,7 +33,8 @@ pub(super) struct Tree<'a> {
     /// In the order of their links.
     pub(super) geoms: Vec<Geom<'a>>,
     pub(super) joints: Vec<JointPlace>,
-    pub(super) sites: Vec<(Option<usize>, Pose)>,
+    /// A fault in one counts only if something acts on it.
+    pub(super) sites: Vec<(Option<usize>, Result<Pose>)>,
     /// `None` for one that is left out.
     pub(super) tendons: Vec<Option<TendonPlace>>,
 }
@@ -62,8 +63,8 @@ impl Tree<'_> {
     }
 
     pub(super) fn site(&mut self, name: Attribute<'_>, scope: Scope) -> Result<Site> {
-        let (link, pose) = self.sites[self.names.find(name, scope)?];
-        Ok(Site { link: self.or_world(link), pose })
+        let (link, pose) = self.sites[self.names.find(name, scope)?].clone();
+        Ok(Site { link: self.or_world(link), pose: pose? })
     }
 
     pub(super) fn tendon(&self, name: Attribute<'_>, scope: Scope) -> Result<Option<TendonPlace>> {

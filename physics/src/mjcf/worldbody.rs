@@ -128,7 +128,8 @@ impl<'a, 'c> Reader<'a, 'c> {
                 }
                 ("site", _) => {
                     tree.names.add(Kind::Site, (element, scope), tree.sites.len())?;
-                    tree.sites.push((link, frame * own_class()?.site.build(element, settings)?));
+                    let pose = own_class().and_then(|class| class.site.build(element, settings));
+                    tree.sites.push((link, pose.map(|pose| frame * pose)));
                 }
                 ("joint", Some(link)) => {
                     let built = own_class()?.joint.build(element, frame, settings)?;
@@ -207,7 +208,7 @@ impl<'a, 'c> Reader<'a, 'c> {
 
     /// As in MuJoCo, a joint must move some mass on its own body or on one welded to it.
     fn check_what_moves(&mut self) -> Result<()> {
-        let (tree, masses) = (&self.tree, &mut self.masses);
+        let (tree, masses) = (&mut self.tree, &mut self.masses);
         for (index, link) in tree.body.links.iter().enumerate().rev() {
             match link.parent {
                 Some(parent) if link.joints.is_empty() => masses[parent] += masses[index],
@@ -219,14 +220,17 @@ impl<'a, 'c> Reader<'a, 'c> {
                 _ => {}
             }
         }
-        let mut grounds =
-            tree.geoms.iter().filter(|it| matches!(it.figure, Figure::Plane | Figure::Field(_)));
-        match grounds.find(|geom| !tree.is_fixed(geom.link)) {
-            Some(it) => {
-                Err(it.element.error("a plane or a height field cannot be on a body that moves"))
+        for index in 0..tree.geoms.len() {
+            let (moves, geom) = (!tree.is_fixed(tree.geoms[index].link), &mut tree.geoms[index]);
+            match geom.figure {
+                Figure::Plane if moves => {
+                    return Err(geom.element.error("a plane cannot be on a body that moves"));
+                }
+                Figure::Field(_) if moves => geom.figure = Figure::Missing("a height field cannot move".into()),
+                _ => {}
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 }
 

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::Compiled;
+use super::robot::MAX_SCENERY_POINTS;
 use super::check::{
     Check, MAX_PIECES, ModelError, not_negative, ordered, pose, require, usable, usable_vector,
 };
@@ -47,6 +49,14 @@ pub(super) fn description(body: &Body, world: &World) -> Result<(), ModelError> 
     for (index, each) in body.actuators.iter().enumerate() {
         actuator(body, index, each)
             .map_err(|it| ModelError::of("actuator", index, &each.name, it))?;
+    }
+    Ok(())
+}
+
+pub(super) fn scenery(compiled: &Compiled) -> Result<(), ModelError> {
+    if compiled.robot.as_ref().is_some_and(|robot| robot.collisions.is_overfull) {
+        let cause = format!("over {MAX_SCENERY_POINTS} of its points could touch height fields or fixed meshes");
+        return Err(ModelError::new("the body", cause));
     }
     Ok(())
 }

@@ -37,6 +37,7 @@ impl Model {
         check_robot::description(body, world)?;
         let compiled = compile::compile(body, world);
         check::masses(body, &compiled)?;
+        check_robot::scenery(&compiled)?;
         Ok(Self(Arc::new(compiled)))
     }
 

@@ -4,7 +4,8 @@ use std::f64::consts::PI;
 use std::path::Path;
 
 use sphyl_physics::mjcf::{self, Options, Scene};
-use sphyl_physics::{Backend, Batch, Model, OpenLoop, OpenLoopEpisode, Simulation};
+use sphyl_physics::glam::DVec3;
+use sphyl_physics::{Backend, Batch, JointKind, Model, OpenLoop, OpenLoopEpisode, Simulation};
 
 use crate::scenes::{G, Run, assert_near, robot, wave};
 
@@ -212,4 +213,53 @@ fn adhesion_holds_a_box_to_the_ceiling() {
         run.wait(1.0);
         assert_near(run.qpos()[2], height, 0.01 * height);
     }
+}
+
+/// Where a solid ends, 1 s after it is let go over fixed scenery.
+fn height_over(assets: &str, scenery: &str, place: &str, solid: &str) -> f64 {
+    let body = format!(r#"<body pos="{place}"><freejoint/><geom {solid}/></body>"#);
+    let mut run = start(&format!("<asset>{assets}</asset><worldbody><geom {scenery}/>{body}</worldbody>"));
+    run.wait(1.0);
+    run.qpos()[2]
+}
+
+#[test]
+fn nothing_falls_through_scenery() {
+    let (ball, cube) = (r#"size=".01""#, r#"type="box" size=".05 .05 .05""#);
+    let (flat, field) = (r#"<hfield name="h" nrow="2" ncol="2" size="1 1 1 1"/>"#, r#"type="hfield" hfield="h""#);
+    assert_near(height_over(flat, field, "0 0 2", ball), 0.01, 0.003);
+    assert_near(height_over(flat, field, "0 0 -.06", ball), 0.01, 0.003);
+    assert_near(height_over("", r#"type="cylinder" size="1 .02""#, ".9 0 .1", ball), 0.03, 0.002);
+    assert_near(height_over("", r#"type="cylinder" size=".04 .5""#, ".01 0 .56", cube), 0.55, 0.002);
+    let wedge = r#"<mesh name="m" vertex="0 -1 0 0 1 0 2 -1 0 2 1 0 2 -1 .2 2 1 .2"/>"#;
+    assert_near(height_over(wedge, r#"type="mesh" mesh="m""#, ".2 0 .08", cube), 0.07, 0.003);
+}
+
+#[test]
+fn a_push_adds_its_velocity() {
+    let mut run = dropped(r#"size=".01""#, r#"<option gravity="0 0 0"/>"#);
+    run.wait(0.1);
+    run.lane().push(DVec3::Y);
+    run.wait(0.5);
+    assert_near(run.qpos()[1], 0.5, 0.002);
+    assert!(run.lane().link_velocity(0).1.abs_diff_eq(DVec3::Y, 1e-6));
+}
+
+#[test]
+fn a_robot_that_rests_at_another_pose_has_the_same_dynamics() {
+    let Scene { body, world, .. } = robot(false);
+    let (mut body, _) = body.tree_of(0);
+    // A second joint on one link, about another axis.
+    let mut twist = body.links[1].joints[0].clone();
+    (twist.kind, twist.anchor) = (JointKind::Hinge(DVec3::X), DVec3::splat(0.02));
+    body.links[1].joints.push(twist);
+    let model = Model::new(&body, &world).unwrap();
+    let mut qpos = model.qpos(&model.rest_state());
+    qpos[7..12].copy_from_slice(&[0.3, -0.5, 1.0, 0.2, 0.1]);
+    let posed = Model::new(&body.resting_at(&qpos), &world).unwrap();
+    assert_all_near(&posed.qpos(&posed.rest_state()), &qpos, 1e-12, "rest");
+    let ones = vec![1.0; model.nv()];
+    qpos[8] = 0.4;
+    let [before, after] = [model, posed].map(|it| it.forward_dynamics(&qpos, &ones, &ones).unwrap());
+    assert_all_near(&after, &before, 1e-7, "qacc");
 }

@@ -1,4 +1,4 @@
-//! Colliders against the ground's plane, and against height fields.
+//! Colliders against the ground's plane, and against scenery.
 
 use glam::DVec3;
 
@@ -108,29 +108,27 @@ impl<R: Real> GroundLanes<R> {
     }
 }
 
-/// The triangle of each lane's field that lies under `arm`, if that is within `reach` of it.
+/// The face of each lane's scenery that is nearest to `arm`, if that is within `reach` of it.
 /// `origin` is the anchor's place.
 #[inline(never)]
-fn field_under<R: Real>(
+fn scenery_near<R: Real>(
     (bodies, pair): (&[Option<LaneBody>], usize),
     (origin, arm): (&Vec3<R>, &Vec3<R>),
-    reach: &R,
+    (reach, is_centre): (&R, bool),
     lanes: u32,
 ) -> (u32, Vec3<R>, R) {
     let (mut found, mut up, mut floor) = (0, Vec3::<R>::splat(DVec3::Z), R::zero());
     for lane in lanes_of(lanes) {
         let robot = bodies[lane].as_ref().and_then(|body| body.model.0.robot.as_ref());
-        let field = robot.and_then(|robot| robot.collisions.ground_pairs[pair].field.as_ref());
-        let Some(field) = field else { continue };
-        let (arm, reach) = (arm.get(lane), reach.get(lane));
-        let at = field.pose.inverse() * (origin.get(lane) + arm);
-        let Some((height, normal)) = field.heights.surface(at.truncate()) else { continue };
-        // What is wholly under the surface came from the side or from below.
-        if (at.z - height).abs() < reach * field.secant {
-            let outward = field.pose.orientation * normal;
+        let scenery = robot.and_then(|robot| robot.collisions.ground_pairs[pair].scenery.as_ref());
+        let Some(scenery) = scenery else { continue };
+        let arm = arm.get(lane);
+        let at = scenery.pose.inverse() * (origin.get(lane) + arm);
+        if let Some((distance, normal)) = scenery.relief.near(at, reach.get(lane), is_centre) {
+            let outward = scenery.pose.orientation * normal;
             found |= 1 << lane;
             up.set(lane, outward);
-            floor.set(lane, arm.dot(outward) - (at.z - height) * normal.z);
+            floor.set(lane, arm.dot(outward) - distance);
         }
     }
     (found, up, floor)
@@ -147,7 +145,7 @@ struct Meeting<'a, R: Real> {
     /// Along which a pyramid's first tangent lies, if not the ground's x axis.
     heading: Option<Vec3<R>>,
     is_compliant: bool,
-    on_field: bool,
+    on_scenery: bool,
 }
 
 impl<R: Real> GroundPoint<R> {
@@ -156,7 +154,7 @@ impl<R: Real> GroundPoint<R> {
     fn prepare(
         &mut self,
         (support, rounding, plane): (&Support<R>, R, &Plane<R>),
-        &Meeting { slot, law, collider, motion, drift, heading, is_compliant, on_field }: &Meeting<
+        &Meeting { slot, law, collider, motion, drift, heading, is_compliant, on_scenery }: &Meeting<
             '_,
             R,
         >,
@@ -165,7 +163,7 @@ impl<R: Real> GroundPoint<R> {
         self.lanes = support.lanes & plane.lanes;
         let depth = plane.floor + rounding - support.point.dot(plane.up);
         let arm = support.point.minus(plane.up, rounding);
-        self.axes = if on_field { surface_axes(plane.up) } else { Mat3::identity() };
+        self.axes = if on_scenery { surface_axes(plane.up) } else { Mat3::identity() };
         if !is_compliant {
             let velocity = self.axes.transpose().apply(slot.surface_velocity(arm, support.pivot));
             let kinematics = ContactKinematics { lanes: self.lanes, arm, depth, velocity };
@@ -206,7 +204,7 @@ impl<R: Real> RobotLanes<R> {
             let pair = &self.layout.collisions.ground_pairs[index];
             let bounds = &self.colliders[pair.collider].bounds;
             let is_low = (height + bounds.centre.z).lt(bounds.radius + slack);
-            let lanes = if pair.field.is_some() { running } else { running & is_low };
+            let lanes = if pair.scenery.is_some() { running } else { running & is_low };
             if lanes.any() {
                 vectorized!(self.prepare_ground_pair(index, lanes, kernel));
             } else {
@@ -227,11 +225,11 @@ impl<R: Real> RobotLanes<R> {
             (tree.position + slot.frame.anchor, collider.outline_pose.placed(&slot.frame));
         let reach = collider.bounds.radius.plus(shared.step, R::splat(GROUND_SPECULATIVE_SPEED));
 
-        let on_field = pair.field.is_some();
+        let on_scenery = pair.scenery.is_some();
         let mut plane = Plane { lanes, up: Vec3::splat(DVec3::Z), floor: -origin.z };
-        if on_field {
+        if on_scenery {
             let (found, up, floor) =
-                field_under((bodies, index), (&origin, &placed.position), &reach, lanes.bits());
+                scenery_near((bodies, index), (&origin, &placed.position), (&reach, true), lanes.bits());
             if found == 0 {
                 return own.release();
             }
@@ -260,7 +258,7 @@ impl<R: Real> RobotLanes<R> {
             drift: tree.mean_acceleration * -shared.step,
             heading: matches!(outline, Outline::Capsule).then_some(placed.axes.x),
             is_compliant: layout.is_compliant,
-            on_field,
+            on_scenery,
         };
         let adheres = layout.adhesion.iter().any(|adhesion| adhesion.link == *link);
         let lanes = supports[0].lanes;
@@ -277,11 +275,11 @@ impl<R: Real> RobotLanes<R> {
                     (Support { lanes, point: at, pivot: at, key: R::zero() }, collider.radius)
                 }
             };
-            if on_field {
-                let (found, up, floor) = field_under(
+            if on_scenery {
+                let (found, up, floor) = scenery_near(
                     (bodies, index),
                     (&origin, &support.point),
-                    &reach,
+                    (&reach, false),
                     support.lanes.bits(),
                 );
                 plane = Plane { lanes: R::Mask::from_bits(found), up, floor };
@@ -316,7 +314,7 @@ impl<R: Real> RobotLanes<R> {
                 if self.layout.is_compliant {
                     (base, gain) = (-soft.hessian.apply(soft.slip), soft.hessian);
                 }
-                if self.layout.is_compliant || pair.field.is_some() {
+                if self.layout.is_compliant || pair.scenery.is_some() {
                     (base, gain) = (axes.apply(base), axes.rotate_symmetric(gain));
                 }
                 external.add_point(contact.arm, base, gain, *lanes);

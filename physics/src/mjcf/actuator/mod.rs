@@ -225,15 +225,17 @@ fn drive(gain: [f64; 3], bias: [f64; 3]) -> Drive {
 /// A link and its degree of freedom, or a tendon.
 type HostKey = (Option<usize>, usize);
 
+/// How many actuators of the file there are, and the shared limit's place and range once it has one.
+type Sharers = (usize, Option<(usize, [f64; 2])>);
+
 /// The joints and tendons that limit the sum of their actuators' forces.
 struct Limits {
-    /// How many actuators of the file are on each, and its place among the body's shared limits.
-    hosts: HashMap<HostKey, (usize, Option<usize>)>,
+    hosts: HashMap<HostKey, Sharers>,
 }
 
 impl Limits {
     fn new(stated: &[Stated<'_>]) -> Self {
-        let mut hosts: HashMap<HostKey, (usize, Option<usize>)> = HashMap::new();
+        let mut hosts: HashMap<HostKey, Sharers> = HashMap::new();
         for (key, _) in stated.iter().filter_map(|one| Self::of(&one.target)) {
             hosts.entry(key).or_default().0 += 1;
         }
@@ -271,7 +273,13 @@ fn add(
     let mut shared_limit = None;
     if let Some((key, range)) = Limits::of(target) {
         match limits.hosts.get_mut(&key) {
-            Some((2.., place)) => shared_limit = Some(*place.get_or_insert_with(|| share(range))),
+            Some((2.., place)) => {
+                let &mut (index, first) = place.get_or_insert_with(|| (share(range), range));
+                if first != range {
+                    element.warn("a tendon's actuatorfrcrange is scaled by its first actuator's gear alone");
+                }
+                shared_limit = Some(index);
+            }
             _ => {
                 let [low, high] = times(range, 1.0 / gear);
                 force_range =
@@ -300,6 +308,9 @@ fn add(
         };
         if let Transmission::Orientation { input, inputs, .. } = &mut actuator.transmission {
             (*input, *inputs) = (index, terms.len());
+        }
+        if index > 0 && !actuator.name.is_empty() {
+            actuator.name += &format!(" {}", index + 1);
         }
         body.actuators.push(actuator);
         let range = if *is_control { limit.stated() } else { Some([0.0; 2]) };

@@ -91,7 +91,7 @@ pub(super) fn shared_limits(body: &Body) -> Result<HashMap<Coordinate, [f64; 2]>
             _ => (None, 1.0),
         };
         let shared = actuator.shared_limit;
-        if host.map_or(None, |host| *limits.entry(host).or_insert(shared)) != shared {
+        if host.and_then(|host| *limits.entry(host).or_insert(shared)) != shared {
             return Err(WriteError::SharedLimit(index));
         }
         if let Some((host, range)) = host.zip(shared.and_then(|it| body.shared_limits.get(it))) {

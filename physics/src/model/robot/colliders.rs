@@ -4,11 +4,14 @@
 //! they would each cost a whole link's dynamics.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::agree;
+use super::scenery::{Relief, Scenery};
 use super::weights::Weights;
 use crate::actuator::Transmission;
 use crate::body::{Body, Link};
@@ -25,6 +28,9 @@ use crate::world::{ContactModel, World};
 
 /// Against a height field, a capsule or a side of a box is cut into at most this many pieces.
 const MOST_PIECES: [f64; 2] = [8.0, 3.0];
+
+/// The most points that may be held against scenery. Each takes about 2 kB in a batch.
+pub(in crate::model) const MAX_SCENERY_POINTS: usize = 100_000;
 
 /// A link, and which of its shapes.
 type ShapeId = (usize, usize);
@@ -62,21 +68,12 @@ pub(crate) struct Collider {
     pub seams: Vec<Seam>,
 }
 
-/// A height field, placed in the ground's frame.
-#[derive(Clone, Debug)]
-pub(crate) struct Field {
-    pub heights: Arc<HeightField>,
-    pub pose: Pose,
-    /// A ball's centre is at most this many radii above the field when it touches.
-    pub secant: f64,
-}
-
-/// A collider against the ground's plane, or against a height field.
+/// A collider against the ground's plane, or against scenery.
 #[derive(Debug)]
 pub(crate) struct GroundPair {
     pub collider: usize,
     pub law: usize,
-    pub field: Option<Field>,
+    pub scenery: Option<Scenery>,
     /// Further points of its solid that a field's bumps may press on, in that solid's frame.
     pub samples: Vec<DVec3>,
 }
@@ -98,6 +95,8 @@ pub(crate) struct Collisions {
     pub ground_pairs: Vec<GroundPair>,
     /// In the order of their segments.
     pub pairs: Vec<ColliderPair>,
+    /// Whether there were over [`MAX_SCENERY_POINTS`], so that some pairs are missing.
+    pub is_overfull: bool,
 }
 
 /// Whether a body's solids are colliders, and not segments. Only segments meet a [`Terrain`](crate::Terrain).
@@ -138,7 +137,9 @@ impl Collisions {
             found: Self::default(),
             colliders: BTreeMap::new(),
             laws: BTreeMap::new(),
-            fields: BTreeMap::new(),
+            scenery: BTreeMap::new(),
+            reliefs: BTreeMap::new(),
+            points: 0,
         };
         for (link, shapes) in body.links.iter().map(|link| link.shapes.len()).enumerate() {
             for shape in 0..if body.rigid_group(Some(link)).is_some() { shapes } else { 0 } {
@@ -177,7 +178,7 @@ impl Collisions {
                 (it.segment, it.link, &it.outline, it.seams.is_empty())
             })
             && agree(&self.ground_pairs, &other.ground_pairs, |it| {
-                (it.collider, it.law, it.field.is_some(), &it.samples)
+                (it.collider, it.law, it.scenery.is_some(), &it.samples)
             })
     }
 }
@@ -190,7 +191,11 @@ struct Builder<'a> {
     /// Where each is in `found`. A law's key is its numbers' bits.
     colliders: BTreeMap<ShapeId, usize>,
     laws: BTreeMap<[u64; 11], usize>,
-    fields: BTreeMap<ShapeId, Field>,
+    scenery: BTreeMap<ShapeId, Option<Scenery>>,
+    /// Height fields, by their addresses: many solids may share one.
+    reliefs: BTreeMap<*const HeightField, Arc<Relief>>,
+    /// Of all pairs with scenery so far.
+    points: usize,
 }
 
 impl Builder<'_> {
@@ -203,7 +208,15 @@ impl Builder<'_> {
         let is_compliant = self.model.world.contact_model == ContactModel::Compliant;
         if index == self.found.colliders.len() {
             let inverse_weight = if is_compliant { self.weights.of_link(id.0) } else { 0.0 };
-            let collider = Collider::new(self.shape(id), id.0, self.model);
+            let collider = match self.shape(id).exact {
+                // A post needs a flat top more than round sides, which its faces give.
+                Some((Form::Cylinder { radius, half_length }, at)) if self.body.rigid_group(Some(id.0)).is_none() => {
+                    let half_size = DVec3::new(radius * FRAC_1_SQRT_2, radius * FRAC_1_SQRT_2, half_length);
+                    let prism = Shape::new(Geometry::Box { half_size }, self.shape(id).pose * at);
+                    Collider::new(&prism, id.0, self.model)
+                }
+                _ => Collider::new(self.shape(id), id.0, self.model),
+            };
             self.found.colliders.push(Collider { inverse_weight, ..collider });
         }
         let margin = &mut self.found.colliders[index].margin;
@@ -221,32 +234,52 @@ impl Builder<'_> {
         })
     }
 
-    fn add_ground_pair(&mut self, id: ShapeId, law: ContactLaw, field: Option<Field>) {
+    fn add_ground_pair(&mut self, id: ShapeId, law: ContactLaw, scenery: Option<Scenery>) {
         let (collider, law) = (self.collider(id, &law), self.law(law));
-        let spacing = field.as_ref().map(|field| field.heights.cell().min_element());
-        let samples =
-            spacing.map_or_else(Vec::new, |it| self.found.colliders[collider].samples(it));
-        self.found.ground_pairs.push(GroundPair { collider, law, field, samples });
+        self.found.is_overfull |= self.points > MAX_SCENERY_POINTS;
+        let samples = match scenery.as_ref().map(|it| &*it.relief) {
+            _ if self.found.is_overfull => return,
+            Some(Relief::Heights { field, .. }) => {
+                self.found.colliders[collider].samples(field.cell().min_element())
+            }
+            _ => Vec::new(),
+        };
+        self.points += if scenery.is_some() { samples.len() + 5 } else { 0 };
+        self.found.ground_pairs.push(GroundPair { collider, law, scenery, samples });
     }
 
-    fn field(&mut self, id: ShapeId) -> Option<Field> {
-        let shape = &self.body.links[id.0].shapes[id.1];
-        let Some((Form::HeightField(heights), pose)) = &shape.exact else { return None };
-        let field = self.fields.entry(id).or_insert_with(|| {
-            let in_world = self.body.rest_poses()[id.0] * shape.pose * *pose;
-            Field {
-                heights: heights.clone(),
-                pose: self.model.world_from_ground.inverse() * in_world,
-                secant: libm::hypot(1.0, heights.steepest()),
-            }
-        });
-        Some(field.clone())
+    /// What a solid is to stand on, if it is fixed and has a form of its own.
+    fn scenery(&mut self, id: ShapeId) -> Option<Scenery> {
+        let (body, shape) = (self.body, &self.body.links[id.0].shapes[id.1]);
+        let (form, pose) = shape.exact.as_ref().filter(|_| body.rigid_group(Some(id.0)).is_none())?;
+        let make = || {
+            let links = std::iter::successors(Some(id.0), |&link| body.links[link].parent);
+            let in_world = links.fold(shape.pose * *pose, |pose, link| body.links[link].pose * pose);
+            let pose = self.model.world_from_ground.inverse() * in_world;
+            let relief = match form {
+                Form::HeightField(field) => match self.reliefs.entry(Arc::as_ptr(field)) {
+                    Entry::Occupied(known) => known.get().clone(),
+                    Entry::Vacant(place) => place.insert(Arc::new(Relief::of(form, pose)?)).clone(),
+                },
+                _ => Arc::new(Relief::of(form, pose)?),
+            };
+            Some(Scenery { relief, pose })
+        };
+        self.scenery.entry(id).or_insert_with(make).clone()
     }
 
     fn add_pair(&mut self, mut ids: [ShapeId; 2], law: ContactLaw) {
-        for side in [0, 1] {
-            if let Some(field) = self.field(ids[side]) {
-                return self.add_ground_pair(ids[1 - side], law, Some(field));
+        for [id, other] in [ids, [ids[1], ids[0]]] {
+            let is_field = matches!(self.shape(id).exact, Some((Form::HeightField(_), _)));
+            let tree = self.model.tree_of(self.model.links[other.0].segments.start);
+            // A free body stands on a fixed form's faces. Its fitted solid meets what they miss.
+            if (is_field || self.model.trees[tree].floating)
+                && let Some(scenery) = self.scenery(id)
+            {
+                self.add_ground_pair(other, law, Some(scenery));
+            }
+            if is_field {
+                return;
             }
         }
         let segment = |id: &ShapeId| self.model.links[id.0].segments.start;

@@ -3,12 +3,13 @@
 
 mod colliders;
 mod rows;
+mod scenery;
 mod weights;
 
 use glam::DVec3;
 
 pub(crate) use self::colliders::{Collider, ColliderPair, Collisions, GroundPair, Outline};
-pub(super) use self::colliders::{ground_law, uses_colliders};
+pub(super) use self::colliders::{MAX_SCENERY_POINTS, ground_law, uses_colliders};
 pub(crate) use self::rows::{Jacobian, Row, RowLaw, RowLayout};
 use self::weights::Weights;
 use super::Compiled;
