@@ -32,6 +32,8 @@ struct Cli {
 enum Command {
     /// Evolve creatures for a task, into a run folder
     Evolve(evolve::Args),
+    /// Train a controller for a model or a creature, keeping its body
+    Train(train::Args),
     /// Continue a run that was interrupted, or take it further
     Resume(resume::Args),
     /// Score creatures again, under their own settings or others
@@ -85,6 +87,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     threads::start(cli.threads)?;
     match cli.command {
         Command::Evolve(args) => evolve::run(args),
+        Command::Train(args) => train::run(args),
         Command::Resume(args) => resume::run(args),
         Command::Eval(args) => eval::run(args),
         Command::View(args) => view::run(args),

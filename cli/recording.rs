@@ -5,8 +5,11 @@ use std::path::Path;
 use anyhow::ensure;
 use sphyl_evolve::{Execution, Measures, Status, Task, Trial, TrialPlan, run_trials};
 use sphyl_genome::{BRAIN_RATE, Colours, Phenotype};
+use sphyl_physics::Link;
+use sphyl_physics::mjcf::Options;
 use sphyl_render::{FRAME_RATE, Frame, Recording, Rgb, Solid, distinct_colour};
 
+use crate::input::model_file::ModelFile;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
@@ -58,7 +61,31 @@ pub(crate) fn record_trial(phenotype: &Phenotype, plan: TrialPlan) -> Recording 
     record_trials(&[(phenotype, plan)]).remove(0)
 }
 
-/// The same for several, which share the lanes of a batch.
+/// The same, with a trained model's true forms, and its meshes while its file is still there.
+pub(crate) fn record_with_looks(phenotype: &Phenotype, plan: TrialPlan) -> Recording {
+    let (mut body, colours) = (plan.place(&phenotype.body), scene_colours(phenotype, &plan));
+    let mut recording = record_trial(phenotype, plan);
+    let Some(policy) = &phenotype.policy else { return recording };
+    let mut options = Options::default();
+    (options.visuals, options.floating) = (true, true);
+    if let Ok(file) = ModelFile::load(Path::new(policy.design().looks()), options, false) {
+        // The body is a run of the file's links. One with no name was given one when it was stored.
+        let is_same = |(own, stated): (&Link, &Link)| {
+            own.joints.len() == stated.joints.len()
+                && (own.name == stated.name || stated.name.is_empty())
+        };
+        let mut runs = file.scene.body.links.windows(body.links.len());
+        let run = runs.find(|run| body.links.iter().zip(*run).all(is_same)).unwrap_or_default();
+        body.links
+            .iter_mut()
+            .zip(run)
+            .for_each(|(own, stated)| own.visuals.clone_from(&stated.visuals));
+    }
+    recording.solids = Solid::of_body(&body, &colours);
+    recording
+}
+
+/// [`record_trial`] for several, which share the lanes of a batch.
 pub(crate) fn record_trials(subjects: &[(&Phenotype, TrialPlan)]) -> Vec<Recording> {
     record_and_measure(subjects).into_iter().map(|(recording, _)| recording).collect()
 }
@@ -93,7 +120,12 @@ pub(crate) fn record_and_measure(
     let records = records.expect("nothing can stop these trials");
     let recordings = subjects.iter().zip(all_frames).zip(records);
     let recordings = recordings.map(|(((phenotype, plan), mut frames), record)| {
-        let body = plan.place(&phenotype.body);
+        let mut body = plan.place(&phenotype.body);
+        // A page has no meshes, so it shows the solids that are fitted into them.
+        body.links
+            .iter_mut()
+            .flat_map(|link| &mut link.shapes)
+            .for_each(|shape| shape.exact = None);
         // A body that could not be simulated is shown at rest.
         if frames.is_empty() {
             let links = body.rest_poses();

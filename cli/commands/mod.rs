@@ -23,5 +23,6 @@ pub(crate) mod sim;
 pub(crate) mod status;
 pub(crate) mod swarm;
 pub(crate) mod sweep;
+pub(crate) mod train;
 pub(crate) mod view;
 pub(crate) mod zoo;

@@ -60,9 +60,9 @@ pub(crate) fn find(argument: &Path) -> anyhow::Result<Creature> {
         return past_champion(argument, run, generation);
     }
     let what = match argument.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        _ if is_model(argument) => {
-            Some("an MJCF or URDF model, which `sim`, `render`, `view` and `bench` take")
-        }
+        _ if is_model(argument) => Some(
+            "an MJCF or URDF model, which `train` makes a creature of, and `sim`, `render`, `view` and `bench` take",
+        ),
         Some("gen") => Some("a Framsticks gene pool; `sphyl import` makes creatures of it"),
         Some("jsonl") => Some("JSON Lines, which `eval -` and `mutate -` read on standard input"),
         Some("toml" | "csv" | "bin") => Some("no creature; give a run's folder, or its best.json"),

@@ -4,6 +4,7 @@ pub(crate) mod against;
 pub(crate) mod args;
 pub(crate) mod controls;
 pub(crate) mod creatures;
+pub(crate) mod environment;
 pub(crate) mod model_file;
 pub(crate) mod motion;
 pub(crate) mod names;

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use sphyl_evolve::Execution;
 use sphyl_evolve::study::{AUDITED, Comparison, Question, Results};
+use sphyl_evolve::{Execution, Override};
 
 use crate::terminal::comparison::RELATIVE;
 use crate::terminal::failure::bad_input;
@@ -33,6 +33,11 @@ pub(crate) struct QuestionArgs {
     /// Lump the other varied keys together, instead of comparing within each of their values
     #[arg(long)]
     pool: bool,
+
+    /// Score every champion again under this setting, such as world.terrain_seed=[11,12,13], and
+    /// compare that; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", conflicts_with = "audited")]
+    test: Vec<String>,
 }
 
 fn compare(results: &Results<'_>, question: &Question) -> anyhow::Result<Comparison> {
@@ -53,7 +58,9 @@ impl QuestionArgs {
         }
         let column = self.audited.then(|| AUDITED.into()).or(self.column.clone());
         let (by, against) = (self.by.clone(), self.against.clone());
-        let question = Question { by, column, against, pool: self.pool };
+        let test =
+            self.test.iter().map(|it| Override::parse("--test", it)).collect::<Result<_, _>>()?;
+        let question = Question { by, column, against, pool: self.pool, test };
         // A mistake in a flag is found before any audit is made.
         let mut comparison = compare(results, &question)?;
         if comparison.column == AUDITED && results.unaudited() > 0 {

@@ -26,7 +26,7 @@ pub(crate) fn level(comparison: &Comparison, group: &Group) -> String {
 /// A column in words, if it is a score: one in which more is better.
 pub(crate) fn score_name(column: &str) -> Option<String> {
     match column {
-        "best" | "mean" | "audited" => Some(format!("{column} fitness")),
+        "best" | "mean" | "audited" | "test" => Some(format!("{column} fitness")),
         HEAD_TO_HEAD => Some("head-to-head score".into()),
         _ => None,
     }

@@ -17,6 +17,13 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
             "evolve --print-config > mine.toml && sphyl evolve --config mine.toml",
         ],
     ),
+    (
+        "train",
+        &[
+            "train eel --task walk --generations 3",
+            "train quadruped --generations 3 --set trial.push=0.5",
+        ],
+    ),
     ("resume", &["evolve --out runs/swim", "resume runs/swim --generations 200"]),
     ("eval", &["eval eel hopper", "eval eel --task walk --dt 1/480 --json", "eval moth --reach"]),
     ("view", &["view hopper", "view eel --port 8000"]),

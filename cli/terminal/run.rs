@@ -29,6 +29,9 @@ pub(crate) fn run_to_end(run: Run, execution: &Execution) -> anyhow::Result<()> 
         count => format!(", from {count} founders,"),
     };
     output::note(match done {
+        0 if config.search.method.is_optimiser() => {
+            format!("Training a controller for {goal} in {folder}")
+        }
         0 => format!("Evolving {population} creatures to {task}{origin} for {goal} in {folder}"),
         _ if run.evolution().is_finished() => format!("{folder} already has its {goal}"),
         _ => format!("Resuming {folder} after {done} of {total} generations"),
@@ -63,11 +66,14 @@ struct RunProgress {
     generations: u32,
     /// The evaluations at which it ends sooner, unless 0.
     evaluations: u64,
+    /// What the column `mean` is called: in training, the population is the latest controller.
+    other: &'static str,
 }
 
 impl RunProgress {
     fn new(first: u32, config: &Config) -> Self {
         let Config { generations, evaluations, .. } = *config;
+        let other = if config.search.method.is_optimiser() { "latest" } else { "mean" };
         let progress = Progress::new("{msg:62}", LONG_INTERVAL);
         progress.show(
             first.into(),
@@ -75,7 +81,14 @@ impl RunProgress {
             format!("{first}/{generations} generations"),
             false,
         );
-        Self { progress, timed_from: (Instant::now(), first), first, generations, evaluations }
+        Self {
+            progress,
+            timed_from: (Instant::now(), first),
+            first,
+            generations,
+            evaluations,
+            other,
+        }
     }
 
     /// How many generations the run will have, if the rest take as many evaluations as those so far.
@@ -90,8 +103,10 @@ impl RunProgress {
 
     fn show(&mut self, row: &StatsRow) {
         let (done, total) = (row.generation + 1, self.expected_total(row));
-        let mut message =
-            format!("{done}/{total} generations  best {:.3}  mean {:.3}", row.best, row.mean);
+        let mut message = format!(
+            "{done}/{total} generations  best {:.3}  {} {:.3}",
+            row.best, self.other, row.mean
+        );
         if row.generation == 0 {
             // It has no early stops and more confirming trials, so it costs more than the others.
             self.timed_from = (Instant::now(), done);

@@ -38,6 +38,11 @@ pub(super) fn summarise(
                 "  champion   fitness {:.3}; {} parts; born in generation {}",
                 champion.fitness, stats.best_parts, champion.generation
             ))?;
+            if let Some(mean) = champion.mean_return(execution) {
+                output::line(format!(
+                    "             a mean return of {mean:.0}, from starts that training never saw"
+                ))?;
+            }
             match audit(&phenotype, &champion.trial_plan(&phenotype), execution) {
                 Some(audit) => summarise_audit(&audit, champion.settings.task)?,
                 None => output::warn("the champion's audit was interrupted"),
@@ -65,11 +70,24 @@ pub(super) fn summarise(
         (format!("sphyl view {folder}"), sights),
         (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
         (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
-        (further, "evolve it further"),
+        (
+            further,
+            if champion.settings.search.method.is_optimiser() {
+                "train it further"
+            } else {
+                "evolve it further"
+            },
+        ),
     ];
     if !gallery.is_empty() {
         let film = format!("sphyl render {folder} -o menagerie.gif");
         next.insert(0, (film, "film every kind, side by side"));
+    }
+    if champion.grow().is_ok_and(|it| it.policy.is_some_and(|it| it.brain().is_none())) {
+        next.insert(
+            3,
+            (format!("sphyl export {folder} -o policy.json"), "write its policy, for NumPy"),
+        );
     }
     if champion.settings.task.is_relative() {
         let why = "fitness is relative, so play it against the first champion";

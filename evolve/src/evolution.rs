@@ -108,6 +108,12 @@ impl EvolutionState {
             let (recipes, survivors) =
                 ((&recipes[..], &by_species[..]), self.species.survivors(config));
             offspring.coevolve(recipes, self.births, survivors, &mut past, &mut totals)?
+        } else if config.search.method.is_optimiser() {
+            let to_beat = self.champion.as_ref().map_or(0.0, |champion| champion.score.fitness);
+            let trained = self.species.trained(offspring, to_beat, &mut totals)?;
+            self.species.population().iter().for_each(|parent| self.lineage.add_parent(parent));
+            self.species = trained;
+            Outcome::of(self.species.population(), self.champion.as_ref())
         } else {
             let niches = self.species.niche_thresholds(config);
             Outcome::of(

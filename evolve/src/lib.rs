@@ -63,9 +63,9 @@ pub use population::{
 pub use run::Run;
 pub use settings::{
     AgeFitnessSettings, CompeteSettings, Config, ConfirmSettings, Contacts, CustomTask, DragLaw,
-    FitnessSettings, FollowSettings, Founders, Friction, IslandSettings, MapSettings, NewBody,
-    Niching, PRESETS, Pairing, PhysicsSettings, SearchMethod, SearchSettings, Task, TerrainKind,
-    TrialSettings, WorldSettings,
+    FitnessSettings, FollowSettings, Founders, Friction, IslandSettings, LearningSettings,
+    MapSettings, NewBody, Niching, OptimiserSettings, PRESETS, Pairing, PhysicsSettings,
+    SearchMethod, SearchSettings, Task, TerrainKind, TrialSettings, WorldSettings,
 };
 pub use store::{ConfigSources, RunFolder};
 pub use task::{Confirmation, Figure, TaskDefinition};
@@ -83,7 +83,8 @@ pub use {
     audit::engines::trial_workload,
     evaluate::{ReachTest, Try},
     settings::parse_number,
+    store::Trainee,
     store::{Draft, OpenCreature},
     suggest::{nearest, with_choices},
-    trial::Tracer,
+    trial::{Tracer, Transition},
 };

@@ -139,7 +139,9 @@ impl Phenotype {
 
     /// Whether anything could set it in motion. If not, it needs no trial.
     pub fn can_move(&self) -> bool {
-        self.brain.drives_an_effector() || self.policy.is_some() || matches!(self.mechanism, Mechanism::Swarm(_))
+        self.brain.drives_an_effector()
+            || self.policy.is_some()
+            || matches!(self.mechanism, Mechanism::Swarm(_))
     }
 
     /// A jointed body under a brain.

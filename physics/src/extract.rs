@@ -16,7 +16,9 @@ impl Body {
         for link in &mut self.links {
             for index in 0..link.joints.len() {
                 let (earlier, [joint, ..]) = link.joints.split_at_mut(index) else { continue };
-                let Some((own, rest)) = qpos.split_at_checked(joint.kind.coordinates()) else { break };
+                let Some((own, rest)) = qpos.split_at_checked(joint.kind.coordinates()) else {
+                    break;
+                };
                 qpos = rest;
                 let change = own[0] - joint.reference;
                 let motion = match joint.kind {

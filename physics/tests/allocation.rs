@@ -36,7 +36,11 @@ fn a_step_does_not_allocate() {
         let world = if lane % 3 == 0 { World::sea() } else { World::land() };
         let model = Model::new(&scenes::creature(lane as u64, 12, 3e4), &world).unwrap();
         let robot = scenes::robot(lane == 1);
-        let model = if matches!(lane, 1 | 2) { Model::new(&robot.body, &robot.world).unwrap() } else { model };
+        let model = if matches!(lane, 1 | 2) {
+            Model::new(&robot.body, &robot.world).unwrap()
+        } else {
+            model
+        };
         batch.load(lane, &model, &model.rest_state(), scenes::STEP);
     }
     let before = ALLOCATIONS.get();

@@ -50,6 +50,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 
+    /// Hold every sensor at its first reading
+    #[arg(long)]
+    no_senses: bool,
+
     /// Print one JSON object for each creature, with every measure
     #[arg(long)]
     json: bool,
@@ -74,6 +78,7 @@ impl Args {
             ("--task", "task", self.task.clone()),
             ("--dt", "physics.dt", seconds(self.dt)),
             ("--duration", "trial.duration", seconds(self.duration)),
+            ("--no-senses", "trial.senses", self.no_senses.then(|| "false".into())),
         ];
         let mut overrides: Vec<Override> = (flags.into_iter())
             .filter_map(|(flag, key, value)| Some(Override::new(flag, key, &value?)))
@@ -131,6 +136,9 @@ struct Outcome<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     fitness: f64,
+    /// In a Gymnasium task: the mean over starts that training never saw.
+    #[serde(rename = "return", skip_serializing_if = "Option::is_none")]
+    mean_return: Option<f64>,
     kind: Option<Kind>,
     #[serde(flatten)]
     measures: Measures,
@@ -140,7 +148,7 @@ struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
-    fn new(subject: &'a Subject, mut evaluation: Evaluation) -> Self {
+    fn new(subject: &'a Subject, mut evaluation: Evaluation, execution: &Execution) -> Self {
         // A body that got no trial still has its parts.
         if let Ok(phenotype) = &subject.phenotype {
             evaluation.trial.measures.parts = phenotype.body.links.len() as f64;
@@ -154,6 +162,7 @@ impl<'a> Outcome<'a> {
             reason: subject.candidate().err(),
             fitness: evaluation.fitness,
             trials: evaluation.records().map(|record| task.fitness(record, fitness)).collect(),
+            mean_return: subject.creature.mean_return(execution),
             kind: evaluation.trial.kind,
             stopped_early: evaluation.trial.stopped_early,
             measures: evaluation.trial.measures,
@@ -184,7 +193,10 @@ impl<'a> Outcome<'a> {
             format!("{:.1}", self.measures.duration),
             self.measures.parts.to_string(),
             format!("{:.2}", self.measures.body_length),
-            figures.first().map(ToString::to_string).unwrap_or_default(),
+            self.mean_return
+                .map(|it| format!("mean return {it:.0}"))
+                .or(figures.first().map(ToString::to_string))
+                .unwrap_or_default(),
             self.kind.map(|kind| kind.to_string()).unwrap_or_default(),
         ]
     }
@@ -195,7 +207,7 @@ fn score<'a>(subjects: &'a [Subject], execution: &Execution) -> Vec<Outcome<'a>>
     let mut evaluations = evaluate(&candidates, execution).into_iter().flatten();
     let outcome = |subject: &'a Subject| {
         let evaluation = subject.candidate().ok().and_then(|_| evaluations.next());
-        Outcome::new(subject, evaluation.unwrap_or_else(Evaluation::inviable))
+        Outcome::new(subject, evaluation.unwrap_or_else(Evaluation::inviable), execution)
     };
     subjects.iter().map(outcome).collect()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sphyl_render::gltf::{self, Link};
 
 use super::Subject;
-use crate::recording::{LONGEST_RECORDING, record_trial, warn_if_unstable};
+use crate::recording::{LONGEST_RECORDING, record_with_looks, warn_if_unstable};
 use crate::terminal::output;
 
 pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>> {
@@ -27,7 +27,7 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
         Link::new(name, link.parent, material)
     });
     let links: Vec<Link> = links.collect();
-    let recording = record_trial(phenotype, plan);
+    let recording = record_with_looks(phenotype, plan);
     warn_if_unstable(&recording, path);
     let (name, task) = (creature.name.as_deref().unwrap_or("creature"), creature.settings.task);
     Ok(vec![(out.into(), gltf::encode(&recording, &links, name, &task.to_string())?)])

@@ -4,6 +4,7 @@ mod gene_pool;
 mod glb;
 mod mjcf;
 mod model;
+mod policy;
 mod stl;
 
 use std::path::{Path, PathBuf};
@@ -21,8 +22,13 @@ use crate::terminal::output;
 /// Makes a format's files: the one that was asked for, then any that go beside it.
 type Exporter = fn(&Subject<'_>, &Path) -> anyhow::Result<Vec<(PathBuf, Vec<u8>)>>;
 
-const FORMATS: &[(&str, Exporter)] =
-    &[("xml", mjcf::files), ("glb", glb::files), ("stl", stl::files), ("gen", gene_pool::files)];
+const FORMATS: &[(&str, Exporter)] = &[
+    ("xml", mjcf::files),
+    ("glb", glb::files),
+    ("stl", stl::files),
+    ("gen", gene_pool::files),
+    ("json", policy::files),
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -32,7 +38,7 @@ pub(crate) struct Args {
 
     /// OUT.xml: MJCF for MuJoCo, with the motor commands in OUT.controls.csv. OUT.glb: its trial as
     /// animated glTF, for Blender and the like. OUT.stl: its rest pose as closed solids, in
-    /// millimetres. OUT.gen: a stick creature, for Framsticks. A model can be a .glb or an .stl
+    /// millimetres. OUT.gen: a stick creature, for Framsticks. OUT.json: a trained policy. A model can be a .glb or an .stl
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
 

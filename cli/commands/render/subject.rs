@@ -12,7 +12,7 @@ use crate::input::model_file::is_model;
 use crate::input::motion::Drive;
 use crate::input::names::short_name;
 use crate::input::shown_model::{MODEL_DURATION, ShownModel};
-use crate::recording::{is_about_travel, record_trial};
+use crate::recording::{is_about_travel, record_with_looks};
 use crate::terminal::failure::bad_input;
 
 pub(super) struct Subject<'a> {
@@ -83,7 +83,7 @@ impl<'a> Subject<'a> {
             Kind::Creature(phenotype, plan) => {
                 let mut plan = plan.clone();
                 plan.duration = duration;
-                Ok(record_trial(phenotype, plan))
+                Ok(record_with_looks(phenotype, plan))
             }
             Kind::Model(model) => model.record(duration),
         }

@@ -63,6 +63,7 @@ fn panel(
 ) -> anyhow::Result<Panel> {
     // Only the columns of stats.csv have a history.
     let has_history = comparison.column != "evaluations"
+        && comparison.tested_under.is_empty()
         && !study.curve(&groups[0], &comparison.column)?.is_empty();
     let curved = if has_history { &comparison.column } else { "best" };
     // A level has one colour in every panel, if there are enough to go round.

@@ -87,7 +87,8 @@ impl Simulation for Rapier {
     }
 
     fn joint_speed(&self, link: usize, dof: usize) -> f32 {
-        let speed = |(coupling, axis): (usize, usize)| self.skeleton.couplings[coupling].axes[axis].speed;
+        let speed =
+            |(coupling, axis): (usize, usize)| self.skeleton.couplings[coupling].axes[axis].speed;
         self.skeleton.find(link, dof).map_or(0.0, speed) as f32
     }
 

@@ -53,6 +53,9 @@ fn in_rapier(
     if !phenotype.is_articulated() {
         return Err("it moves without momentum, as no body in Rapier can".into());
     }
+    if plan.world.contact_model == sphyl_physics::ContactModel::Compliant {
+        return Err("Rapier has no contacts as soft as the model's".into());
+    }
     // Impulse joints take four substeps, and a multibody one.
     let (joints, dt) = if as_multibody {
         (RapierJoints::Multibody, STEP / 4.0)

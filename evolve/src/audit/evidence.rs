@@ -7,8 +7,8 @@ use sphyl_physics::{Simulation, World};
 use super::energy::EnergyBalance;
 use super::engines;
 use crate::trial::{
-    Execution, Measures, Moment, Perturbation, Precision, Progress, Record, Status, Trial,
-    TrialPlan, run_trials,
+    Disturbance, Execution, Measures, Moment, Perturbation, Precision, Progress, Record, Status,
+    Trial, TrialPlan, run_trials,
 };
 
 /// The long trial is this many times as long.
@@ -53,7 +53,9 @@ impl Evidence {
         execution: &Execution,
     ) -> Option<Self> {
         let progress = if plan.light.is_some() { Progress::Approach } else { plan.progress };
-        let plan = &TrialPlan { progress, ..plan.clone() };
+        // A push would count as energy and travel that came from nowhere.
+        let disturbance = Disturbance { push: 0.0, ..plan.disturbance };
+        let plan = &TrialPlan { progress, disturbance, ..plan.clone() };
         let varied = |change: &dyn Fn(&mut TrialPlan)| {
             let mut plan = plan.clone();
             change(&mut plan);

@@ -6,6 +6,7 @@
 
 mod apart;
 mod bouts;
+mod held_out;
 pub(crate) mod pairing;
 mod reach;
 mod rounds;
@@ -21,6 +22,7 @@ use crate::settings::Config;
 use crate::trial::{Execution, Kind, Measuring, Record, Stage, Status, TrialPlan};
 use apart::{Entry, run_fairly};
 pub(crate) use bouts::{BoutRecords, Bouts};
+pub(crate) use held_out::FIRST_UNSEEN;
 pub use reach::{ReachTest, Try};
 pub use rounds::evaluate;
 pub(crate) use rounds::evaluate_from_the_top;
@@ -148,13 +150,21 @@ impl<'a> Candidate<'a> {
         self.under(key, self.config.plan_of_trial(index, early_stop), self.rivals.get(index))
     }
 
-    fn trials(&self) -> usize {
-        self.config.task.definition().trials(self.config).max(self.rivals.len()).max(1)
+    pub(crate) fn trials(&self) -> usize {
+        (self.config.trials_of_task() * self.config.conditions()).max(self.rivals.len())
+    }
+
+    /// The task combines its own trials, and each condition counts alike.
+    fn mean_of_conditions(&self, scores: &[f64]) -> f64 {
+        let size =
+            if self.config.conditions() > 1 { self.config.trials_of_task() } else { scores.len() };
+        let each = scores.chunks(size).map(|it| self.config.task.definition().combine(it));
+        each.sum::<f64>() / scores.len().div_ceil(size) as f64
     }
 
     /// A fitness is finite and not negative, whatever a program's own task says.
     fn combine(&self, scores: &[f64]) -> f64 {
-        let fitness = self.config.task.definition().combine(scores);
+        let fitness = self.mean_of_conditions(scores);
         if fitness.is_finite() && fitness > 0.0 { fitness } else { 0.0 }
     }
 
@@ -188,7 +198,7 @@ impl<'a> Candidate<'a> {
     fn is_due(&self, index: usize, evaluation: &Evaluation) -> bool {
         let task = self.config.task.definition();
         let keeps_up = |it: Thresholds| {
-            let so_far = task.combine(&self.scores(evaluation)[..index]);
+            let so_far = self.mean_of_conditions(&self.scores(evaluation)[..index]);
             so_far >= task.racing_share(self.config) * it.fitness
         };
         index < self.trials()

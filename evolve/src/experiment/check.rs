@@ -6,12 +6,16 @@ use crate::encoding::{AnyEncoding, GenomeSettings};
 use crate::error::Error;
 use crate::formula::Formula;
 use crate::settings::{
-    CONFIG_VERSION, CompeteSettings, Config, FollowSettings, MOST_RIVALS, MapSettings, Pairing,
-    SearchMethod, SearchSettings, Task, WorldSettings,
+    CONFIG_VERSION, CompeteSettings, Config, FollowSettings, MAX_TERRAINS, MOST_RIVALS,
+    MapSettings, Pairing, SearchMethod, SearchSettings, Task, WorldSettings,
 };
 
 /// The most steps in one trial: some minutes of work for one creature.
 const MAX_STEPS: f64 = 1e8;
+/// Its covariance has the square of this many numbers, and is factored at each update.
+const MAX_CMA_PARAMETERS: usize = 512;
+/// In one update of an optimiser: about a gigabyte.
+const MAX_NUMBERS_TRIED: usize = 100_000_000;
 
 /// What is wrong with a setting, or with several together.
 pub(super) struct Fault {
@@ -47,7 +51,15 @@ fn check_world(world: &WorldSettings) -> Result<(), Fault> {
     within("world.slope", world.slope, [0.0, 60.0])?;
     within("world.bump_length", world.bump_length, [0.3, 1000.0])?;
     within("world.roughness", world.roughness, [0.0, 80.0])?;
-    within("world.terrain_seed", world.terrain_seed, [0, i64::MAX as u64])?;
+    for &seed in world.further_terrain_seeds.iter().chain([&world.terrain_seed]) {
+        within("world.terrain_seed", seed, [0, i64::MAX as u64])?;
+    }
+    if world.terrains() > MAX_TERRAINS {
+        return fault(
+            &["world.terrain_seed"],
+            format!("`world.terrain_seed` lists at most {MAX_TERRAINS} seeds"),
+        );
+    }
     let (share, length) = (world.terrain.steepest(), world.bump_length);
     if world.roughness > share * length * (1.0 + 1e-9) {
         let cause = format!(
@@ -81,6 +93,12 @@ fn check_search(search: &SearchSettings) -> Result<(), Fault> {
     within("search.islands.migrants", search.islands.migrants, [0, 1000])?;
     within("search.age_fitness.newcomers", search.age_fitness.newcomers, [0, 50_000])?;
     within("search.map.cells", search.map.cells, [2, 100])?;
+    within("search.optimiser.updates", search.optimiser.updates, [1, 10_000])?;
+    within("search.optimiser.noise", search.optimiser.noise, [1e-6, 10.0])?;
+    within("search.optimiser.step", search.optimiser.step, [0.0, 10.0])?;
+    within("search.optimiser.top", search.optimiser.top, [0.01, 1.0])?;
+    within("search.optimiser.half_life", search.optimiser.half_life, [0, 10_000_000])?;
+    within("search.learning.tries", search.learning.tries, [0, 1000])?;
     if search.crossover + search.graft > 1.0 + 1e-9 {
         let cause = "`search.crossover` and `search.graft` add up to more than 1";
         return fault(&["search.crossover", "search.graft"], cause.into());
@@ -88,6 +106,7 @@ fn check_search(search: &SearchSettings) -> Result<(), Fault> {
     let misfit = match search.method {
         SearchMethod::Islands | SearchMethod::MapElites => Some("divides the population itself"),
         SearchMethod::SteadyState => Some("may lose the best of a kind"),
+        SearchMethod::Ars | SearchMethod::CmaEs => Some("keeps no population"),
         _ => None,
     };
     if let Some(misfit) = misfit.filter(|_| search.has_niches()) {
@@ -141,6 +160,13 @@ fn check_compete(compete: &CompeteSettings, config: &Config) -> Result<(), Fault
         let cause =
             "this `search.method` keeps old scores, and those won against a rival do not keep";
         return fault(&["search.method", "task"], cause.into());
+    }
+    if config.conditions() > 1 || config.search.learning.tries > 0 {
+        let cause = "a contest has one start and one terrain, and no `search.learning`";
+        return fault(
+            &["task", "trial.starts", "world.terrain_seed", "search.learning.tries"],
+            cause.into(),
+        );
     }
     if config.search.has_niches() {
         let cause = "scores won against a rival do not keep, so `search.niches` must be `none`";
@@ -207,6 +233,12 @@ impl Config {
         within("trial.duration", trial.duration, [0.01, 86_400.0])?;
         within("trial.settle", trial.settle, [0.0, 60.0])?;
         within("trial.speed_limit", trial.speed_limit, [0.1, 1e6])?;
+        within("trial.starts", trial.starts, [1, 1000])?;
+        within("trial.push", trial.push, [0.0, 100.0])?;
+        within("trial.push_interval", trial.push_interval, [0.05, 86_400.0])?;
+        within("trial.vary_friction", trial.vary_friction, [0.0, 0.9])?;
+        within("trial.vary_mass", trial.vary_mass, [0.0, 0.9])?;
+        within("trial.vary_compliance", trial.vary_compliance, [0.0, 0.9])?;
         within("fitness.length_exponent", fitness.length_exponent, [0.0, 3.0])?;
         within("fitness.horizon", fitness.horizon, [0.0, 86_400.0])?;
         within("fitness.backward_penalty", fitness.backward_penalty, [0.0, 1.0])?;
@@ -233,10 +265,43 @@ impl Config {
             );
             return fault(&["trial.duration", "physics.dt"], cause);
         }
-        self.genome.build().map(drop).or_else(|error| {
-            let key = format!("genome.{}", error.place);
-            fault(&[&key], format!("`{key}` {}", error.problem))
-        })
+        match self.genome.build() {
+            Ok(encoding) => self.check_training(&encoding),
+            Err(error) => {
+                let key = format!("genome.{}", error.place);
+                fault(&[&key], format!("`{key}` {}", error.problem))
+            }
+        }
+    }
+
+    /// Whether a controller, its optimiser and its task suit each other.
+    fn check_training(&self, encoding: &AnyEncoding) -> Result<(), Fault> {
+        let (method, keys) = (self.search.method, ["search.method", "genome.encoding"]);
+        let AnyEncoding::Policy(policy) = encoding else {
+            let cause = "this `search.method` improves one body's controller: use `sphyl train`";
+            return if method.is_optimiser() { fault(&keys, cause.into()) } else { Ok(()) };
+        };
+        let size = policy.design().sizes().0;
+        if method == SearchMethod::CmaEs && size > MAX_CMA_PARAMETERS {
+            let cause = format!(
+                "CMA-ES takes {MAX_CMA_PARAMETERS} parameters at most, and this controller has {size}"
+            );
+            return fault(&["search.method", "genome.controller"], cause);
+        }
+        if method.is_optimiser() && size * self.population as usize > MAX_NUMBERS_TRIED {
+            let cause = format!(
+                "`population` times the controller's {size} parameters is over {MAX_NUMBERS_TRIED}"
+            );
+            return fault(&["population", "genome.controller"], cause);
+        }
+        if self.genome.gymnasium().is_some() != (self.task == Task::Gymnasium) {
+            let cause = "a policy for one of Gymnasium's tasks has that task's senses, and can have no other";
+            return fault(&["task", "genome.env"], cause.into());
+        }
+        if self.task.is_relative() {
+            return fault(&["task"], "a trained controller cannot compete".into());
+        }
+        Ok(())
     }
 }
 

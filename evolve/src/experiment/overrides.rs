@@ -37,7 +37,16 @@ fn each_item(value: &Value, change: impl Fn(&Value) -> Value) -> Value {
 /// Whether letter case counts in the value of a setting, or of a creature file's key, of this name:
 /// in names, paths, and the notations of Framsticks and of a program's own encodings.
 pub(crate) fn keeps_case(name: &str) -> bool {
-    let names = ["name", Founders::KEY, "framsticks", "modifiers", "neuron_classes", "custom"];
+    let names = [
+        "name",
+        Founders::KEY,
+        "framsticks",
+        "modifiers",
+        "neuron_classes",
+        "custom",
+        "body",
+        "looks",
+    ];
     names.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 

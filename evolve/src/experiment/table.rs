@@ -6,9 +6,22 @@ use crate::settings::Config;
 use crate::suggest::nearest;
 
 impl Config {
-    /// Every setting's dotted key and value, in the order of the config file.
+    /// Every setting's dotted key and value, in the order of the config file. A trained body is
+    /// only summed up.
     pub fn entries(&self) -> Vec<(String, String)> {
-        leaves(&to_table(self)).into_iter().map(|(key, value)| (key, value.to_string())).collect()
+        let shown =
+            |(key, value): (String, Value)| match value.as_str().filter(|_| key == "genome.body") {
+                Some(text) => (
+                    key,
+                    format!(
+                        "{} bytes, with the checksum {:08x}",
+                        text.len(),
+                        crc32fast::hash(text.as_bytes())
+                    ),
+                ),
+                None => (key, value.to_string()),
+            };
+        leaves(&to_table(self)).into_iter().map(shown).collect()
     }
 }
 

@@ -27,6 +27,11 @@ pub struct Individual {
 }
 
 impl Individual {
+    /// What its children are made from.
+    pub(crate) fn heritable(&self) -> &Arc<Genome> {
+        self.origin.inborn.as_ref().unwrap_or(&self.genome)
+    }
+
     /// The generation in which a champion took the lead with this score.
     pub fn champion_since(&self) -> u32 {
         self.title.as_ref().map_or(self.generation, |title| title.generation)
@@ -123,12 +128,23 @@ pub struct Origin {
     pub new_shape: bool,
     /// Whether its parts are joined in another tree than its first parent's.
     pub new_plan: bool,
+    /// The genome that it was born with and passes on, if it learned what is not inherited.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inborn: Option<Arc<Genome>>,
 }
 
 impl Origin {
     /// With no parent and no mutation.
     pub(crate) fn new(operator: Operator) -> Self {
-        Self { operator, mutations: 0, parent: None, mate: None, new_shape: true, new_plan: true }
+        Self {
+            operator,
+            mutations: 0,
+            parent: None,
+            mate: None,
+            new_shape: true,
+            new_plan: true,
+            inborn: None,
+        }
     }
 }
 

@@ -6,9 +6,11 @@ mod age_fitness;
 mod body_or_brain;
 mod coevolution;
 mod islands;
+mod learning;
 mod map_elites;
 mod niches;
 mod offspring;
+mod optimiser;
 mod proportional;
 mod ranking;
 mod recipe;
@@ -18,6 +20,7 @@ mod steady_state;
 #[cfg(test)]
 mod tests;
 mod tournament;
+mod training;
 
 use std::mem::discriminant;
 use std::sync::Arc;
@@ -26,7 +29,7 @@ use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
 use crate::evaluate::NicheThresholds;
-use crate::population::{Archive, Individual};
+use crate::population::{Archive, Individual, Totals};
 use crate::settings::{Config, SearchMethod};
 pub(crate) use coevolution::Champions;
 pub(crate) use offspring::{Offspring, Outcome, fittest, reproduce};
@@ -65,6 +68,17 @@ pub(crate) trait Search {
     /// What each kind must beat to be confirmed, if it keeps niches.
     fn niche_thresholds(&self, _config: &Config) -> NicheThresholds {
         NicheThresholds::new()
+    }
+
+    /// A whole generation of a search that runs its own trials, and so is neither asked nor told. A
+    /// score over `to_beat` is confirmed. `None` if the work was stopped, and then it is of no use.
+    fn train(
+        &mut self,
+        _offspring: &Offspring<'_>,
+        _to_beat: f64,
+        _totals: &mut Totals,
+    ) -> Option<()> {
+        None
     }
 
     /// Its map of elites, if it keeps one.
@@ -118,6 +132,8 @@ searches! {
     BodyOrBrain(body_or_brain::BodyOrBrain),
     Proportional(proportional::Proportional),
     SteadyState(steady_state::SteadyState),
+    Ars(training::Training<optimiser::Ars>),
+    CmaEs(training::Training<optimiser::CmaEs>),
 }
 
 impl AnySearch {

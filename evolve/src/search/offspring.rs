@@ -57,7 +57,7 @@ pub(crate) fn fittest(individuals: &[Arc<Individual>]) -> Option<&Arc<Individual
 }
 
 /// What came of growing a child.
-enum Grown {
+pub(super) enum Grown {
     /// It is not worth a trial, for this reason.
     Rejected(&'static str),
     /// It is the very creature that a parent was, and has that parent's score.
@@ -85,11 +85,13 @@ pub(crate) fn reproduce(
         Parents::None if recipe.simplest => (Operator::Random, encoding.simplest(rng)),
         Parents::None => (Operator::Random, encoding.random(rng)),
         Parents::Founder(genome) => (Operator::Founder, Genome::clone(genome)),
-        Parents::Copy(parent) => (Operator::Copy, Genome::clone(&parent.genome)),
+        Parents::Copy(parent) => (Operator::Copy, Genome::clone(parent.heritable())),
         Parents::Crossover(a, b) => {
-            (Operator::Crossover, encoding.crossover(&a.genome, &b.genome, rng))
+            (Operator::Crossover, encoding.crossover(a.heritable(), b.heritable(), rng))
         }
-        Parents::Graft(a, b) => (Operator::Graft, encoding.graft(&a.genome, &b.genome, rng)),
+        Parents::Graft(a, b) => {
+            (Operator::Graft, encoding.graft(a.heritable(), b.heritable(), rng))
+        }
     };
     let count = recipe.mutations as usize;
     match recipe.scope.filter(|_| count > 0) {
@@ -140,6 +142,7 @@ impl Offspring<'_> {
             let last = self.last_within_budget(&outcomes, totals);
             born.truncate(last.map_or(outcomes.len(), |last| last + 1));
             self.score(&outcomes[..born.len()], niches, &mut born, totals)?;
+            self.tune(&mut born, recipes, niches, totals)?;
             children.extend(born.into_iter().map(Arc::new));
             // Freeing the bodies on one thread would keep the others waiting.
             outcomes.into_par_iter().for_each(drop);
@@ -213,7 +216,7 @@ impl Offspring<'_> {
         None
     }
 
-    fn score(
+    pub(super) fn score(
         &self,
         outcomes: &[Grown],
         niches: &NicheThresholds,

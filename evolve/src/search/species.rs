@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::Rng;
 
-use super::{AnySearch, Recipe};
+use super::{AnySearch, Offspring, Recipe};
 use crate::evaluate::NicheThresholds;
-use crate::population::{Archive, Individual};
+use crate::population::{Archive, Individual, Totals};
 use crate::settings::Config;
 
 /// Individuals, species by species.
@@ -67,6 +67,18 @@ impl Species {
             }
             search.get_mut().tell(&config, born);
         }
+    }
+
+    /// The same after one generation of training. `None` if the work was stopped.
+    pub(crate) fn trained(
+        &self,
+        offspring: &Offspring<'_>,
+        to_beat: f64,
+        totals: &mut Totals,
+    ) -> Option<Self> {
+        let mut trained = self.clone();
+        trained.0.first_mut()?.get_mut().train(offspring, to_beat, totals)?;
+        Some(trained)
     }
 
     /// Takes back [`Species::population`], in the same order and with new scores.

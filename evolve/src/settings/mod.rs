@@ -6,6 +6,7 @@ mod presets;
 mod search;
 mod task;
 mod terrain;
+mod training;
 mod world;
 
 use serde::{Deserialize, Serialize};
@@ -19,9 +20,11 @@ pub(crate) use founders::FounderGenomes;
 pub use founders::Founders;
 pub use presets::PRESETS;
 pub use search::{
-    AgeFitnessSettings, IslandSettings, MapSettings, NewBody, Niching, SearchMethod, SearchSettings,
+    AgeFitnessSettings, IslandSettings, LearningSettings, MapSettings, NewBody, Niching,
+    OptimiserSettings, SearchMethod, SearchSettings,
 };
 pub use task::{CustomTask, Task};
+pub(crate) use terrain::MAX_TERRAINS;
 pub use terrain::TerrainKind;
 pub use world::{DragLaw, Friction, WorldSettings};
 
@@ -89,6 +92,8 @@ pub enum Contacts {
     Implicit,
     /// As Sims had them: only as stiff as the step allows.
     Explicit,
+    /// As soft as a trained model's file asks, or as MuJoCo's defaults.
+    Model,
 }
 
 /// How a creature is tried.
@@ -108,6 +113,20 @@ pub struct TrialSettings {
     pub early_stops: bool,
     /// A part faster than this, in m/s, counts as an explosion.
     pub speed_limit: f64,
+    /// How many starts a creature is tried from, on each terrain. Its fitness is their mean.
+    pub starts: u32,
+    /// Whether sensors work. If not, each is held at its first reading.
+    pub senses: bool,
+    /// The velocity that a push from a random side adds, in m/s; 0 for no pushes.
+    pub push: f64,
+    /// The seconds between two pushes.
+    pub push_interval: f64,
+    /// The greatest share by which friction differs from trial to trial.
+    pub vary_friction: f64,
+    /// The same for each part's mass.
+    pub vary_mass: f64,
+    /// The same for the time constant of soft contacts.
+    pub vary_compliance: f64,
 }
 
 /// Further trials for creatures that score highly. The worst trial counts.
@@ -216,6 +235,13 @@ impl Default for TrialSettings {
             perturb: false,
             early_stops: true,
             speed_limit: 100.0,
+            starts: 1,
+            senses: true,
+            push: 0.0,
+            push_interval: 2.0,
+            vary_friction: 0.0,
+            vary_mass: 0.0,
+            vary_compliance: 0.0,
         }
     }
 }

@@ -36,6 +36,10 @@ pub struct SearchSettings {
     pub age_fitness: AgeFitnessSettings,
     /// For [`SearchMethod::MapElites`].
     pub map: MapSettings,
+    /// For [`SearchMethod::Ars`] and [`SearchMethod::CmaEs`].
+    pub optimiser: OptimiserSettings,
+    /// The tuning that each newborn gets.
+    pub learning: LearningSettings,
 }
 
 impl Default for SearchSettings {
@@ -61,6 +65,8 @@ impl SearchSettings {
             islands: IslandSettings::default(),
             age_fitness: AgeFitnessSettings::default(),
             map: MapSettings::default(),
+            optimiser: OptimiserSettings::default(),
+            learning: LearningSettings::default(),
         }
     }
 
@@ -94,12 +100,21 @@ pub enum SearchMethod {
     Proportional,
     /// GOLEM's: from nothing, with parents in proportion to fitness and random replacement.
     SteadyState,
+    /// Augmented random search (Mania, Guy & Recht 2018), over a controller's weights.
+    Ars,
+    /// Hansen's CMA-ES, over a few hundred weights at most.
+    CmaEs,
 }
 
 impl SearchMethod {
     /// Whether each generation is a few survivors and their children, who can be scored together.
     pub(crate) fn is_generational(self) -> bool {
-        !matches!(self, Self::MapElites | Self::SteadyState)
+        !matches!(self, Self::MapElites | Self::SteadyState) && !self.is_optimiser()
+    }
+
+    /// Whether it improves one vector of weights, and keeps no population.
+    pub fn is_optimiser(self) -> bool {
+        matches!(self, Self::Ars | Self::CmaEs)
     }
 }
 
@@ -116,6 +131,47 @@ pub enum Niching {
     /// cannot take every niche by a token change, such as a pair of stubs. A niche that has long
     /// lagged far behind is open.
     Closed,
+}
+
+/// The settings of `search.method = "ars"` and `"cma-es"`. Each update tries `population` vectors.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct OptimiserSettings {
+    /// Updates in a generation, which ends by scoring the controller.
+    pub updates: u32,
+    /// The deviation of the noise in each weight. CMA-ES starts from it.
+    pub noise: f64,
+    /// ARS's step size.
+    pub step: f64,
+    /// The best share of the directions, or of the vectors, that an update uses.
+    pub top: f64,
+    /// ARS's step and noise are halved in this many generations; 0 keeps them.
+    pub half_life: u32,
+}
+
+impl Default for OptimiserSettings {
+    fn default() -> Self {
+        Self { updates: 5, noise: 0.05, step: 0.03, top: 0.5, half_life: 0 }
+    }
+}
+
+/// Learning within a life: a newborn tries changes to its brain, and keeps those that score more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LearningSettings {
+    /// How many changes it tries; 0 for no learning.
+    pub tries: u32,
+    /// Whether its children get the brain that it learned (Lamarck), or the one it was born with
+    /// (Baldwin).
+    pub inherited: bool,
+}
+
+impl Default for LearningSettings {
+    fn default() -> Self {
+        Self { tries: 0, inherited: true }
+    }
 }
 
 /// The settings of `search.method = "islands"`.

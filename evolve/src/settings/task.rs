@@ -56,6 +56,8 @@ tasks! {
     Vortex("vortex"),
     /// Travel over land with only the tips on the ground.
     WalkUpright("walk-upright"),
+    /// For a model that is trained: the Gymnasium task that `genome.env` names.
+    Gymnasium("gymnasium"),
 }
 
 /// A task that [`Task::register`] made.

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use sphyl_genome::{Rng, stream};
 use sphyl_physics::{Blocks, Pose, Ripple, Terrain};
 
+/// The most seeds that `world.terrain_seed` may list.
+pub(crate) const MAX_TERRAINS: usize = 64;
 /// The purpose of the random stream that shapes the terrain.
 const TERRAIN: u64 = 0x7E44;
 /// The longest ripple is this many times `bump_length`, and the shortest that many times shorter.
@@ -64,12 +66,17 @@ impl TerrainKind {
 }
 
 impl Recipe {
-    /// Every trial's plan asks for it, so the last one is kept.
+    /// Every trial's plan asks for it, so the last few are kept.
     pub(super) fn terrain(self) -> Terrain {
-        thread_local!(static LAST: RefCell<Option<(Recipe, Terrain)>> = const { RefCell::new(None) });
-        LAST.with_borrow_mut(|last| {
-            last.take_if(|(recipe, _)| *recipe != self);
-            last.get_or_insert_with(|| (self, self.make())).1.clone()
+        thread_local!(static KEPT: RefCell<Vec<(Recipe, Terrain)>> = const { RefCell::new(Vec::new()) });
+        KEPT.with_borrow_mut(|kept| {
+            let known = kept.iter().position(|(recipe, _)| *recipe == self);
+            let place = known.unwrap_or_else(|| {
+                kept.insert(0, (self, self.make()));
+                kept.truncate(MAX_TERRAINS);
+                0
+            });
+            kept[place].1.clone()
         })
     }
 

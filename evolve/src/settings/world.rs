@@ -8,7 +8,7 @@ use super::terrain::{Recipe, TerrainKind};
 
 /// Gravity, ground, water and motors. Each setting matters only to the tasks whose world has the thing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(try_from = "Stored", into = "Stored")]
 #[non_exhaustive]
 pub struct WorldSettings {
     /// On land, in m/s².
@@ -36,6 +36,65 @@ pub struct WorldSettings {
     pub bump_length: f64,
     /// Chooses the bumps, steps or rubble.
     pub terrain_seed: u64,
+    /// A creature is tried on the terrain of each of these too. In a file, they follow the first in
+    /// a list as `terrain_seed`.
+    pub further_terrain_seeds: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a whole number, 0 or more, or a list of them")]
+enum Seeds {
+    One(u64),
+    Several(Vec<u64>),
+}
+
+macro_rules! stored {
+    ($($name:ident: $kind:ty),*) => {
+        /// [`WorldSettings`] as a file has them.
+        #[derive(Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields, rename = "WorldSettings")]
+        struct Stored {
+            $($name: $kind,)*
+            terrain_seed: Seeds,
+        }
+
+        impl From<WorldSettings> for Stored {
+            fn from(world: WorldSettings) -> Self {
+                let terrain_seed = match world.terrains() {
+                    1 => Seeds::One(world.terrain_seed),
+                    _ => Seeds::Several([&[world.terrain_seed], &world.further_terrain_seeds[..]].concat()),
+                };
+                Self { $($name: world.$name,)* terrain_seed }
+            }
+        }
+
+        impl TryFrom<Stored> for WorldSettings {
+            type Error = &'static str;
+
+            fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+                let (terrain_seed, further_terrain_seeds) = match stored.terrain_seed {
+                    Seeds::One(seed) => (seed, Vec::new()),
+                    Seeds::Several(seeds) => {
+                        let (first, rest) = seeds.split_first().ok_or("expected at least one seed")?;
+                        (*first, rest.into())
+                    }
+                };
+                Ok(Self { $($name: stored.$name,)* terrain_seed, further_terrain_seeds })
+            }
+        }
+    };
+}
+
+stored! {
+    gravity: f64, friction: Friction, water_density: f64, box_drag: DragLaw, lift: f64,
+    added_mass: f64, no_load_speed: f64, slope: f64, terrain: TerrainKind, roughness: f64,
+    bump_length: f64
+}
+
+impl Default for Stored {
+    fn default() -> Self {
+        WorldSettings::default().into()
+    }
 }
 
 /// How the drag on a box grows with its speed.
@@ -109,6 +168,7 @@ impl Default for WorldSettings {
             roughness: 0.0,
             bump_length: 1.0,
             terrain_seed: 1,
+            further_terrain_seeds: Vec::new(),
         }
     }
 }
@@ -118,11 +178,16 @@ impl WorldSettings {
     #[doc(hidden)]
     pub fn warning(&self) -> Option<&'static str> {
         let is_flat = self.terrain != TerrainKind::Bumps && self.roughness == 0.0;
-        is_flat.then_some("`world.terrain` is flat while `world.roughness` is 0; try 0.08")
+        is_flat.then_some("`world.terrain` is flat while `world.roughness` is 0; try 0.04")
     }
 
-    /// A task's world under these settings. Friction and the motors' law are set with the body.
-    pub(crate) fn shape(&self, mut world: World) -> World {
+    pub(crate) fn terrains(&self) -> usize {
+        1 + self.further_terrain_seeds.len()
+    }
+
+    /// A task's world under these settings. The terrains take turns with each further `condition`.
+    /// Friction and the motors' law are set with the body.
+    pub(crate) fn shape(&self, mut world: World, condition: usize) -> World {
         if let Some(water) = &mut world.water {
             (water.density, water.lift) = (self.water_density, self.lift);
             water.added_mass = self.added_mass;
@@ -138,7 +203,9 @@ impl WorldSettings {
                 ground.pose.orientation = DQuat::from_xyzw(0.0, -sin, 0.0, cos);
             }
             let &Self { terrain: kind, roughness: height, bump_length: length, .. } = self;
-            let recipe = Recipe { kind, height, length, seed: self.terrain_seed };
+            let further = (condition % self.terrains()).checked_sub(1);
+            let seed = further.map_or(self.terrain_seed, |it| self.further_terrain_seeds[it]);
+            let recipe = Recipe { kind, height, length, seed };
             ground.terrain = (height > 0.0).then(|| recipe.terrain());
         }
         world

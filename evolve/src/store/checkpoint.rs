@@ -134,9 +134,9 @@ fn check_state(config: &Config, state: &EvolutionState) -> Result<(), String> {
         if one.generation >= state.generations || !one.score.fitness.is_finite() {
             return Err(format!("individual {} has an impossible age or score", one.id));
         }
-        encoding
-            .validate(&one.genome)
-            .map_err(|error| format!("individual {}: {error}", one.id))?;
+        let mut genomes = [&one.genome, one.heritable()].into_iter();
+        let valid = genomes.try_for_each(|genome| encoding.validate(genome));
+        valid.map_err(|error| format!("individual {}: {error}", one.id))?;
     }
     Ok(())
 }

@@ -13,7 +13,8 @@ use crate::error::Error;
 use crate::experiment::{Override, find, leaves, resolve_over, to_table};
 use crate::settings::{CONFIG_VERSION, Config, parse_number};
 
-const MAX_FILE_SIZE: u64 = 1 << 20;
+/// A trained model is in its config, with the hulls of its meshes.
+const MAX_FILE_SIZE: u64 = 20 << 20;
 
 impl Config {
     /// Every setting, as a config file.

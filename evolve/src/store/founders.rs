@@ -56,11 +56,14 @@ impl FoundersFile {
         if is_founders_file(path) {
             return Ok(Self::read(path)?.0);
         }
-        let Creature { settings, genome, .. } = match open_creature {
+        Ok(Self::of_one(match open_creature {
             Some(open) => open(path).map_err(|cause| Error::at("founders", cause))?,
             None => Creature::open(path)?,
-        };
-        Ok(Self::new(settings.genome, vec![Arc::new(genome)]))
+        }))
+    }
+
+    pub(super) fn of_one(Creature { settings, genome, .. }: Creature) -> Self {
+        Self::new(settings.genome, vec![Arc::new(genome)])
     }
 
     /// Fittest first, and without those that were rejected.

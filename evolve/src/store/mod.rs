@@ -18,6 +18,7 @@ mod sources;
 pub(crate) mod stats;
 pub(crate) mod study;
 pub(crate) mod table;
+mod trainee;
 mod v1;
 pub(crate) mod version;
 
@@ -27,3 +28,4 @@ pub(crate) use founders::is_founders_file;
 pub(crate) use lock::Lock;
 pub use run_folder::RunFolder;
 pub use sources::ConfigSources;
+pub use trainee::Trainee;

@@ -8,15 +8,20 @@ use super::head_to_head::Wins;
 use super::statistics::{RankTest, holm, mann_whitney, median_interval, quantile};
 use super::{AUDITED, Outcome, Results, Slot};
 use crate::error::Error;
+use crate::experiment::Override;
+use crate::population::Creature;
 use crate::settings::parse_number;
 use crate::suggest::unknown_choice;
+use crate::trial::Measures;
 
 const MAX_PAIRS: usize = 100_000;
 /// What is compared of competitors, unless a column is asked for: a champion's mean score in bouts
 /// against the same panel of the study's champions.
 pub const HEAD_TO_HEAD: &str = "head_to_head";
+/// What is compared under [`Question::test`], unless a measure is asked for.
+pub const TESTED: &str = "test";
 /// The columns that, in a contest, tell as much of a run's own rivals as of its creatures.
-const RELATIVE: [&str; 5] = ["best", "mean", AUDITED, "cube_distance", "rival_distance"];
+const RELATIVE: [&str; 6] = ["best", "mean", AUDITED, TESTED, "cube_distance", "rival_distance"];
 
 /// What to compare.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +34,9 @@ pub struct Question {
     pub against: Option<String>,
     /// Lump the levels of the other keys together.
     pub pool: bool,
+    /// With any, every champion is scored again under these settings, and that is compared: its
+    /// fitness, or its mean of the measure `column`.
+    pub test: Vec<Override>,
 }
 
 /// The finished runs that share a level.
@@ -77,6 +85,8 @@ pub struct Comparison {
     pub within: Vec<String>,
     /// Those with the same `within` are neighbours. None is empty.
     pub groups: Vec<Group>,
+    /// The settings under which the champions were scored again, as `KEY=VALUE`, if any.
+    pub tested_under: Vec<String>,
     /// Every test.
     pub pairs: Vec<Pair>,
 }
@@ -141,8 +151,14 @@ impl Results<'_> {
         mut on_played: impl FnMut(usize, usize),
     ) -> Result<Comparison, Error> {
         let (keys, by) = (self.study.keys(), self.compared_key(question)?);
-        let column = question.column.as_deref().unwrap_or("best");
-        choose("--column", column, &[self.columns(), vec![AUDITED]].concat())?;
+        let is_test = !question.test.is_empty();
+        let column = question.column.as_deref().unwrap_or(if is_test { TESTED } else { "best" });
+        let known = if is_test {
+            [Measures::NAMES, &[TESTED]].concat()
+        } else {
+            [self.columns(), vec![AUDITED]].concat()
+        };
+        choose("--column", column, &known)?;
         let others = (0..keys.len()).filter(|&key| Some(key) != by && !question.pool);
         let others: Vec<usize> = others.collect();
         let label = |condition: usize, key: Option<usize>| {
@@ -166,7 +182,11 @@ impl Results<'_> {
             _ => outcome.get(column),
         };
         let mut samples = BTreeMap::<_, Vec<(Slot, f64)>>::new();
-        for (slot, value) in self.done().filter_map(|(slot, one)| Some((slot, value(one)?))) {
+        let values = match is_test {
+            true => self.test(&question.test, column)?,
+            false => self.done().filter_map(|(slot, one)| Some((slot, value(one)?))).collect(),
+        };
+        for (slot, value) in values {
             samples.entry(places[slot.condition]).or_default().push((slot, value));
         }
 
@@ -182,17 +202,38 @@ impl Results<'_> {
         let mut groups: Vec<Group> = samples.into_iter().map(group).collect();
         let pairs = pairs(&groups, baseline)?;
         let wins = match question.column {
-            None => self.play_contests(&mut groups, &mut on_played)?,
-            Some(_) => Wins::new(),
+            None if !is_test => self.play_contests(&mut groups, &mut on_played)?,
+            _ => Wins::new(),
         };
         groups.par_iter_mut().for_each(Group::summarise);
         Ok(Comparison {
             by: by.map_or("runs", |by| &keys[by]).into(),
             column: column.into(),
             within: others.iter().map(|&key| keys[key].clone()).collect(),
+            tested_under: question
+                .test
+                .iter()
+                .map(|it| format!("{}={}", it.key, it.value))
+                .collect(),
             pairs: test_pairs(&groups, pairs, &wins),
             groups,
         })
+    }
+
+    /// Each champion's fitness under other settings, or its mean of a measure over those trials.
+    fn test(&self, overrides: &[Override], column: &str) -> Result<Vec<(Slot, f64)>, Error> {
+        let test = |slot: Slot| {
+            let evaluation = Creature::open(&self.study.run_folder(slot))?.tested(overrides)?;
+            let values: Option<Vec<f64>> =
+                evaluation.records().map(|it| it.measures.get(column)).collect();
+            Ok((
+                slot,
+                values.map_or(evaluation.fitness, |it| it.iter().sum::<f64>() / it.len() as f64),
+            ))
+        };
+        let tested: Vec<_> =
+            Vec::from_iter(self.done().map(|(slot, _)| slot)).into_par_iter().map(test).collect();
+        tested.into_iter().collect()
     }
 
     /// Where groups are compared and all their runs are contests, bouts give the values.

@@ -27,7 +27,7 @@ use crate::store::files::make_folder;
 use crate::store::run_folder::CHECKPOINT;
 use crate::store::study::{self, MANIFEST, Manifest};
 pub use crate::store::study::{Audited, Condition, Level, Outcome};
-pub use compare::{Comparison, Group, HEAD_TO_HEAD, Pair, Question};
+pub use compare::{Comparison, Group, HEAD_TO_HEAD, Pair, Question, TESTED};
 pub use curves::CurvePoint;
 pub use design::{Design, Factor, parse_seeds};
 pub use forecast::{Forecast, planned_births};

@@ -6,6 +6,7 @@ mod confirmation;
 mod definition;
 mod figure;
 mod follow;
+mod gymnasium;
 mod jump;
 mod plan;
 mod registry;
@@ -32,6 +33,7 @@ impl Task {
             Self::FollowWalk => &follow::WALK,
             Self::Compete => &compete::Compete,
             Self::Vortex => &vortex::Vortex,
+            Self::Gymnasium => &gymnasium::Gymnasium,
             Self::Custom(_) => registry::definition_of(self.name()),
         }
     }

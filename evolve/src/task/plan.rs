@@ -4,7 +4,7 @@ use sphyl_physics::ContactModel;
 
 use crate::formula::Formula;
 use crate::settings::{Config, Contacts};
-use crate::trial::{Measuring, Perturbation, Progress, TrialPlan};
+use crate::trial::{Disturbance, Measuring, Perturbation, Progress, TrialPlan};
 
 impl Config {
     /// The task's whole first trial, with no early stops.
@@ -12,13 +12,25 @@ impl Config {
         self.plan_of_trial(0, None)
     }
 
-    /// One of the task's trials. The task has the last word, on the early stop too.
+    /// One of the task's trials, which come again under each further condition. The task has the last word, on the early stop too.
     pub(crate) fn plan_of_trial(&self, index: usize, early_stop: Option<f64>) -> TrialPlan {
-        let mut world = self.world.shape(self.task.world());
+        let (condition, number) = (index / self.trials_of_task(), index % self.trials_of_task());
+        let (world, environment) = self.genome.gymnasium().unzip();
+        let mut world = self.world.shape(world.unwrap_or_else(|| self.task.world()), condition);
         world.contact_model = match self.physics.contacts {
             Contacts::Implicit => ContactModel::Implicit,
             Contacts::Explicit => ContactModel::Explicit,
+            Contacts::Model => ContactModel::Compliant,
         };
+        let disturbance = Disturbance {
+            seed: index as u64,
+            push: self.trial.push,
+            push_interval: self.trial.push_interval,
+            friction: self.trial.vary_friction,
+            mass: self.trial.vary_mass,
+            compliance: self.trial.vary_compliance,
+        };
+        disturbance.vary_world(&mut world);
         let mut plan = TrialPlan {
             world,
             friction: self.world.friction.coefficient(),
@@ -39,9 +51,25 @@ impl Config {
             progress: self.task.progress(),
             light: None,
             arena: None,
+            senses: self.trial.senses,
+            disturbance,
+            environment,
         };
-        self.task.definition().stage(self, index, &mut plan);
+        let is_bout = self.task.is_relative();
+        self.task.definition().stage(self, if is_bout { index } else { number }, &mut plan);
+        if condition > 0 && !is_bout && (plan.nudge.is_some() || self.trial.starts > 1) {
+            plan.nudge = Some(Perturbation::of_trial(index));
+        }
         plan
+    }
+
+    pub(crate) fn trials_of_task(&self) -> usize {
+        self.task.definition().trials(self).max(1)
+    }
+
+    /// How many times a creature gets the task's trials: from each start, on each terrain.
+    pub(crate) fn conditions(&self) -> usize {
+        self.trial.starts as usize * self.world.terrains()
     }
 
     /// What a trial must measure for a run to score and place a creature.

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use sphyl_genome::Brain;
+use sphyl_genome::policy::{Policy, Weights};
 use sphyl_physics::Simulation;
 
 /// Turns what a body senses into its actuators' controls, 60 times a simulated second.
@@ -56,5 +57,27 @@ impl Controller for Brain {
 
     fn set_parameters(&mut self, parameters: &[f32]) {
         Brain::set_parameters(self, parameters);
+    }
+}
+
+impl Controller for Policy {
+    fn control(&mut self, simulation: &dyn Simulation, lights: &[DVec3]) -> &[f32] {
+        Policy::control(self, simulation, lights)
+    }
+
+    fn parameters(&self) -> Vec<f32> {
+        self.weights().parameters.clone()
+    }
+
+    fn set_parameters(&mut self, parameters: &[f32]) {
+        let weights = Weights { parameters: parameters.into(), ..self.weights().clone() };
+        *self = Self::new(self.design().clone(), weights);
+    }
+}
+
+/// So that its owner can read what it has observed, once the trial is over.
+impl Controller for &mut Policy {
+    fn control(&mut self, simulation: &dyn Simulation, lights: &[DVec3]) -> &[f32] {
+        Policy::control(self, simulation, lights)
     }
 }

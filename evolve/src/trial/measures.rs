@@ -175,6 +175,10 @@ measures! {
     rotation,
     /// How nearly a swarm's agents head the same way then: from 0 to 1.
     polarization,
+    /// The sum of a Gymnasium task's rewards.
+    reward: total,
+    /// The part of that which is for staying healthy.
+    healthy_reward: total,
     // The rest are of anatomy and gait, and are taken together.
     /// How many tips it has: parts, other than the root, with no child.
     limbs,

@@ -3,7 +3,9 @@
 mod arena;
 mod bout;
 mod controller;
+mod disturbance;
 mod engine;
+mod episode;
 mod execution;
 mod lanes;
 mod light;
@@ -22,6 +24,9 @@ use sphyl_physics::{Next, Simulation};
 pub use arena::Arena;
 use bout::Bout;
 pub use controller::Controller;
+pub(crate) use disturbance::Disturbance;
+use episode::Episode;
+pub use episode::Transition;
 pub use execution::{Execution, Lanes};
 pub use light::LightCourse;
 use light::Pursuit;
@@ -82,6 +87,7 @@ pub struct Trial<'a> {
     meter: Meter<'a>,
     pursuit: Option<Pursuit>,
     bout: Option<Box<Bout>>,
+    episode: Option<Box<Episode>>,
     /// The planned number of scored ticks.
     ticks: u32,
 }
@@ -93,7 +99,13 @@ impl<'a> Trial<'a> {
         let ticks = ((plan.duration * BRAIN_RATE).round() as u32).max(1);
         Self {
             phenotype,
-            controller: Box::new(phenotype.brain.clone()),
+            controller: match (&phenotype.policy, plan.senses) {
+                (Some(policy), true) => policy.clone(),
+                (Some(policy), false) => Box::new(policy.clone().without_senses()),
+                (None, true) => Box::new(phenotype.brain.clone()),
+                (None, false) => Box::new(phenotype.brain.clone().without_senses()),
+            },
+            episode: plan.environment.clone().map(|it| Box::new(Episode::new(it))),
             observer: None,
             listener: None,
             settling: settles.then_some(Low { height: f64::INFINITY, tick: 0 }),
@@ -132,6 +144,9 @@ impl<'a> Trial<'a> {
     /// The controller ticks at 60 Hz whatever the step: each tick falls on the nearest boundary
     /// between steps. With a step longer than a tick, several ticks fall on one boundary.
     pub fn advance(&mut self, simulation: &mut impl Simulation) -> Next<Record> {
+        if self.episode.is_some() {
+            return self.advance_episode(simulation);
+        }
         loop {
             let mut bout = self.bout.take();
             let seen = match &bout {
@@ -156,6 +171,32 @@ impl<'a> Trial<'a> {
             if steps > 0 {
                 return Next::Steps(steps as u32);
             }
+        }
+    }
+
+    /// The controller acts on the episode's clock, and the ticks only measure.
+    fn advance_episode(&mut self, simulation: &mut impl Simulation) -> Next<Record> {
+        let dt = self.plan.dt;
+        loop {
+            let due = self.episode.as_ref().map_or(u64::MAX, |episode| episode.due(dt));
+            let next = due.min(self.plan.steps_until(self.tick));
+            if next > self.steps {
+                return Next::Steps((next - std::mem::replace(&mut self.steps, next)) as u32);
+            }
+            if let Some(episode) =
+                self.episode.as_mut().filter(|_| due == next && !simulation.diverged())
+            {
+                episode.act(&mut *self.controller, simulation);
+                continue;
+            }
+            if let ControlFlow::Break(record) = self.look(simulation) {
+                return Next::Done(record);
+            }
+            let controls = self.episode.as_ref().map_or(&[][..], |episode| episode.controls());
+            self.meter.note(controls);
+            self.listener.iter_mut().for_each(|listener| listener(controls));
+            self.plan.disturbance.push_at(self.tick).into_iter().for_each(|it| simulation.push(it));
+            self.tick += 1;
         }
     }
 
@@ -201,8 +242,9 @@ impl<'a> Trial<'a> {
             observer(moment, simulation);
         }
         if !moment.settling {
-            let is_over =
-                self.tick == self.ticks || self.pursuit.as_ref().is_some_and(Pursuit::is_over);
+            let is_over = self.tick == self.ticks
+                || self.pursuit.as_ref().is_some_and(Pursuit::is_over)
+                || self.episode.as_ref().is_some_and(|episode| episode.is_over);
             if is_over || self.is_hopeless(simulation) {
                 return ControlFlow::Break(self.record(simulation, !is_over));
             }
@@ -224,6 +266,9 @@ impl<'a> Trial<'a> {
             self.meter.note(controls);
             self.listener.iter_mut().for_each(|listener| listener(controls));
         }
+        if let Some(velocity) = self.plan.disturbance.push_at(self.tick) {
+            simulation.push(velocity);
+        }
     }
 
     /// Sims' guard against falling over for distance: limp and frictionless, the creature can only
@@ -235,6 +280,7 @@ impl<'a> Trial<'a> {
         if self.tick == 0 {
             let TrialPlan { holds_pose, motors, world, .. } = &self.plan;
             simulation.set_motors(*holds_pose && *motors);
+            self.phenotype.policy.iter().for_each(|policy| simulation.set_controls(policy.rest()));
             simulation.set_friction(
                 *holds_pose || world.ground.as_ref().is_some_and(|it| !it.is_level()),
             );
@@ -283,6 +329,7 @@ impl<'a> Trial<'a> {
         if let Some(pursuit) = &self.pursuit {
             pursuit.report(f64::from(self.ticks) / BRAIN_RATE, &mut measures);
         }
+        self.episode.iter().for_each(|episode| episode.report(&mut measures));
         measures.divide_totals(self.plan.stretches.into());
         let kind = self.meter.kind(&self.plan, &measures);
         Record { status: Status::Ok, stopped_early, steps, measures, kind }

@@ -1,14 +1,16 @@
 //! The conditions of a trial, and how a creature is put at its start.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
+use sphyl_genome::policy::Environment;
 use sphyl_genome::{BRAIN_RATE, Rng, stream};
 use sphyl_physics::{Body, Ground, JointKind, Model, ModelError, Pose, State, World};
 
-use super::{Arena, LightCourse, Measuring, Progress};
+use super::{Arena, Disturbance, LightCourse, Measuring, Progress};
 
 /// The gap under a creature when it is set down, in metres.
 const CLEARANCE: f64 = 0.001;
@@ -59,6 +61,11 @@ pub struct TrialPlan {
     pub light: Option<LightCourse>,
     /// The cube that is contested, and the rival that [`TrialPlan::against`] brings.
     pub arena: Option<Arena>,
+    /// Whether sensors work. If not, each is held at its first reading.
+    pub senses: bool,
+    pub(crate) disturbance: Disturbance,
+    /// With one, the body starts where its model has it, and a perturbed start is the task's reset.
+    pub(crate) environment: Option<Arc<Environment>>,
 }
 
 /// The numbers that a step computes with.
@@ -98,11 +105,13 @@ impl Perturbation {
     }
 
     /// Its turn about the vertical, and the generator that the tilt is then drawn from.
-    /// On a slope or in an arena the heading is part of the task, and is left alone.
+    /// On a slope, in an arena or in Gymnasium the heading is part of the task, and is left alone.
     pub(super) fn heading(self, plan: &TrialPlan) -> (DQuat, Rng) {
         let mut rng = stream(self.seed, &[0]);
         let turn = DQuat::from_rotation_z(TAU * rng.random::<f64>());
-        (if plan.uphill().is_some() || plan.arena.is_some() { DQuat::IDENTITY } else { turn }, rng)
+        let is_fixed =
+            plan.uphill().is_some() || plan.arena.is_some() || plan.environment.is_some();
+        (if is_fixed { DQuat::IDENTITY } else { turn }, rng)
     }
 
     fn tilt(self, rng: &mut Rng) -> DQuat {
@@ -124,6 +133,7 @@ impl TrialPlan {
     fn scene(&self, body: &Body, by_seat: bool) -> Body {
         let mut body = match &self.arena {
             Some(arena) => arena.fill(body, by_seat, |body| self.stand(body)),
+            None if self.environment.is_some() => body.clone(),
             None => self.stand(body),
         };
         if let Some(friction) = self.friction {
@@ -134,6 +144,7 @@ impl TrialPlan {
             let limited = body.actuators.iter_mut().filter(|it| it.stall_torque().is_some());
             limited.for_each(|motor| motor.no_load_speed = self.no_load_speed);
         }
+        self.disturbance.vary_body(&mut body);
         body
     }
 
@@ -167,6 +178,11 @@ impl TrialPlan {
 
         let rng = &mut stream(perturbation.seed, &[1]);
         let mut qpos = model.qpos(&rest);
+        if let Some(environment) = &self.environment {
+            let mut qvel = vec![0.0; model.nv()];
+            environment.reset(&mut qpos, &mut qvel, rng);
+            return model.state(&qpos, &qvel).map(|state| (model, state));
+        }
         let mut first = 0;
         for joint in body.links.iter().flat_map(|link| &link.joints) {
             let coordinates = &mut qpos[first..first + joint.kind.coordinates()];

@@ -220,7 +220,9 @@ impl Brain {
                     let felt = sim.link_pose(link).orientation.conjugate() * felt;
                     felt.to_array().get(axis).map_or(0.0, |&component| component as f32)
                 }
-                Sensor::GroundAhead { link, feeler } => feeler.ground_ahead(sim.link_pose(link), sim),
+                Sensor::GroundAhead { link, feeler } => {
+                    feeler.ground_ahead(sim.link_pose(link), sim)
+                }
             };
             *now = saturate(reading, SIGNAL_LIMIT);
             *next = *now;

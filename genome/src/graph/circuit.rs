@@ -156,7 +156,8 @@ impl Wiring<'_> {
             }
             Signal::GroundAhead(side) if self.settings.ground_sensors => {
                 let reach = LOOK_AHEAD * along(side / 2) * if side % 2 == 0 { 1.0 } else { -1.0 };
-                let feeler = SensorSite::new(DVec3::ZERO, DVec3::AXES[usize::from(side / 2)] * reach, 0.0);
+                let feeler =
+                    SensorSite::new(DVec3::ZERO, DVec3::AXES[usize::from(side / 2)] * reach, 0.0);
                 sensor(Sensor::GroundAhead { link, feeler }, PER_RISE)
             }
             _ => None,

@@ -138,9 +138,10 @@ fn check_signal(signal: Signal) -> Checked {
         Signal::Neuron(id) => check_id("source.neuron", id),
         Signal::JointAngle(axis) => within("source.joint-angle", axis, [0, 2]),
         Signal::Contact(face) => within("source.contact", face, [0, 5]),
-        Signal::Tilt(axis) | Signal::Spin(axis) | Signal::Velocity(axis) | Signal::JointSpeed(axis) => {
-            within("source.axis", axis, [0, 2])
-        }
+        Signal::Tilt(axis)
+        | Signal::Spin(axis)
+        | Signal::Velocity(axis)
+        | Signal::JointSpeed(axis) => within("source.axis", axis, [0, 2]),
         Signal::GroundAhead(side) => within("source.ground-ahead", side, [0, 3]),
         Signal::Light { light, axis } => {
             within("source.light", usize::from(light), [0, MAX_LIGHTS - 1])?;

@@ -103,7 +103,8 @@ fn mass_of(link: &sphyl_physics::Link) -> Mass {
     let centre = moment / link.mass().max(f64::MIN_POSITIVE);
     let tensors = link.inertias().map(|it| {
         let axes = DMat3::from_quat(it.pose.orientation);
-        axes * DMat3::from_diagonal(it.moments) * axes.transpose() + parallel_axis(it.mass, it.pose.position - centre)
+        axes * DMat3::from_diagonal(it.moments) * axes.transpose()
+            + parallel_axis(it.mass, it.pose.position - centre)
     });
     (link.mass(), centre, tensors.sum())
 }
@@ -116,13 +117,19 @@ impl Environment {
     pub fn new(name: EnvironmentName, body: &Body, timestep: f64) -> Result<Self, String> {
         let root = body.links.first().ok_or("it has no link")?;
         let along = |index: usize, wanted: DVec3| match root.joints[index].kind {
-            JointKind::Slide(axis) if index < 2 => (root.pose.orientation * axis).dot(wanted) > 0.99,
+            JointKind::Slide(axis) if index < 2 => {
+                (root.pose.orientation * axis).dot(wanted) > 0.99
+            }
             JointKind::Hinge(_) => index == 2,
             _ => false,
         };
-        let slides = |second| root.joints.len() == 3 && (0..3).all(|it| along(it, [DVec3::X, second, second][it]));
+        let slides = |second| {
+            root.joints.len() == 3 && (0..3).all(|it| along(it, [DVec3::X, second, second][it]))
+        };
         let (fits, needs) = match name {
-            Ant | Humanoid => (root.joints.iter().any(|it| it.kind == JointKind::Free), "a free joint"),
+            Ant | Humanoid => {
+                (root.joints.iter().any(|it| it.kind == JointKind::Free), "a free joint")
+            }
             Swimmer => (slides(DVec3::Y), "slides along x and y, and then a hinge"),
             _ => (slides(DVec3::Z), "slides along x and z, and then a hinge"),
         };
@@ -140,13 +147,16 @@ impl Environment {
         let height = if name.is_free() { root.pose.position.z } else { root.joints[1].reference };
         if !(low..=high).contains(&height) {
             let limit = if height < low { format!("under {low}") } else { format!("over {high}") };
-            return Err(format!("it starts at a height of {height} m, and an episode ends {limit} m"));
+            return Err(format!(
+                "it starts at a height of {height} m, and an episode ends {limit} m"
+            ));
         }
         let motor = |it: &sphyl_physics::Actuator| {
             let place = dofs.iter().position(|&dof| dof == (it.link, it.dof))?;
             (it.transmission == Transmission::Joint).then_some((place, it.gear))
         };
-        let own = body.links.iter().enumerate().take_while(|&(at, it)| at == 0 || it.parent.is_some());
+        let own =
+            body.links.iter().enumerate().take_while(|&(at, it)| at == 0 || it.parent.is_some());
         Ok(Self {
             name,
             period: name.constants().0 * timestep,
@@ -164,7 +174,8 @@ impl Environment {
             Swimmer => [dofs - 2, dofs],
             _ => [dofs - 1, dofs],
         };
-        let (is_humanoid, is_free) = (usize::from(self.name == Humanoid), usize::from(self.name.is_free()));
+        let (is_humanoid, is_free) =
+            (usize::from(self.name == Humanoid), usize::from(self.name.is_free()));
         [
             ("position", positions),
             ("velocity", speeds),
@@ -181,7 +192,8 @@ impl Environment {
     }
 
     pub(super) fn names(&self) -> Vec<String> {
-        let each = |(name, count): (&'static str, usize)| (0..count).map(move |it| format!("{name} {it}"));
+        let each =
+            |(name, count): (&'static str, usize)| (0..count).map(move |it| format!("{name} {it}"));
         self.parts().into_iter().flat_map(each).collect()
     }
 
@@ -195,7 +207,13 @@ impl Environment {
     }
 
     /// Appends the observation. `controls` are the last ones.
-    pub fn observe(&self, simulation: &dyn Simulation, controls: &[f32], with_forces: bool, into: &mut Vec<f32>) {
+    pub fn observe(
+        &self,
+        simulation: &dyn Simulation,
+        controls: &[f32],
+        with_forces: bool,
+        into: &mut Vec<f32>,
+    ) {
         let vector = |it: DVec3| it.as_vec3().to_array();
         let hidden = match self.name {
             Ant | Humanoid => 0,
@@ -206,19 +224,27 @@ impl Environment {
         if let Some(Pose { position, orientation: turn }) = root {
             into.extend([position.z, turn.w, turn.x, turn.y, turn.z].map(|it| it as f32));
         }
-        into.extend(self.dofs[hidden..].iter().map(|&(link, dof)| simulation.joint_position(link, dof)));
+        into.extend(
+            self.dofs[hidden..].iter().map(|&(link, dof)| simulation.joint_position(link, dof)),
+        );
         if let Some(root) = root {
             let (spin, velocity) = simulation.link_velocity(0);
             into.extend([velocity, root.orientation.conjugate() * spin].map(vector).as_flattened());
         }
         let most = if matches!(self.name, Hopper | Walker2d) { 10.0 } else { f32::INFINITY };
-        into.extend(self.dofs.iter().map(|&(link, dof)| simulation.joint_speed(link, dof).clamp(-most, most)));
+        into.extend(
+            self.dofs
+                .iter()
+                .map(|&(link, dof)| simulation.joint_speed(link, dof).clamp(-most, most)),
+        );
         if self.name == Humanoid {
             self.observe_links(simulation, into);
             let first = into.len();
             into.resize(first + self.dofs.len(), 0.0);
             for (motor, control) in self.motors.iter().zip(controls) {
-                motor.iter().for_each(|&(place, gear)| into[first + place] += gear as f32 * control);
+                motor
+                    .iter()
+                    .for_each(|&(place, gear)| into[first + place] += gear as f32 * control);
             }
         }
         if with_forces && self.name.is_free() {
@@ -232,10 +258,12 @@ impl Environment {
         into.resize(first + 16 * count, 0.0);
         let (inertias, velocities) = into[first..].split_at_mut(10 * count);
         for (link, &(mass, own_centre, tensor)) in self.masses.iter().enumerate() {
-            let (pose, (spin, velocity)) = (simulation.link_pose(link), simulation.link_velocity(link));
+            let (pose, (spin, velocity)) =
+                (simulation.link_pose(link), simulation.link_velocity(link));
             let axes = DMat3::from_quat(pose.orientation);
             let arm = pose.position + axes * own_centre - centre;
-            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = axes * tensor * axes.transpose() + parallel_axis(mass, arm);
+            let DMat3 { x_axis: x, y_axis: y, z_axis: z } =
+                axes * tensor * axes.transpose() + parallel_axis(mass, arm);
             let (m, v) = (arm * mass, velocity + spin.cross(centre - pose.position));
             let inertia = [x.x, y.y, z.z, x.y, x.z, y.z, m.x, m.y, m.z, mass];
             inertias[10 * link..][..10].copy_from_slice(&inertia.map(|it| it as f32));
@@ -248,14 +276,19 @@ impl Environment {
     fn contact_forces(&self, simulation: &dyn Simulation) -> Vec<[DVec3; 2]> {
         let (centre, mut sums) = (centre(simulation), vec![[DVec3::ZERO; 2]; self.masses.len()]);
         for contact in simulation.contacts() {
-            for (link, force) in [(Some(contact.link), contact.force), (contact.other, -contact.force)] {
+            for (link, force) in
+                [(Some(contact.link), contact.force), (contact.other, -contact.force)]
+            {
                 if let Some([torque, sum]) = link.and_then(|link| sums.get_mut(link)) {
-                    (*torque, *sum) = (*torque + (contact.position - centre).cross(force), *sum + force);
+                    (*torque, *sum) =
+                        (*torque + (contact.position - centre).cross(force), *sum + force);
                 }
             }
         }
         if self.name == Ant {
-            sums.as_flattened_mut().iter_mut().for_each(|it| *it = it.clamp(DVec3::NEG_ONE, DVec3::ONE));
+            sums.as_flattened_mut()
+                .iter_mut()
+                .for_each(|it| *it = it.clamp(DVec3::NEG_ONE, DVec3::ONE));
         }
         sums
     }
@@ -273,7 +306,13 @@ impl Environment {
     pub fn outcome(&self, simulation: &dyn Simulation, controls: &[f32], advance: f64) -> Outcome {
         let (_, forward, bonus, control_weight, _) = self.name.constants();
         let effort: f64 = controls.iter().map(|&it| f64::from(it) * f64::from(it)).sum();
-        let pressed = || self.contact_forces(simulation).into_iter().flatten().map(DVec3::length_squared).sum::<f64>();
+        let pressed = || {
+            self.contact_forces(simulation)
+                .into_iter()
+                .flatten()
+                .map(DVec3::length_squared)
+                .sum::<f64>()
+        };
         let contact_cost = match self.name {
             Ant => 5e-4 * pressed(),
             Humanoid => (5e-7 * pressed()).min(10.0),
@@ -281,19 +320,26 @@ impl Environment {
         };
         let terminated = !self.is_healthy(simulation);
         let healthy_reward = if terminated { 0.0 } else { bonus };
-        let reward = forward * advance / self.period + healthy_reward - control_weight * effort - contact_cost;
+        let reward = forward * advance / self.period + healthy_reward
+            - control_weight * effort
+            - contact_cost;
         Outcome { reward, healthy_reward, terminated }
     }
 
     fn is_healthy(&self, simulation: &dyn Simulation) -> bool {
-        let ([low, high], coordinate) = (self.name.heights(), |dof| f64::from(simulation.joint_position(0, dof)));
+        let ([low, high], coordinate) =
+            (self.name.heights(), |dof| f64::from(simulation.joint_position(0, dof)));
         let is_at = |height: f64| low < height && height < high;
         let is_tame = |(index, &(link, dof)): (usize, &(usize, usize))| {
             simulation.joint_speed(link, dof).abs() < 100.0
                 && (index < 2 || simulation.joint_position(link, dof).abs() < 100.0)
         };
         match self.name {
-            Hopper => is_at(coordinate(1)) && coordinate(2).abs() < 0.2 && self.dofs.iter().enumerate().all(is_tame),
+            Hopper => {
+                is_at(coordinate(1))
+                    && coordinate(2).abs() < 0.2
+                    && self.dofs.iter().enumerate().all(is_tame)
+            }
             Walker2d => is_at(coordinate(1)) && coordinate(2).abs() < 1.0,
             Ant | Humanoid => is_at(simulation.link_pose(0).position.z),
             _ => true,

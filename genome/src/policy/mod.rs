@@ -122,22 +122,31 @@ impl Design {
         let forward = if parts.brain.is_some() { -1.0 } else { 1.0 };
         let rhythm = (kind == ControllerKind::Oscillators).then(|| Rhythm::new(body, forward));
         let brain = match kind {
-            ControllerKind::Brain => Some(parts.brain.ok_or("is `brain`, but a model has none")?.clone()),
+            ControllerKind::Brain => {
+                Some(parts.brain.ok_or("is `brain`, but a model has none")?.clone())
+            }
             _ => None,
         };
-        let of_brain = brain.as_ref().map(|brain| brain.circuit().sets_frequency().filter(|it| !it).count());
+        let of_brain =
+            brain.as_ref().map(|brain| brain.circuit().sets_frequency().filter(|it| !it).count());
         let pattern_size = rhythm.as_ref().map(Rhythm::size).or(of_brain).map_or(0, |it| it + 1);
         let (inputs, gain) = match &observer {
             _ if pattern_size > 0 && !parts.feedback => (0, 1.0),
             Observer::Gymnasium(_, size) => (*size, 1.0),
-            Observer::Senses(senses) => (senses.size(), FEEDBACK_GAIN / (senses.size() as f32).sqrt()),
+            Observer::Senses(senses) => {
+                (senses.size(), FEEDBACK_GAIN / (senses.size() as f32).sqrt())
+            }
         };
         let hidden = if kind == ControllerKind::Network { parts.hidden } else { 0 };
         let range = |it: &Actuator| it.control_range.unwrap_or([-1e9, 1e9]).map(|end| end as f32);
         let is_gymnasium = matches!(observer, Observer::Gymnasium(..));
         Ok(Self {
             layers: Layers::new(inputs, hidden, body.actuators.len(), gain),
-            scales: body.actuators.iter().map(|it| if is_gymnasium { 1.0 } else { scale(it) }).collect(),
+            scales: body
+                .actuators
+                .iter()
+                .map(|it| if is_gymnasium { 1.0 } else { scale(it) })
+                .collect(),
             ranges: body.actuators.iter().map(range).collect(),
             rest: parts.rest,
             looks: parts.looks,
@@ -222,7 +231,11 @@ impl Policy {
     /// # Panics
     /// If the weights are not of the design's [sizes](Design::sizes).
     pub fn new(design: Arc<Design>, weights: Weights) -> Self {
-        assert_eq!((weights.parameters.len(), weights.mean.len()), design.sizes(), "the weights' sizes");
+        assert_eq!(
+            (weights.parameters.len(), weights.mean.len()),
+            design.sizes(),
+            "the weights' sizes"
+        );
         let pattern = &weights.parameters[..design.pattern_size];
         let tempo = pattern.first().map_or(1.0, |&it| libm::exp(TEMPO_GAIN * f64::from(it)));
         let inputs = design.layers.inputs();
@@ -277,12 +290,14 @@ impl Policy {
         let parameters = &weights.parameters[design.pattern_size..];
         design.layers.apply(parameters, &self.normalised, &mut self.hidden, controls);
         if !self.waves.is_empty() {
-            let (sin, cos) = libm::sincos(TAU * self.frequency * f64::from(self.ticks) * design.period());
+            let (sin, cos) =
+                libm::sincos(TAU * self.frequency * f64::from(self.ticks) * design.period());
             for (action, [a, b]) in controls.iter_mut().zip(&self.waves) {
                 *action += a * sin as f32 + b * cos as f32;
             }
         }
-        let pattern = self.brain.as_mut().map_or(&design.rest[..], |it| it.think(simulation, lights));
+        let pattern =
+            self.brain.as_mut().map_or(&design.rest[..], |it| it.think(simulation, lights));
         for (index, control) in controls.iter_mut().enumerate() {
             let [low, high] = design.ranges[index];
             *control = (pattern[index] + design.scales[index] * *control).clamp(low, high);
@@ -302,7 +317,9 @@ impl Policy {
             }
         }
         let scaling = self.weights.mean.iter().zip(&self.gains);
-        for ((normalised, raw), (mean, gain)) in self.normalised.iter_mut().zip(&*observation).zip(scaling) {
+        for ((normalised, raw), (mean, gain)) in
+            self.normalised.iter_mut().zip(&*observation).zip(scaling)
+        {
             *normalised = (raw - mean) * gain;
         }
         self.moments.count += 1.0;
@@ -321,7 +338,8 @@ impl Policy {
         };
         let read = |index: usize| weights.std.get(index).is_some_and(|&std| std > 0.0);
         for row in &mut layers[0].weights {
-            *row = (0..names.len()).map(|index| if read(index) { row[index] } else { 0.0 }).collect();
+            *row =
+                (0..names.len()).map(|index| if read(index) { row[index] } else { 0.0 }).collect();
         }
         if !self.waves.is_empty() {
             names.extend(["sin(2 pi frequency t)".into(), "cos(2 pi frequency t)".into()]);
@@ -332,7 +350,9 @@ impl Policy {
             row.iter_mut().for_each(|weight| *weight *= design.scales[index]);
             *bias = design.rest[index] + design.scales[index] * *bias;
         }
-        let each = |numbers: &[f32], other| (0..names.len()).map(|it| if read(it) { numbers[it] } else { other }).collect();
+        let each = |numbers: &[f32], other| {
+            (0..names.len()).map(|it| if read(it) { numbers[it] } else { other }).collect()
+        };
         self.brain.is_none().then(|| Flattened {
             environment,
             period: design.period(),

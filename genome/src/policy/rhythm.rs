@@ -35,7 +35,8 @@ impl Rhythm {
         let (mut shares, length) = (vec![None; body.actuators.len()], low.distance(high));
         let (poses, limbs) = (body.rest_poses(), limbs(body, MIDDLE * length));
         for side in [-1.0, 1.0] {
-            let mut roots: Vec<usize> = (0..limbs.len()).filter(|&it| limbs[it] == Some((it, side))).collect();
+            let mut roots: Vec<usize> =
+                (0..limbs.len()).filter(|&it| limbs[it] == Some((it, side))).collect();
             let place = |link: usize| poses[link].position.dot(DVec3::new(1.0, 0.0, 0.1));
             roots.sort_by(|&a, &b| place(a).total_cmp(&place(b)));
             for (rank, &root) in roots.iter().enumerate() {
@@ -79,7 +80,8 @@ fn limbs(body: &Body, middle: f64) -> Vec<Option<(usize, f64)>> {
     for (index, link) in body.links.iter().enumerate().rev() {
         for piece in link.inertias() {
             borne[index].0 += piece.mass;
-            borne[index].1 += piece.mass * (poses[index] * piece.pose.position - poses[0].position).y;
+            borne[index].1 +=
+                piece.mass * (poses[index] * piece.pose.position - poses[0].position).y;
         }
         if let Some(parent) = link.parent {
             borne[parent] = (borne[parent].0 + borne[index].0, borne[parent].1 + borne[index].1);
@@ -87,19 +89,29 @@ fn limbs(body: &Body, middle: f64) -> Vec<Option<(usize, f64)>> {
     }
     let mut limbs = Vec::with_capacity(poses.len());
     for (index, (link, (mass, moment))) in body.links.iter().zip(borne).enumerate() {
-        let starts = link.parent.is_some() && !link.joints.is_empty() && moment.abs() > middle * mass;
-        limbs.push(link.parent.and_then(|it| limbs[it]).or(starts.then_some((index, moment.signum()))));
+        let starts =
+            link.parent.is_some() && !link.joints.is_empty() && moment.abs() > middle * mass;
+        limbs.push(
+            link.parent.and_then(|it| limbs[it]).or(starts.then_some((index, moment.signum()))),
+        );
     }
     limbs
 }
 
 /// Jᵀ (J Jᵀ + λ²)⁻¹ of the limb's tip, a row for each of its actuators.
-fn inverse_jacobian(body: &Body, root: usize, is_in: impl Fn(usize) -> bool) -> Vec<(usize, DVec3)> {
+fn inverse_jacobian(
+    body: &Body,
+    root: usize,
+    is_in: impl Fn(usize) -> bool,
+) -> Vec<(usize, DVec3)> {
     let poses = body.rest_poses();
     let links = body.links.iter().enumerate().filter(|&(index, _)| is_in(index));
-    let solids = links.flat_map(|(index, link)| link.shapes.iter().map(move |it| (index, it.pose.position)));
+    let solids =
+        links.flat_map(|(index, link)| link.shapes.iter().map(move |it| (index, it.pose.position)));
     let reaches = solids.map(|(link, centre)| poses[link] * centre - poses[root].position);
-    let Some(reach) = reaches.max_by(|a, b| a.length().total_cmp(&b.length())) else { return Vec::new() };
+    let Some(reach) = reaches.max_by(|a, b| a.length().total_cmp(&b.length())) else {
+        return Vec::new();
+    };
     let column = |(number, actuator): (usize, &sphyl_physics::Actuator)| {
         let axes = body.links[actuator.link].joints.iter().flat_map(|joint| match joint.kind {
             JointKind::Hinge(axis) => vec![Some((axis.normalize(), joint.anchor))],
@@ -108,12 +120,14 @@ fn inverse_jacobian(body: &Body, root: usize, is_in: impl Fn(usize) -> bool) -> 
         });
         let (axis, anchor) = { axes }.nth(actuator.dof)??;
         let (pose, tip) = (poses[actuator.link], poses[root].position + reach);
-        let column = (pose.orientation * axis).cross(tip - pose * anchor) / reach.length().max(1e-9);
+        let column =
+            (pose.orientation * axis).cross(tip - pose * anchor) / reach.length().max(1e-9);
         let is_direct = is_in(actuator.link) && actuator.transmission == Transmission::Joint;
         is_direct.then_some((number, column * actuator.gear.signum()))
     };
     let columns: Vec<_> = body.actuators.iter().enumerate().filter_map(column).collect();
     let outer = |&(_, it): &(usize, DVec3)| DMat3::from_cols(it * it.x, it * it.y, it * it.z);
-    let inverse = (columns.iter().map(outer).sum::<DMat3>() + DMat3::IDENTITY * DAMPING * DAMPING).inverse();
+    let inverse =
+        (columns.iter().map(outer).sum::<DMat3>() + DMat3::IDENTITY * DAMPING * DAMPING).inverse();
     columns.into_iter().map(|(number, column)| (number, inverse * column)).collect()
 }

@@ -22,7 +22,9 @@ impl Senses {
         let (mut dofs, mut is_tip) = (Vec::new(), vec![true; body.links.len()]);
         for (index, link) in body.links.iter().enumerate() {
             let kinds = link.joints.iter().map(|it| it.kind).filter(|&it| it != JointKind::Free);
-            dofs.extend((0..kinds.map(JointKind::degrees_of_freedom).sum()).map(|dof| (index, dof)));
+            dofs.extend(
+                (0..kinds.map(JointKind::degrees_of_freedom).sum()).map(|dof| (index, dof)),
+            );
             link.parent.into_iter().for_each(|parent| is_tip[parent] = false);
         }
         let (low, high) = body.rest_bounds();
@@ -48,7 +50,9 @@ impl Senses {
         let vectors = ["up", "spin", "velocity", "light"].into_iter();
         let vectors = vectors.flat_map(|name| ["x", "y", "z"].map(|axis| format!("{name} {axis}")));
         let joints = ["position", "speed"].into_iter().flat_map(|what| {
-            self.dofs.iter().map(move |&(link, dof)| format!("{what} {dof} of {}", self.link_names[link]))
+            self.dofs
+                .iter()
+                .map(move |&(link, dof)| format!("{what} {dof} of {}", self.link_names[link]))
         });
         vectors
             .chain(["height".into()])
@@ -61,7 +65,8 @@ impl Senses {
     /// Vectors are in the root's axes.
     pub(super) fn read(&self, simulation: &dyn Simulation, lights: &[DVec3], into: &mut Vec<f32>) {
         let (root, (spin, velocity)) = (simulation.link_pose(0), simulation.link_velocity(0));
-        let light = lights.first().map_or(DVec3::ZERO, |&at| (at - root.position).normalize_or_zero());
+        let light =
+            lights.first().map_or(DVec3::ZERO, |&at| (at - root.position).normalize_or_zero());
         for vector in [DVec3::Z, spin, velocity, light] {
             into.extend((root.orientation.conjugate() * vector).as_vec3().to_array());
         }
@@ -71,6 +76,8 @@ impl Senses {
         into.resize(first + self.dofs.len(), 0.0);
         simulation.read_joint_positions(&self.dofs, &mut into[first..]);
         into.extend(self.dofs.iter().map(|&(link, dof)| simulation.joint_speed(link, dof)));
-        into.extend(self.tips.iter().map(|&tip| f32::from(!simulation.touched_faces(tip).is_empty())));
+        into.extend(
+            self.tips.iter().map(|&tip| f32::from(!simulation.touched_faces(tip).is_empty())),
+        );
     }
 }

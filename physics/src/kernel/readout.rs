@@ -279,7 +279,9 @@ impl<R: Real> AnyKernel for Kernel<R> {
         let Some(body) = &mut self.bodies[lane] else { return };
         let model = &*body.model.0;
         let velocity = model.world_from_ground.orientation.conjugate() * velocity;
-        if let Some((tree, lanes)) = model.trees.iter().zip(&mut self.trees).find(|it| it.0.floating) {
+        if let Some((tree, lanes)) =
+            model.trees.iter().zip(&mut self.trees).find(|it| it.0.floating)
+        {
             lanes.momentum.set(lane, lanes.momentum.get(lane) + velocity * tree.mass);
             lanes.velocity.set(lane, lanes.velocity.get(lane) + velocity);
         }

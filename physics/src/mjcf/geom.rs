@@ -119,7 +119,8 @@ impl Geom<'_> {
             &Figure::Mesh(name) => context.assets.mesh_inertia(name)?,
             Figure::Plane | Figure::Field(_) => Inertia::MASSLESS,
             Figure::Missing(cause) => {
-                let cause = format!("a geom's mass is unknown, and its body has no <inertial>: {cause}");
+                let cause =
+                    format!("a geom's mass is unknown, and its body has no <inertial>: {cause}");
                 return Err(self.element.error(cause));
             }
         };
@@ -260,7 +261,7 @@ impl<'a> GeomSpec<'a> {
                 return Ok((Figure::Field(self.field.ok_or_else(|| needs("hfield"))?), pose));
             }
             (Kind::Mesh | Kind::Sdf, None) => return Err(needs("mesh")),
-                        (Kind::Mesh | Kind::Sdf, Some(name)) => return Ok((Figure::Mesh(name), pose)),
+            (Kind::Mesh | Kind::Sdf, Some(name)) => return Ok((Figure::Mesh(name), pose)),
             (_, Some(name)) => {
                 let (frame, fitted) = self.fit(name, context)?;
                 (pose, size) = (pose * frame, fitted * self.fit_scale);

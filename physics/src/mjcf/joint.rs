@@ -131,9 +131,7 @@ impl JointSpec {
         let force = actuator_force.resolve(element, "actuatorfrcrange", settings.autolimits)?;
         let actuator_force = force.filter(|_| kind.degrees_of_freedom() == 1);
         if counts_gravity && (actuator_force.is_some() || !settings.flags.actuation) {
-            element.warn(
-                "<joint> actuatorgravcomp is ignored: gravcomp acts as an outside force",
-            );
+            element.warn("<joint> actuatorgravcomp is ignored: gravcomp acts as an outside force");
         }
         // MuJoCo leaves a range that is switched off in the file's units.
         let is_off = limit.limited == Some(false);

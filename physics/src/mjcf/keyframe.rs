@@ -38,7 +38,9 @@ pub(super) fn read_all(
         keyframes.push(keyframe);
     }
     // `nkey` asks for at least so many, and the rest are at rest.
-    if let Some(least) = root.children_named("size").filter_map(|it| it.attribute("nkey")).next_back() {
+    if let Some(least) =
+        root.children_named("size").filter_map(|it| it.attribute("nkey")).next_back()
+    {
         let (count, rest) = (least.integer()?.max(0) as usize, at_rest(body));
         if count * (rest.qpos.len() + 1) > MAX_KEYFRAME_NUMBERS / 8 {
             return Err(least.error("that is more keyframes than can be held"));

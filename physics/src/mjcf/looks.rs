@@ -24,7 +24,9 @@ pub(super) fn attach(context: &Context<'_>, tree: &mut Tree<'_>) {
         let rgba = rgba(geom, context);
         let form = match geom.figure.clone() {
             _ if rgba.is_some_and(|[.., opacity]| opacity == 0.0) => continue,
-            Figure::Missing(cause) if geom.spec.filter == CollisionFilter::NONE => Err(geom.element.error(cause)),
+            Figure::Missing(cause) if geom.spec.filter == CollisionFilter::NONE => {
+                Err(geom.element.error(cause))
+            }
             Figure::Plane | Figure::Missing(_) => continue,
             Figure::Mesh(name) if !context.options.visuals => {
                 context.assets.check_mesh(name).map(|()| None)

@@ -97,7 +97,9 @@ impl<'a> Names<'a> {
     ) -> Result<()> {
         let Some(name) = element.attribute("name") else { return Ok(()) };
         if scope != Scope::default() && name.value.len() > MAX_COPIED_NAME {
-            return Err(name.error(&format!("inside <replicate>, a name has at most {MAX_COPIED_NAME} bytes")));
+            return Err(name.error(&format!(
+                "inside <replicate>, a name has at most {MAX_COPIED_NAME} bytes"
+            )));
         }
         let kept = *self.numbers.entry((kind, self.full(element, scope))).or_insert(number);
         if kept != number && matches!(kind, Kind::Body | Kind::Joint) {

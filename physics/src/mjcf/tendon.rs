@@ -37,7 +37,9 @@ impl TendonSpec {
                 "actuatorfrclimited" => {
                     self.actuator_force.limited = attribute.boolean_or_auto()?
                 }
-                "stiffness" | "damping" if attribute.list()?.iter().any(|&it| it < 0.0) => attribute.unsupported(),
+                "stiffness" | "damping" if attribute.list()?.iter().any(|&it| it < 0.0) => {
+                    attribute.unsupported()
+                }
                 "stiffness" => tendon.stiffness = attribute.linear_coefficient()?,
                 "damping" => tendon.damping = attribute.linear_coefficient()?,
                 "armature" => tendon.armature = attribute.non_negative()?,

@@ -161,7 +161,10 @@ fn what_would_change_the_motion_is_named_with_its_line() {
         (in_body(r#"<joint damping="1 2"/>"#), "damping"),
         (in_body(r#"<geom size="1" solref="0.1 0.1"/>"#), "solref"),
         (in_body(r#"<geom size="1" condim="6"/>"#), "condim"),
-        (in_body(r#"<geom type="mesh" mesh="m" mass="0" contype="0" conaffinity="0"/>"#), "not drawn"),
+        (
+            in_body(r#"<geom type="mesh" mesh="m" mass="0" contype="0" conaffinity="0"/>"#),
+            "not drawn",
+        ),
         (in_body("<joitn/>"), "joitn"),
         (format!(r#"{ARM}<option><flag filterparent="disable"/></option>"#), "filterparent"),
         (format!("{ARM}<equality><weld/></equality>"), "equality"),
@@ -201,7 +204,10 @@ fn bad_models_are_refused_with_their_line() {
         (r#"<geom size="1" class="absent"/>"#, "no such class"),
         (r#"<geom type="mesh"/>"#, "needs a mesh"),
         (r#"<geom type="mesh" mesh="absent"/>"#, "no such <mesh>"),
-        (r#"<replicate count="999"><replicate count="999"><site/></replicate></replicate>"#, "with its copies"),
+        (
+            r#"<replicate count="999"><replicate count="999"><site/></replicate></replicate>"#,
+            "with its copies",
+        ),
         (r#"<joint range="1 -1" limited="true"/>"#, "lower to a higher"),
         (r#"<joint axis="0 0 0"/>"#, "axis"),
         ("<joint/>", "needs mass"),

@@ -226,7 +226,9 @@ impl<'a, 'c> Reader<'a, 'c> {
                 Figure::Plane if moves => {
                     return Err(geom.element.error("a plane cannot be on a body that moves"));
                 }
-                Figure::Field(_) if moves => geom.figure = Figure::Missing("a height field cannot move".into()),
+                Figure::Field(_) if moves => {
+                    geom.figure = Figure::Missing("a height field cannot move".into())
+                }
                 _ => {}
             }
         }

@@ -3,10 +3,10 @@
 use glam::DVec3;
 
 use super::Compiled;
-use super::robot::MAX_SCENERY_POINTS;
 use super::check::{
     Check, MAX_PIECES, ModelError, not_negative, ordered, pose, require, usable, usable_vector,
 };
+use super::robot::MAX_SCENERY_POINTS;
 use crate::actuator::{Actuator, Site, Transmission};
 use crate::body::{Body, Link};
 use crate::constraint::{ContactPair, Coordinate, Equality, Tendon};
@@ -55,7 +55,9 @@ pub(super) fn description(body: &Body, world: &World) -> Result<(), ModelError> 
 
 pub(super) fn scenery(compiled: &Compiled) -> Result<(), ModelError> {
     if compiled.robot.as_ref().is_some_and(|robot| robot.collisions.is_overfull) {
-        let cause = format!("over {MAX_SCENERY_POINTS} of its points could touch height fields or fixed meshes");
+        let cause = format!(
+            "over {MAX_SCENERY_POINTS} of its points could touch height fields or fixed meshes"
+        );
         return Err(ModelError::new("the body", cause));
     }
     Ok(())

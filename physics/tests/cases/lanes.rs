@@ -97,7 +97,8 @@ fn mixed_episodes() -> Vec<ClosedLoop> {
         let mut scene = robot(place % 2 == 0);
         scene.body.links[0].gravity_compensation = 0.02 * place as f64;
         let model = Model::new(&scene.body, &scene.world).unwrap();
-        episodes.insert(place, ClosedLoop { model, step: 0.002, tick: 0, ticks: 30 + place as u32 });
+        episodes
+            .insert(place, ClosedLoop { model, step: 0.002, tick: 0, ticks: 30 + place as u32 });
     }
     episodes
 }

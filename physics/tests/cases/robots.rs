@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 use std::path::Path;
 
-use sphyl_physics::mjcf::{self, Options, Scene};
 use sphyl_physics::glam::DVec3;
+use sphyl_physics::mjcf::{self, Options, Scene};
 use sphyl_physics::{Backend, Batch, JointKind, Model, OpenLoop, OpenLoopEpisode, Simulation};
 
 use crate::scenes::{G, Run, assert_near, robot, wave};
@@ -27,7 +27,9 @@ fn dropped(geom: &str, sections: &str) -> Run {
 fn final_qpos(scene: &Scene, step: f64) -> Vec<f64> {
     let model = Model::new(&scene.body, &scene.world).unwrap();
     let (state, schedule) = match scene.keyframes.first() {
-        Some(key) => (model.state(&key.qpos, &key.qvel).unwrap(), OpenLoop::hold(&key.ctrl, step, 0.5)),
+        Some(key) => {
+            (model.state(&key.qpos, &key.qvel).unwrap(), OpenLoop::hold(&key.ctrl, step, 0.5))
+        }
         None => (model.rest_state(), OpenLoop::sine(&scene.controls, step, 0.5)),
     };
     let mut ends = Vec::new();
@@ -126,7 +128,9 @@ fn a_ball_rolls_down_a_height_field_at_five_sevenths_of_the_pull() {
 }
 
 fn slider(body: &str, joint: &str) -> String {
-    format!(r#"<body {body}><joint type="slide" {joint}/><geom size=".1" mass="2" contype="0"/></body>"#)
+    format!(
+        r#"<body {body}><joint type="slide" {joint}/><geom size=".1" mass="2" contype="0"/></body>"#
+    )
 }
 
 fn speed_after_a_second(body: &str, joint: &str) -> f64 {
@@ -144,7 +148,8 @@ fn dry_friction_and_gravity_compensation_bear_their_share_of_the_weight() {
 
 /// Two masses of 2 kg on slides, the first of which is borne from outside.
 fn pair_of_masses(sections: &str) -> Vec<f64> {
-    let bodies = slider(r#"gravcomp="1""#, r#"name="a""#) + &slider(r#"pos="1 0 0""#, r#"name="b""#);
+    let bodies =
+        slider(r#"gravcomp="1""#, r#"name="a""#) + &slider(r#"pos="1 0 0""#, r#"name="b""#);
     let mut run = start(&format!("<worldbody>{bodies}</worldbody>{sections}"));
     run.wait(1.0);
     run.qvel()
@@ -153,7 +158,8 @@ fn pair_of_masses(sections: &str) -> Vec<f64> {
 #[test]
 fn a_coupling_makes_an_atwood_machine() {
     // With a = −2 b, the inertia is 2 + 4 × 2 kg.
-    let speeds = pair_of_masses(r#"<equality><joint joint1="a" joint2="b" polycoef="0 -2"/></equality>"#);
+    let speeds =
+        pair_of_masses(r#"<equality><joint joint1="a" joint2="b" polycoef="0 -2"/></equality>"#);
     assert_all_near(&speeds, &[0.4 * G, -0.2 * G], 0.01, "speeds");
 }
 
@@ -161,7 +167,8 @@ fn a_coupling_makes_an_atwood_machine() {
 fn a_tendon_adds_inertia_along_its_length() {
     // M = [[5, 3], [3, 5]], and the force is (0, −2 g).
     let terms = r#"<joint joint="a" coef="1"/><joint joint="b" coef="1"/>"#;
-    let speeds = pair_of_masses(&format!(r#"<tendon><fixed armature="3">{terms}</fixed></tendon>"#));
+    let speeds =
+        pair_of_masses(&format!(r#"<tendon><fixed armature="3">{terms}</fixed></tendon>"#));
     assert_all_near(&speeds, &[6.0 / 16.0 * G, -10.0 / 16.0 * G], 0.01, "speeds");
 }
 
@@ -218,7 +225,8 @@ fn adhesion_holds_a_box_to_the_ceiling() {
 /// Where a solid ends, 1 s after it is let go over fixed scenery.
 fn height_over(assets: &str, scenery: &str, place: &str, solid: &str) -> f64 {
     let body = format!(r#"<body pos="{place}"><freejoint/><geom {solid}/></body>"#);
-    let mut run = start(&format!("<asset>{assets}</asset><worldbody><geom {scenery}/>{body}</worldbody>"));
+    let mut run =
+        start(&format!("<asset>{assets}</asset><worldbody><geom {scenery}/>{body}</worldbody>"));
     run.wait(1.0);
     run.qpos()[2]
 }
@@ -226,11 +234,16 @@ fn height_over(assets: &str, scenery: &str, place: &str, solid: &str) -> f64 {
 #[test]
 fn nothing_falls_through_scenery() {
     let (ball, cube) = (r#"size=".01""#, r#"type="box" size=".05 .05 .05""#);
-    let (flat, field) = (r#"<hfield name="h" nrow="2" ncol="2" size="1 1 1 1"/>"#, r#"type="hfield" hfield="h""#);
+    let (flat, field) =
+        (r#"<hfield name="h" nrow="2" ncol="2" size="1 1 1 1"/>"#, r#"type="hfield" hfield="h""#);
     assert_near(height_over(flat, field, "0 0 2", ball), 0.01, 0.003);
     assert_near(height_over(flat, field, "0 0 -.06", ball), 0.01, 0.003);
     assert_near(height_over("", r#"type="cylinder" size="1 .02""#, ".9 0 .1", ball), 0.03, 0.002);
-    assert_near(height_over("", r#"type="cylinder" size=".04 .5""#, ".01 0 .56", cube), 0.55, 0.002);
+    assert_near(
+        height_over("", r#"type="cylinder" size=".04 .5""#, ".01 0 .56", cube),
+        0.55,
+        0.002,
+    );
     let wedge = r#"<mesh name="m" vertex="0 -1 0 0 1 0 2 -1 0 2 1 0 2 -1 .2 2 1 .2"/>"#;
     assert_near(height_over(wedge, r#"type="mesh" mesh="m""#, ".2 0 .08", cube), 0.07, 0.003);
 }
@@ -260,6 +273,7 @@ fn a_robot_that_rests_at_another_pose_has_the_same_dynamics() {
     assert_all_near(&posed.qpos(&posed.rest_state()), &qpos, 1e-12, "rest");
     let ones = vec![1.0; model.nv()];
     qpos[8] = 0.4;
-    let [before, after] = [model, posed].map(|it| it.forward_dynamics(&qpos, &ones, &ones).unwrap());
+    let [before, after] =
+        [model, posed].map(|it| it.forward_dynamics(&qpos, &ones, &ones).unwrap());
     assert_all_near(&after, &before, 1e-7, "qacc");
 }

@@ -228,8 +228,12 @@ impl<R: Real> RobotLanes<R> {
         let on_scenery = pair.scenery.is_some();
         let mut plane = Plane { lanes, up: Vec3::splat(DVec3::Z), floor: -origin.z };
         if on_scenery {
-            let (found, up, floor) =
-                scenery_near((bodies, index), (&origin, &placed.position), (&reach, true), lanes.bits());
+            let (found, up, floor) = scenery_near(
+                (bodies, index),
+                (&origin, &placed.position),
+                (&reach, true),
+                lanes.bits(),
+            );
             if found == 0 {
                 return own.release();
             }

@@ -17,7 +17,8 @@ use super::{Context, Control, Result, tendon};
 use crate::actuator::{Actuator, Drive, Transmission};
 use crate::body::Body;
 
-const UNLIMITED: &str = "a joint's actuatorfrcrange does not limit an actuator on a tendon or a site";
+const UNLIMITED: &str =
+    "a joint's actuatorfrcrange does not limit an actuator on a tendon or a site";
 
 /// An actuator of the file that is simulated.
 struct Stated<'a> {
@@ -73,7 +74,9 @@ fn check_law(element: Element<'_>, spec: &ActuatorSpec) -> std::result::Result<(
     if spec.dynamics == Dynamics::Other {
         return Err("it has a state of its own");
     }
-    if spec.gain_kind == Gain::Other || spec.is_biased.is_none() != (spec.gain_kind == Gain::DcMotor) {
+    if spec.gain_kind == Gain::Other
+        || spec.is_biased.is_none() != (spec.gain_kind == Gain::DcMotor)
+    {
         return Err("its gain or its bias is not affine");
     }
     if spec.dynamics == Dynamics::Filter {
@@ -276,7 +279,9 @@ fn add(
             Some((2.., place)) => {
                 let &mut (index, first) = place.get_or_insert_with(|| (share(range), range));
                 if first != range {
-                    element.warn("a tendon's actuatorfrcrange is scaled by its first actuator's gear alone");
+                    element.warn(
+                        "a tendon's actuatorfrcrange is scaled by its first actuator's gear alone",
+                    );
                 }
                 shared_limit = Some(index);
             }

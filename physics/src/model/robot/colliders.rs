@@ -210,8 +210,11 @@ impl Builder<'_> {
             let inverse_weight = if is_compliant { self.weights.of_link(id.0) } else { 0.0 };
             let collider = match self.shape(id).exact {
                 // A post needs a flat top more than round sides, which its faces give.
-                Some((Form::Cylinder { radius, half_length }, at)) if self.body.rigid_group(Some(id.0)).is_none() => {
-                    let half_size = DVec3::new(radius * FRAC_1_SQRT_2, radius * FRAC_1_SQRT_2, half_length);
+                Some((Form::Cylinder { radius, half_length }, at))
+                    if self.body.rigid_group(Some(id.0)).is_none() =>
+                {
+                    let half_size =
+                        DVec3::new(radius * FRAC_1_SQRT_2, radius * FRAC_1_SQRT_2, half_length);
                     let prism = Shape::new(Geometry::Box { half_size }, self.shape(id).pose * at);
                     Collider::new(&prism, id.0, self.model)
                 }
@@ -251,10 +254,12 @@ impl Builder<'_> {
     /// What a solid is to stand on, if it is fixed and has a form of its own.
     fn scenery(&mut self, id: ShapeId) -> Option<Scenery> {
         let (body, shape) = (self.body, &self.body.links[id.0].shapes[id.1]);
-        let (form, pose) = shape.exact.as_ref().filter(|_| body.rigid_group(Some(id.0)).is_none())?;
+        let (form, pose) =
+            shape.exact.as_ref().filter(|_| body.rigid_group(Some(id.0)).is_none())?;
         let make = || {
             let links = std::iter::successors(Some(id.0), |&link| body.links[link].parent);
-            let in_world = links.fold(shape.pose * *pose, |pose, link| body.links[link].pose * pose);
+            let in_world =
+                links.fold(shape.pose * *pose, |pose, link| body.links[link].pose * pose);
             let pose = self.model.world_from_ground.inverse() * in_world;
             let relief = match form {
                 Form::HeightField(field) => match self.reliefs.entry(Arc::as_ptr(field)) {

@@ -11,10 +11,19 @@ use crate::pose::Pose;
 #[derive(Debug)]
 pub(crate) enum Relief {
     /// A ball's centre is at most `secant` radii above the field when it touches.
-    Heights { field: Arc<HeightField>, secant: f64 },
+    Heights {
+        field: Arc<HeightField>,
+        secant: f64,
+    },
     /// Each face's normal and its distance along that, and the box around them.
-    Faces { planes: Vec<(DVec3, f64)>, bounds: (DVec3, DVec3) },
-    Cylinder { radius: f64, half_length: f64 },
+    Faces {
+        planes: Vec<(DVec3, f64)>,
+        bounds: (DVec3, DVec3),
+    },
+    Cylinder {
+        radius: f64,
+        half_length: f64,
+    },
 }
 
 /// Placed in the ground's frame.
@@ -36,7 +45,8 @@ impl Relief {
             Form::Mesh(ref hull) => {
                 let plane = |[a, b, c]: [DVec3; 3]| {
                     let normal = (b - a).cross(c - a).try_normalize()?;
-                    let is_buried = (pose.orientation * normal).z < -0.999 && (pose * a).z.abs() < 1e-3;
+                    let is_buried =
+                        (pose.orientation * normal).z < -0.999 && (pose * a).z.abs() < 1e-3;
                     (!is_buried).then_some((normal, normal.dot(a)))
                 };
                 let planes = hull.corners().filter_map(plane).collect();
@@ -51,9 +61,11 @@ impl Relief {
     pub(crate) fn near(&self, at: DVec3, reach: f64, is_centre: bool) -> Option<(f64, DVec3)> {
         let (distance, normal) = match *self {
             Self::Heights { ref field, secant } => {
-                let inside = at.truncate().clamp(-0.999_999 * field.half_size, 0.999_999 * field.half_size);
+                let inside =
+                    at.truncate().clamp(-0.999_999 * field.half_size, 0.999_999 * field.half_size);
                 let is_over = is_centre && inside.distance(at.truncate()) < reach;
-                let (height, normal) = field.surface(if is_over { inside } else { at.truncate() })?;
+                let (height, normal) =
+                    field.surface(if is_over { inside } else { at.truncate() })?;
                 let is_near = at.z - height < reach * secant && at.z > -field.base - reach;
                 return is_near.then_some(((at.z - height) * normal.z, normal));
             }
@@ -61,7 +73,8 @@ impl Relief {
                 if at.distance_squared(at.clamp(low, high)) > reach * reach {
                     return None;
                 }
-                let beyond = planes.iter().map(|&(normal, offset)| (normal.dot(at) - offset, normal));
+                let beyond =
+                    planes.iter().map(|&(normal, offset)| (normal.dot(at) - offset, normal));
                 beyond.max_by(|a, b| a.0.total_cmp(&b.0))?
             }
             Self::Cylinder { radius, half_length } => {

@@ -1,7 +1,15 @@
 //! The encodings that a run can use, behind one type. A new one is a line in the list at the end.
 
+pub(crate) mod policy;
+pub(crate) mod robot;
+
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+use sphyl_genome::policy::Environment;
 use sphyl_genome::{Encoding, GenomeError, Inviable, Phenotype, Rng, Scope};
+use sphyl_genome::{biomorph, custom, framsticks, golem, graph, swarm};
+use sphyl_physics::World;
 
 macro_rules! encodings {
     ($($(#[$doc:meta])* $name:ident($module:ident, $encoding:ident, $settings:ident),)*) => {
@@ -10,7 +18,7 @@ macro_rules! encodings {
         #[serde(rename_all = "kebab-case")]
         #[non_exhaustive]
         pub enum Genome {
-            $($(#[$doc])* $name(sphyl_genome::$module::Genome),)*
+            $($(#[$doc])* $name($module::Genome),)*
         }
 
         /// An encoding's name and its settings: a config's `[genome]` table.
@@ -19,7 +27,7 @@ macro_rules! encodings {
         #[non_exhaustive]
         #[allow(clippy::large_enum_variant, reason = "a run has one")]
         pub enum GenomeSettings {
-            $($(#[$doc])* $name(sphyl_genome::$module::$settings),)*
+            $($(#[$doc])* $name($module::$settings),)*
         }
 
         /// The encoding that a config chooses. It refuses the genomes of any other in
@@ -28,7 +36,7 @@ macro_rules! encodings {
         #[non_exhaustive]
         #[allow(clippy::large_enum_variant, reason = "a run has one")]
         pub enum AnyEncoding {
-            $($(#[$doc])* $name(sphyl_genome::$module::$encoding),)*
+            $($(#[$doc])* $name($module::$encoding),)*
         }
 
         impl Genome {
@@ -51,7 +59,7 @@ macro_rules! encodings {
             pub(crate) fn build(&self) -> Result<AnyEncoding, GenomeError> {
                 match self.clone() {
                     $(Self::$name(settings) => {
-                        sphyl_genome::$module::$encoding::new(settings).map(AnyEncoding::$name)
+                        $module::$encoding::new(settings).map(AnyEncoding::$name)
                     })*
                 }
             }
@@ -148,6 +156,12 @@ fn foreign(genome: &Genome, expected: &str) -> GenomeError {
 }
 
 impl GenomeSettings {
+    /// The model and the Gymnasium task that a policy is for, if it is for one.
+    pub(crate) fn gymnasium(&self) -> Option<(World, Arc<Environment>)> {
+        let Self::Policy(settings) = self else { return None };
+        settings.gymnasium()
+    }
+
     /// Lets brains see at least this many lights, if the encoding has light sensors.
     pub(crate) fn see_lights(&mut self, lights: usize) {
         if let Self::Graph(settings) = self {
@@ -175,4 +189,6 @@ encodings! {
     Framsticks(framsticks, FramsticksEncoding, FramsticksSettings),
     /// A program's own, from [`sphyl_genome::custom::register`].
     Custom(custom, CustomEncoding, CustomSettings),
+    /// The weights of a controller for one given body, as `sphyl train` finds them.
+    Policy(policy, PolicyEncoding, PolicySettings),
 }
