@@ -204,7 +204,7 @@ fn the_motors_pay(evidence: &Evidence) -> Vec<Rule> {
         },
         Rule {
             name: "vacuum",
-            value: evidence.vacuum,
+            value: evidence.vacuum.unwrap_or(0.0),
             unit: Unit::Metres,
             bound: Bound::AtMost,
             limit: 1e-4,
@@ -231,6 +231,10 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
     let void = rules.extract_if(.., |rule| evidence.void.contains(&rule.name));
     let mut skipped: Vec<Skipped> =
         void.map(|rule| Skipped { name: rule.name, reason: "its trial blew up".into() }).collect();
+    if evidence.vacuum.is_none() {
+        rules.retain(|rule| rule.name != "vacuum");
+        skipped.push(Skipped { name: "vacuum", reason: "it is jointed to the world".into() });
+    }
     match &evidence.rapier {
         // Its contacts and motors are another model, so less is asked and nothing is proved.
         &Ok(distance) => rules.push(Rule {
@@ -298,7 +302,7 @@ mod tests {
             best_later_stretch: 10.0,
             moved: vec![10.0; 8],
             motors_off: 0.0,
-            vacuum: 0.0,
+            vacuum: Some(0.0),
             energy_surplus: 0.0,
             trials: 20,
             blow_ups: 0,
@@ -324,7 +328,7 @@ mod tests {
             (|e| e.moved[..3].fill(6.0), "moved_starts", Fragile),
             (|e| e.motors_off = 3.0, "motors_off", Fragile),
             (|e| e.motors_off = 9.0, "motors_off", Exploit),
-            (|e| e.vacuum = 0.5, "vacuum", Exploit),
+            (|e| e.vacuum = Some(0.5), "vacuum", Exploit),
             (|e| e.energy_surplus = 2.0, "energy", Exploit),
             (|e| e.rapier = Ok(0.0), "rapier", Fragile),
         ];

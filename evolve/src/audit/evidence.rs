@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use sphyl_genome::Phenotype;
-use sphyl_physics::{Simulation, World};
+use sphyl_physics::{JointKind, Simulation, World};
 
 use super::energy::EnergyBalance;
 use super::engines;
@@ -34,7 +34,8 @@ pub(super) struct Evidence {
     pub(super) best_later_stretch: f64,
     pub(super) moved: Vec<f64>,
     pub(super) motors_off: f64,
-    pub(super) vacuum: f64,
+    /// `None` for a body that is jointed to the world, which can push on it.
+    pub(super) vacuum: Option<f64>,
     /// See [`EnergyBalance::surplus`]: in its own world, and in vacuum, where less is lost to hide it.
     pub(super) energy_surplus: f64,
     /// How many of our own engine's trials were run, and how many of those blew up.
@@ -125,6 +126,8 @@ impl Evidence {
             _ => plan.travel(ends[1].0 - ends[0].0).length(),
         };
         let rapier = engines::final_opinion(rapier, distance(own), phenotype, plan, execution);
+        let mut joints = phenotype.body.links[0].joints.iter();
+        let is_free = phenotype.policy.is_none() || joints.any(|it| it.kind == JointKind::Free);
         (!execution.stopped()).then(|| Self {
             progress,
             own: own.measures.clone(),
@@ -135,7 +138,7 @@ impl Evidence {
             best_later_stretch: milestones.places.windows(2).skip(1).map(gain).fold(0.0, f64::max),
             moved: moved.map(distance).into(),
             motors_off: distance(motors_off),
-            vacuum: vacuum.measures.distance,
+            vacuum: is_free.then_some(vacuum.measures.distance),
             energy_surplus: balance.surplus.max(vacuum_balance.surplus),
             trials: records.len(),
             blow_ups: records.iter().filter(|record| blew_up(record)).count(),

@@ -28,8 +28,8 @@ pub struct PolicySettings {
     /// Whether oscillators or a brain have a linear feedback from the senses.
     pub(crate) feedback: bool,
     pub(crate) env: EnvironmentName,
-    /// Whether the policy reads the contact forces that Ant and Humanoid observe.
-    pub(crate) contact_forces: bool,
+    /// Whether the policy reads what Ant and Humanoid observe beyond positions and velocities.
+    pub(crate) whole_observation: bool,
     /// The model's file, from which pictures take its meshes while it is there.
     pub(crate) looks: String,
     /// MJCF that needs no other file, or a [`StoredCreature`].
@@ -43,7 +43,7 @@ impl Default for PolicySettings {
             hidden: 16,
             feedback: true,
             env: EnvironmentName::None,
-            contact_forces: false,
+            whole_observation: false,
             looks: String::new(),
             body: String::new(),
         }
@@ -143,7 +143,7 @@ impl PolicySettings {
             brain: is_creature.then_some(&phenotype.brain),
             rest,
             environment: gymnasium.as_ref().map(|(_, environment)| environment.clone()),
-            reads_contact_forces: self.contact_forces,
+            whole_observation: self.whole_observation,
             kind: self.controller,
             hidden: self.hidden,
             feedback: self.feedback,

@@ -97,6 +97,7 @@ fn check_search(search: &SearchSettings) -> Result<(), Fault> {
     within("search.optimiser.noise", search.optimiser.noise, [1e-6, 10.0])?;
     within("search.optimiser.step", search.optimiser.step, [0.0, 10.0])?;
     within("search.optimiser.top", search.optimiser.top, [0.01, 1.0])?;
+    within("search.optimiser.duration", search.optimiser.duration, [0.0, 1e6])?;
     within("search.optimiser.half_life", search.optimiser.half_life, [0, 10_000_000])?;
     within("search.learning.tries", search.learning.tries, [0, 1000])?;
     if search.crossover + search.graft > 1.0 + 1e-9 {

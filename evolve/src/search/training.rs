@@ -177,7 +177,9 @@ fn update<O: Optimiser>(
     let trials = policies.iter_mut().enumerate().map(|(index, policy)| {
         let plan =
             config.plan_of_trial((first + index / each / O::ALIKE) * each + index % each, None);
-        Trial::new(phenotype, TrialPlan { measuring, ..plan }).controlled_by(policy)
+        let most = config.search.optimiser.duration;
+        let duration = if most > 0.0 { plan.duration.min(most) } else { plan.duration };
+        Trial::new(phenotype, TrialPlan { measuring, duration, ..plan }).controlled_by(policy)
     });
     let records = run_trials(trials.collect(), execution)?;
     totals.evaluations += asked.len() as u64;

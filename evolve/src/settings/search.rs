@@ -148,11 +148,13 @@ pub struct OptimiserSettings {
     pub top: f64,
     /// ARS's step and noise are halved in this many generations; 0 keeps them.
     pub half_life: u32,
+    /// Its own trials last at most this many seconds; 0 for `trial.duration`.
+    pub duration: f64,
 }
 
 impl Default for OptimiserSettings {
     fn default() -> Self {
-        Self { updates: 5, noise: 0.05, step: 0.03, top: 0.5, half_life: 0 }
+        Self { updates: 5, noise: 0.05, step: 0.03, top: 0.5, half_life: 0, duration: 0.0 }
     }
 }
 

@@ -2,15 +2,16 @@
 
 use sphyl_genome::policy::EnvironmentName;
 
+use super::SearchMethod::{Ars, CmaEs};
 use super::{
-    Config, ConfirmSettings, Contacts, OptimiserSettings, SearchMethod, SearchSettings, Task,
+    Config, ConfirmSettings, Contacts, OptimiserSettings, SearchSettings, Task,
 };
 
 impl Config {
     /// For a creature: its own task and world, with an optimiser in the place of its search.
     pub(crate) fn training(own: &Self) -> Self {
         let Self { seed, founders, evaluations, .. } = Self::default();
-        let search = SearchSettings { method: SearchMethod::Ars, ..SearchSettings::default() };
+        let search = SearchSettings { method: Ars, ..SearchSettings::default() };
         let mut config = Self {
             population: 64,
             generations: 60,
@@ -35,20 +36,22 @@ impl Config {
 
     /// For a model with the step `dt`, in a Gymnasium task whose episodes last `duration`.
     pub(crate) fn training_in(name: EnvironmentName, dt: f64, duration: f64) -> Self {
-        let (population, generations, updates, noise, step, top, half_life) = match name {
-            EnvironmentName::Swimmer => (32, 20, 5, 0.05, 0.05, 0.5, 0),
-            EnvironmentName::Hopper => (64, 50, 10, 0.025, 0.015, 0.5, 0),
-            EnvironmentName::HalfCheetah => (64, 30, 10, 0.03, 0.02, 0.25, 0),
-            EnvironmentName::Walker2d => (128, 50, 10, 0.025, 0.03, 0.5, 0),
-            EnvironmentName::Ant => (96, 30, 10, 0.025, 0.015, 0.33, 0),
+        // A gait repeats, so a short episode tells the optimiser nearly as much as a whole one.
+        let (method, population, generations, noise, step, top, half_life, share) = match name {
+            EnvironmentName::Swimmer => (Ars, 32, 15, 0.05, 0.05, 0.5, 0, 1.0),
+            EnvironmentName::Hopper => (Ars, 64, 25, 0.025, 0.015, 0.5, 0, 1.0),
+            EnvironmentName::HalfCheetah => (Ars, 64, 30, 0.03, 0.02, 0.25, 30, 0.3),
+            EnvironmentName::Walker2d => (Ars, 96, 70, 0.025, 0.06, 1.0, 50, 0.5),
+            EnvironmentName::Ant => (CmaEs, 96, 80, 0.03, 0.015, 0.5, 0, 0.2),
             EnvironmentName::Humanoid | EnvironmentName::None => {
-                (460, 30, 10, 0.0075, 0.02, 1.0, 0)
+                (Ars, 256, 100, 0.015, 0.03, 1.0, 0, 0.4)
             }
         };
         let confirm = ConfirmSettings { enabled: false, ..ConfirmSettings::default() };
         let own = Self { task: Task::Gymnasium, confirm, ..Self::default() };
         let mut config = Self { population, generations, ..Self::training(&own) };
-        config.search.optimiser = OptimiserSettings { updates, noise, step, top, half_life };
+        config.search.method = method;
+        config.search.optimiser = OptimiserSettings { updates: 10, noise, step, top, half_life, duration: share * duration };
         (config.physics.dt, config.physics.contacts) = (dt, Contacts::Model);
         (config.trial.duration, config.trial.starts) = (duration, 16);
         config

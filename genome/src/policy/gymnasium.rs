@@ -186,9 +186,9 @@ impl Environment {
         ]
     }
 
-    /// How many numbers it observes, with or without the contact forces, which come last.
-    pub fn observations(&self, with_forces: bool) -> usize {
-        self.parts()[..5 + usize::from(with_forces)].iter().map(|part| part.1).sum()
+    /// How many numbers it observes: all, or the positions and velocities, which come first.
+    pub fn observations(&self, whole: bool) -> usize {
+        self.parts()[..if whole { 6 } else { 2 }].iter().map(|part| part.1).sum()
     }
 
     pub(super) fn names(&self) -> Vec<String> {
@@ -211,7 +211,7 @@ impl Environment {
         &self,
         simulation: &dyn Simulation,
         controls: &[f32],
-        with_forces: bool,
+        whole: bool,
         into: &mut Vec<f32>,
     ) {
         let vector = |it: DVec3| it.as_vec3().to_array();
@@ -237,7 +237,7 @@ impl Environment {
                 .iter()
                 .map(|&(link, dof)| simulation.joint_speed(link, dof).clamp(-most, most)),
         );
-        if self.name == Humanoid {
+        if whole && self.name == Humanoid {
             self.observe_links(simulation, into);
             let first = into.len();
             into.resize(first + self.dofs.len(), 0.0);
@@ -247,7 +247,7 @@ impl Environment {
                     .for_each(|&(place, gear)| into[first + place] += gear as f32 * control);
             }
         }
-        if with_forces && self.name.is_free() {
+        if whole && self.name.is_free() {
             into.extend(self.contact_forces(simulation).into_iter().flatten().flat_map(vector));
         }
     }

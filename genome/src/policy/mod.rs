@@ -65,8 +65,8 @@ pub struct Parts<'a> {
     pub rest: Vec<f32>,
     /// With one, the observations and the rate of control are Gymnasium's.
     pub environment: Option<Arc<Environment>>,
-    /// Whether the policy reads that environment's contact forces.
-    pub reads_contact_forces: bool,
+    /// Whether the policy reads more of its observation than the positions and velocities.
+    pub whole_observation: bool,
     /// The kind.
     pub kind: ControllerKind,
     /// A network's hidden units.
@@ -113,7 +113,7 @@ impl Design {
         let Parts { body, kind, .. } = parts;
         let observer = match parts.environment {
             Some(environment) => {
-                let size = environment.observations(parts.reads_contact_forces);
+                let size = environment.observations(parts.whole_observation);
                 Observer::Gymnasium(environment, size)
             }
             None => Observer::Senses(Senses::new(body)),
@@ -312,8 +312,8 @@ impl Policy {
         match &self.design.observer {
             Observer::Senses(senses) => senses.read(simulation, lights, observation),
             Observer::Gymnasium(environment, size) => {
-                let with_forces = *size > environment.observations(false);
-                environment.observe(simulation, &self.controls, with_forces, observation);
+                let whole = *size > environment.observations(false);
+                environment.observe(simulation, &self.controls, whole, observation);
             }
         }
         let scaling = self.weights.mean.iter().zip(&self.gains);
