@@ -13,7 +13,9 @@ const RUN_BY_CI: &[&str] = &["cargo ", "pip install", "npm ci", "node --test", "
 const OTHER_PROGRAMS: &[&str] = &["python", "| dot ", ".mp4", "mujoco"];
 
 /// Files that the docs take the reader to have.
-const READERS_FILES: [(&str, &str); 4] = [
+const READERS_FILES: [(&str, &str); 6] = [
+    ("dog.xml", include_str!("models/trainees/dog.xml")),
+    ("hopper.xml", include_str!("models/trainees/pogo.xml")),
     ("robot.urdf", include_str!("models/crane.urdf")),
     ("robot.xml", include_str!("models/cart-pole.xml")),
     ("states.json", r#"{"states": [{"qpos": [0, 0.1], "qvel": [0, 0], "qfrc": [0, 0]}]}"#),

@@ -46,6 +46,7 @@ mod study_survival;
 #[cfg(unix)]
 mod survival;
 mod swarm;
+mod train;
 mod urdf;
 mod web;
 mod worlds;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sphyl_evolve::{Config, Override, Run, Trainee};
 use sphyl_genome::policy::EnvironmentName;
+use sphyl_physics::Drive;
 use sphyl_physics::mjcf::Options;
 
 use crate::input::args::LaneArgs;
@@ -86,9 +87,12 @@ impl Args {
         }
         let (path, file) = (self.body.as_path(), self.config.as_deref());
         if !is_model(path) {
+            let creature = creatures::open(path)?;
+            let own = creature.grow().ok().and_then(|it| it.policy?.design().environment());
             let cause = "--env takes a model; `export -o X.xml` makes one of a creature";
-            anyhow::ensure!(self.env.is_none(), bad_input(format!("{}: {cause}", path.display())));
-            return Ok(Trainee::Creature(&creatures::open(path)?).config(path, file, &overrides)?);
+            let fits = self.env.is_none() || self.env == own;
+            anyhow::ensure!(fits, bad_input(format!("{}: {cause}", path.display())));
+            return Ok(Trainee::Creature(&creature).config(path, file, &overrides)?);
         }
         let mut options = Options::default();
         (options.compliant, options.floating) = (true, true);
@@ -96,6 +100,12 @@ impl Args {
         scene.warnings.iter().for_each(output::warn);
         let trainee = Trainee::Model(&scene, path, self.env.unwrap_or(EnvironmentName::None));
         let (config, own) = (trainee.config(path, file, &overrides)?, scene.controls.len());
+        if self.env.is_none() && scene.body.actuators.iter().any(|it| it.drive == Drive::Torque) {
+            output::warn(format!(
+                "{}: its torque motors get position servos; `export RUN -o X.xml` writes that body",
+                path.display()
+            ));
+        }
         if let Some(name) = self.env.filter(|name| name.actuators() != own) {
             output::warn(format!(
                 "{}: it has {own} actuators and Gymnasium's {name} has {}, so its policy will not suit that model",

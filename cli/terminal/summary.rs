@@ -40,7 +40,8 @@ pub(super) fn summarise(
             ))?;
             if let Some(mean) = champion.mean_return(execution) {
                 output::line(format!(
-                    "             a mean return of {mean:.0}, from starts that training never saw"
+                    "             a mean return of {}, from starts that training never saw",
+                    mean.round() + 0.0
                 ))?;
             }
             match audit(&phenotype, &champion.trial_plan(&phenotype), execution) {

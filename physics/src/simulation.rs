@@ -115,7 +115,8 @@ pub trait Simulation {
         (DVec3::ZERO, DVec3::ZERO)
     }
 
-    /// Adds a velocity to all of the first free tree, if the engine can.
+    /// Adds a velocity to all of the first free tree, or else along the first link's slides, if the
+    /// engine can.
     fn push(&mut self, _velocity: DVec3) {}
 
     /// The faces of a link on which something pressed in the last step.

@@ -194,7 +194,7 @@ impl<'a> Outcome<'a> {
             self.measures.parts.to_string(),
             format!("{:.2}", self.measures.body_length),
             self.mean_return
-                .map(|it| format!("mean return {it:.0}"))
+                .map(|it| format!("mean return {}", it.round() + 0.0))
                 .or(figures.first().map(ToString::to_string))
                 .unwrap_or_default(),
             self.kind.map(|kind| kind.to_string()).unwrap_or_default(),

@@ -24,6 +24,8 @@ pub(super) struct Description {
     /// The genome's text form, if it is no graph.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) genome: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) policy: Option<Policy>,
     /// Those that its fitness was won against.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) rivals: Vec<Rival>,
@@ -31,6 +33,13 @@ pub(super) struct Description {
     pub(super) joints: Vec<Joint>,
     pub(super) sensors: Vec<Sensor>,
     pub(super) neurons: Vec<Neuron>,
+}
+
+/// A trained controller.
+#[derive(Serialize)]
+pub(super) struct Policy {
+    pub(super) parameters: usize,
+    pub(super) observations: usize,
 }
 
 #[derive(Serialize)]
@@ -123,6 +132,8 @@ impl Description {
             rivals: (creature.rivals().iter())
                 .map(|rival| Rival { parts: rival.body.links.len(), mass: rival.body.mass() })
                 .collect(),
+            policy: (phenotype.policy.as_ref().map(|it| it.design().sizes()))
+                .map(|(parameters, observations)| Policy { parameters, observations }),
             mass: body.mass(),
             body_length: low.distance(high),
             genome: (!matches!(creature.genome, Genome::Graph(_))).then(|| creature.genome_text()),

@@ -1,6 +1,6 @@
 //! A description for a person to read.
 
-use super::description::{Description, Input};
+use super::description::{Description, Input, Policy};
 use crate::terminal::output::printable;
 use crate::terminal::table::Table;
 
@@ -37,6 +37,12 @@ pub(super) fn all(title: &str, it: &Description) -> String {
                 first.parts, first.mass
             )
         }
+    };
+    let heading = match &it.policy {
+        Some(Policy { parameters, observations }) => format!(
+            "{heading}\na trained controller of {parameters} parameters, which reads {observations} observations"
+        ),
+        None => heading,
     };
     let tables =
         [parts(it), joints(it), sensors(it), neurons(it)].map(|table| table.lines().join("\n"));

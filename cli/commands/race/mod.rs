@@ -79,6 +79,13 @@ impl<'a> Entrant<'a> {
                 path.display()
             ))
         );
+        ensure!(
+            creature.settings.task != Task::Gymnasium,
+            bad_input(format!(
+                "{}: a policy for Gymnasium has that task's world, and cannot race",
+                path.display()
+            ))
+        );
         Ok(Self { path, creature, phenotype })
     }
 

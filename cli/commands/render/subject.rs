@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sphyl_evolve::{Figure, TrialPlan};
+use sphyl_evolve::{Figure, Task, Trial, TrialPlan};
 use sphyl_genome::Phenotype;
 use sphyl_render::{FRAME_RATE, Recording};
 
@@ -44,7 +44,11 @@ impl<'a> Subject<'a> {
         let grown =
             creature.grow().map_err(|reason| refuse(format!("it grows no body: {reason}")))?;
         creature.settings.physics.dt = args.dt.unwrap_or(creature.settings.physics.dt);
-        let plan = creature.trial_plan(&grown);
+        let mut plan = creature.trial_plan(&grown);
+        if creature.settings.task == Task::Gymnasium {
+            // An episode may end early.
+            plan.duration = Trial::new(&grown, plan.clone()).run().measures.duration.max(plan.dt);
+        }
         let has_headline = !args.no_captions && !is_about_travel(creature.settings.task);
         let headline = has_headline.then(|| creature.headline(&grown)).flatten();
         let name = creature.name.unwrap_or_else(|| short_name(path));

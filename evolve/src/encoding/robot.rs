@@ -1,7 +1,8 @@
 //! A model, made ready for Sphyl's own tasks.
 
+use glam::DVec3;
 use sphyl_physics::mjcf::{Keyframe, Scene};
-use sphyl_physics::{Body, ContactModel, Drive, JointKind, Transmission, World};
+use sphyl_physics::{Body, ContactModel, Drive, Joint, JointKind, Transmission, World};
 
 use crate::trial::{STANDARD_GRAVITY, body_length};
 
@@ -20,10 +21,11 @@ pub(crate) fn standing_alone(scene: &Scene) -> Result<Scene, &'static str> {
     let is_free =
         |&root: &usize| posed.links[root].joints.iter().any(|it| it.kind == JointKind::Free);
     let mut trees = (0..posed.links.len()).filter(is_free).map(|root| posed.tree_of(root));
-    let (mut body, numbers) = trees.find(|(body, _)| !body.actuators.is_empty()).ok_or(
+    let (body, numbers) = trees.find(|(body, _)| !body.actuators.is_empty()).ok_or(
         "none of its actuators is on a body with a free joint; Sphyl's tasks need one, and --env \
          takes Gymnasium's planar models",
     )?;
+    let mut body = within_its_stops(body);
     let root = &mut body.links[0].pose.position;
     (root.x, root.y) = (0.0, 0.0);
     let stated = |number: usize| {
@@ -42,6 +44,41 @@ pub(crate) fn standing_alone(scene: &Scene) -> Result<Scene, &'static str> {
     rest.ctrl = ctrl;
     alone.keyframes.push(rest);
     Ok(alone)
+}
+
+/// A joint that rests beyond a stop goes to the middle of its range. A parallel hinge before it
+/// turns back by half as much, so that a bent knee leaves its foot under the hip.
+fn within_its_stops(body: Body) -> Body {
+    let poses = body.rest_poses();
+    let hinge = |link: usize, joint: &Joint| match joint.kind {
+        JointKind::Hinge(axis) => poses[link].orientation * axis.normalize(),
+        _ => DVec3::ZERO,
+    };
+    let way_in = |joint: &Joint| {
+        let beyond = joint.range.filter(|&[low, high]| !(low..=high).contains(&joint.reference));
+        beyond.map_or(0.0, |[low, high]| low.midpoint(high) - joint.reference)
+    };
+    let mut bends = vec![DVec3::ZERO; poses.len()];
+    for (index, link) in body.links.iter().enumerate() {
+        if let Some(parent) = link.parent {
+            bends[parent] +=
+                link.joints.iter().map(|it| hinge(index, it) * way_in(it)).sum::<DVec3>();
+        }
+    }
+    let mut qpos = Vec::new();
+    for (index, link) in body.links.iter().enumerate() {
+        for joint in &link.joints {
+            let (at, turn) = (link.pose.position, link.pose.orientation);
+            let [low, high] = joint.range.unwrap_or([f64::MIN, f64::MAX]);
+            let back = bends[index].dot(hinge(index, joint)) / 2.0;
+            match joint.kind {
+                JointKind::Free => qpos.extend([at.x, at.y, at.z, turn.w, turn.x, turn.y, turn.z]),
+                JointKind::Ball => qpos.extend([1.0, 0.0, 0.0, 0.0]),
+                _ => qpos.push((joint.reference + way_in(joint) - back).max(low).min(high)),
+            }
+        }
+    }
+    body.resting_at(&qpos)
 }
 
 /// The control with which an actuator holds the rest pose. A torque motor cannot, so it first gets
@@ -64,10 +101,7 @@ fn hold(body: &mut Body, index: usize, stated: Option<f64>) -> f64 {
             let most = actuator.stall_torque().unwrap_or(f64::INFINITY).min(2.0 * kp);
             (actuator.drive, actuator.gear) = (Drive::Servo { kp, kv: kp * LAG }, 1.0);
             (actuator.control_range, actuator.force_range) = (joint.range, Some([-most, most]));
-            // A joint that rests beyond a stop is held in the middle of its range.
-            let beyond =
-                joint.range.filter(|&[low, high]| !(low..=high).contains(&joint.reference));
-            beyond.map_or(joint.reference, |[low, high]| low.midpoint(high))
+            joint.reference
         }
         Drive::Servo { .. } => stated.unwrap_or(actuator.gear * joint.reference),
         _ => stated.unwrap_or(0.0),

@@ -29,11 +29,18 @@ impl Creature {
         // Niches have no part in a score, and some tasks refuse them.
         self.settings.search.niches = Niching::None;
         self.settings = self.settings.with(overrides)?;
+        if self.settings.task == Task::Gymnasium {
+            // Most are then not among those that chose the champion.
+            self.settings.trial.starts = self.settings.trial.starts.max(EPISODES as u32);
+        }
+        let phenotype = self.grow().map_err(|why| {
+            Error::at("--test", format!("a champion grows no body under it: {why}"))
+        })?;
         let score = |phenotype| {
             let rivals = self.rivals();
             let candidate = Candidate::new(&phenotype, &self.settings, None).against(&rivals);
             evaluate(&[candidate], &Execution::default())?.pop()
         };
-        Ok(self.grow().ok().and_then(score).unwrap_or_else(Evaluation::inviable))
+        Ok(score(phenotype).unwrap_or_else(Evaluation::inviable))
     }
 }

@@ -6,14 +6,12 @@ use crate::encoding::{AnyEncoding, GenomeSettings};
 use crate::error::Error;
 use crate::formula::Formula;
 use crate::settings::{
-    CONFIG_VERSION, CompeteSettings, Config, FollowSettings, MAX_TERRAINS, MOST_RIVALS,
-    MapSettings, Pairing, SearchMethod, SearchSettings, Task, WorldSettings,
+    CONFIG_VERSION, CompeteSettings, Config, FollowSettings, MAX_CMA_PARAMETERS, MAX_TERRAINS,
+    MOST_RIVALS, MapSettings, Pairing, SearchMethod, SearchSettings, Task, WorldSettings,
 };
 
 /// The most steps in one trial: some minutes of work for one creature.
 const MAX_STEPS: f64 = 1e8;
-/// Its covariance has the square of this many numbers, and is factored at each update.
-const MAX_CMA_PARAMETERS: usize = 512;
 /// In one update of an optimiser: about a gigabyte.
 const MAX_NUMBERS_TRIED: usize = 100_000_000;
 
@@ -157,6 +155,9 @@ fn check_compete(compete: &CompeteSettings, config: &Config) -> Result<(), Fault
     if !config.task.is_relative() {
         return Ok(());
     }
+    if matches!(config.genome, GenomeSettings::Policy(_)) {
+        return fault(&["task"], "a trained controller cannot compete".into());
+    }
     if !config.search.method.is_generational() {
         let cause =
             "this `search.method` keeps old scores, and those won against a rival do not keep";
@@ -246,6 +247,9 @@ impl Config {
         within("confirm.share", confirm.share, [0.0, 1.0])?;
         within("confirm.finer", confirm.finer, [1, 64])?;
         within("confirm.longer", confirm.longer, [1, 64])?;
+        if trial.push > 0.0 && matches!(self.genome.encoding(), "golem" | "swarm") {
+            return fault(&["trial.push"], "only a jointed body can be pushed".into());
+        }
         check_follow(&self.follow)?;
         check_search(search)?;
         self.find_misfit()?;
@@ -285,7 +289,7 @@ impl Config {
         let size = policy.design().sizes().0;
         if method == SearchMethod::CmaEs && size > MAX_CMA_PARAMETERS {
             let cause = format!(
-                "CMA-ES takes {MAX_CMA_PARAMETERS} parameters at most, and this controller has {size}"
+                "CMA-ES takes {MAX_CMA_PARAMETERS} parameters at most, and this controller has {size}; `search.method=ars` takes more"
             );
             return fault(&["search.method", "genome.controller"], cause);
         }
@@ -299,8 +303,9 @@ impl Config {
             let cause = "a policy for one of Gymnasium's tasks has that task's senses, and can have no other";
             return fault(&["task", "genome.env"], cause.into());
         }
-        if self.task.is_relative() {
-            return fault(&["task"], "a trained controller cannot compete".into());
+        if method.is_optimiser() && self.search.learning.tries > 0 {
+            let cause = "`search.learning` is for newborns, and training has none";
+            return fault(&["search.learning.tries"], cause.into());
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ pub use compete::{CompeteSettings, Pairing};
 pub(crate) use founders::FounderGenomes;
 pub use founders::Founders;
 pub use presets::PRESETS;
+pub(crate) use search::MAX_CMA_PARAMETERS;
 pub use search::{
     AgeFitnessSettings, IslandSettings, LearningSettings, MapSettings, NewBody, Niching,
     OptimiserSettings, SearchMethod, SearchSettings,

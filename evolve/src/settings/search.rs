@@ -261,3 +261,6 @@ impl MapSettings {
         })
     }
 }
+
+/// CMA-ES's covariance has the square of this many numbers, and is factored at each update.
+pub(crate) const MAX_CMA_PARAMETERS: usize = 512;

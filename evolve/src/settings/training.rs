@@ -2,16 +2,15 @@
 
 use sphyl_genome::policy::EnvironmentName;
 
-use super::SearchMethod::{Ars, CmaEs};
 use super::{
-    Config, ConfirmSettings, Contacts, OptimiserSettings, SearchSettings, Task,
+    Config, ConfirmSettings, Contacts, OptimiserSettings, SearchMethod, SearchSettings, Task,
 };
 
 impl Config {
     /// For a creature: its own task and world, with an optimiser in the place of its search.
     pub(crate) fn training(own: &Self) -> Self {
         let Self { seed, founders, evaluations, .. } = Self::default();
-        let search = SearchSettings { method: Ars, ..SearchSettings::default() };
+        let search = SearchSettings { method: SearchMethod::Ars, ..SearchSettings::default() };
         let mut config = Self {
             population: 64,
             generations: 60,
@@ -21,6 +20,7 @@ impl Config {
             evaluations,
             ..own.clone()
         };
+        config.task = if own.task.is_relative() { Task::Walk } else { own.task };
         config.search.optimiser.half_life = 40;
         (config.trial.early_stops, config.trial.perturb, config.trial.starts) = (false, true, 8);
         config
@@ -37,21 +37,27 @@ impl Config {
     /// For a model with the step `dt`, in a Gymnasium task whose episodes last `duration`.
     pub(crate) fn training_in(name: EnvironmentName, dt: f64, duration: f64) -> Self {
         // A gait repeats, so a short episode tells the optimiser nearly as much as a whole one.
-        let (method, population, generations, noise, step, top, half_life, share) = match name {
-            EnvironmentName::Swimmer => (Ars, 32, 15, 0.05, 0.05, 0.5, 0, 1.0),
-            EnvironmentName::Hopper => (Ars, 64, 25, 0.025, 0.015, 0.5, 0, 1.0),
-            EnvironmentName::HalfCheetah => (Ars, 64, 30, 0.03, 0.02, 0.25, 30, 0.3),
-            EnvironmentName::Walker2d => (Ars, 96, 70, 0.025, 0.06, 1.0, 50, 0.5),
-            EnvironmentName::Ant => (CmaEs, 96, 80, 0.03, 0.015, 0.5, 0, 0.2),
+        let (population, generations, noise, step, top, half_life, share) = match name {
+            EnvironmentName::Swimmer => (32, 15, 0.05, 0.05, 0.5, 0, 1.0),
+            EnvironmentName::Hopper => (64, 25, 0.025, 0.015, 0.5, 0, 1.0),
+            EnvironmentName::HalfCheetah => (64, 30, 0.03, 0.02, 0.25, 30, 0.3),
+            EnvironmentName::Walker2d => (96, 70, 0.025, 0.06, 1.0, 50, 0.5),
+            EnvironmentName::Ant => (96, 80, 0.03, 0.015, 0.5, 0, 0.2),
             EnvironmentName::Humanoid | EnvironmentName::None => {
-                (Ars, 256, 100, 0.015, 0.03, 1.0, 0, 0.4)
+                (256, 70, 0.015, 0.03, 1.0, 0, 0.4)
             }
         };
         let confirm = ConfirmSettings { enabled: false, ..ConfirmSettings::default() };
         let own = Self { task: Task::Gymnasium, confirm, ..Self::default() };
         let mut config = Self { population, generations, ..Self::training(&own) };
-        config.search.method = method;
-        config.search.optimiser = OptimiserSettings { updates: 10, noise, step, top, half_life, duration: share * duration };
+        config.search.optimiser = OptimiserSettings {
+            updates: 10,
+            noise,
+            step,
+            top,
+            half_life,
+            duration: share * duration,
+        };
         (config.physics.dt, config.physics.contacts) = (dt, Contacts::Model);
         (config.trial.duration, config.trial.starts) = (duration, 16);
         config

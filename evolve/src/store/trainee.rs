@@ -13,10 +13,12 @@ use crate::error::Error;
 use crate::experiment::Override;
 use crate::formula::Formula;
 use crate::population::Creature;
-use crate::settings::{Config, Founders, SearchMethod, Task};
+use crate::settings::{Config, Founders, MAX_CMA_PARAMETERS, SearchMethod, Task};
 
 /// With no more parameters than this, and no Gymnasium task, the optimiser is CMA-ES.
 const FEW_PARAMETERS: usize = 64;
+/// How many rough terrains it is trained on, unless `world.terrain_seed` is given.
+const TERRAINS: usize = 16;
 
 /// What `sphyl train` is given.
 pub enum Trainee<'a> {
@@ -49,18 +51,34 @@ impl Trainee<'_> {
             base.fitness.formula = self.formula_for(&base.with(&overrides)?);
         }
         let mut config = base.with(&overrides)?;
-        if let AnyEncoding::Policy(policy) = AnyEncoding::new(&config)?
-            && policy.design().sizes().0 <= FEW_PARAMETERS
-            && config.task != Task::Gymnasium
-        {
-            (base.search.method, base.search.optimiser.noise) = (SearchMethod::CmaEs, 0.1);
+        if config.world.roughness > 0.0 && config.world.terrains() == 1 {
+            // On one terrain it would learn where the bumps are.
+            let seeds = base.world.terrain_seed..;
+            base.world.further_terrain_seeds = seeds.skip(1).take(TERRAINS - 1).collect();
+            base.trial.starts = 1;
+            config = base.with(&overrides)?;
+        }
+        let AnyEncoding::Policy(policy) = AnyEncoding::new(&config)? else {
+            return Err(Error::in_file(name, "`train` keeps `genome.encoding` at `policy`"));
+        };
+        let size = policy.design().sizes().0;
+        let cma_noise = match config.genome.gymnasium().map(|(_, environment)| environment.name) {
+            None => (size <= FEW_PARAMETERS).then_some(0.1),
+            // Its returns are too noisy for ARS to get far.
+            Some(EnvironmentName::Ant) => (size <= MAX_CMA_PARAMETERS).then_some(0.03),
+            Some(_) => None,
+        };
+        if let Some(noise) = cma_noise {
+            (base.search.method, base.search.optimiser.noise) = (SearchMethod::CmaEs, noise);
             config = base.with(&overrides)?;
         }
         if let Self::Creature(creature) = self
             && let GenomeSettings::Policy(_) = creature.settings.genome
         {
             let founder = FoundersFile::of_one(Creature::clone(creature));
-            founder.check(&config).map_err(|cause| Error::in_file(name, cause))?;
+            let cause =
+                "its weights are for its own controller; train the body afresh to change that";
+            founder.check(&config).map_err(|_| Error::in_file(name, cause))?;
             config.founders = Founders::merge(&[founder], &config.genome);
         }
         Ok(config)

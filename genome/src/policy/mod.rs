@@ -174,6 +174,11 @@ impl Design {
         &self.looks
     }
 
+    /// The Gymnasium task whose observations it reads.
+    pub fn environment(&self) -> Option<EnvironmentName> {
+        if let Observer::Gymnasium(it, _) = &self.observer { Some(it.name) } else { None }
+    }
+
     /// Seconds between two controls.
     fn period(&self) -> f64 {
         match &self.observer {
@@ -354,6 +359,7 @@ impl Policy {
             (0..names.len()).map(|it| if read(it) { numbers[it] } else { other }).collect()
         };
         self.brain.is_none().then(|| Flattened {
+            version: 1,
             environment,
             period: design.period(),
             frequency: (!self.waves.is_empty()).then_some(self.frequency),
@@ -369,6 +375,7 @@ impl Policy {
 /// A policy as its file has it.
 #[derive(Serialize)]
 pub struct Flattened {
+    version: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     environment: Option<EnvironmentName>,
     period: f64,

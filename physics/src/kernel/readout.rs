@@ -6,6 +6,7 @@ use super::articulated::{Refresh, Then};
 use super::slot::TreeLanes;
 use super::{AnyKernel, Kernel, LaneBody};
 use crate::arrays::Arrays;
+use crate::joint::JointKind;
 use crate::math::{Mask, Real, Vec3};
 use crate::model::Model;
 use crate::pose::Pose;
@@ -276,16 +277,28 @@ impl<R: Real> AnyKernel for Kernel<R> {
     }
 
     fn push(&mut self, lane: usize, velocity: DVec3) {
-        let Some(body) = &mut self.bodies[lane] else { return };
-        let model = &*body.model.0;
+        let model = self.body(lane).model.clone();
+        let model = &*model.0;
         let velocity = model.world_from_ground.orientation.conjugate() * velocity;
         if let Some((tree, lanes)) =
             model.trees.iter().zip(&mut self.trees).find(|it| it.0.floating)
         {
             lanes.momentum.set(lane, lanes.momentum.get(lane) + velocity * tree.mass);
             lanes.velocity.set(lane, lanes.velocity.get(lane) + velocity);
+        } else {
+            for &(segment, dof) in &model.links[0].dofs {
+                let (spec, slot) =
+                    (&model.segments[segment].dofs[dof], self.body(lane).slots[segment]);
+                if let JointKind::Slide(_) = spec.joint.kind {
+                    let axis = self.pose(lane, segment).orientation * spec.axis;
+                    let speed = &mut self.slots[slot].dofs[dof].speed;
+                    speed.set(lane, speed.get(lane) + velocity.dot(axis));
+                }
+            }
         }
-        body.first_poses.take();
+        if let Some(body) = &mut self.bodies[lane] {
+            body.first_poses.take();
+        }
     }
 
     fn link_pose(&self, lane: usize, link: usize) -> Pose {
