@@ -52,7 +52,17 @@ def check(sphyl: str, task: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "states.json")
         file.write_text(json.dumps({"states": theirs}))
-        command = [sphyl, "dynamics", model, "--env", task, "--dt", str(step), "--states", str(file)]
+        command = [
+            sphyl,
+            "dynamics",
+            model,
+            "--env",
+            task,
+            "--dt",
+            str(step),
+            "--states",
+            str(file),
+        ]
         lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     ours = [json.loads(line) for line in lines.splitlines()]
 
@@ -79,4 +89,4 @@ def check(sphyl: str, task: str) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(0 if all([check(sys.argv[1], task) for task in TASKS]) else 1)
+    sys.exit(sum(not check(sys.argv[1], task) for task in TASKS))

@@ -215,8 +215,12 @@ class Mechanism(Draft):
             geom = self.geom(SOLIDS[number:])
             self.add(body, "geom", geom | {"group": self.randrange(5) * number})
         if self.maybe(0.3):
-            full: Attributes = {"fullinertia": self.numbers(3, 0.01, 0.015) + [0.001, -0.002, 0.001]}
-            moments = self.choice([full, {"diaginertia": self.numbers(3, 0.01, 0.02)} | self.turn()])
+            full: Attributes = {
+                "fullinertia": self.numbers(3, 0.01, 0.015) + [0.001, -0.002, 0.001]
+            }
+            moments = self.choice(
+                [full, {"diaginertia": self.numbers(3, 0.01, 0.02)} | self.turn()]
+            )
             centre = {"pos": self.numbers(3, -0.1, 0.1), "mass": self.uniform(0.5, 3)}
             self.plain(body, "inertial", centre | moments)
         self.add(body, "site", {"name": self.fresh("site")} | self.place())
@@ -249,7 +253,9 @@ class Mechanism(Draft):
         if kind == "ball":
             joint |= self.some(range=[0, unit * self.uniform(0.05, 0.3)])
         if is_single:
-            joint |= {"axis": self.numbers(3, -1, 1)} | (self.limit(0.2 * unit) if self.maybe() else {})
+            joint |= {"axis": self.numbers(3, -1, 1)} | (
+                self.limit(0.2 * unit) if self.maybe() else {}
+            )
             joint |= self.some(0.25, ref=0.02 * unit, springref=0.3 * unit)
             joint |= self.some(0.5 * self.limits_joints, actuatorfrcrange=self.span(1))
         self.add(body, "joint", joint)
@@ -266,7 +272,9 @@ class Mechanism(Draft):
         # MuJoCo drops the inertia that a tendon adds between branches.
         tendon |= self.some(0.3 * (len(joints) == 1), armature=self.uniform(0.002, 0.01))
         tendon |= self.some(0.15, actuatorfrcrange=self.span(1)) | self.softness("friction")
-        fixed = self.add(self.section("tendon"), "fixed", tendon | (self.limit(0.2) if self.maybe() else {}))
+        fixed = self.add(
+            self.section("tendon"), "fixed", tendon | (self.limit(0.2) if self.maybe() else {})
+        )
         for joint in joints:
             self.plain(fixed, "joint", {"joint": joint, "coef": self.choice([-1.5, -0.5, 0.7, 2])})
 
@@ -278,7 +286,9 @@ class Mechanism(Draft):
             equality |= self.some(body2=self.pick("body"))
         else:
             kind = "single" if tag == "joint" else tag
-            equality |= {f"{tag}1": self.pick(kind)} | self.some(0.8, **{f"{tag}2": self.pick(kind)})
+            equality |= {f"{tag}1": self.pick(kind)} | self.some(
+                0.8, **{f"{tag}2": self.pick(kind)}
+            )
             equality |= self.some(polycoef=[0.02, *self.numbers(4, -1, 1)])
         self.add(self.section("equality"), tag, equality, "equality")
 
@@ -289,11 +299,15 @@ class Mechanism(Draft):
         targets: list[Attributes] = [
             *[{"joint": self.pick("joint")} | gearbox] * 5,
             {"jointinparent": self.pick("joint")},
-            {"tendon": self.pick("tendon" if "tendon" in self.names else "joint")} | self.some(0.2, damping=0.1),
+            {"tendon": self.pick("tendon" if "tendon" in self.names else "joint")}
+            | self.some(0.2, damping=0.1),
             {"site": self.pick("site")} | self.some(refsite=self.pick("site")),
             dict(crank),
         ]
-        return self.choice(targets[: 6 if self.limits_joints else 7 if self.replicates else None]) | gear
+        return (
+            self.choice(targets[: 6 if self.limits_joints else 7 if self.replicates else None])
+            | gear
+        )
 
     def law(self, tag: str) -> Attributes:
         kp, kv = self.uniform(2, 10), self.uniform(0.1, 1)
@@ -308,7 +322,9 @@ class Mechanism(Draft):
             "damper": self.some(0.8, kv=kv) | {"ctrlrange": [0, 2]} | force,
             "pid": servo
             | force
-            | self.some(posrange=self.span(1), velrange=self.span(1), ffrange=self.span(1), input=inputs),
+            | self.some(
+                posrange=self.span(1), velrange=self.span(1), ffrange=self.span(1), input=inputs
+            ),
             "dcmotor": self.choice([{"nominal": [1, 2, 4]}, {"motorconst": 0.5, "resistance": 0.4}])
             | self.some(0.3, saturation=0.6)
             | self.choice([{}, {"input": inputs, "controller": [kp, 0, kv]}]),
@@ -316,7 +332,9 @@ class Mechanism(Draft):
             | force
             | self.some(0.6, gaintype=self.choice(["fixed", "affine"]), biastype="affine")
             | self.some(0.8, gainprm=[kp, *self.numbers(2, -0.5, 0)])
-            | self.some(0.8, biasprm=[self.uniform(-1, 1), self.choice([-kp, -3]), self.choice([-kv, 0.3])]),
+            | self.some(
+                0.8, biasprm=[self.uniform(-1, 1), self.choice([-kp, -3]), self.choice([-kv, 0.3])]
+            ),
             "orientation": servo
             | self.some(input=self.choice(["expmap", "quat"]), forcerange=[0, 1]),
         }
@@ -324,7 +342,9 @@ class Mechanism(Draft):
 
     def actuator(self) -> None:
         tags = ["motor", "position", "velocity", "damper", "pid", "dcmotor", "general"]
-        tag = self.choice(tags * 2 + ["orientation"] * (not (self.limits_joints or self.replicates)))
+        tag = self.choice(
+            tags * 2 + ["orientation"] * (not (self.limits_joints or self.replicates))
+        )
         target = self.transmission()
         if tag == "orientation":
             between: Attributes = {"site": self.pick("site"), "refsite": self.pick("site")}
@@ -335,7 +355,9 @@ class Mechanism(Draft):
             return
         # Every kind of actuator shares one default.
         other, name = self.choice(tags), self.fresh("class")
-        self.plain(self.plain(self.section("default"), "default", {"class": name}), other, self.law(other))
+        self.plain(
+            self.plain(self.section("default"), "default", {"class": name}), other, self.law(other)
+        )
         self.plain(self.section("actuator"), tag, attributes | {"class": name})
 
 
@@ -352,13 +374,17 @@ class Drop(Draft):
         )
 
     def draw(self) -> str:
-        option = self.some(cone=self.choice(["pyramidal", "elliptic"]), impratio=self.uniform(1, 10))
+        option = self.some(
+            cone=self.choice(["pyramidal", "elliptic"]), impratio=self.uniform(1, 10)
+        )
         self.section("option").attrib |= {key: text(it) for key, it in option.items()}
         world, is_field = self.section("worldbody"), self.maybe(0.15)
         floor: Attributes = {"name": "floor", "type": "plane", "size": [0, 0, 1]}
         if is_field:
             slope = {"nrow": 2, "ncol": 2, "elevation": self.choice([[0, 1, 0, 1], [1, 1, 0, 0]])}
-            self.plain(self.section("asset"), "hfield", {"name": "slope", "size": [9, 7, 2, 1]} | slope)
+            self.plain(
+                self.section("asset"), "hfield", {"name": "slope", "size": [9, 7, 2, 1]} | slope
+            )
             floor = {"name": "floor", "type": "hfield", "hfield": "slope", "pos": [3, -1, -1.15]}
         elif self.maybe(0.3):
             floor["zaxis"] = [*self.numbers(2, -0.2, 0.2), 1]
@@ -366,7 +392,9 @@ class Drop(Draft):
         self.plain(body, "freejoint", {})
         # MuJoCo's soft contact leaves out the centripetal acceleration about the body's origin.
         moments = self.numbers(3, 0.004, 0.007)
-        self.plain(body, "inertial", {"pos": [0, 0, 0], "mass": self.uniform(1, 2), "diaginertia": moments})
+        self.plain(
+            body, "inertial", {"pos": [0, 0, 0], "mass": self.uniform(1, 2), "diaginertia": moments}
+        )
         solid = self.geom(["sphere"] if is_field else SOLIDS)
         for parent, geom in ((world, floor), (body, solid)):
             rank = self.some(0.3, priority=self.randrange(3), solmix=self.uniform(0.1, 3))

@@ -64,7 +64,10 @@ def draw(kind: type[Mechanism | Drop], seed: int, path: Path) -> tuple[mujoco.Mj
         if coarse is None or fine is None:
             continue
         moved = distance(model, model.qpos0, fine)
-        if moved < 2.5 and distance(model, coarse, fine) < min(0.5 * TOLERANCES[kind], 0.02) * moved:
+        if (
+            moved < 2.5
+            and distance(model, coarse, fine) < min(0.5 * TOLERANCES[kind], 0.02) * moved
+        ):
             return model, fine
 
 
@@ -84,7 +87,9 @@ def compare(sphyl: str, seeds: range, folder: Path) -> list[str]:
     paths = [path for path, *_ in drawn]
     flags = ["--dt", f"1/{RATE}", "--duration", str(SECONDS), "--keyframe", "0", "--json"]
     command = [sphyl, "sim", *map(str, paths), *flags, "--compliance", "model"]
-    done = subprocess.run([*command, "--precision", "f64"], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [*command, "--precision", "f64"], capture_output=True, text=True, check=False
+    )
     ends = {line["file"]: line["qpos"] for line in map(json.loads, done.stdout.splitlines())}
     failures = [f"no model uses {word}" for word in sorted(unused_claims(paths))]
     errors = []

@@ -54,7 +54,9 @@ def check(sphyl: str, scene: Path, name: str) -> bool:
     bases = [max((np.linalg.norm(gap[at : at + 3]) for at in free), default=0) for gap in gaps]
     single = model.jnt_qposadr[model.jnt_type >= int(mujoco.mjtJoint.mjJNT_SLIDE)]
     shown = [f"{1000 * base:.1f}" if len(free) else "" for base in bases]
-    print(f"| {name} | {shown[0]} | {shown[1]} | {gaps[0][single].max(initial=0):.3f} | {len(said)} |")
+    print(
+        f"| {name} | {shown[0]} | {shown[1]} | {gaps[0][single].max(initial=0):.3f} | {len(said)} |"
+    )
     return bool(bases[0] < TOLERANCE)
 
 

@@ -101,8 +101,8 @@ fn a_mistake_in_a_file_is_refused_with_its_line_and_the_nearest_choice() {
         sandbox.write("a.toml", format!("# A mistake.\n{text}\n"));
         sandbox.run("evolve --config a.toml").refuses(&[&format!("a.toml: {line}: "), cause]);
     }
-    sandbox.write("a.toml", "#".repeat(2 << 20));
-    sandbox.run("evolve --config a.toml").refuses(&["a.toml", "limit of 1 MiB"]);
+    sandbox.write("a.toml", "#".repeat(21 << 20));
+    sandbox.run("evolve --config a.toml").refuses(&["a.toml", "limit of 20 MiB"]);
     assert!(!sandbox.path("runs").exists());
 }
 

@@ -59,7 +59,8 @@ fn the_commands_have_a_row_for_each_tick_and_a_column_for_each_motor() {
 #[test]
 fn an_unknown_format_or_creature_is_refused() {
     let sandbox = walker();
-    sandbox.run("export walker.json -o walker.json").refuses(&["walker.json", ".xml"]);
+    sandbox.run("export walker.json -o walker.json").refuses(&["walker.json", "no policy"]);
+    sandbox.run("export walker.json -o walker.doc").refuses(&["walker.doc", ".xml"]);
     sandbox.run("export absent.json -o absent.xml").refuses(&["absent.json"]);
     assert!(!sandbox.path("absent.xml").exists());
 }

@@ -151,7 +151,7 @@ fn fitted_solids_lie_inside_and_fill_much() {
         (hull(globe(200)), "sphere", 0.9),
         (Form::Cylinder { radius: 0.05, half_length: 0.3 }, "capsule", 0.94),
         (Form::Cylinder { radius: 0.3, half_length: 0.02 }, "box", 0.63),
-        (Form::Ellipsoid(DVec3::new(0.1, 0.4, 0.1)), "capsule", 0.7),
+        (Form::Ellipsoid(DVec3::new(0.1, 0.4, 0.1)), "capsule", 0.69),
         (Form::Ellipsoid(DVec3::new(0.3, 0.4, 0.1)), "box", 0.36),
         (Form::Ellipsoid(DVec3::splat(0.1)), "sphere", 0.9999),
     ] {

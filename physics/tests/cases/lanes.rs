@@ -263,7 +263,7 @@ fn a_suspended_episode_goes_on_as_if_unbroken() {
         }
         Err(rest) => queue.borrow_mut().insert(0, (index, rest)),
     });
-    assert_eq!(ended, 30);
+    assert_eq!(ended, unbroken.len());
 }
 
 #[test]

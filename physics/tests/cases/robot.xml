@@ -18,7 +18,7 @@
       <geom type="mesh" mesh="wedge"/>
       <site name="back" pos="0 0 .06"/>
       <body name="arm" pos=".15 0 0">
-        <joint name="shoulder" range="-40 40" frictionloss=".05" actuatorfrcrange="-1 1"/>
+        <joint name="shoulder" range="-40 40" frictionloss=".05"/>
         <geom type="capsule" fromto="0 0 0 .1 0 -.08" size=".015"/>
         <body name="wheel" pos=".1 .04 -.08">
           <joint name="axle"/>
@@ -27,7 +27,7 @@
       </body>
       <replicate count="2" offset="0 .16 0">
         <body name="leg" pos="-.15 -.08 0">
-          <joint name="hip" range="-40 40"/>
+          <joint name="hip" range="-40 40" actuatorfrcrange="-1 1"/>
           <geom name="foot" type="ellipsoid" pos="-.03 0 -.08" size=".03 .02 .06"/>
         </body>
       </replicate>

@@ -62,7 +62,7 @@ fn models_that_are_easy_to_misread_end_where_mujoco_has_them() {
 
 #[test]
 fn a_compliant_robot_ends_where_mujoco_has_it() {
-    const MUJOCO: &str = "0.0026 0.0106 0.1434 0.9984 -0.0335 -0.0465 0.0033 0.1766 -0.1012 -0.5058 -0.7024 0.9643 0.2334 -0.1117 -0.0573 -0.356 -0.0037 0.0563 0.9266 -0.007 0.3755 0.0173";
+    const MUJOCO: &str = "-0.0020 0.0109 0.1490 0.9960 -0.0356 -0.0811 0.0088 0.4516 -0.8078 -0.5163 -0.7055 0.9642 0.2314 -0.1160 -0.0570 -0.3280 -0.0048 0.0583 0.8698 0.0018 0.4934 -0.0031";
     assert_all_near(&final_qpos(&robot(true), 1.0 / 6000.0), &numbers(MUJOCO), 0.03, "robot");
 }
 
