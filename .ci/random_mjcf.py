@@ -87,7 +87,7 @@ class Draft(random.Random):
         reference = self.choice([[self.uniform(0.01, 0.04), self.uniform(0.6, 1.5)], [-3000, -80]])
         impedance = [self.uniform(0.5, 0.9), 0.95, self.uniform(0.001, 0.02)]
         impedance += self.choice([[], [self.uniform(0.2, 0.8), self.choice([1, 2, 3])]])
-        return self.some(**{f"solref{ending}": reference, f"solimp{ending}": impedance})
+        return self.some(0.4, **{f"solref{ending}": reference, f"solimp{ending}": impedance})
 
     def turn(self) -> Attributes:
         turns: Attributes = {
@@ -315,6 +315,10 @@ class Mechanism(Draft):
         force = self.some(0.3, forcerange=self.span(1))
         control = self.some(ctrlrange=self.span(1)) | self.some(0.05, ctrllimited="false")
         inputs = " ".join(it for it in ("pos", "vel", "ff") if self.maybe(0.7)) or "vel"
+        windings: list[Attributes] = [
+            {"nominal": [1, 2, 4]},
+            {"motorconst": 0.5, "resistance": 0.4},
+        ]
         laws: dict[str, Attributes] = {
             "motor": control | force | self.some(0.05, forcelimited="false"),
             "position": servo | force | self.choice([control] * 4 + [{"inheritrange": 0.8}]),
@@ -325,7 +329,7 @@ class Mechanism(Draft):
             | self.some(
                 posrange=self.span(1), velrange=self.span(1), ffrange=self.span(1), input=inputs
             ),
-            "dcmotor": self.choice([{"nominal": [1, 2, 4]}, {"motorconst": 0.5, "resistance": 0.4}])
+            "dcmotor": self.choice(windings)
             | self.some(0.3, saturation=0.6)
             | self.choice([{}, {"input": inputs, "controller": [kp, 0, kv]}]),
             "general": control

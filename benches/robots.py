@@ -72,7 +72,7 @@ def mujoco_step_time(model: mujoco.MjModel, is_driven: bool) -> float:
         start = time.perf_counter()
         mujoco.mj_step(model, data, steps)
         spent += time.perf_counter() - start
-    return spent / (ticks * steps)
+    return float(spent / (ticks * steps))
 
 
 def sphyl_step_time(sphyl: str, scene: Path, flags: list[str]) -> float:

@@ -30,6 +30,7 @@ fn every_controller_and_optimiser_resumes_exactly_and_scores_as_recorded() {
         "pogo.xml --env Hopper-v5 --set genome.controller=network --set trial.vary_mass=0.2",
         "dog.xml --set trial.push=0.3 --set trial.push_interval=0.4",
         "eel",
+        "eel --set genome.feedback=false",
     ];
     for way in ways {
         let sandbox = with_models();

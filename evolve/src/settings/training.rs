@@ -42,7 +42,7 @@ impl Config {
             EnvironmentName::Hopper => (64, 25, 0.025, 0.015, 0.5, 0, 1.0),
             EnvironmentName::HalfCheetah => (64, 30, 0.03, 0.02, 0.25, 30, 0.3),
             EnvironmentName::Walker2d => (96, 70, 0.025, 0.06, 1.0, 50, 0.5),
-            EnvironmentName::Ant => (96, 80, 0.03, 0.015, 0.5, 0, 0.2),
+            EnvironmentName::Ant => (64, 120, 0.03, 0.02, 0.5, 40, 0.12),
             EnvironmentName::Humanoid | EnvironmentName::None => {
                 (256, 70, 0.015, 0.03, 1.0, 0, 0.4)
             }
@@ -58,6 +58,8 @@ impl Config {
             half_life,
             duration: share * duration,
         };
+        // Ant's file counts on a fourth-order integrator: at its own step, ours kicks it into the air.
+        let dt = if name == EnvironmentName::Ant { dt / 2.0 } else { dt };
         (config.physics.dt, config.physics.contacts) = (dt, Contacts::Model);
         (config.trial.duration, config.trial.starts) = (duration, 16);
         config

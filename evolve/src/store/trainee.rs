@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::experiment::Override;
 use crate::formula::Formula;
 use crate::population::Creature;
-use crate::settings::{Config, Founders, MAX_CMA_PARAMETERS, SearchMethod, Task};
+use crate::settings::{Config, Founders, MAX_CMA_PARAMETERS, Task};
 
 /// With no more parameters than this, and no Gymnasium task, the optimiser is CMA-ES.
 const FEW_PARAMETERS: usize = 64;
@@ -69,8 +69,10 @@ impl Trainee<'_> {
             Some(_) => None,
         };
         if let Some(noise) = cma_noise {
-            (base.search.method, base.search.optimiser.noise) = (SearchMethod::CmaEs, noise);
-            config = base.with(&overrides)?;
+            base.search.optimiser.noise = noise;
+            // The controller may be small only by an override, so the base cannot take the method.
+            let method = Override::new("train", "search.method", "cma-es");
+            config = base.with(&[&[method], &overrides[..]].concat())?;
         }
         if let Self::Creature(creature) = self
             && let GenomeSettings::Policy(_) = creature.settings.genome
