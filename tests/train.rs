@@ -26,7 +26,7 @@ fn number(sandbox: &Sandbox, arguments: &str, key: &str) -> f64 {
 fn every_controller_and_optimiser_resumes_exactly_and_scores_as_recorded() {
     let ways = [
         "pogo.xml --env hopper",
-        "pogo.xml --env hopper --set search.method=cma-es",
+        "pogo.xml --env hopper --set search.method=cma-es --set search.optimiser.polish=2",
         "pogo.xml --env Hopper-v5 --set genome.controller=network --set trial.vary_mass=0.2",
         "dog.xml --set trial.push=0.3 --set trial.push_interval=0.4",
         "eel",

@@ -11,7 +11,7 @@ use sphyl_genome::policy::{Moments, Policy, Weights};
 use sphyl_genome::{Encoding, Phenotype, Rng, stream};
 
 use super::offspring::score_of;
-use super::optimiser::Optimiser;
+use super::optimiser::{Ars, Optimiser};
 use super::{Offspring, Recipe, Search};
 use crate::encoding::Genome;
 use crate::evaluate::{Candidate, FIRST_UNSEEN, NicheThresholds, evaluate_from_the_top};
@@ -80,15 +80,19 @@ impl<O: Optimiser> Search for Training<O> {
             Some(latest) => weights_of(&latest.genome)?.clone(),
             None => self.begin(offspring, rng)?,
         };
-        if let Some(optimiser) = self.optimiser.as_mut().filter(|_| generation > 0) {
-            let phenotype = encoding.grow(&Genome::Policy(weights.clone())).ok()?;
-            for _ in 0..config.search.optimiser.updates {
-                let tried = update(optimiser, (&phenotype, &weights), offspring, rng, totals)?;
-                tried.iter().for_each(|policy| add(&mut self.moments, &policy.moments));
-                (weights.mean, weights.std) =
-                    self.moments.sums.iter().map(|&it| scaling(it, self.moments.count)).unzip();
-            }
-            weights.parameters = optimiser.mean().into();
+        let moments = &mut self.moments;
+        if (1..=generation).contains(&config.search.optimiser.polish) {
+            let config = &polishing(config);
+            let ars = &mut Ars::new(weights.parameters.clone(), config);
+            improve(
+                ars,
+                (&mut weights, moments),
+                &Offspring { config, ..*offspring },
+                rng,
+                totals,
+            )?;
+        } else if let Some(optimiser) = self.optimiser.as_mut().filter(|_| generation > 0) {
+            improve(optimiser, (&mut weights, moments), offspring, rng, totals)?;
         }
         let parent = self.latest.as_ref().map(|it| Parent {
             id: it.id,
@@ -128,6 +132,34 @@ impl<O: Optimiser> Training<O> {
         self.optimiser = Some(O::new(weights.parameters.clone(), offspring.config));
         Some(weights.clone())
     }
+}
+
+/// Short trials and bold steps find a fast gait, but not one that seldom falls.
+fn polishing(config: &Config) -> Config {
+    let mut config = config.clone();
+    let settings = &mut config.search.optimiser;
+    (settings.top, settings.step) = (1.0, 0.4 * settings.step);
+    settings.duration *= 3.0;
+    config
+}
+
+/// A generation's updates. `None` if the work was stopped.
+fn improve(
+    optimiser: &mut impl Optimiser,
+    (weights, moments): (&mut Weights, &mut Moments),
+    offspring: &Offspring<'_>,
+    rng: &mut Rng,
+    totals: &mut Totals,
+) -> Option<()> {
+    let phenotype = offspring.encoding.grow(&Genome::Policy(weights.clone())).ok()?;
+    for _ in 0..offspring.config.search.optimiser.updates {
+        let tried = update(optimiser, (&phenotype, weights), offspring, rng, totals)?;
+        tried.iter().for_each(|policy| add(moments, &policy.moments));
+        (weights.mean, weights.std) =
+            moments.sums.iter().map(|&it| scaling(it, moments.count)).unzip();
+    }
+    weights.parameters = optimiser.mean().into();
+    Some(())
 }
 
 fn weights_of(genome: &Genome) -> Option<&Weights> {

@@ -150,11 +150,21 @@ pub struct OptimiserSettings {
     pub half_life: u32,
     /// Its own trials last at most this many seconds; 0 for `trial.duration`.
     pub duration: f64,
+    /// From this generation on, ARS takes small steps on longer trials; 0 for never.
+    pub polish: u32,
 }
 
 impl Default for OptimiserSettings {
     fn default() -> Self {
-        Self { updates: 5, noise: 0.05, step: 0.03, top: 0.5, half_life: 0, duration: 0.0 }
+        Self {
+            updates: 5,
+            noise: 0.05,
+            step: 0.03,
+            top: 0.5,
+            half_life: 0,
+            duration: 0.0,
+            polish: 0,
+        }
     }
 }
 

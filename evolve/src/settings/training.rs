@@ -42,9 +42,9 @@ impl Config {
             EnvironmentName::Hopper => (64, 25, 0.025, 0.015, 0.5, 0, 1.0),
             EnvironmentName::HalfCheetah => (64, 30, 0.03, 0.02, 0.25, 30, 0.3),
             EnvironmentName::Walker2d => (96, 70, 0.025, 0.06, 1.0, 50, 0.5),
-            EnvironmentName::Ant => (64, 120, 0.03, 0.02, 0.5, 40, 0.12),
+            EnvironmentName::Ant => (64, 85, 0.03, 0.02, 0.5, 0, 0.12),
             EnvironmentName::Humanoid | EnvironmentName::None => {
-                (256, 70, 0.015, 0.03, 1.0, 0, 0.4)
+                (256, 100, 0.015, 0.03, 1.0, 0, 0.4)
             }
         };
         let confirm = ConfirmSettings { enabled: false, ..ConfirmSettings::default() };
@@ -57,6 +57,7 @@ impl Config {
             top,
             half_life,
             duration: share * duration,
+            polish: if name == EnvironmentName::Ant { 60 } else { 0 },
         };
         // Ant's file counts on a fourth-order integrator: at its own step, ours kicks it into the air.
         let dt = if name == EnvironmentName::Ant { dt / 2.0 } else { dt };
