@@ -25,12 +25,17 @@ ELSEWHERE = {"include", "mocap", "strippath", "assetdir", "maxhullvert", "site1"
 
 
 def run(model: mujoco.MjModel, rate: int) -> np.ndarray | None:
-    """Where it ends; `None` if MuJoCo cannot follow it."""
+    """Where it ends; `None` if MuJoCo cannot follow it, or a driven ball passes half a turn."""
     model.opt.timestep = 1 / rate
     data = mujoco.MjData(model)
     mujoco.mj_resetDataKeyframe(model, data, 0)
     mujoco.mj_step(model, data, round(SECONDS * rate))
-    return None if data.warning.number.any() else np.array(data.qpos)
+    # Past half a turn, a ball joint's servo pulls the other way in Sphyl; see docs/robots.md.
+    on_joints = model.actuator_trntype <= int(mujoco.mjtTrn.mjTRN_JOINTINPARENT)
+    driven = model.actuator_trnid[on_joints, 0]
+    balls = driven[model.jnt_type[driven] == int(mujoco.mjtJoint.mjJNT_BALL)]
+    is_past = (data.qpos[model.jnt_qposadr[balls]] < 0).any()
+    return None if is_past or data.warning.number.any() else np.array(data.qpos)
 
 
 def distance(model: mujoco.MjModel, one: np.ndarray, other: np.ndarray) -> float:
