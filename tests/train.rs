@@ -83,6 +83,21 @@ fn a_robot_whose_knees_are_beyond_their_stops_stands_and_learns_to_trot() {
 }
 
 #[test]
+fn knees_that_start_at_their_stops_as_a_urdfs_do_give_the_same_stance() {
+    let sandbox = with_models();
+    let dog = sandbox.text("dog.xml").replace(r#"-0.6"/>"#, r#"-0.6" ref="-0.6"/>"#);
+    sandbox.write(
+        "bent.xml",
+        dog.replace(r#"pos="0 0 -0.2">"#, r#"pos="0 0 -0.2" euler="0 -0.6 0">"#),
+    );
+    let [straight, bent] = ["dog", "bent"].map(|name| {
+        sandbox.run(&format!("train {name}.xml {BRIEF} --generations 1 --out {name}")).succeeds();
+        number(&sandbox, name, "body_length")
+    });
+    assert!((straight - bent).abs() < 1e-6, "{straight} {bent}");
+}
+
+#[test]
 fn an_untrained_creature_moves_as_it_did() {
     let sandbox = Sandbox::new();
     sandbox

@@ -54,15 +54,19 @@ fn within_its_stops(body: Body) -> Body {
         JointKind::Hinge(axis) => poses[link].orientation * axis.normalize(),
         _ => DVec3::ZERO,
     };
+    // Where the file draws it, and where it is to go. The URDF reader has moved it from 0 to a stop.
     let way_in = |joint: &Joint| {
-        let beyond = joint.range.filter(|&[low, high]| !(low..=high).contains(&joint.reference));
-        beyond.map_or(0.0, |[low, high]| low.midpoint(high) - joint.reference)
+        let [low, high] = joint.range.unwrap_or([f64::MIN, f64::MAX]);
+        let drawn = if [low, high].contains(&joint.reference) { 0.0 } else { joint.reference };
+        let is_beyond = !(low..=high).contains(&drawn);
+        if is_beyond { (drawn, low.midpoint(high)) } else { (joint.reference, joint.reference) }
     };
+    let bend = |joint: &Joint| way_in(joint).1 - way_in(joint).0;
     let mut bends = vec![DVec3::ZERO; poses.len()];
     for (index, link) in body.links.iter().enumerate() {
         if let Some(parent) = link.parent {
             bends[parent] +=
-                link.joints.iter().map(|it| hinge(index, it) * way_in(it)).sum::<DVec3>();
+                link.joints.iter().map(|it| hinge(index, it) * bend(it)).sum::<DVec3>();
         }
     }
     let mut qpos = Vec::new();
@@ -74,7 +78,7 @@ fn within_its_stops(body: Body) -> Body {
             match joint.kind {
                 JointKind::Free => qpos.extend([at.x, at.y, at.z, turn.w, turn.x, turn.y, turn.z]),
                 JointKind::Ball => qpos.extend([1.0, 0.0, 0.0, 0.0]),
-                _ => qpos.push((joint.reference + way_in(joint) - back).max(low).min(high)),
+                _ => qpos.push((way_in(joint).1 - back).max(low).min(high)),
             }
         }
     }
