@@ -41,7 +41,7 @@ pub(crate) fn longest_for(links: usize) -> f64 {
 }
 
 /// The colour of each link, where one colour must stand for it.
-pub(crate) fn link_colours(phenotype: &Phenotype) -> Vec<Rgb> {
+pub fn link_colours(phenotype: &Phenotype) -> Vec<Rgb> {
     let own = phenotype.colours.as_ref().map(Colours::at_rest).unwrap_or_default();
     let colour = |(link, &gene): (usize, &usize)| {
         own.get(link).copied().flatten().unwrap_or(distinct_colour(gene))

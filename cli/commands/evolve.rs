@@ -1,11 +1,10 @@
 //! `sphyl evolve`: starts a run.
 
-use std::path::{Path, PathBuf};
-
 use sphyl_evolve::{Execution, Override, Run};
 
 use super::render;
 use crate::input::args::LaneArgs;
+use crate::input::destination::Destination;
 use crate::input::settings::SettingArgs;
 use crate::terminal::output;
 use crate::terminal::run::run_to_end;
@@ -21,13 +20,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<String>,
 
-    /// The run's folder [default: a new one under runs/]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-
-    /// Replace the run that is in DIR
-    #[arg(long, requires = "out")]
-    force: bool,
+    #[command(flatten)]
+    destination: Destination,
 
     /// Print every setting as a config file, and evolve nothing
     #[arg(long)]
@@ -46,10 +40,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     let config = sources.resolve()?;
     let execution = stop_on_signals(args.lanes.execution())?;
-    let run = match &args.out {
-        Some(folder) => Run::create(folder, config, args.force)?,
-        None => Run::create_under(Path::new("runs"), config)?,
-    };
+    let run = args.destination.create(config)?;
     finish(run, &execution)
 }
 

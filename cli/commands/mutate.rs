@@ -2,18 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
 use serde_json::Value;
-use sphyl_evolve::{AnyEncoding, Creature};
-use sphyl_genome::{Encoding, stream};
+use sphyl_evolve::{Creature, Variation};
 
 use crate::input::creatures;
 use crate::input::stream::{Batches, Line, is_asked_for};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
-
-/// The purpose of this command's random streams.
-const MUTATION: u64 = 0x6d75_7461;
 
 #[derive(clap::Args)]
 #[command(
@@ -44,66 +39,54 @@ pub(crate) struct Args {
     seed: u64,
 }
 
-struct Parents {
-    encoding: AnyEncoding,
-    parent: Creature,
-    mate: Option<Creature>,
+/// A parent, and any mate.
+fn parents_on(line: &Line) -> anyhow::Result<(Creature, Option<Creature>)> {
+    if !line.text()?.starts_with('[') {
+        return Ok((line.creature()?, None));
+    }
+    let pair: [Value; 2] = serde_json::from_str(line.text()?).map_err(|error| {
+        bad_input(format!("{}: is not a pair of creatures: {error}", line.place()))
+    })?;
+    let [parent, mate] =
+        pair.map(|one| Creature::from_json(&one.to_string(), Path::new(&line.place())));
+    Ok((parent?, Some(mate?)))
 }
 
-impl Parents {
-    fn new(parent: Creature, mate: Option<Creature>) -> anyhow::Result<Self> {
-        Ok(Self { encoding: AnyEncoding::new(&parent.settings)?, parent, mate })
+impl Args {
+    fn children<'a>(
+        &self,
+        (parent, mate): &'a (Creature, Option<Creature>),
+        place: u64,
+    ) -> Result<impl Iterator<Item = Creature> + 'a, sphyl_evolve::Error> {
+        let variation =
+            Variation { mate: mate.as_ref(), graft: self.graft, mutations: self.mutations.into() };
+        Ok(parent.children(variation, self.seed, place)?.take(self.count as usize))
     }
+}
 
-    fn on_line(line: &Line) -> anyhow::Result<Self> {
-        if !line.text()?.starts_with('[') {
-            return Self::new(line.creature()?, None);
-        }
-        let fault = |cause: String| bad_input(format!("{}: {cause}", line.place()));
-        let pair: [Value; 2] = serde_json::from_str(line.text()?)
-            .map_err(|error| fault(format!("is not a pair of creatures: {error}")))?;
-        let [parent, mate] =
-            pair.map(|one| Creature::from_json(&one.to_string(), Path::new(&line.place())));
-        let parents = Self::new(parent?, Some(mate?))?;
-        let fit = parents.mate.iter().try_for_each(|mate| parents.encoding.validate(&mate.genome));
-        ensure!(fit.is_ok(), fault("the mate does not fit the first parent's settings".into()));
-        Ok(parents)
-    }
-
-    fn print_children(&self, place: u64, args: &Args) -> anyhow::Result<()> {
-        let Self { encoding, parent, mate } = self;
-        (0..args.count).try_for_each(|index| {
-            let rng = &mut stream(args.seed, &[MUTATION, place, index]);
-            let mut genome = match mate {
-                Some(mate) if args.graft => encoding.graft(&parent.genome, &mate.genome, rng),
-                Some(mate) => encoding.crossover(&parent.genome, &mate.genome, rng),
-                None => parent.genome.clone(),
-            };
-            encoding.mutate(&mut genome, args.mutations.into(), rng);
-            let mut child = Creature::new(genome, parent.settings.clone());
-            child.generation = parent.generation.saturating_add(1);
-            output::json_line(&child)
-        })
-    }
+fn print(mut children: impl Iterator<Item = Creature>) -> anyhow::Result<()> {
+    children.try_for_each(|child| output::json_line(&child))
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let mut failures = Failures::default();
     if is_asked_for(&args.creatures)? {
         for line in Batches::of_standard_input().flatten() {
-            match Parents::on_line(&line) {
-                Ok(parents) => parents.print_children(line.number, &args)?,
-                Err(error) => line.refuse(error, args.count, &mut failures)?,
-            }
+            let error = match parents_on(&line) {
+                Ok(parents) => match args.children(&parents, line.number) {
+                    Ok(children) => print(children).map(|()| None)?,
+                    Err(error) => Some(bad_input(format!("{}: {error}", line.place()))),
+                },
+                Err(error) => Some(error),
+            };
+            error.into_iter().try_for_each(|it| line.refuse(it, args.count, &mut failures))?;
         }
         return failures.finish();
     }
     for (place, path) in (1..).zip(&args.creatures) {
-        let parents = creatures::open(path).and_then(|parent| Parents::new(parent, None));
-        failures
-            .keep(parents)
-            .iter()
-            .try_for_each(|parents| parents.print_children(place, &args))?;
+        if let Some(parent) = failures.keep(creatures::open(path)) {
+            print(args.children(&(parent, None), place)?)?;
+        }
     }
     failures.finish()
 }

@@ -1,13 +1,9 @@
 //! `sphyl random`: random creatures, one to a line.
 
-use sphyl_evolve::{AnyEncoding, Creature};
-use sphyl_genome::{Encoding, stream};
+use sphyl_evolve::Creature;
 
 use crate::input::settings::SettingArgs;
 use crate::terminal::output;
-
-/// The purpose of this command's random streams.
-const RANDOM: u64 = 0x7261_6e64;
 
 #[derive(clap::Args)]
 #[command(
@@ -29,9 +25,6 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let config = args.settings.sources()?.resolve()?;
-    let (encoding, seed) = (AnyEncoding::new(&config)?, args.seed.unwrap_or(config.seed));
-    (0..args.count).try_for_each(|index| {
-        let genome = encoding.random(&mut stream(seed, &[RANDOM, index]));
-        output::json_line(&Creature::new(genome, config.clone()))
-    })
+    let creatures = Creature::random(&config, args.seed.unwrap_or(config.seed))?;
+    creatures.take(args.count as usize).try_for_each(|creature| output::json_line(&creature))
 }

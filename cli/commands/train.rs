@@ -1,16 +1,14 @@
 //! `sphyl train`: starts a run that keeps one body, and improves its controller.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use sphyl_evolve::{Config, Override, Run, Trainee};
+use sphyl_evolve::{Config, Override};
 use sphyl_genome::policy::EnvironmentName;
-use sphyl_physics::Drive;
-use sphyl_physics::mjcf::Options;
 
 use crate::input::args::LaneArgs;
-use crate::input::model_file::{ModelFile, is_model};
-use crate::input::{creatures, environment};
-use crate::terminal::failure::bad_input;
+use crate::input::destination::Destination;
+use crate::input::environment;
+use crate::input::training::Training;
 use crate::terminal::output;
 use crate::terminal::run::run_to_end;
 use crate::terminal::signals::stop_on_signals;
@@ -50,13 +48,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 
-    /// The run's folder [default: a new one under runs/]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-
-    /// Replace the run that is in DIR
-    #[arg(long, requires = "out")]
-    force: bool,
+    #[command(flatten)]
+    destination: Destination,
 
     /// Print every setting, with the body, as a config file for `evolve` or `sweep`; train nothing
     #[arg(long)]
@@ -85,35 +78,8 @@ impl Args {
         for assignment in &self.set {
             overrides.push(Override::parse("--set", assignment)?);
         }
-        let (path, file) = (self.body.as_path(), self.config.as_deref());
-        if !is_model(path) {
-            let creature = creatures::open(path)?;
-            let own = creature.grow().ok().and_then(|it| it.policy?.design().environment());
-            let cause = "--env takes a model; `export -o X.xml` makes one of a creature";
-            let fits = self.env.is_none() || self.env == own;
-            anyhow::ensure!(fits, bad_input(format!("{}: {cause}", path.display())));
-            return Ok(Trainee::Creature(&creature).config(path, file, &overrides)?);
-        }
-        let mut options = Options::default();
-        (options.compliant, options.floating) = (true, true);
-        let ModelFile { scene, .. } = ModelFile::load(path, options, false)?;
-        scene.warnings.iter().for_each(output::warn);
-        let trainee = Trainee::Model(&scene, path, self.env.unwrap_or(EnvironmentName::None));
-        let (config, own) = (trainee.config(path, file, &overrides)?, scene.controls.len());
-        if self.env.is_none() && scene.body.actuators.iter().any(|it| it.drive == Drive::Torque) {
-            output::warn(format!(
-                "{}: its torque motors get position servos; `export RUN -o X.xml` writes that body",
-                path.display()
-            ));
-        }
-        if let Some(name) = self.env.filter(|name| name.actuators() != own) {
-            output::warn(format!(
-                "{}: it has {own} actuators and Gymnasium's {name} has {}, so its policy will not suit that model",
-                path.display(),
-                name.actuators()
-            ));
-        }
-        Ok(config)
+        let (env, file) = (self.env, self.config.as_deref());
+        Training { env, file, overrides: &overrides }.of_file(&self.body)
     }
 }
 
@@ -123,9 +89,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         return output::line(config.to_toml().trim_end());
     }
     let execution = stop_on_signals(args.lanes.execution())?;
-    let run = match &args.out {
-        Some(folder) => Run::create(folder, config, args.force)?,
-        None => Run::create_under(Path::new("runs"), config)?,
-    };
+    let run = args.destination.create(config)?;
     run_to_end(run, &execution)
 }

@@ -35,7 +35,7 @@ fn draft_of(path: &Path) -> anyhow::Result<Draft> {
 }
 
 /// Writes a result file. If that fails, any older file of the same name is untouched.
-pub(crate) fn write(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
+pub fn write(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
     let mut draft = draft_of(path)?;
     let written = draft.file().write_all(contents);
     written.and_then(|()| draft.finish()).with_context(|| cannot_write(path))

@@ -26,7 +26,7 @@ impl LaneArgs {
 }
 
 /// A physics step, such as `0.005` or `1/240`.
-pub(crate) fn step_size(text: &str) -> Result<f64, String> {
+pub fn step_size(text: &str) -> Result<f64, String> {
     seconds(text, 1e-6..=0.1)
 }
 

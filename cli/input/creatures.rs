@@ -13,7 +13,7 @@ use crate::terminal::output;
 
 /// A creature file, a run folder's champion (`RUN@N` is that of generation N), or else the zoo's
 /// creature, the biomorph or the swarm of that name.
-pub(crate) fn open(argument: &Path) -> anyhow::Result<Creature> {
+pub fn open(argument: &Path) -> anyhow::Result<Creature> {
     let creature = find(argument)?;
     if let Some(warning) = creature.physics_warning() {
         output::warn(format!("{}: {warning}", argument.display()));

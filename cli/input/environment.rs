@@ -12,7 +12,7 @@ const NAMES: [(&str, EnvironmentName); 6] = [
 ];
 
 /// Gymnasium's own spelling, such as `HalfCheetah-v5`, is taken too.
-pub(crate) fn parse(text: &str) -> Result<EnvironmentName, String> {
+pub fn parse(text: &str) -> Result<EnvironmentName, String> {
     let plain = |name: &str| name.to_lowercase().trim_end_matches("-v5").replace(['-', '_'], "");
     let found = NAMES.iter().find(|(name, _)| plain(name) == plain(text.trim()));
     found

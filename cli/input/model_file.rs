@@ -11,7 +11,7 @@ use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
 /// Whether an argument names an MJCF or a URDF file.
-pub(crate) fn is_model(path: &Path) -> bool {
+pub fn is_model(path: &Path) -> bool {
     (ends_in(path, &[".xml", ".mjcf"]) || ends_in(path, URDF_ENDINGS)) && !path.is_dir()
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn motion(
 }
 
 /// By name, or else by number, since a keyframe need not have a name.
-pub(crate) fn find_keyframe<'a>(scene: &'a Scene, name: &str) -> Result<&'a Keyframe, String> {
+pub fn find_keyframe<'a>(scene: &'a Scene, name: &str) -> Result<&'a Keyframe, String> {
     let named = scene.keyframes.iter().find(|keyframe| keyframe.name == name);
     named.or_else(|| scene.keyframes.get(name.parse::<usize>().ok()?)).ok_or_else(|| {
         let label = |(index, keyframe): (usize, &Keyframe)| match keyframe.name.as_str() {

@@ -54,11 +54,17 @@ impl SettingArgs {
         for assignment in &self.set {
             overrides.push(Override::parse("--set", assignment)?);
         }
-        let mut sources = ConfigSources::default();
-        (sources.preset, sources.file) = (self.preset.clone(), self.config.clone());
-        sources.overrides = overrides;
-        sources.open_creature =
-            Some(|path| creatures::open(path).map_err(|error| format!("{error:#}")));
+        let mut sources = sources(self.config.clone(), overrides);
+        sources.preset = self.preset.clone();
         Ok(sources)
     }
+}
+
+/// A config file and single settings, whose founders may be anything that stands for a creature.
+pub fn sources(file: Option<PathBuf>, overrides: Vec<Override>) -> ConfigSources {
+    let mut sources = ConfigSources::default();
+    (sources.file, sources.overrides) = (file, overrides);
+    sources.open_creature =
+        Some(|path| creatures::open(path).map_err(|error| format!("{error:#}")));
+    sources
 }

@@ -15,9 +15,17 @@ pub(crate) fn parse(text: &str) -> Result<usize, String> {
     count.ok_or_else(|| format!("must be a whole number from 1 to {MAX_THREADS}"))
 }
 
-/// Starts as many as the flag asks for, or else as Slurm gave this job cores, or else one for each
-/// core. No result depends on them, so too many are cut to the limit with a warning.
+/// Starts the workers of the whole process.
 pub(crate) fn start(flag: Option<usize>) -> anyhow::Result<()> {
+    let threads = count(flag)?;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().with_context(|| {
+        format!("cannot start {threads} threads; give a lower --threads, or raise `ulimit -u`")
+    })
+}
+
+/// As many as the flag asks for, or else as Slurm gave this job cores, or else one for each core.
+/// No result depends on them, so too many are cut to the limit with a warning.
+pub fn count(flag: Option<usize>) -> anyhow::Result<usize> {
     let asked = match (flag, std::env::var("SLURM_CPUS_PER_TASK")) {
         (None, Ok(text)) if !text.is_empty() => {
             let refuse = |cause| bad_input(format!("SLURM_CPUS_PER_TASK={text}: {cause}"));
@@ -33,10 +41,7 @@ pub(crate) fn start(flag: Option<usize>) -> anyhow::Result<()> {
     if let Some(asked) = asked.filter(|&asked| asked > most) {
         output::warn(format!("{asked} threads are cut to {most}, the most that {limit}"));
     }
-    let threads = asked.unwrap_or(cores).min(most);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().with_context(|| {
-        format!("cannot start {threads} threads; give a lower --threads, or raise `ulimit -u`")
-    })
+    Ok(asked.unwrap_or(cores).min(most))
 }
 
 /// Each thread gets twice the 64 MiB that glibc reserves for its heap, so half is left for work.

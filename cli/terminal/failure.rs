@@ -1,7 +1,6 @@
 //! Turns errors into messages and exit codes: 2 for bad input, 1 for any other failure.
 
 use std::fmt::{self, Display};
-use std::process::ExitCode;
 
 use crate::terminal::output;
 
@@ -25,7 +24,7 @@ impl Display for Failure {
 impl std::error::Error for Failure {}
 
 /// An error that is the user's to correct. The message names the file, the place and the cause.
-pub(crate) fn bad_input(message: impl Display) -> anyhow::Error {
+pub fn bad_input(message: impl Display) -> anyhow::Error {
     Failure::BadInput(message.to_string()).into()
 }
 
@@ -53,12 +52,12 @@ impl Failures {
 }
 
 /// Prints a command's error, if it had one.
-pub(crate) fn exit_code(result: anyhow::Result<()>) -> ExitCode {
-    result.map_or_else(|error| report(&error).into(), |()| ExitCode::SUCCESS)
+pub(crate) fn exit_code(result: anyhow::Result<()>) -> u8 {
+    result.map_or_else(|error| report(&error), |()| 0)
 }
 
 /// Whether an error is the user's to correct.
-pub(crate) fn is_bad_input(error: &anyhow::Error) -> bool {
+pub fn is_bad_input(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Failure::BadInput(_)))
         || error.downcast_ref().is_some_and(sphyl_evolve::Error::is_bad_input)
 }

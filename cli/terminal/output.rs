@@ -1,12 +1,24 @@
 //! All printing: results to standard output, and everything else to standard error.
 //! `println!` would panic on a closed pipe or a full disk.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
 
 use crate::terminal::failure::quiet_exit;
+
+thread_local! {
+    /// Within [`quietly`], the warnings so far.
+    static KEPT: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// Does `work` with no notes from this thread, and gives its warnings instead of printing them.
+pub fn quietly<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
+    let outer = KEPT.replace(Some(Vec::new()));
+    (work(), KEPT.replace(outer).unwrap_or_default())
+}
 
 /// Prints a line of results. If the reader has gone, the error ends the command with exit code 0.
 pub(crate) fn line(text: impl Display) -> anyhow::Result<()> {
@@ -23,6 +35,9 @@ pub(crate) fn json_line(value: &impl Serialize) -> anyhow::Result<()> {
 
 /// Prints progress or an error.
 pub(crate) fn note(text: impl Display) {
+    if KEPT.with_borrow(Option::is_some) {
+        return;
+    }
     let text = text.to_string();
     let lines: Vec<String> = text.lines().map(printable).collect();
     // If standard error cannot be written, there is nowhere left to say so.
@@ -31,6 +46,7 @@ pub(crate) fn note(text: impl Display) {
 
 /// Prints a warning.
 pub(crate) fn warn(text: impl Display) {
+    KEPT.with_borrow_mut(|kept| kept.iter_mut().for_each(|kept| kept.push(text.to_string())));
     note(format!("warning: {text}"));
 }
 

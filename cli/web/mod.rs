@@ -9,6 +9,7 @@ mod graphs;
 mod lineage;
 mod measure_history;
 pub(crate) mod model_viewer;
+pub(crate) mod notebook;
 mod page;
 mod run_data;
 pub(crate) mod run_report;

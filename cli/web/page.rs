@@ -30,6 +30,7 @@ const MODULES: &[(&str, &str)] = modules![
     "measures.js",
     "model.js",
     "motion.js",
+    "notebook.js",
     "player.js",
     "race.js",
     "renderer.js",

@@ -81,10 +81,11 @@ pub use audit::engines::trial_in_rapier;
 #[doc(hidden)]
 pub use {
     audit::engines::trial_workload,
-    evaluate::{ReachTest, Try},
+    evaluate::{ReachTest, Request, Tried, Try},
+    population::Variation,
     settings::parse_number,
     store::Trainee,
     store::{Draft, OpenCreature},
     suggest::{nearest, with_choices},
-    trial::{Tracer, Transition},
+    trial::{Delegate, Motion, Tracer, Trajectory, Transition},
 };

@@ -49,3 +49,5 @@ pub use skin::Skin;
 pub use solid::Solid;
 pub use swarm::SwarmFrame;
 pub use text::shortened;
+#[doc(hidden)]
+pub use {recording::colours_by_depth, shot::steady_view};

@@ -3,7 +3,7 @@
 use sphyl_physics::glam::DVec3;
 use sphyl_physics::mjcf::Scene;
 use sphyl_physics::{
-    Backend, Batch, ContactPoint, Model, OpenLoop, Pose, Simulation, State, World,
+    Backend, Batch, Body, ContactPoint, Model, OpenLoop, Pose, Simulation, State, World,
 };
 
 use crate::colour::{Rgb, distinct_colour};
@@ -64,6 +64,16 @@ impl Frame {
     }
 }
 
+/// A colour for each link, by its depth in the tree, which gives like limbs like colours.
+pub fn colours_by_depth(body: &Body) -> Vec<Rgb> {
+    let mut depths: Vec<usize> = Vec::new();
+    for link in &body.links {
+        let jointed = usize::from(!link.joints.is_empty());
+        depths.push(link.parent.map_or(0, |parent| depths[parent] + jointed));
+    }
+    depths.into_iter().map(distinct_colour).collect()
+}
+
 /// All that is needed to show a motion.
 #[non_exhaustive]
 pub struct Recording {
@@ -88,8 +98,7 @@ impl Recording {
         Self { world, solids, own_links: frames[0].links.len(), frames, unstable: false }
     }
 
-    /// Simulates a scene's model under a schedule of controls. Links are coloured by their depth in
-    /// the tree, which gives like limbs like colours.
+    /// Simulates a scene's model under a schedule of controls.
     pub fn of_model(scene: &Scene, model: &Model, start: &State, mut schedule: OpenLoop) -> Self {
         let (body, dt) = (&scene.body, schedule.dt());
         let mut batch = Batch::new(Backend::Widest);
@@ -117,13 +126,7 @@ impl Recording {
                 taken += 1.0;
             }
         }
-        let mut depths: Vec<usize> = Vec::new();
-        for link in &body.links {
-            let jointed = usize::from(!link.joints.is_empty());
-            depths.push(link.parent.map_or(0, |parent| depths[parent] + jointed));
-        }
-        let colours: Vec<_> = depths.into_iter().map(distinct_colour).collect();
-        let solids = Solid::of_body(body, &colours);
+        let solids = Solid::of_body(body, &colours_by_depth(body));
         Self { unstable, ..Self::new(scene.world.clone(), solids, frames) }
     }
 

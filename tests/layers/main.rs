@@ -68,7 +68,7 @@ fn evolve_has_no_cycle() {
 
 #[test]
 fn cli_has_no_cycle() {
-    assert_no_cycle("cli/main.rs");
+    assert_no_cycle("cli/lib.rs");
 }
 
 #[test]

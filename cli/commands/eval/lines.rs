@@ -5,8 +5,8 @@ use std::path::Path;
 use rayon::prelude::*;
 use sphyl_evolve::{Execution, Override};
 
-use super::{Subject, score};
 use crate::input::stream::{Batches, Line};
+use crate::scoring::{Subject, score};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
 

@@ -5,18 +5,13 @@ mod reach;
 mod trace;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use serde::Serialize;
-use sphyl_evolve::{
-    Candidate, Config, Creature, Evaluation, Execution, Kind, Measures, Niching, Override, Status,
-    Task, Thresholds, evaluate,
-};
-use sphyl_genome::Phenotype;
+use sphyl_evolve::Override;
 
 use crate::input::against::{self, Rival};
 use crate::input::args::{self, LaneArgs};
 use crate::input::stream;
+use crate::scoring::{Outcome, Subject, score};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
 use crate::terminal::table::Table;
@@ -90,85 +85,7 @@ impl Args {
     }
 }
 
-/// A creature that is ready for its trials.
-struct Subject {
-    file: String,
-    creature: Creature,
-    as_recorded: bool,
-    phenotype: Result<Phenotype, String>,
-    rivals: Vec<Arc<Phenotype>>,
-}
-
-impl Subject {
-    fn new(path: &Path, mut creature: Creature, overrides: &[Override]) -> anyhow::Result<Self> {
-        // Niches have no part in a score, and some tasks refuse them.
-        creature.settings.search.niches = Niching::None;
-        let settings = creature.settings.with(overrides)?;
-        let as_recorded = settings == creature.settings;
-        if let Some(warning) = settings.world.warning().filter(|_| !as_recorded) {
-            output::warn(format!("{}: {warning}", path.display()));
-        }
-        creature.settings = settings;
-        let phenotype = creature.grow().map_err(|reason| reason.to_string());
-        let (file, rivals) = (path.display().to_string(), creature.rivals());
-        Ok(Self { file, creature, as_recorded, phenotype, rivals })
-    }
-
-    /// The error is the reason why it gets no trial.
-    fn candidate(&self) -> Result<Candidate<'_>, &str> {
-        let phenotype = self.phenotype.as_ref().map_err(String::as_str)?;
-        // Evolution gives such a body no trial, and so no thresholds. An imported one has had its trial.
-        if !phenotype.can_move() && self.creature.bars == Thresholds::default() {
-            return Err("its brain drives no effector");
-        }
-        let bars = self.as_recorded.then_some(self.creature.bars);
-        Ok(Candidate::new(phenotype, &self.creature.settings, bars).against(&self.rivals))
-    }
-}
-
-#[derive(Serialize)]
-struct Outcome<'a> {
-    file: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<&'a str>,
-    task: Task,
-    status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    fitness: f64,
-    /// In a Gymnasium task: the mean over starts that training never saw.
-    #[serde(rename = "return", skip_serializing_if = "Option::is_none")]
-    mean_return: Option<f64>,
-    kind: Option<Kind>,
-    #[serde(flatten)]
-    measures: Measures,
-    stopped_early: bool,
-    /// The score of each trial, or of each bout, and then of those that confirm them.
-    trials: Vec<f64>,
-}
-
-impl<'a> Outcome<'a> {
-    fn new(subject: &'a Subject, mut evaluation: Evaluation, execution: &Execution) -> Self {
-        // A body that got no trial still has its parts.
-        if let Ok(phenotype) = &subject.phenotype {
-            evaluation.trial.measures.parts = phenotype.body.links.len() as f64;
-        }
-        let Config { task, fitness, .. } = &subject.creature.settings;
-        Self {
-            file: &subject.file,
-            name: subject.creature.name.as_deref(),
-            task: *task,
-            status: evaluation.status(),
-            reason: subject.candidate().err(),
-            fitness: evaluation.fitness,
-            trials: evaluation.records().map(|record| task.fitness(record, fitness)).collect(),
-            mean_return: subject.creature.mean_return(execution),
-            kind: evaluation.trial.kind,
-            stopped_early: evaluation.trial.stopped_early,
-            measures: evaluation.trial.measures,
-        }
-    }
-
+impl Outcome<'_> {
     const HEADINGS: [&'static str; 10] = [
         "creature",
         "task",
@@ -202,16 +119,6 @@ impl<'a> Outcome<'a> {
     }
 }
 
-fn score<'a>(subjects: &'a [Subject], execution: &Execution) -> Vec<Outcome<'a>> {
-    let candidates: Vec<_> = subjects.iter().filter_map(|one| one.candidate().ok()).collect();
-    let mut evaluations = evaluate(&candidates, execution).into_iter().flatten();
-    let outcome = |subject: &'a Subject| {
-        let evaluation = subject.candidate().ok().and_then(|_| evaluations.next());
-        Outcome::new(subject, evaluation.unwrap_or_else(Evaluation::inviable), execution)
-    };
-    subjects.iter().map(outcome).collect()
-}
-
 /// A flag may suit one creature's settings and not another's. If it suits none, its fault is spelt
 /// out only once.
 fn open(
@@ -220,7 +127,7 @@ fn open(
     overrides: &[Override],
     last_refusal: &mut String,
 ) -> anyhow::Result<Subject> {
-    let subject = Subject::new(path, rival.meet(path)?, overrides).map_err(|error| {
+    let mut subject = Subject::new(path, rival.meet(path)?, overrides).map_err(|error| {
         let is_repeat = std::mem::replace(last_refusal, error.to_string()) == *last_refusal;
         let cause = if is_repeat { "the flags do not suit it either" } else { last_refusal };
         bad_input(format!("{}: {cause}", path.display()))
@@ -228,7 +135,8 @@ fn open(
     if rival.is_given() && !subject.creature.settings.task.is_relative() {
         return Err(bad_input(format!("{}: --against needs the task compete", path.display())));
     }
-    Ok(Subject { as_recorded: subject.as_recorded && !rival.is_given(), ..subject })
+    subject.as_recorded &= !rival.is_given();
+    Ok(subject)
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {

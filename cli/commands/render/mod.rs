@@ -109,7 +109,7 @@ fn moments(text: &str) -> Result<u8, &'static str> {
 }
 
 /// Draws a run's gallery into its folder, if it has one.
-pub(super) fn draw_gallery(folder: &Path) -> anyhow::Result<()> {
+pub fn draw_gallery(folder: &Path) -> anyhow::Result<()> {
     let folder = RunFolder::open(folder)?;
     if folder.gallery()?.is_empty() {
         return Ok(());

@@ -6,7 +6,7 @@ mod progress;
 mod slurm;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::bail;
@@ -100,7 +100,8 @@ fn warn_of_duplicates(study: &Study) {
     }
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+/// `program` is as in [`crate::main`].
+pub(crate) fn run(args: Args, program: Option<&Path>) -> anyhow::Result<()> {
     args.cluster.check()?;
     let is_job = !args.job.is_empty();
     let sweep = Sweep { execution: args.lanes.execution(), audit: args.audit, yields: is_job };
@@ -111,7 +112,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     if args.dry_run {
         forecast::run(&study, &slots, &sweep)
     } else if args.cluster.is_wanted() {
-        slurm::run(&study, &slots, &sweep, &args.cluster)
+        slurm::run(&study, &slots, &sweep, &args.cluster, program)
     } else {
         run_here(&study, &slots, &sweep)
     }

@@ -99,14 +99,22 @@ fn directive_word(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""))
 }
 
-fn script(study: &Study, runs: &[Slot], sweep: &Sweep, args: &Args) -> anyhow::Result<String> {
+fn script(
+    study: &Study,
+    runs: &[Slot],
+    sweep: &Sweep,
+    args: &Args,
+    program: Option<&Path>,
+) -> anyhow::Result<String> {
     let config = Command::new("scontrol").args(["show", "config"]).output();
     let config = config.map(|config| config.stdout).unwrap_or_default();
     let limit = array_limit(&String::from_utf8_lossy(&config));
     let tasks = runs.len().min(limit).min(args.tasks.map_or(limit, |tasks| tasks as usize));
     let at_once = args.at_once.map(|most| format!("%{most}")).unwrap_or_default();
     let folder = fs::canonicalize(study.folder())?;
-    let program = std::env::current_exe().context("cannot find this program's own path")?;
+    let program = program
+        .map_or_else(std::env::current_exe, std::path::absolute)
+        .context("cannot find this program's own path")?;
 
     // Slurm's file patterns cannot hold every path. For the others, the script opens the log.
     let logs = folder.join(LOGS);
@@ -177,7 +185,13 @@ fn submit(script: &str, options: &[String]) -> anyhow::Result<Option<u64>> {
     }
 }
 
-pub(super) fn run(study: &Study, slots: &[Slot], sweep: &Sweep, args: &Args) -> anyhow::Result<()> {
+pub(super) fn run(
+    study: &Study,
+    slots: &[Slot],
+    sweep: &Sweep,
+    args: &Args,
+    program: Option<&Path>,
+) -> anyhow::Result<()> {
     let (logs, folder) = (study.folder().join(LOGS), typed(study.folder()));
     study.update_table()?;
     let runs = &sweep.pending(study, slots);
@@ -186,7 +200,7 @@ pub(super) fn run(study: &Study, slots: &[Slot], sweep: &Sweep, args: &Args) -> 
         return Ok(());
     }
     fs::create_dir_all(&logs).with_context(|| format!("cannot write {}", logs.display()))?;
-    let script = script(study, runs, sweep, args)?;
+    let script = script(study, runs, sweep, args, program)?;
     if args.print_script {
         return output::line(script);
     }

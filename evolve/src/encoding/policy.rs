@@ -53,9 +53,9 @@ impl Default for PolicySettings {
 /// The creature whose body is trained.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct StoredCreature {
-    pub(crate) settings: GenomeSettings,
-    pub(crate) genome: super::Genome,
+struct StoredCreature {
+    settings: GenomeSettings,
+    genome: super::Genome,
 }
 
 #[derive(Debug)]
@@ -71,6 +71,18 @@ struct Built {
 pub struct PolicyEncoding(Arc<Built>);
 
 impl PolicySettings {
+    /// A creature's body under its own brain, which sees at least so many `lights`.
+    pub(crate) fn of_creature(
+        settings: &GenomeSettings,
+        genome: &super::Genome,
+        lights: usize,
+    ) -> Self {
+        let mut stored = StoredCreature { settings: settings.clone(), genome: genome.clone() };
+        stored.settings.see_lights(lights);
+        let body = serde_json::to_string(&stored).expect("a creature has a JSON form");
+        Self { body, controller: ControllerKind::Brain, ..Self::default() }
+    }
+
     pub(super) fn gymnasium(&self) -> Option<(World, Arc<Environment>)> {
         self.built().ok()?.gymnasium.clone()
     }

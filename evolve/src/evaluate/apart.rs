@@ -1,61 +1,46 @@
 //! A bout that blows up takes both creatures with it. They are then tried apart, so that only the
 //! one at fault pays.
 
-use sphyl_genome::Phenotype;
-
-use crate::trial::{Execution, Job, Record, Stage, Status, Trial, TrialPlan, run_jobs};
-
-/// A creature, and the trial that it is to have.
-pub(super) struct Entry<'a, K> {
-    pub(super) key: K,
-    pub(super) phenotype: &'a Phenotype,
-    pub(super) rival: Option<&'a Phenotype>,
-    pub(super) plan: TrialPlan,
-    pub(super) stage: Stage,
-}
+use super::assignment::Assignment;
+use super::dispatch::{Entry, run_entries};
+use crate::trial::{Execution, Record, Status};
 
 /// What has come of an entry so far.
-enum SoFar {
-    Nothing,
-    /// The bout blew up after so many steps.
-    BlewUp(u64),
+enum SoFar<'a> {
+    Nothing(Assignment<'a>),
+    /// The bout blew up after so many steps. The rival's trial is still to come.
+    BlewUp(u64, Assignment<'a>),
     /// And this is the creature's record unopposed.
     Unopposed(Box<Record>),
 }
 
-fn job<'a, K>(entry: Entry<'a, K>, so_far: SoFar) -> Job<'a, (Entry<'a, K>, SoFar)> {
-    let unopposed = |side| Trial::new(side, entry.plan.clone().against(side, None));
-    let trial = match (&so_far, entry.rival) {
-        (SoFar::BlewUp(_), _) => unopposed(entry.phenotype),
-        (SoFar::Unopposed(_), Some(rival)) => unopposed(rival),
-        _ => Trial::new(entry.phenotype, entry.plan.clone()),
-    };
-    Job { trial, stage: entry.stage, key: (entry, so_far) }
-}
-
-/// As [`run_jobs`]. Of a bout that blew up, the record is that of the creature unopposed. It meets
+/// As [`run_entries`]. Of a bout that blew up, the record is that of the creature unopposed. It meets
 /// its rival's distance from the same kind of trial, or nobody if the rival blew up alone.
 pub(super) fn run_fairly<'a, K: Send>(
     entries: Vec<Entry<'a, K>>,
     execution: &Execution,
     mut on_record: impl FnMut(K, Record) -> Vec<Entry<'a, K>> + Send,
 ) -> Option<()> {
-    let jobs = |entries: Vec<_>| entries.into_iter().map(|it| job(it, SoFar::Nothing)).collect();
-    run_jobs(jobs(entries), execution, |(entry, so_far), record| match so_far {
-        SoFar::Nothing if entry.rival.is_some() && record.status != Status::Ok => {
-            vec![job(entry, SoFar::BlewUp(record.steps))]
+    let fresh = |entries: Vec<Entry<'a, K>>| {
+        entries.into_iter().map(|(key, it)| ((key, SoFar::Nothing(it)), it)).collect()
+    };
+    run_entries(fresh(entries), execution, |(key, so_far), record| match so_far {
+        SoFar::Nothing(bout) => {
+            match (record.status != Status::Ok).then(|| bout.rival_unopposed()).flatten() {
+                Some(rival) => vec![((key, SoFar::BlewUp(record.steps, rival)), bout.unopposed())],
+                None => fresh(on_record(key, record)),
+            }
         }
-        SoFar::Nothing => jobs(on_record(entry.key, record)),
-        SoFar::BlewUp(steps) => {
+        SoFar::BlewUp(steps, rival) => {
             let own = Record { steps: record.steps + steps, ..record };
-            vec![job(entry, SoFar::Unopposed(Box::new(own)))]
+            vec![((key, SoFar::Unopposed(Box::new(own))), rival)]
         }
         SoFar::Unopposed(mut own) => {
             own.steps += record.steps;
             if own.status == Status::Ok && record.status == Status::Ok {
                 own.measures.rival_distance = record.measures.cube_distance;
             }
-            jobs(on_record(entry.key, *own))
+            fresh(on_record(key, *own))
         }
     })
 }

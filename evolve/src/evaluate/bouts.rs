@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use sphyl_genome::{Phenotype, Rng};
 
+use super::apart::run_fairly;
 use super::pairing::{self, Matchup};
-use super::{Candidate, Entry, run_fairly};
+use super::{Assignment, Purpose, run_assignments};
+use crate::encoding::Genome;
 use crate::settings::Config;
-use crate::trial::{Execution, Measures, Record, Status, Trial, run_trials};
+use crate::trial::{Execution, Measures, Record, Status};
 
 /// Bouts are prepared this many at a time, to bound the brains in memory.
 const BOUTS_AT_ONCE: usize = 4096;
@@ -23,7 +24,8 @@ pub(crate) struct BoutRecords {
 }
 
 pub(crate) struct Bouts<'a> {
-    pub(crate) creatures: &'a [Arc<Phenotype>],
+    creatures: &'a [Arc<Phenotype>],
+    genomes: &'a [Arc<Genome>],
     pub(crate) results: Vec<BoutRecords>,
     config: &'a Config,
     execution: &'a Execution,
@@ -40,21 +42,28 @@ fn mirrored(record: &Record) -> Record {
 impl<'a> Bouts<'a> {
     pub(crate) fn new(
         creatures: &'a [Arc<Phenotype>],
+        genomes: &'a [Arc<Genome>],
         config: &'a Config,
         execution: &'a Execution,
     ) -> Self {
         Self {
             creatures,
+            genomes,
             results: vec![BoutRecords::default(); creatures.len()],
             config,
             execution,
         }
     }
 
-    fn entry<K>(&self, key: K, creature: usize, rival: Option<usize>) -> Entry<'a, K> {
-        let (phenotype, rival) = (&*self.creatures[creature], rival.map(|it| &self.creatures[it]));
-        let candidate = Candidate::new(phenotype, self.config, None).measuring_only_what_is_read();
-        candidate.under(key, self.config.trial_plan(), rival)
+    fn bout(&self, creature: usize, rival: Option<usize>) -> Assignment<'a> {
+        Assignment {
+            config: self.config,
+            phenotype: &self.creatures[creature],
+            rival: rival.map(|it| &self.creatures[it]),
+            genomes: [Some(creature), rival].map(|it| Some(&*self.genomes[it?])),
+            purpose: Purpose::Task { index: 0, early_stop: None },
+            measuring: self.config.measuring(),
+        }
     }
 
     /// Plays the bouts and records them. `None` if the work was stopped.
@@ -63,11 +72,8 @@ impl<'a> Bouts<'a> {
         let can_mirror = self.config.task.definition().scores_only_cube_distances()
             && self.config.fitness.formula.measures().into_iter().all(is_bouts_own);
         for matchups in matchups.chunks(BOUTS_AT_ONCE) {
-            let trial = |it: &Matchup| {
-                let Entry { phenotype, plan, .. } = self.entry((), it.creature, it.rival);
-                Trial::new(phenotype, plan)
-            };
-            let records = run_trials(matchups.par_iter().map(trial).collect(), self.execution)?;
+            let bouts = matchups.iter().map(|it| self.bout(it.creature, it.rival));
+            let records = run_assignments(bouts.collect(), self.execution)?;
             // A side is played again by itself if the bout blew up, or if more is asked of it.
             let mut again = Vec::new();
             for (&Matchup { creature, rival, mutual }, record) in matchups.iter().zip(records) {
@@ -79,11 +85,8 @@ impl<'a> Bouts<'a> {
                     std::iter::once((creature, rival, held.then_some(record))).chain(other)
                 {
                     if record.is_none() {
-                        again.push(self.entry(
-                            (side, self.results[side].records.len()),
-                            side,
-                            rival,
-                        ));
+                        let key = (side, self.results[side].records.len());
+                        again.push((key, self.bout(side, rival)));
                     }
                     self.results[side].rivals.extend(rival);
                     self.results[side].records.push(record.unwrap_or_else(Record::inviable));

@@ -5,10 +5,13 @@
 //! counts.
 
 mod apart;
+mod assignment;
 mod bouts;
+mod dispatch;
 mod held_out;
 pub(crate) mod pairing;
 mod reach;
+mod request;
 mod rounds;
 
 use std::collections::BTreeMap;
@@ -17,13 +20,17 @@ use std::sync::Arc;
 use sphyl_genome::{Inviable, Phenotype};
 use sphyl_physics::PHYSICS_VERSION;
 
+use crate::encoding::Genome;
 use crate::population::{Creature, Thresholds, Totals};
 use crate::settings::Config;
-use crate::trial::{Execution, Kind, Measuring, Record, Stage, Status, TrialPlan};
-use apart::{Entry, run_fairly};
+use crate::trial::{Execution, Kind, Measuring, Record, Status};
+use assignment::Assignment;
+pub(crate) use assignment::Purpose;
 pub(crate) use bouts::{BoutRecords, Bouts};
+pub(crate) use dispatch::{run_assignments, run_policies};
 pub(crate) use held_out::FIRST_UNSEEN;
 pub use reach::{ReachTest, Try};
+pub use request::{Request, Tried};
 pub use rounds::evaluate;
 pub(crate) use rounds::evaluate_from_the_top;
 
@@ -49,6 +56,8 @@ pub struct Candidate<'a> {
     /// Its thresholds. With `None`, it gets the task's whole trials: no early stop and no confirmation.
     pub bars: Option<Thresholds>,
     rivals: &'a [Arc<Phenotype>],
+    /// What it and its rivals grew from, if that is known.
+    genomes: Option<(&'a Genome, &'a [Arc<Genome>])>,
     measuring: Measuring,
     /// Its first parent's kind.
     home: Option<Kind>,
@@ -105,6 +114,7 @@ impl<'a> Candidate<'a> {
             config,
             bars: thresholds,
             rivals: &[],
+            genomes: None,
             measuring: Measuring::ALL,
             home: None,
             is_stray: false,
@@ -115,6 +125,12 @@ impl<'a> Candidate<'a> {
     /// the one that is confirmed.
     pub fn against(self, rivals: &'a [Arc<Phenotype>]) -> Self {
         Self { rivals: if self.config.task.is_relative() { rivals } else { &[] }, ..self }
+    }
+
+    /// The same, with the genomes from which a delegate can grow it and its rivals.
+    #[doc(hidden)]
+    pub fn grown_from(self, genome: &'a Genome, rivals: &'a [Arc<Genome>]) -> Self {
+        Self { genomes: Some((genome, rivals)), ..self }
     }
 
     /// The same, with only those measures taken that a run reads.
@@ -134,10 +150,13 @@ impl<'a> Candidate<'a> {
         self.bars.iter_mut().for_each(|bars| bars.fitness = niche.fitness);
     }
 
-    fn under<K>(&self, key: K, plan: TrialPlan, rival: Option<&'a Arc<Phenotype>>) -> Entry<'a, K> {
-        let plan = TrialPlan { measuring: self.measuring, ..plan.against(self.phenotype, rival) };
-        let rival = rival.filter(|_| plan.arena.is_some()).map(Arc::as_ref);
-        Entry { key, phenotype: self.phenotype, rival, plan, stage: Stage::Early }
+    pub(crate) fn assignment(&self, purpose: Purpose) -> Assignment<'a> {
+        let Self { config, phenotype, measuring, rivals, .. } = *self;
+        let bout = if let Purpose::Task { index, .. } = purpose { index } else { 0 };
+        let rival_genomes = self.genomes.map(|it| it.1).filter(|it| it.len() == rivals.len());
+        let genomes =
+            [self.genomes.map(|it| it.0), rival_genomes.and_then(|it| Some(&**it.get(bout)?))];
+        Assignment { config, phenotype, rival: rivals.get(bout), genomes, purpose, measuring }
     }
 
     /// The thresholds, if hopeless trials may be cut short.
@@ -145,9 +164,9 @@ impl<'a> Candidate<'a> {
         self.bars.filter(|_| self.config.stops_early())
     }
 
-    fn trial<K>(&self, key: K, index: usize) -> Entry<'a, K> {
+    pub(crate) fn trial(&self, index: usize) -> Assignment<'a> {
         let early_stop = self.early_thresholds().map(|it| it.distance);
-        self.under(key, self.config.plan_of_trial(index, early_stop), self.rivals.get(index))
+        self.assignment(Purpose::Task { index, early_stop })
     }
 
     pub(crate) fn trials(&self) -> usize {

@@ -8,9 +8,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Candidate, Entry, Evaluation, NicheThresholds, run_fairly};
+use super::apart::run_fairly;
+use super::dispatch::Entry;
+use super::{Candidate, Evaluation, NicheThresholds, Purpose};
 use crate::settings::Config;
-use crate::trial::{Execution, Kind, Record, Stage};
+use crate::trial::{Execution, Kind, Record};
 
 /// A round is a multiple of this many creatures, so that a small population needs few rounds. Who
 /// is confirmed depends on it, so it cannot depend on the threads or the processor.
@@ -100,7 +102,7 @@ impl<'a, 'c> Rounds<'a, 'c> {
     }
 
     fn trial(&self, owner: usize, index: usize) -> Entry<'a, Key> {
-        self.candidates[owner].trial(Key::Trial { owner, index }, index)
+        (Key::Trial { owner, index }, self.candidates[owner].trial(index))
     }
 
     /// The trials that this record calls for.
@@ -172,10 +174,7 @@ impl<'a, 'c> Rounds<'a, 'c> {
                 group.running += confirmations.len();
                 due.extend(confirmations.into_iter().enumerate().map(|(index, it)| {
                     let key = Key::Confirmation { owner, index, repeats_first: it.repeats_first };
-                    Entry {
-                        stage: Stage::Late,
-                        ..candidate.under(key, it.plan, candidate.rivals.first())
-                    }
+                    (key, candidate.assignment(Purpose::Confirmation { index }))
                 }));
             }
         }

@@ -11,7 +11,7 @@ use arithmetic_parser::{BinaryOp, Expr, UnaryOp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::syntax::{Mistake, Tree};
-use self::vocabulary::{FUNCTIONS, Function, SCORE, TRAVEL, VARIANTS};
+use self::vocabulary::{FUNCTION, FUNCTIONS, Function, SCORE, TRAVEL, VARIANTS};
 use crate::error::Error;
 use crate::suggest::{nearest, with_choices};
 use crate::trial::Measures;
@@ -37,6 +37,7 @@ pub struct Formula {
 enum Term {
     Number(f64),
     Score,
+    CallersFunction,
     /// Its place in [`Measures::NAMES`].
     Measure(usize),
     Call(Function, Vec<Term>),
@@ -54,7 +55,8 @@ impl Formula {
 
     /// Its value for a trial whose task gave it `score`. It may be negative, infinite or NaN.
     pub fn value(&self, score: f64, measures: &Measures) -> f64 {
-        let value = |term: &Arc<Term>| term.value(score, &measures.values());
+        let scores = [score, measures.function.unwrap_or(score)];
+        let value = |term: &Arc<Term>| term.value(scores, &measures.values());
         let value = self.term.as_ref().map_or(f64::NAN, value);
         if value.is_finite() { value.min(Self::MAX_VALUE) } else { value }
     }
@@ -64,18 +66,33 @@ impl Formula {
         self.term.as_ref().err().map(String::as_str)
     }
 
-    /// The names of the measures that it reads.
-    pub(crate) fn measures(&self) -> Vec<&'static str> {
-        let mut names = Vec::new();
+    /// Its numbers and names.
+    fn leaves(&self) -> Vec<&Term> {
+        let mut leaves = Vec::new();
         let mut unread: Vec<&Term> = self.term.iter().map(Arc::as_ref).collect();
         while let Some(term) = unread.pop() {
             match term {
-                Term::Measure(index) => names.push(Measures::NAMES[*index]),
                 Term::Call(_, arguments) => unread.extend(arguments),
-                Term::Number(_) | Term::Score => {}
+                leaf => leaves.push(leaf),
             }
         }
-        names
+        leaves
+    }
+
+    /// The names of the measures that it reads.
+    pub(crate) fn measures(&self) -> Vec<&'static str> {
+        let names = |leaf: &Term| match *leaf {
+            Term::Measure(index) => &Measures::NAMES[index..=index],
+            Term::CallersFunction => Measures::NAMES,
+            _ => &[],
+        };
+        self.leaves().into_iter().flat_map(names).copied().collect()
+    }
+
+    /// Whether it reads `function`, which only a caller in Python can give.
+    #[doc(hidden)]
+    pub fn needs_function(&self) -> bool {
+        self.leaves().into_iter().any(|leaf| matches!(leaf, Term::CallersFunction))
     }
 
     /// Whether it is just the task's own score.
@@ -133,6 +150,7 @@ impl Term {
         match (name, VARIANTS.iter().find(|variant| variant.0 == name)) {
             (_, Some((_, text))) => Self::read(text),
             (SCORE, _) => Ok(Self::Score),
+            (FUNCTION, _) => Ok(Self::CallersFunction),
             ("pi", _) => Ok(Self::Number(std::f64::consts::PI)),
             _ if FUNCTIONS.iter().any(|function| function.0 == name) => {
                 Err(mistake(tree, format!("`{name}` is a function; write `{name}(...)`")))
@@ -153,11 +171,13 @@ impl Term {
         }
     }
 
-    fn value(&self, score: f64, measures: &[f64]) -> f64 {
-        let of = |term: &Self| term.value(score, measures);
+    /// `scores` are the task's, and the caller's function's.
+    fn value(&self, scores: [f64; 2], measures: &[f64]) -> f64 {
+        let of = |term: &Self| term.value(scores, measures);
         match self {
             Self::Number(number) => *number,
-            Self::Score => score,
+            Self::Score => scores[0],
+            Self::CallersFunction => scores[1],
             Self::Measure(index) => measures[*index],
             Self::Call(Function::One(apply), terms) => apply(of(&terms[0])),
             Self::Call(Function::Fold(apply), terms) => {

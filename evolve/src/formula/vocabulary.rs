@@ -4,6 +4,8 @@ use arithmetic_parser::BinaryOp;
 
 /// The task's own score of the trial.
 pub(super) const SCORE: &str = "score";
+/// What a caller's own function makes of the trial. With no such function it is the score.
+pub(super) const FUNCTION: &str = "function";
 
 /// Formulas with names: the variants that Taylor & Massey discuss, other than single measures. Each
 /// is the distance covered, for a creature that keeps one speed along the heading.

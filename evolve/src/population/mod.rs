@@ -5,6 +5,7 @@ mod creature;
 mod individual;
 mod lineage;
 mod stats;
+mod variation;
 
 pub use archive::{Archive, Elite};
 pub use creature::Creature;
@@ -13,3 +14,4 @@ pub use individual::{Individual, Operator, Origin, Parent, Score, Thresholds, Vi
 pub use lineage::Ancestry;
 pub(crate) use lineage::{Lineage, LineageEntry};
 pub use stats::{StatsRow, StatsTable, Totals};
+pub use variation::Variation;

@@ -164,7 +164,8 @@ impl Offspring<'_> {
             Pairing::Knockout => Vec::new(),
             Pairing::Best => self.against_the_best(sides, champions, competitors, rng),
         };
-        let mut bouts = Bouts::new(&competitors.phenotypes, self.config, self.execution);
+        let Competitors { phenotypes, genomes } = competitors;
+        let mut bouts = Bouts::new(phenotypes, genomes, self.config, self.execution);
         bouts.play(&matchups)?;
         if pairing == Pairing::Knockout {
             bouts.knock_out(sides.concat(), rng)?;
@@ -211,19 +212,18 @@ impl Offspring<'_> {
     ) -> Option<()> {
         let config = &settings_of_each(self.config)[species];
         let places: Vec<usize> = entrants.iter().filter_map(|one| one.place).collect();
-        let rivals_of = |&place: &usize| -> Vec<_> {
-            results[place]
-                .rivals
-                .iter()
-                .map(|&rival| competitors.phenotypes[rival].clone())
-                .collect()
+        let Competitors { phenotypes, genomes } = competitors;
+        let rivals_of = |&place: &usize| -> (Vec<_>, Vec<_>) {
+            let rivals = results[place].rivals.iter();
+            rivals.map(|&rival| (phenotypes[rival].clone(), genomes[rival].clone())).unzip()
         };
         let rivals: Vec<_> = places.iter().map(rivals_of).collect();
         let (mut candidates, mut evaluations) = (Vec::new(), Vec::new());
-        for (&place, rivals) in places.iter().zip(&rivals) {
-            let candidate =
-                Candidate::new(&competitors.phenotypes[place], config, Some(Thresholds::default()));
-            let candidate = candidate.against(rivals).measuring_only_what_is_read();
+        for (&place, (rivals, their_genomes)) in places.iter().zip(&rivals) {
+            let candidate = Candidate::new(&phenotypes[place], config, Some(Thresholds::default()))
+                .against(rivals)
+                .grown_from(&genomes[place], their_genomes)
+                .measuring_only_what_is_read();
             evaluations.push(candidate.evaluation_of(&results[place].records));
             candidates.push(candidate);
         }

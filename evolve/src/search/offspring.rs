@@ -224,14 +224,17 @@ impl Offspring<'_> {
         totals: &mut Totals,
     ) -> Option<()> {
         let config = self.config;
-        let candidates = outcomes.iter().filter_map(|outcome| match outcome {
-            Grown::New(phenotype, thresholds, kind) => Some(
-                Candidate::new(phenotype, config, Some(*thresholds))
-                    .born_of(*kind)
-                    .measuring_only_what_is_read(),
-            ),
-            _ => None,
-        });
+        let genomes = Vec::from_iter(born.iter().map(|child| child.genome.clone()));
+        let candidates =
+            outcomes.iter().zip(&genomes).filter_map(|(outcome, genome)| match outcome {
+                Grown::New(phenotype, thresholds, kind) => Some(
+                    Candidate::new(phenotype, config, Some(*thresholds))
+                        .grown_from(genome, &[])
+                        .born_of(*kind)
+                        .measuring_only_what_is_read(),
+                ),
+                _ => None,
+            });
         let mut candidates: Vec<Candidate<'_>> = candidates.collect();
         let evaluations =
             evaluate_from_the_top(&mut candidates, None, niches, config, self.execution)?;

@@ -16,11 +16,12 @@ impl Offspring<'_> {
         let mut rescored = Vec::with_capacity(individuals.len());
         for individuals in individuals.chunks(CHILDREN_AT_ONCE) {
             let grown = self.each(individuals, |_, one| self.grow_driven(&one.genome).ok())?;
-            let candidate = |phenotype| {
-                Candidate::new(phenotype, self.config, Some(Thresholds::default()))
-                    .measuring_only_what_is_read()
-            };
-            let mut candidates: Vec<_> = grown.iter().flatten().map(candidate).collect();
+            let candidates = grown.iter().zip(individuals).filter_map(|(phenotype, one)| {
+                let thresholds = Some(Thresholds::default());
+                let candidate = Candidate::new(phenotype.as_ref()?, self.config, thresholds);
+                Some(candidate.grown_from(&one.genome, &[]).measuring_only_what_is_read())
+            });
+            let mut candidates: Vec<_> = candidates.collect();
             let evaluations = evaluate_from_the_top(
                 &mut candidates,
                 None,

@@ -14,10 +14,11 @@ use super::offspring::score_of;
 use super::optimiser::{Ars, Optimiser};
 use super::{Offspring, Recipe, Search};
 use crate::encoding::Genome;
-use crate::evaluate::{Candidate, FIRST_UNSEEN, NicheThresholds, evaluate_from_the_top};
+use crate::evaluate::{Candidate, FIRST_UNSEEN, NicheThresholds, Purpose};
+use crate::evaluate::{evaluate_from_the_top, run_assignments, run_policies};
 use crate::population::{Individual, Operator, Origin, Parent, Score, Thresholds, Totals};
 use crate::settings::{Config, Task};
-use crate::trial::{Record, Status, Trial, TrialPlan, run_trials};
+use crate::trial::{Record, Status};
 
 /// The purpose of its random streams.
 const TRAINING: u64 = 3;
@@ -74,7 +75,7 @@ impl<O: Optimiser> Search for Training<O> {
         to_beat: f64,
         totals: &mut Totals,
     ) -> Option<()> {
-        let Offspring { config, encoding, generation, .. } = *offspring;
+        let Offspring { config, generation, .. } = *offspring;
         let rng = &mut stream(config.seed, &[TRAINING, generation.into()]);
         let mut weights = match &self.latest {
             Some(latest) => weights_of(&latest.genome)?.clone(),
@@ -108,7 +109,7 @@ impl<O: Optimiser> Search for Training<O> {
         let origin =
             Origin { parent, new_shape: is_first, new_plan: is_first, ..Origin::new(operator) };
         let genome = Arc::new(Genome::Policy(weights));
-        let score = score(&encoding.grow(&genome).ok()?, offspring, to_beat, totals)?;
+        let score = score(&genome, offspring, to_beat, totals)?;
         let id = generation.into();
         self.latest =
             Some(Arc::new(Individual { id, generation, genome, score, origin, title: None }));
@@ -191,7 +192,7 @@ fn update<O: Optimiser>(
     totals: &mut Totals,
 ) -> Option<Vec<Policy>> {
     let (design, each) = (phenotype.policy.as_ref()?.design(), config.trials_of_task());
-    let (asked, measuring) = (optimiser.ask(config, rng), config.measuring());
+    let asked = optimiser.ask(config, rng);
     let first = rng.random_range(FIRST_UNSEEN / 2..FIRST_UNSEEN / 4 * 3) / each;
     let policy = |parameters: &Vec<f32>| {
         let weights = Weights {
@@ -206,14 +207,12 @@ fn update<O: Optimiser>(
         )
     };
     let mut policies: Vec<Policy> = asked.iter().flat_map(policy).collect();
-    let trials = policies.iter_mut().enumerate().map(|(index, policy)| {
-        let plan =
-            config.plan_of_trial((first + index / each / O::ALIKE) * each + index % each, None);
-        let most = config.search.optimiser.duration;
-        let duration = if most > 0.0 { plan.duration.min(most) } else { plan.duration };
-        Trial::new(phenotype, TrialPlan { measuring, duration, ..plan }).controlled_by(policy)
+    let body = Candidate::new(phenotype, config, None).measuring_only_what_is_read();
+    let trials = (0..policies.len()).map(|place| {
+        let index = (first + place / each / O::ALIKE) * each + place % each;
+        body.assignment(Purpose::Training { index })
     });
-    let records = run_trials(trials.collect(), execution)?;
+    let records = run_policies(trials.collect(), &mut policies, execution)?;
     totals.evaluations += asked.len() as u64;
     totals.steps += records.iter().map(|record| record.steps).sum::<u64>();
     totals.unstable +=
@@ -243,23 +242,18 @@ fn merit(records: &[Record], Config { task, fitness, .. }: &Config) -> f64 {
 
 /// As [`evaluate`](crate::evaluate) would, but with all its trials side by side.
 fn score(
-    phenotype: &Phenotype,
+    genome: &Genome,
     offspring: &Offspring<'_>,
     to_beat: f64,
     totals: &mut Totals,
 ) -> Option<Score> {
-    let Offspring { config, execution, .. } = *offspring;
-    let thresholds = Thresholds { fitness: to_beat, ..Thresholds::default() };
-    let mut candidate =
-        [Candidate::new(phenotype, config, Some(thresholds)).measuring_only_what_is_read()];
-    let early_stop = config.stops_early().then_some(0.0);
-    let trial = |index| {
-        Trial::new(
-            phenotype,
-            TrialPlan { measuring: config.measuring(), ..config.plan_of_trial(index, early_stop) },
-        )
-    };
-    let records = run_trials((0..candidate[0].trials()).map(trial).collect(), execution)?;
+    let Offspring { config, encoding, execution, .. } = *offspring;
+    let (phenotype, thresholds) =
+        (encoding.grow(genome).ok()?, Thresholds { fitness: to_beat, ..Thresholds::default() });
+    let candidate = Candidate::new(&phenotype, config, Some(thresholds));
+    let mut candidate = [candidate.grown_from(genome, &[]).measuring_only_what_is_read()];
+    let trials = (0..candidate[0].trials()).map(|index| candidate[0].trial(index));
+    let records = run_assignments(trials.collect(), execution)?;
     let scored = Some(vec![candidate[0].evaluation_of(&records)]);
     let evaluation =
         evaluate_from_the_top(&mut candidate, scored, &NicheThresholds::new(), config, execution)?

@@ -59,9 +59,7 @@ impl Config {
             duration: share * duration,
             polish: if name == EnvironmentName::Ant { 60 } else { 0 },
         };
-        // Ant's file counts on a fourth-order integrator: at its own step, ours kicks it into the air.
-        let dt = if name == EnvironmentName::Ant { dt / 2.0 } else { dt };
-        (config.physics.dt, config.physics.contacts) = (dt, Contacts::Model);
+        (config.physics.dt, config.physics.contacts) = (name.step(dt), Contacts::Model);
         (config.trial.duration, config.trial.starts) = (duration, 16);
         config
     }

@@ -133,6 +133,8 @@ impl Drop for Lock {
             let _ = beating.join();
         }
         let _ = self.file.set_len(0);
+        // Closing would not do: a process that was forked meanwhile shares the lock.
+        let _ = self.file.unlock();
     }
 }
 

@@ -7,7 +7,7 @@ use sphyl_physics::mjcf::{self, Scene};
 
 use super::config::read_overrides;
 use super::founders::FoundersFile;
-use crate::encoding::policy::{PolicySettings, StoredCreature};
+use crate::encoding::policy::PolicySettings;
 use crate::encoding::{AnyEncoding, GenomeSettings, robot};
 use crate::error::Error;
 use crate::experiment::Override;
@@ -51,7 +51,8 @@ impl Trainee<'_> {
             base.fitness.formula = self.formula_for(&base.with(&overrides)?);
         }
         let mut config = base.with(&overrides)?;
-        if config.world.roughness > 0.0 && config.world.terrains() == 1 {
+        let is_chosen = overrides.iter().any(|it| it.key == "world.terrain_seed");
+        if config.world.roughness > 0.0 && config.world.terrains() == 1 && !is_chosen {
             // On one terrain it would learn where the bumps are.
             let seeds = base.world.terrain_seed..;
             base.world.further_terrain_seeds = seeds.skip(1).take(TERRAINS - 1).collect();
@@ -106,11 +107,8 @@ impl Trainee<'_> {
                 return Ok(Config { founders: Founders::default(), ..creature.settings.clone() });
             }
             Self::Creature(Creature { settings, genome, .. }) => {
-                let mut own = settings.genome.clone();
-                own.see_lights(settings.task.definition().lights());
-                let stored = StoredCreature { settings: own, genome: genome.clone() };
-                policy.body = serde_json::to_string(&stored).map_err(|error| error.to_string())?;
-                policy.controller = ControllerKind::Brain;
+                let lights = settings.task.definition().lights();
+                policy = PolicySettings::of_creature(&settings.genome, genome, lights);
                 Config::training(settings)
             }
             Self::Model(scene, ..) if scene.body.actuators.is_empty() => {

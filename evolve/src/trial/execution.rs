@@ -1,5 +1,7 @@
 //! How trials are carried out. Nothing here changes a result.
 
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -18,6 +20,18 @@ pub enum Lanes {
     Narrow,
 }
 
+/// Has a search's trials run by others: other processes, or a caller who scores them.
+pub trait Delegate: Debug + Send + Sync + RefUnwindSafe {
+    /// The most trials in a request.
+    fn request_size(&self) -> usize;
+
+    /// Whether replies hold the value of the formula `function`.
+    fn has_function(&self) -> bool;
+
+    /// The reply of a [`Request`](crate::Request) to each, in order. `None` stops the work.
+    fn run(&self, requests: Vec<Vec<u8>>) -> Option<Vec<Vec<u8>>>;
+}
+
 /// How work is carried out, as opposed to what it computes. Threads are those of the current
 /// rayon pool.
 #[derive(Clone, Debug, Default)]
@@ -30,12 +44,19 @@ pub struct Execution {
     /// How full the lanes have been so far, for the benchmarks.
     #[doc(hidden)]
     pub usage: Arc<Mutex<LaneUsage>>,
+    #[doc(hidden)]
+    pub delegate: Option<Arc<dyn Delegate>>,
 }
 
 impl Execution {
     /// Whether the work has been told to stop.
     pub fn stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
+    }
+
+    #[doc(hidden)]
+    pub fn has_function(&self) -> bool {
+        self.delegate.as_ref().is_some_and(|delegate| delegate.has_function())
     }
 
     pub(super) fn backend(&self, precision: Precision) -> Backend {

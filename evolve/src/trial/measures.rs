@@ -58,6 +58,8 @@ macro_rules! measures {
         #[non_exhaustive]
         pub struct Measures {
             $($(#[$doc])* pub $name: f64,)*
+            /// What a caller's own fitness function made of the trial.
+            pub(crate) function: Option<f64>,
         }
 
         impl Measures {
@@ -67,6 +69,12 @@ macro_rules! measures {
             /// Every measure, in the order of the names.
             pub(crate) fn values(&self) -> [f64; COUNT] {
                 [$(self.$name),*]
+            }
+
+            /// The inverse of `values`. `None` if there are too few.
+            pub(crate) fn from_values(values: &[f64], function: Option<f64>) -> Option<Self> {
+                let mut values = values.iter();
+                Some(Self { $($name: *values.next()?,)* function })
             }
 
             /// Makes these the measures of one of `times` equal stretches of the trial.

@@ -14,6 +14,7 @@ mod meter;
 mod plan;
 mod queue;
 mod scheduler;
+mod trajectory;
 
 use std::ops::ControlFlow;
 
@@ -27,7 +28,7 @@ pub use controller::Controller;
 pub(crate) use disturbance::Disturbance;
 use episode::Episode;
 pub use episode::Transition;
-pub use execution::{Execution, Lanes};
+pub use execution::{Delegate, Execution, Lanes};
 pub use light::LightCourse;
 use light::Pursuit;
 pub use measures::{Measures, Record, Status};
@@ -39,6 +40,7 @@ pub use plan::{Perturbation, Precision, TrialPlan};
 pub(crate) use queue::Stage;
 pub use scheduler::run_trials;
 pub(crate) use scheduler::{Job, run_jobs};
+pub use trajectory::{Motion, Trajectory};
 
 /// A creature has settled when its centre of mass has not sunk this many metres...
 const SETTLED_DROP: f64 = 0.001;

@@ -48,6 +48,12 @@ impl EnvironmentName {
         [0, 2, 3, 6, 6, 8, 17][self as usize]
     }
 
+    /// The physics step for a model whose file asks for `timestep`.
+    pub fn step(self, timestep: f64) -> f64 {
+        // Ant's file counts on a fourth-order integrator: at its own step, ours kicks it into the air.
+        if self == Ant { timestep / 2.0 } else { timestep }
+    }
+
     fn is_free(self) -> bool {
         matches!(self, Ant | Humanoid)
     }
@@ -89,6 +95,12 @@ pub struct Outcome {
     pub reward: f64,
     /// The part that is for staying healthy.
     pub healthy_reward: f64,
+    /// The part that is for speed.
+    pub forward_reward: f64,
+    /// What is taken off for the controls.
+    pub control_cost: f64,
+    /// What is taken off for the forces of contacts.
+    pub contact_cost: f64,
     /// Whether the episode ends here.
     pub terminated: bool,
 }
@@ -320,10 +332,10 @@ impl Environment {
         };
         let terminated = !self.is_healthy(simulation);
         let healthy_reward = if terminated { 0.0 } else { bonus };
-        let reward = forward * advance / self.period + healthy_reward
-            - control_weight * effort
-            - contact_cost;
-        Outcome { reward, healthy_reward, terminated }
+        let (forward_reward, control_cost) =
+            (forward * advance / self.period, control_weight * effort);
+        let reward = forward_reward + healthy_reward - control_cost - contact_cost;
+        Outcome { reward, healthy_reward, forward_reward, control_cost, contact_cost, terminated }
     }
 
     fn is_healthy(&self, simulation: &dyn Simulation) -> bool {

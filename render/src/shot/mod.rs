@@ -19,10 +19,12 @@ mod trail;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use sphyl_physics::World;
 use sphyl_physics::glam::{DVec3, Vec2};
 
 use crate::image::Image;
-use crate::recording::Recording;
+use crate::recording::{FRAME_RATE, Frame, Recording};
+use crate::solid::Solid;
 use crate::text;
 use camera::Camera;
 pub use camera::Viewpoint;
@@ -122,4 +124,25 @@ pub fn thumbnail(recording: &Recording, size: [usize; 2]) -> Vec<u8> {
     );
     shot.trail = false;
     shot.draw(end).png()
+}
+
+/// One instant of a motion whose future is not known. The body's `rest` pose is framed with it, at
+/// the same place, which keeps the camera from turning and from zooming with the gait.
+pub fn steady_view(
+    world: &World,
+    solids: Vec<Solid>,
+    mut rest: Frame,
+    now: Frame,
+    size: [usize; 2],
+) -> Image {
+    let travel = now.centre_of_mass - rest.centre_of_mass;
+    let up = world.ground.as_ref().map(|ground| ground.pose.orientation * DVec3::Z);
+    let travel = up.map_or(travel, |up| travel.reject_from_normalized(up));
+    rest.links.iter_mut().for_each(|link| link.position += travel);
+    rest.centre_of_mass += travel;
+    let (recording, end) =
+        (Recording::new(world.clone(), solids, vec![rest, now]), 1.0 / FRAME_RATE);
+    let mut shot = Shot::new(&recording, 0.0..=end, size, Viewpoint::default());
+    shot.trail = false;
+    shot.draw(end)
 }

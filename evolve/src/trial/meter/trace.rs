@@ -1,10 +1,11 @@
 //! A trial's measures as a time series.
 
 use sphyl_genome::Phenotype;
-use sphyl_physics::{JointKind, Simulation};
+use sphyl_physics::Simulation;
 
 use super::anatomy::Anatomy;
 use super::{Measuring, Meter};
+use crate::trial::trajectory::joints_of;
 use crate::trial::{Measures, Moment, TrialPlan};
 
 /// Makes a row of numbers from each scored tick. Call it from a
@@ -42,13 +43,7 @@ impl<'a> Tracer<'a> {
 
     /// The link and the degree of freedom of each joint's position.
     pub fn joints(&self) -> Vec<(usize, usize)> {
-        let links = self.meter.phenotype.body.links.iter().enumerate();
-        let of_link = links.flat_map(|(index, link)| {
-            let jointed = link.joints.iter().filter(|joint| joint.kind != JointKind::Free);
-            (0..jointed.map(|joint| joint.kind.degrees_of_freedom()).sum())
-                .map(move |dof| (index, dof))
-        });
-        of_link.collect()
+        joints_of(&self.meter.phenotype.body)
     }
 
     /// The links that are tips.

@@ -1,0 +1,40 @@
+//! The command's errors and warnings, as Python's.
+
+use std::fmt::Display;
+
+use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use sphyl::embedded::{is_bad_input, quietly};
+use sphyl_evolve::Error;
+
+pub(crate) fn value_error(cause: impl Display) -> PyErr {
+    PyValueError::new_err(cause.to_string())
+}
+
+pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
+    let error = error.into();
+    let message = format!("{error:#}");
+    match error.downcast_ref() {
+        _ if is_bad_input(&error) => PyValueError::new_err(message),
+        Some(Error::Write { .. } | Error::Locked(_)) => PyOSError::new_err(message),
+        _ if error.root_cause().is::<std::io::Error>() => PyOSError::new_err(message),
+        _ => PyRuntimeError::new_err(message),
+    }
+}
+
+pub(crate) fn warn(py: Python<'_>, warnings: Vec<String>) -> PyResult<()> {
+    for warning in warnings {
+        py.import("sphyl._common")?.call_method1("warn", (warning,))?;
+    }
+    Ok(())
+}
+
+/// Does short work on this thread, without the interpreter's lock.
+pub(crate) fn briefly<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce() -> anyhow::Result<T> + Send,
+) -> PyResult<T> {
+    let (result, warnings) = py.detach(|| quietly(work));
+    warn(py, warnings)?;
+    result.map_err(exception)
+}
