@@ -76,7 +76,10 @@ def measure(task: str, count: int, seconds: float, turns: int) -> dict[str, tupl
     steppers["mjbatch"] = of_mjbatch(task, count, steps / max(ended, 1))
     turn(steppers["mjbatch"], actions, 0)
     rounds = [
-        {name: turn(step, np.roll(actions, 97 * number, 0), seconds) for name, step in steppers.items()}
+        {
+            name: turn(step, np.roll(actions, 97 * number, 0), seconds)
+            for name, step in steppers.items()
+        }
         for number in range(1, turns + 1)
     ]
     return {
@@ -95,8 +98,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1, help="of each turn")
     parser.add_argument("--turns", type=int, default=5)
     args = parser.parse_args()
-    names = ["sphyl", "envpool", "gymnasium", "mjbatch", "mujoco"]
-    print(", ".join(f"{name} {version(name)}" for name in names))
+    names = ["envpool", "gymnasium", "mjbatch", "mujoco"]
+    print(f"sphyl {sphyl.__version__}", *(f"{name} {version(name)}" for name in names), sep=", ")
     print(f"{'task':16}{'engine':11}{'steps/s':>9}{'Sphyl is':>10}{'episode':>9}")
     for task in args.tasks:
         results = measure(task, args.envs, args.seconds, args.turns)

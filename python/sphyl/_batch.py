@@ -28,7 +28,8 @@ class Model:
     Args:
         source: an MJCF or URDF file, MJCF text, or a task such as "Ant-v5" for Gymnasium's model.
             Or a jointed creature, which is set down alone in its own world, without its brain.
-        compliance: "model" makes a file's contacts as soft as it asks; "stiff" is evolution's.
+        compliance: "model" makes a file's contacts as soft as it asks, and is the default for
+            Gymnasium's. "stiff" is evolution's, and the default for the rest.
         floating: gives a URDF's base a free joint, and sets it down on a ground plane.
         keyframe: the name or number of the keyframe that a reset gives; by default the rest pose.
         visuals: whether to read the meshes that only pictures need.
@@ -44,15 +45,17 @@ class Model:
         self,
         source: CreatureLike,
         *,
-        compliance: Literal["stiff", "model"] = "stiff",
+        compliance: Literal["stiff", "model"] | None = None,
         floating: bool = False,
         keyframe: str | int | None = None,
         visuals: bool = False,
     ) -> None:
+        task = task_named(source)
+        compliance = compliance or ("model" if task else "stiff")
         if compliance not in ("stiff", "model"):
             raise ValueError(f"compliance must be 'stiff' or 'model', not {compliance!r}")
         is_soft, key = compliance == "model", None if keyframe is None else str(keyframe)
-        source = model_file(task) if (task := task_named(source)) else source
+        source = model_file(task) if task else source
         if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
             text = source.lstrip("\ufeff \t\r\n")
             self._native = _native.Model.parse(text, is_soft, visuals, key)
@@ -111,7 +114,9 @@ class Batch:
         if precision not in ("f32", "f64"):
             raise ValueError(f"precision must be 'f32' or 'f64', not {precision!r}")
         given: Any = [bodies] if is_single(bodies) else list(bodies)  # type: ignore[arg-type]
-        whole("the number of bodies", len(given) * whole("count", count, 1, MAX_BODIES), 1, MAX_BODIES)
+        whole(
+            "the number of bodies", len(given) * whole("count", count, 1, MAX_BODIES), 1, MAX_BODIES
+        )
         # A body that is named many times is read once.
         keys = [it if isinstance(it, str | Path) else id(it) for it in given]
         distinct = dict(zip(keys, given, strict=True))

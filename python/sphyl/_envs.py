@@ -38,7 +38,7 @@ def _task(
     if options:
         raise TypeError(
             f"{name} has Gymnasium's default settings, and takes no {min(options)!r}. For a task "
-            f"of your own on its body, give sphyl.Model({name!r}, compliance='model')"
+            f"of your own on its body, give sphyl.Model({name!r})"
         )
     return GymnasiumTask(name, Model(file, compliance="model", visuals=visuals), count, threads)
 

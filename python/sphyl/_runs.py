@@ -130,9 +130,13 @@ def _start(
     threads = checked_threads(threads)
     delegate = delegate_for(fitness, executor, chunksize, threads)
     if plan.needs_function != callable(fitness):
-        raise ValueError("`fitness.formula` must read `function` exactly if `fitness` is a function")
+        raise ValueError(
+            "`fitness.formula` must read `function` exactly if `fitness` is a function"
+        )
     return _finish(
-        lambda watcher: plan.run(out, force, watcher, delegate, threads), progress, callable(fitness)
+        lambda watcher: plan.run(out, force, watcher, delegate, threads),
+        progress,
+        callable(fitness),
     )
 
 

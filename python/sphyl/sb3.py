@@ -1,7 +1,7 @@
 """The kind of vectorised environment that Stable-Baselines3 takes.
 
-    from sphyl.sb3 import make_vec_env
-    PPO("MlpPolicy", make_vec_env("Hopper-v5", n_envs=64)).learn(1_000_000)
+from sphyl.sb3 import make_vec_env
+PPO("MlpPolicy", make_vec_env("Hopper-v5", n_envs=64)).learn(1_000_000)
 """
 
 from collections.abc import Sequence
@@ -63,7 +63,9 @@ class SphylVecEnv(VecEnv):  # type: ignore[misc, unused-ignore]
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        raise AttributeError(f"cannot call {method_name!r}: the environments are not separate objects")
+        raise AttributeError(
+            f"cannot call {method_name!r}: the environments are not separate objects"
+        )
 
     def env_is_wrapped(self, wrapper_class: Any, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

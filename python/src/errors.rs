@@ -7,13 +7,25 @@ use pyo3::prelude::*;
 use sphyl::embedded::{is_bad_input, quietly};
 use sphyl_evolve::Error;
 
+/// The flags that the command's messages advise, and the arguments that stand for them.
+const ARGUMENTS: [(&str, &str); 4] = [
+    (" --compliance model", " compliance=\"model\""),
+    (" --floating", " floating=True"),
+    (" --force", " force=True"),
+    (" --env", " env"),
+];
+
+fn with_arguments(message: String) -> String {
+    ARGUMENTS.iter().fold(message, |message, (flag, argument)| message.replace(flag, argument))
+}
+
 pub(crate) fn value_error(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
 
 pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
     let error = error.into();
-    let message = format!("{error:#}");
+    let message = with_arguments(format!("{error:#}"));
     match error.downcast_ref() {
         _ if is_bad_input(&error) => PyValueError::new_err(message),
         Some(Error::Write { .. } | Error::Locked(_)) => PyOSError::new_err(message),
@@ -24,7 +36,7 @@ pub(crate) fn exception(error: impl Into<anyhow::Error>) -> PyErr {
 
 pub(crate) fn warn(py: Python<'_>, warnings: Vec<String>) -> PyResult<()> {
     for warning in warnings {
-        py.import("sphyl._common")?.call_method1("warn", (warning,))?;
+        py.import("sphyl._common")?.call_method1("warn", (with_arguments(warning),))?;
     }
     Ok(())
 }
