@@ -24,8 +24,11 @@ started = time.perf_counter()
 agent.learn(args.steps)
 print(f"{args.steps:,} steps in {time.perf_counter() - started:.0f} s")
 
-for engine, make in [("Sphyl", make_vec_env), ("MuJoCo", env_util.make_vec_env)]:
-    unseen = VecNormalize(make(args.task, n_envs=16, seed=1000), training=False)
+for engine, fresh in [
+    ("Sphyl", make_vec_env(args.task, n_envs=16, seed=1000)),
+    ("MuJoCo", env_util.make_vec_env(args.task, n_envs=16, seed=1000)),
+]:
+    unseen = VecNormalize(fresh, training=False)
     unseen.obs_rms = envs.obs_rms
     mean, deviation = evaluate_policy(agent, unseen, n_eval_episodes=32)
     print(f"return in {engine}: {mean:.0f} ± {deviation:.0f}")

@@ -7,8 +7,8 @@ use std::process::Command;
 
 use crate::sandbox::{Finished, Sandbox, repository_file};
 
-/// `.ci/run` has steps of its own for what builds, installs or tests the project, and for Dask.
-const RUN_BY_CI: &[&str] = &["cargo ", "pip install", "npm ci", "node --test", "dask_search.py"];
+/// `.ci/run` has steps of its own for what builds, installs or tests the project.
+const RUN_BY_CI: &[&str] = &["cargo ", "pip ", "npm ci", "node --test"];
 /// These need more than Rust.
 const OTHER_PROGRAMS: &[&str] = &["python", "| dot ", ".mp4", "mujoco"];
 

@@ -110,7 +110,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[type-arg, unused-ig
             seeds = range(first, first + count)
         if len(seeds) != count:
             raise ValueError(f"there are {len(seeds)} seeds, for {count} environments")
-        for index in mask.nonzero()[0]:
+        for index in mask.nonzero()[0].tolist():
             if seeds[index] is not None or not self._is_seeded[index]:
                 self._task.seed(index, checked_seed(seeds[index]))
                 self._is_seeded[index] = True
@@ -144,7 +144,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[type-arg, unused-ig
             last = np.full(self.num_envs, None, dtype=object)
             for index in ended.nonzero()[0]:
                 last[index] = observations[index].copy()
-            final = {"final_obs": last, "final_info": self._info(columns.copy(), ended.copy())}
+            final = {"final_obs": last, "final_info": self._info(columns * ended[:, None], ended.copy())}
             final |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
             self._restart(ended.copy(), observations, columns)
         self._observations[:] = observations
