@@ -9,7 +9,8 @@ pub use crate::commands::render::draw_gallery;
 pub use crate::files::write as write_file;
 pub use crate::input::args::step_size;
 pub use crate::input::creatures::open as open_creature;
-pub use crate::input::destination::Destination;
+pub use crate::input::destination::{Destination, resume};
+pub use crate::input::engine::seek_mujoco;
 pub use crate::input::environment::parse as environment_name;
 use crate::input::model_file::ModelFile;
 pub use crate::input::model_file::is_model;
@@ -47,5 +48,8 @@ pub fn evaluate(
         Subject::new(Path::new(&name), creature, overrides)
     };
     let subjects = creatures.into_iter().map(subject).collect::<anyhow::Result<Vec<_>>>()?;
+    for subject in subjects.iter().filter(|_| execution.has_function()) {
+        subject.creature.settings.check_function(execution)?;
+    }
     Ok(serde_json::to_string(&score(&subjects, execution))?)
 }

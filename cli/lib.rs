@@ -20,7 +20,7 @@ use std::path::Path;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::*;
-use crate::input::threads;
+use crate::input::{engine, threads};
 use crate::terminal::{examples, failure, signals};
 
 /// Evolves the bodies and brains of 3D virtual creatures.
@@ -71,6 +71,8 @@ enum Command {
     Dynamics(dynamics::Args),
     /// Compare physics engines on models and creatures: time, stability and error
     Bench(bench::Args),
+    /// Evolve the bodies on which a physics engine errs the most, as small bug reports
+    Probe(probe::Args),
     /// Draw creatures or models: a still, a filmstrip, a GIF or an MP4
     Render(render::Args),
     /// Print a creature's parts, joints and brain, or their graphs
@@ -92,6 +94,10 @@ enum Command {
 fn run(cli: Cli, program: Option<&Path>) -> anyhow::Result<()> {
     signals::ignore_file_size_signal()?;
     threads::start(cli.threads)?;
+    // The Python package has named its own.
+    if program.is_none() {
+        engine::seek_mujoco("python3".into());
+    }
     match cli.command {
         Command::Evolve(args) => evolve::run(args),
         Command::Train(args) => train::run(args),
@@ -110,6 +116,7 @@ fn run(cli: Cli, program: Option<&Path>) -> anyhow::Result<()> {
         Command::Sim(args) => sim::run(args),
         Command::Dynamics(args) => dynamics::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::Probe(args) => probe::run(args),
         Command::Render(args) => render::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Import(args) => import::run(args),

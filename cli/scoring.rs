@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use sphyl_evolve::{
-    Candidate, Config, Creature, Evaluation, Execution, Kind, Measures, Niching, Override, Status,
-    Task, Thresholds, evaluate,
+    Candidate, Config, Creature, Evaluation, Execution, Genome, Kind, Measures, Niching, Override,
+    Status, Task, Thresholds, evaluate,
 };
 use sphyl_genome::Phenotype;
 
@@ -19,6 +19,7 @@ pub(crate) struct Subject {
     pub(crate) as_recorded: bool,
     phenotype: Result<Phenotype, String>,
     rivals: Vec<Arc<Phenotype>>,
+    rival_genomes: Vec<Arc<Genome>>,
 }
 
 impl Subject {
@@ -37,7 +38,8 @@ impl Subject {
         creature.settings = settings;
         let phenotype = creature.grow().map_err(|reason| reason.to_string());
         let (file, rivals) = (path.display().to_string(), creature.rivals());
-        Ok(Self { file, creature, as_recorded, phenotype, rivals })
+        let rival_genomes = creature.rival_genomes();
+        Ok(Self { file, creature, as_recorded, phenotype, rivals, rival_genomes })
     }
 
     /// The error is the reason why it gets no trial.
@@ -48,11 +50,9 @@ impl Subject {
             return Err("its brain drives no effector");
         }
         let bars = self.as_recorded.then_some(self.creature.bars);
-        let Creature { genome, title, .. } = &self.creature;
-        let rivals = title.as_ref().map_or(&[][..], |title| &title.rivals);
         Ok(Candidate::new(phenotype, &self.creature.settings, bars)
             .against(&self.rivals)
-            .grown_from(genome, rivals))
+            .grown_from(&self.creature.genome, &self.rival_genomes))
     }
 }
 

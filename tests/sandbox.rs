@@ -44,6 +44,8 @@ impl Sandbox {
         let program = std::env::var_os("SPHYL_UNDER_TEST");
         let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_sphyl").into()));
         command.args(arguments).current_dir(self.0.path()).env_remove("SLURM_CPUS_PER_TASK");
+        // No result may depend on whether MuJoCo happens to be installed.
+        command.env("SPHYL_PYTHON", "");
         command
     }
 
@@ -58,7 +60,19 @@ impl Sandbox {
         let mut shell = Command::new("sh");
         shell.args(["-c", &format!("{limit}; exec \"$0\" {arguments}")]);
         shell.arg(self.command(&[]).get_program()).current_dir(self.0.path());
-        shell.env("POSIXLY_CORRECT", "1").env_remove("SLURM_CPUS_PER_TASK").output().unwrap().into()
+        shell
+            .env("SPHYL_PYTHON", "")
+            .env("POSIXLY_CORRECT", "1")
+            .env_remove("SLURM_CPUS_PER_TASK")
+            .output()
+            .unwrap()
+            .into()
+    }
+
+    /// The same as [`Sandbox::run`], where MuJoCo can be found.
+    pub(crate) fn run_with_mujoco(&self, arguments: &str) -> Finished {
+        let mut command = self.command(&arguments.split_whitespace().collect::<Vec<_>>());
+        command.env_remove("SPHYL_PYTHON").output().unwrap().into()
     }
 
     pub(crate) fn run_args(&self, arguments: &[&str]) -> Finished {

@@ -12,11 +12,12 @@ use crate::input::against::{self, Rival};
 use crate::input::args::LaneArgs;
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output::{self, printable};
+use crate::terminal::progress::meanwhile;
 use crate::terminal::table::Table;
 
 #[derive(clap::Args)]
 #[command(after_help = "Each creature is tried at finer steps, in f64, for five times as long, \
-    from moved starts, with its motors off, in vacuum and in Rapier, and its energy is balanced \
+    from moved starts, with its motors off, in vacuum, in Rapier and in MuJoCo if it is installed, and its energy is balanced \
     against its motors' work. The verdict is sound, fragile or exploit; the exit code is 0 for all \
     three.")]
 pub(crate) struct Args {
@@ -67,11 +68,11 @@ struct Outcome<'a> {
 
 impl Outcome<'_> {
     fn print(&self) -> anyhow::Result<()> {
-        let Audit { verdict, reasons, checks, skipped, .. } = &self.audit;
+        let (verdict, Audit { reasons, checks, skipped, .. }) = (self.audit.summary(), &self.audit);
         output::line(format!("{}: {verdict}", printable(self.file)))?;
         reasons.iter().try_for_each(|reason| output::line(format!("  {reason}")))?;
         output::line("")?;
-        let mut table = Table::new(&["check", "result", "finding", "limit"]);
+        let mut table = Table::new(&["check", "result", "limit", "finding"]);
         for check in checks {
             let result = match check.verdict {
                 Verdict::Sound => "ok".into(),
@@ -80,12 +81,12 @@ impl Outcome<'_> {
             table.row([
                 check.name.into(),
                 result,
-                check.finding.clone(),
                 check.requirement.clone(),
+                check.finding.clone(),
             ]);
         }
         for check in skipped {
-            table.row([check.name.into(), "skipped".into(), check.reason.clone()]);
+            table.row([check.name.into(), "skipped".into(), String::new(), check.reason.clone()]);
         }
         table.print()
     }
@@ -99,7 +100,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         let open = |path: &PathBuf| failures.keep(Subject::open(path, &rival));
         let subjects: Vec<Subject> = paths.iter().filter_map(open).collect();
         let outcomes = subjects.par_iter().map(|subject| subject.audit(&execution));
-        for outcome in outcomes.collect::<anyhow::Result<Vec<_>>>()? {
+        for outcome in meanwhile("auditing", || outcomes.collect::<anyhow::Result<Vec<_>>>())? {
             if args.json {
                 output::json_line(&outcome)?;
                 continue;

@@ -40,7 +40,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     }
     let config = sources.resolve()?;
     let execution = stop_on_signals(args.lanes.execution())?;
-    let run = args.destination.create(config)?;
+    let run = args.destination.create(config, &execution)?;
     finish(run, &execution)
 }
 

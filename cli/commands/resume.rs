@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use sphyl_evolve::Run;
-
 use super::evolve::finish;
 use crate::input::args::LaneArgs;
+use crate::input::destination::resume;
 use crate::terminal::signals::stop_on_signals;
 
 #[derive(clap::Args)]
@@ -24,5 +23,5 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let execution = stop_on_signals(args.lanes.execution())?;
-    finish(Run::resume(&args.folder, args.generations)?, &execution)
+    finish(resume(&args.folder, args.generations, &execution)?, &execution)
 }

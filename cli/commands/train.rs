@@ -89,6 +89,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         return output::line(config.to_toml().trim_end());
     }
     let execution = stop_on_signals(args.lanes.execution())?;
-    let run = args.destination.create(config)?;
+    let run = args.destination.create(config, &execution)?;
     run_to_end(run, &execution)
 }

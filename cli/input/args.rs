@@ -30,6 +30,12 @@ pub fn step_size(text: &str) -> Result<f64, String> {
     seconds(text, 1e-6..=0.1)
 }
 
+/// A step as people write it: 1/120, or 0.007.
+pub(crate) fn step_name(dt: f64) -> String {
+    let rate = 1.0 / dt;
+    if (rate - rate.round()).abs() < 1e-6 { format!("1/{rate:.0}") } else { dt.to_string() }
+}
+
 /// A length of simulated time.
 pub(crate) fn duration(text: &str) -> Result<f64, String> {
     seconds(text, 1e-6..=86_400.0)

@@ -1,8 +1,8 @@
-//! `--out` and `--force`: where a new run goes.
+//! Where a run goes. One that could not be carried out leaves its folder alone.
 
 use std::path::{Path, PathBuf};
 
-use sphyl_evolve::{Config, Error, Run};
+use sphyl_evolve::{Config, Error, Execution, Run, RunFolder};
 
 /// The folder of a new run.
 #[derive(clap::Args)]
@@ -18,10 +18,23 @@ pub struct Destination {
 
 impl Destination {
     /// Starts a run there.
-    pub fn create(&self, config: Config) -> Result<Run, Error> {
+    pub fn create(&self, config: Config, execution: &Execution) -> Result<Run, Error> {
+        config.check_function(execution)?;
         match &self.out {
             Some(folder) => Run::create(folder, config, self.force),
             None => Run::create_under(Path::new("runs"), config),
         }
     }
+}
+
+/// As [`Run::resume`].
+pub fn resume(
+    folder: &Path,
+    generations: Option<u32>,
+    execution: &Execution,
+) -> Result<Run, Error> {
+    if let Ok(config) = RunFolder::open(folder).and_then(|run| run.config()) {
+        config.check_function(execution)?;
+    }
+    Run::resume(folder, generations)
 }

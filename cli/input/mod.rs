@@ -5,6 +5,7 @@ pub(crate) mod args;
 pub(crate) mod controls;
 pub(crate) mod creatures;
 pub(crate) mod destination;
+pub(crate) mod engine;
 pub(crate) mod environment;
 pub(crate) mod model_file;
 pub(crate) mod motion;

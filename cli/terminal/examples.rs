@@ -60,6 +60,7 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
     ),
     ("dynamics", &["dynamics robot.xml --states states.json"]),
     ("bench", &["bench robot.xml eel --plot errors.svg", "bench --links"]),
+    ("probe", &["probe --engine rapier-multibody --out findings"]),
     (
         "render",
         &[

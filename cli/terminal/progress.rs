@@ -1,5 +1,6 @@
 //! Progress: a bar on a terminal, and now and then a plain line anywhere else.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -56,4 +57,26 @@ pub(crate) fn clock(time: Duration) -> String {
         seconds @ 60..3600 => format!("{} min {:02} s", seconds / 60, seconds % 60),
         seconds => format!("{} h {:02} min", seconds / 3600, seconds / 60 % 60),
     }
+}
+
+/// Does work whose length is not known, and says what it is if it is not done at once.
+pub(crate) fn meanwhile<T>(text: &str, work: impl FnOnce() -> T) -> T {
+    let (started, (working, ended)) = (Instant::now(), mpsc::channel::<()>());
+    let show = move || {
+        let (spinner, mut is_told) = (ProgressBar::new_spinner(), false);
+        while ended.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+            if !spinner.is_hidden() {
+                spinner.set_message(format!("{text}: {}", clock(started.elapsed())));
+            } else if started.elapsed().as_secs() >= 10 && !std::mem::replace(&mut is_told, true) {
+                output::note(text);
+            }
+        }
+        spinner.finish_and_clear();
+    };
+    std::thread::scope(|scope| {
+        let _working = working;
+        // Without a thread to spare, the work is done in silence.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, show);
+        work()
+    })
 }

@@ -11,7 +11,6 @@ use crate::terminal::shell::typed;
 use crate::terminal::summary::summarise;
 
 pub(crate) fn run_to_end(run: Run, execution: &Execution) -> anyhow::Result<()> {
-    run.check_function(execution)?;
     let path = run.folder().to_owned();
     let folder = typed(&path);
     if let Some(warning) = run.physics_warning() {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use sphyl_evolve::{Archive, Audit, Creature, Evolution, Execution, Kind, Task, audit};
 
 use crate::terminal::output;
-use crate::terminal::progress::clock;
+use crate::terminal::progress::{clock, meanwhile};
 use crate::terminal::shell::typed;
 use crate::terminal::table::Table;
 
@@ -44,7 +44,8 @@ pub(super) fn summarise(
                     mean.round() + 0.0
                 ))?;
             }
-            match audit(&phenotype, &champion.trial_plan(&phenotype), execution) {
+            let plan = champion.trial_plan(&phenotype);
+            match meanwhile("auditing the champion", || audit(&phenotype, &plan, execution)) {
                 Some(audit) => summarise_audit(&audit, champion.settings.task)?,
                 None => output::warn("the champion's audit was interrupted"),
             }
@@ -108,19 +109,20 @@ fn summarise_gallery(gallery: &[(Kind, Creature)], execution: &Execution) -> any
     ))?;
     let row = |(kind, creature): &(Kind, Creature)| {
         let phenotype = creature.grow().ok()?;
-        let Audit { verdict, measures, .. } =
-            audit(&phenotype, &creature.trial_plan(&phenotype), execution)?;
-        let figure = creature.settings.task.figures(&measures).into_iter().next();
+        let audit = audit(&phenotype, &creature.trial_plan(&phenotype), execution)?;
+        let measures = &audit.measures;
+        let figure = creature.settings.task.figures(measures).into_iter().next();
         Some([
             format!("  {kind}"),
             format!("{:.3}", creature.fitness),
             measures.parts.to_string(),
             measures.limbs.to_string(),
             figure.map(|figure| figure.to_string()).unwrap_or_default(),
-            verdict.to_string(),
+            audit.summary(),
         ])
     };
-    let Some(rows) = gallery.par_iter().map(row).collect::<Option<Vec<_>>>() else {
+    let rows = || gallery.par_iter().map(row).collect::<Option<Vec<_>>>();
+    let Some(rows) = meanwhile("auditing the gallery", rows) else {
         output::warn("the gallery's audit was interrupted");
         return Ok(());
     };
@@ -130,11 +132,14 @@ fn summarise_gallery(gallery: &[(Kind, Creature)], execution: &Execution) -> any
 }
 
 fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
-    let Audit { verdict, reasons, checks, skipped, measures, .. } = audit;
+    let (verdict, Audit { reasons, checks, skipped, measures, .. }) = (audit.summary(), audit);
     output::line(format!("             {}", task.feat(measures)))?;
     let (passed, made) = (checks.iter().filter(|check| check.passed).count(), checks.len());
-    let left_out: String =
-        skipped.iter().map(|check| format!("; {} skipped", check.name)).collect();
+    let left_out: String = skipped
+        .iter()
+        .filter(|check| check.applies)
+        .map(|check| format!("; {} not made", check.name))
+        .collect();
     output::line(format!("  audit      {verdict}: passed {passed} of {made} checks{left_out}"))?;
     reasons.iter().try_for_each(|reason| output::line(format!("             {reason}")))
 }

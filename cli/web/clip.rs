@@ -95,7 +95,10 @@ impl Clip {
     ) -> (Self, Recording) {
         let (trial_duration, is_bout) = (plan.duration, plan.arena.is_some());
         plan.duration = plan.duration.min(if is_bout { LONGEST_BOUT } else { longest });
-        let recording = record_trial(phenotype, plan);
+        let (asked, recording) = (plan.duration, record_trial(phenotype, plan));
+        // An episode may end early of itself.
+        let has_ended = !recording.unstable && recording.duration() < asked - 0.1;
+        let trial_duration = if has_ended { recording.duration() } else { trial_duration };
         let stride = stride_within(&recording, budget);
         let clip = Self::thinned(&recording, stride, if is_bout { usize::MAX } else { budget });
         let weight = phenotype.body.mass() * EARTH_GRAVITY;

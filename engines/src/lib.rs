@@ -1,28 +1,32 @@
-//! Other physics engines, given the same bodies, and the benchmark that compares them with ours.
+//! Other physics engines, given the same bodies; the benchmark that compares them with ours; and a
+//! search for the errors of each.
 //!
-//! Rapier stands behind [`Simulation`](sphyl_physics::Simulation), with the feature `rapier`.
-//! MuJoCo runs in a Python process, and takes recorded controls.
+//! Both stand behind [`Simulation`](sphyl_physics::Simulation): Rapier with the feature `rapier`,
+//! and MuJoCo in a Python process.
 //!
 //! This crate serves the `sphyl` command and the crates beside it. It may change in any release.
 
 #[doc(hidden)]
 pub mod benchmark;
+mod course;
+mod engine;
 mod error;
+mod mujoco;
+#[doc(hidden)]
+pub mod probe;
 #[cfg(feature = "rapier")]
 mod rapier;
+mod stepper;
+mod water;
 
-#[doc(hidden)]
-pub use error::{EngineError, NO_RAPIER};
 #[cfg(feature = "rapier")]
 #[doc(hidden)]
 pub use rapier::{Rapier, RapierJoints};
-
-/// The version of Rapier that is built in, if any.
 #[doc(hidden)]
-pub const RAPIER_VERSION: Option<&str> = {
-    #[cfg(feature = "rapier")]
-    let version = Some(rapier3d::VERSION);
-    #[cfg(not(feature = "rapier"))]
-    let version = None;
-    version
+pub use {
+    course::{Course, Ending},
+    engine::{Engine, Family},
+    error::{EngineError, NO_RAPIER},
+    mujoco::{Mujoco, MujocoSimulation, Settings as MujocoSettings},
+    stepper::Stepper,
 };

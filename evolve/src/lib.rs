@@ -48,7 +48,7 @@ pub mod breeding;
 #[doc(hidden)]
 pub mod study;
 
-pub use audit::{Audit, Bound, Check, Skipped, Verdict, audit};
+pub use audit::{Attempt, Audit, Bound, Check, Skipped, Verdict, audit};
 pub use compat::{Bars, Control, Judgement, Nudge, Rules, Title, judge};
 pub use encoding::{AnyEncoding, Genome, GenomeSettings};
 pub use error::Error;
@@ -75,12 +75,9 @@ pub use trial::{
 };
 
 // For the `sphyl` command, as are the hidden modules. They may change in any release.
-#[cfg(feature = "rapier")]
-#[doc(hidden)]
-pub use audit::engines::trial_in_rapier;
 #[doc(hidden)]
 pub use {
-    audit::engines::trial_workload,
+    audit::engines::{trial_in, trial_workload},
     evaluate::{ReachTest, Request, Tried, Try},
     population::Variation,
     settings::parse_number,

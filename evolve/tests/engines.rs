@@ -22,8 +22,7 @@ fn a_replayed_creature_goes_as_far_as_in_its_trial() {
 #[cfg(feature = "rapier")]
 #[test]
 fn a_trial_in_which_rapiers_solver_makes_energy_has_blown_up() {
-    use sphyl_engines::RapierJoints;
-    use sphyl_evolve::{Config, Execution, Genome, Status, trial_in_rapier};
+    use sphyl_evolve::{Config, Execution, Genome, Status, trial_in};
 
     // Impulse joints throw the second body over while it settles, with its motors off.
     for (genes, status) in [
@@ -33,8 +32,7 @@ fn a_trial_in_which_rapiers_solver_makes_energy_has_blown_up() {
         let creature = Creature::new(Genome::Biomorph(genes.parse().unwrap()), Config::biomorph());
         let (phenotype, mut plan) = (creature.grow().unwrap(), creature.settings.trial_plan());
         (plan.dt, plan.duration) = (1.0 / 480.0, 1.0);
-        let record =
-            trial_in_rapier(&phenotype, &plan, RapierJoints::Impulse, &Execution::default());
+        let record = trial_in(Engine::RapierImpulse, &phenotype, &plan, 0.0, &Execution::default());
         assert_eq!(record.unwrap().unwrap().status, status, "{genes}");
     }
 }

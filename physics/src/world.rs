@@ -92,6 +92,8 @@ pub enum ContactModel {
     Explicit,
     /// By MuJoCo's law: contacts and stops are as soft as a model's `solref` and `solimp` ask.
     Compliant,
+    /// As `Implicit`, on ground that is ten times as stiff.
+    Hard,
 }
 
 /// A body's surroundings.

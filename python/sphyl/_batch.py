@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -50,13 +51,15 @@ class Model:
         keyframe: str | int | None = None,
         visuals: bool = False,
     ) -> None:
-        task = task_named(source)
+        given, task = source, task_named(source)
         compliance = compliance or ("model" if task else "stiff")
         if compliance not in ("stiff", "model"):
             raise ValueError(f"compliance must be 'stiff' or 'model', not {compliance!r}")
         is_soft, key = compliance == "model", None if keyframe is None else str(keyframe)
         source = model_file(task) if task else source
         if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
+            if floating:
+                raise ValueError("floating is for URDF files, and MJCF has its own joints")
             text = source.lstrip("\ufeff \t\r\n")
             self._native = _native.Model.parse(text, is_soft, visuals, key)
         elif isinstance(source, str | os.PathLike) and _native.is_model(source):
@@ -68,11 +71,21 @@ class Model:
             source = Creature(source)
             self._native = _native.Model.of_creature(source._native)
         self._make_again = partial(
-            Model, source, compliance=compliance, floating=floating, keyframe=key, visuals=visuals
+            Model,
+            given if task else source,
+            compliance=compliance,
+            floating=floating,
+            keyframe=key,
+            visuals=visuals,
         )
         self.name = self._native.name
         self.nq, self.nv, self.nu = self._native.sizes
         self.timestep = self._native.timestep
+        # The seconds for which an environment holds an action, unless it is told otherwise.
+        self._period = 1 / 60
+        if task:
+            own = _native.Tasks(task, self._native, 0)
+            self.timestep, self._period = own.dt, own.period
         self.link_names = self._native.link_names
         self.actuator_names = self._native.actuator_names
         self.control_ranges: Floats = np.array(self._native.control_ranges).reshape(self.nu, 2)
@@ -100,6 +113,10 @@ class Batch:
         dt: the step, in seconds; by default each model's own.
         precision: "f64" is the reference, and about eight times as slow.
         threads: by default one for each core. They never change a result.
+
+    Attributes:
+        models, dt: each body's `Model`, and its step.
+        control_shape: (bodies, the most controls that any has).
     """
 
     def __init__(
@@ -119,8 +136,12 @@ class Batch:
         )
         # A body that is named many times is read once.
         keys = [it if isinstance(it, str | Path) else id(it) for it in given]
-        distinct = dict(zip(keys, given, strict=True))
-        read = {key: it if isinstance(it, Model) else Model(it) for key, it in distinct.items()}
+        read: dict[object, Model] = {}
+        for index, (key, it) in enumerate(zip(keys, given, strict=True)):
+            try:
+                read[key] = read.get(key) or (it if isinstance(it, Model) else Model(it))
+            except ValueError as error:
+                raise ValueError(f"body {index}: {error}") from None
         self.models: list[Model] = [read[key] for key in keys] * count
         steps = [it.timestep if dt is None else dt for it in self.models]
         natives = [(it._native, step) for it, step in zip(self.models, steps, strict=True)]
@@ -130,10 +151,13 @@ class Batch:
             name: np.array([getattr(it, name) for it in self.models]) for name in ("nq", "nv", "nu")
         }
         self.control_shape = (len(self), int(self._widths["nu"].max()))
-        self._arrays: dict[str, NDArray[Any]] | None = None
+        self._arrays: dict[str, NDArray[Any]] = {}
 
     def __len__(self) -> int:
         return len(self.models)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("a Batch cannot be copied or pickled; `restore` what it `save`s in another")
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)}>"
@@ -146,8 +170,8 @@ class Batch:
         """
         rows = None if controls is None else self._rows("controls", controls, "nu", slice(None))
         steps = whole("steps", steps, 0, 2**40)
-        self._arrays = None
-        self._native.step(rows, steps)
+        with self._changing():
+            self._native.step(rows, steps)
 
     def reset(
         self,
@@ -167,8 +191,8 @@ class Batch:
             coordinates = (self._rows("qpos", qpos, "nq", chosen), speeds)
         elif qvel is not None:
             raise ValueError("qvel needs a qpos")
-        self._native.reset(chosen, coordinates)
-        self._arrays = None
+        with self._changing():
+            self._native.reset(chosen, coordinates)
 
     def save(self, indices: Indices = None) -> list[State]:
         """Each body's whole state, from which it continues bit for bit. It lives in memory only."""
@@ -182,8 +206,8 @@ class Batch:
             raise ValueError(f"there are {len(each)} states, for {len(chosen)} bodies")
         if not all(isinstance(it, State) for it in each):
             raise TypeError("states must come from `Batch.save`")
-        self._native.restore(list(zip(chosen, each, strict=True)))
-        self._arrays = None
+        with self._changing():
+            self._native.restore(list(zip(chosen, each, strict=True)))
 
     def render(self, index: int = 0, width: int = 480, height: int = 480) -> NDArray[np.uint8]:
         """A picture of one body, of shape (height, width, 3)."""
@@ -231,27 +255,39 @@ class Batch:
         """(bodies,): whether each has blown up. Its numbers are then NaN, until it is reset."""
         return self._array("diverged")
 
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self._arrays = {}
+
     def _array(self, name: str) -> NDArray[Any]:
-        if self._arrays is None:
-            self._arrays = self._native.read()
-            for array in self._arrays.values():
+        # If another thread steps meanwhile, this fills a dict that is no longer used.
+        arrays = self._arrays
+        if not arrays:
+            read = self._native.read()
+            for array in read.values():
                 array.flags.writeable = False
-        return self._arrays[name]
+            arrays.update(read)
+        return arrays[name]
 
     def _chosen(self, indices: Indices) -> list[int]:
         key: Any = indices if isinstance(indices, slice | None) else np.asarray(indices)
         if isinstance(key, np.ndarray) and key.size == 0:
             return []
-        return list(np.arange(len(self))[key].ravel().tolist())
+        try:
+            return list(np.arange(len(self))[key].ravel().tolist())
+        except IndexError as error:
+            raise ValueError(f"indices: {error}") from None
 
     def _rows(self, name: str, given: Any, size: str, chosen: list[int] | slice) -> NDArray[Any]:
         """A matrix as wide as the widest body needs, from one or from rows of their own lengths."""
         widths, dtype = self._widths[size][chosen], np.float32 if size == "nu" else np.float64
         shape = (len(widths), int(self._widths[size].max()))
-        if isinstance(given, list | tuple) or (len(widths) == 1 and np.ndim(given) == 1):
-            rows = [given] if len(widths) == 1 and all(np.ndim(it) == 0 for it in given) else given
-            if [np.shape(row) for row in rows] == [(width,) for width in widths]:
-                given = [np.pad(np.asarray(row), (0, shape[1] - len(row))) for row in rows]
-            else:
-                given = rows
+        if isinstance(given, list | tuple | np.ndarray) and getattr(given, "shape", None) != shape:
+            is_one_row = len(widths) == 1 and all(np.ndim(it) == 0 for it in np.atleast_1d(given))
+            given = [given] if is_one_row else given
+            if np.iterable(given) and [np.shape(it) for it in given] == [(it,) for it in widths]:
+                given = [np.pad(np.asarray(row), (0, shape[1] - len(row))) for row in given]
         return finite(name, given, shape, dtype)

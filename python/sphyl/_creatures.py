@@ -35,6 +35,8 @@ class Creature:
         elif isinstance(source, _native.Creature):
             self._native = source
         elif isinstance(source, str | os.PathLike):
+            if _native.is_model(source):
+                raise ValueError(f"{source} is a model; `untrained` or `train` makes it a creature")
             self._native = _native.Creature.open(source)
         else:
             raise TypeError(f"expected a creature, a path or a name from the zoo, not {source!r}")
@@ -95,7 +97,8 @@ class Creature:
         """Its controller, as numbers that an optimiser may tune. Assign a whole array to it.
 
         A trained creature's are its weights. An evolved one's are changes to its brain's tempo,
-        weights and phases, so they start at 0; once they are set, it counts as trained.
+        weights and phases, so they start at 0. Once they are set, it counts as trained: its body is
+        fixed, and `mutate` varies only them. Trusses, swarms and competitors have none.
         """
         parameters = self._native.parameters()
         parameters.flags.writeable = False
@@ -124,11 +127,19 @@ class Creature:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "creature.json")
             self.save(file)
-            words = [sys.executable, "-m", "sphyl", name, str(file), f"--out={out}", *flags]
+            words = [
+                sys.executable,
+                "-m",
+                "sphyl",
+                name,
+                str(file),
+                f"--out={out}",
+                *map(str, flags),
+            ]
             done = subprocess.run(words, capture_output=True, text=True, check=False)
         said = done.stderr.replace(str(file), "the creature").strip()
         if done.returncode:
-            raise (ValueError if done.returncode == 2 else RuntimeError)(said)
+            raise (ValueError if done.returncode == 2 else OSError)(said.replace("error: ", "", 1))
         for line in said.splitlines():
             if line.startswith("warning: "):
                 warn(line.removeprefix("warning: "))
@@ -141,7 +152,8 @@ class Creature:
 
     def __repr__(self) -> str:
         name = f" {self.name!r}" if self.name else ""
-        return f"<Creature{name}: {self.task}, {self.parts} parts, fitness {self.fitness:.3f}>"
+        score = f", fitness {self.fitness:.3f}" if self.fitness else ""
+        return f"<Creature{name}: {self.task}, {self.parts} parts{score}>"
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         if not self.parts:

@@ -6,7 +6,7 @@ import inspect
 import math
 import numbers
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import FIRST_EXCEPTION, Executor, Future, wait
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -16,7 +16,7 @@ from sphyl import _native
 from sphyl._common import Floats, Override, whole
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Trajectory:
     """A creature's own motion in one trial, with 60 rows a second. Vectors are in the world's axes.
 
@@ -41,6 +41,9 @@ class Trajectory:
     joint_speeds: Floats
     controls: Floats
 
+    def __repr__(self) -> str:
+        return f"<Trajectory: {len(self.time)} rows, {self.link_positions.shape[1]} links>"
+
 
 Measures: TypeAlias = dict[str, float]
 FitnessFunction: TypeAlias = Callable[[Measures], float] | Callable[[Measures, Trajectory], float]
@@ -48,20 +51,23 @@ Fitness: TypeAlias = str | FitnessFunction
 
 
 def _takes_trajectory(function: Callable[..., Any]) -> bool:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        return False
+
     def takes(count: int) -> bool:
         try:
-            inspect.signature(function).bind(*[None] * count)
+            signature.bind(*[None] * count)
         except TypeError:
             return False
         return True
 
     if not (takes(1) or takes(2)):
         raise TypeError("a fitness function takes (measures) or (measures, trajectory)")
-    if takes(1) and takes(2):
-        # `lambda measures, weight=2: ...` does not want one.
-        second = list(inspect.signature(function).parameters.values())[:2][-1]
-        return second.name == "trajectory" or second.kind is second.VAR_POSITIONAL
-    return takes(2)
+    # A second parameter with a default, as in `lambda measures, weight=2`, is not for it.
+    seconds = list(signature.parameters.values())[1:2]
+    return takes(2) and all(it.default is it.empty or it.default is None for it in seconds)
 
 
 def _reply(request: bytes, function: Callable[..., Any] | None, threads: int | None) -> bytes:
@@ -115,6 +121,10 @@ class Delegate:
                 futures.append(
                     self._executor.submit(_reply_on_worker, request, self._pickled_function)
                 )
+            # A Dask client's own futures are of another kind.
+            if all(isinstance(future, Future) for future in futures):
+                for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                    future.result()
             return [future.result() for future in futures]
         except BaseException:
             for future in futures:
@@ -131,7 +141,7 @@ def delegate_for(
         if not callable(function):
             raise TypeError(f"fitness must be a formula or a function, not {function!r}")
         _takes_trajectory(function)
-    if executor is not None and not hasattr(executor, "submit"):
+    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     chunksize = whole("chunksize", chunksize, 1, 8192)
     is_needed = function is not None or executor is not None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from sphyl import _native
 from sphyl._batch import MAX_BODIES, Batch, Body, Model
 from sphyl._common import Bools, FilePath, Floats, Row, checked_seed, finite, whole
-from sphyl._gymnasium import MODEL_FILES, task_named
+from sphyl._gymnasium import ASSETS, MODEL_FILES, model_file, task_named
 from sphyl._tasks import CustomTask, GymnasiumTask
 
 EPISODE_LENGTH = _native.Tasks.LENGTH
@@ -28,19 +29,25 @@ def _task(
     body: Body, count: int, threads: int | None, visuals: bool, options: dict[str, Any]
 ) -> GymnasiumTask | CustomTask:
     name = task_named(body)
+    own = ["xml_file"] if name else list(CustomTask.__init__.__kwdefaults__ or {})
+    if unknown := set(options) - set(own):
+        known = ", ".join([*(VectorEnv.__init__.__kwdefaults__ or {}), *own])
+        hint = f". For a task of your own on its body, give sphyl.Model({name!r})" if name else ""
+        raise TypeError(f"there is no option {min(unknown)!r}; there are {known}{hint}")
     if name is None:
         model = body if isinstance(body, Model) else Model(body, visuals=visuals)
-        known = CustomTask.__init__.__kwdefaults__ or {}
-        if unknown := set(options) - set(known):
-            raise TypeError(f"there is no option {min(unknown)!r}; there are {', '.join(known)}")
         return CustomTask(model, count, threads, **options)
-    file: FilePath = options.pop("xml_file", name)
-    if options:
-        raise TypeError(
-            f"{name} has Gymnasium's default settings, and takes no {min(options)!r}. For a task "
-            f"of your own on its body, give sphyl.Model({name!r})"
-        )
+    file: FilePath = options.get("xml_file", model_file(name))
+    if file in MODEL_FILES.values() and not Path(file).exists():
+        file = ASSETS / file
     return GymnasiumTask(name, Model(file, compliance="model", visuals=visuals), count, threads)
+
+
+def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
+    for mode in AutoresetMode:
+        if given == mode or str(given).replace("_", "").lower() == mode.value.lower():
+            return mode
+    raise ValueError(f"autoreset_mode must be NextStep, SameStep or Disabled, not {given!r}")
 
 
 class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[type-arg, unused-ignore]
@@ -71,7 +78,7 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[type-arg, unused-ig
         self.batch: Batch = self._task.batch
         self.dt: float = self._task.period
         self.render_mode, self._size = render_mode, (width, height)
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {
             "autoreset_mode": self.autoreset_mode,
             "render_modes": RENDER_MODES,
@@ -100,6 +107,8 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[type-arg, unused-ig
     ) -> tuple[Floats, Row]:
         """Resets all, or those in `options["reset_mask"]`. Environment i gets the seed `seed + i`."""
         count = self.num_envs
+        if unknown := set(options or {}) - {"reset_mask"}:
+            raise ValueError(f"the only option is 'reset_mask', not {unknown.pop()!r}")
         mask = np.asarray((options or {}).get("reset_mask", np.ones(count, dtype=bool)))
         if mask.shape != (count,) or mask.dtype != bool or not mask.any():
             raise ValueError(f"reset_mask must be {count} bools, of which some are True")
@@ -144,7 +153,10 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[type-arg, unused-ig
             last = np.full(self.num_envs, None, dtype=object)
             for index in ended.nonzero()[0]:
                 last[index] = observations[index].copy()
-            final = {"final_obs": last, "final_info": self._info(columns * ended[:, None], ended.copy())}
+            final = {
+                "final_obs": last,
+                "final_info": self._info(columns * ended[:, None], ended.copy()),
+            }
             final |= {"_final_obs": ended.copy(), "_final_info": ended.copy()}
             self._restart(ended.copy(), observations, columns)
         self._observations[:] = observations
@@ -156,6 +168,8 @@ class VectorEnv(gymnasium.vector.VectorEnv):  # type: ignore[type-arg, unused-ig
         self._lengths[mask], self._has_ended[mask] = 0, False
 
     def _info(self, columns: Floats, mask: Bools) -> Row:
+        # All the keys share it.
+        mask.flags.writeable = False
         info: Row = {"diverged": columns[:, 2] != 0, "_diverged": mask}
         for name, values in zip(self._task.columns[3:], columns.T[3:], strict=True):
             info[name], info[f"_{name}"] = values, mask
@@ -187,6 +201,8 @@ class Env(gymnasium.Env[Floats, NDArray[np.float32]]):
         )
         self.batch, self.dt, self.render_mode = self._all.batch, self._all.dt, render_mode
         self.metadata = {**self.metadata, "render_fps": self._all.metadata["render_fps"]}
+        # Resets draw from a generator of their own, which is seeded again if this one is replaced.
+        self._known_generator: np.random.Generator | None = None
         self.action_space = self._all.single_action_space
         self.observation_space = self._all.single_observation_space
 
@@ -195,6 +211,9 @@ class Env(gymnasium.Env[Floats, NDArray[np.float32]]):
     ) -> tuple[Floats, Row]:
         """Starts an episode."""
         super().reset(seed=seed)
+        if seed is None and self.np_random is not self._known_generator:
+            seed = int(self.np_random.integers(2**63))
+        self._known_generator = self.np_random
         observations, info = self._all.reset(seed=seed)
         return observations[0], _first(info)
 
@@ -241,13 +260,16 @@ def make_vec(body: Body, num_envs: int = 1, **options: Any) -> VectorEnv:
         frame_skip: physics steps for each action; by default as near to 1/60 s as they come.
         reset_noise_scale: the most that a reset adds to a joint's position, or to any speed.
         observe(batch), reward(batch, actions), terminate(batch): your own functions of the
-            `Batch`, which give a row for each environment.
+            `Batch`, which give a row for each environment. Under `NEXT_STEP`, the rows of those
+            that have just ended are not used.
     """
     return VectorEnv(body, num_envs, **options)
 
 
 def make(body: Body, **options: Any) -> gymnasium.Env[Floats, NDArray[np.float32]]:
     """One environment, with Gymnasium's usual wrappers. It takes what `make_vec` does."""
+    if options.get("max_episode_steps", 0) is None:
+        options["max_episode_steps"] = -1
     name = task_named(body)
     if name is not None:
         return gymnasium.make(f"sphyl/{name}", **options)
@@ -260,6 +282,7 @@ def _register(name: str, **kwargs: str) -> None:
         entry_point="sphyl:Env",
         vector_entry_point="sphyl:VectorEnv",
         max_episode_steps=EPISODE_LENGTH,
+        reward_threshold=gymnasium.spec(name).reward_threshold if kwargs else None,
         kwargs=kwargs,
     )
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import gymnasium
 
+ASSETS = Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets"
 MODEL_FILES = {
     "Swimmer-v5": "swimmer.xml",
     "Hopper-v5": "hopper.xml",
@@ -21,11 +22,18 @@ def task_named(name: object) -> str | None:
         return None
     plain = name.lower().removeprefix("sphyl/")
     found = next((task for task in MODEL_FILES if task.lower() == plain), None)
-    if found is None and re.fullmatch(r"\w+-v\d+", plain) and not Path(name).exists():
+    looks_like_one = re.fullmatch(r"\w+-v\d+", plain) or plain in (
+        "ant",
+        "humanoid",
+        "walker2d",
+        "halfcheetah",
+        "swimmer",
+    )
+    if found is None and looks_like_one and not Path(name).exists():
         raise ValueError(f"Sphyl has no task {name!r}; it has {', '.join(MODEL_FILES)}")
     return found
 
 
 def model_file(task: str) -> Path:
     """The installed Gymnasium's own."""
-    return Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets" / MODEL_FILES[task]
+    return ASSETS / MODEL_FILES[task]

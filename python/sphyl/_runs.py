@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from sphyl import _native
+from sphyl._batch import Model
 from sphyl._common import FilePath, Override, Row, Settings, checked_threads, overrides, warn, whole
 from sphyl._creatures import Creature, CreatureLike, is_single
 from sphyl._delegate import Fitness, FitnessFunction, delegate_for, formula_of
@@ -129,10 +130,6 @@ def _start(
 ) -> Run:
     threads = checked_threads(threads)
     delegate = delegate_for(fitness, executor, chunksize, threads)
-    if plan.needs_function != callable(fitness):
-        raise ValueError(
-            "`fitness.formula` must read `function` exactly if `fitness` is a function"
-        )
     return _finish(
         lambda watcher: plan.run(out, force, watcher, delegate, threads),
         progress,
@@ -141,8 +138,8 @@ def _start(
 
 
 def evolve(
-    *,
     task: str | None = None,
+    *,
     preset: str | None = None,
     population: int | None = None,
     generations: int | None = None,
@@ -207,6 +204,8 @@ def _training(
 ) -> _native.Plan:
     if env is not None and any(key == "task" for _, key, _ in changes):
         raise ValueError("give `env` or `task`, not both")
+    if isinstance(body, Model):
+        raise TypeError("training reads a model in its own way, so give its file, and not a Model")
     if task := task_named(body):
         return _native.Plan.training(model_file(task), env or task, config, changes)
     given = body if isinstance(body, str | os.PathLike) else Creature(body)._native

@@ -40,18 +40,18 @@ class GymnasiumTask:
 
     def reset(self, mask: Bools) -> Readings:
         """It reads only the bodies that it resets."""
-        self.batch._arrays = None
-        return Readings(*self._native.reset(self.batch._native, mask))
+        with self.batch._changing():
+            return Readings(*self._native.reset(self.batch._native, mask))
 
     def step(self, actions: Actions) -> Readings:
-        self.batch._arrays = None
-        return Readings(*self._native.step(self.batch._native, actions))
+        with self.batch._changing():
+            return Readings(*self._native.step(self.batch._native, actions))
 
 
 class CustomTask:
     """For any body: go along +x, unless the user's functions say otherwise."""
 
-    columns = ("reward", "terminated", "diverged", "x_position", "x_velocity")
+    columns = ("reward", "terminated", "diverged", "x_position", "y_position", "x_velocity")
 
     def __init__(
         self,
@@ -69,8 +69,11 @@ class CustomTask:
             raise ValueError("the body has no actuator, so there is no action to take")
         if not 0 <= reset_noise_scale <= 10:
             raise ValueError(f"reset_noise_scale must be from 0 to 10, not {reset_noise_scale}")
+        for name, it in {"observe": observe, "reward": reward, "terminate": terminate}.items():
+            if not (it is None or callable(it)):
+                raise TypeError(f"{name} must be a function of the batch, not {it!r}")
         self.batch = Batch(model, count, threads=threads)
-        usual = max(1, round(1 / 60 / model.timestep))
+        usual = max(1, round(model._period / model.timestep))
         self._steps = usual if frame_skip is None else whole("frame_skip", frame_skip, 1, 10_000)
         self.period = self._steps * model.timestep
         self._observe, self._reward, self._terminate = observe, reward, terminate
@@ -95,20 +98,23 @@ class CustomTask:
         starts, nq = self._start + self._start_noise * noise, self.batch.models[0].nq
         self.batch.reset(mask, qpos=starts[:, :nq], qvel=starts[:, nq:])
         columns = np.zeros((len(starts), len(self.columns)))
-        columns[:, 3] = self.batch.centre_of_mass[mask, 0]
+        columns[:, 3:5] = self.batch.centre_of_mass[mask, :2]
         return Readings(self._observations()[mask], columns)
 
     def step(self, actions: Actions) -> Readings:
         batch, before = self.batch, self.batch.centre_of_mass[:, 0]
         batch.step(actions, self._steps)
-        x = batch.centre_of_mass[:, 0]
+        x, y, _ = batch.centre_of_mass.T
         reward = speed = (x - before) / self.period
         if self._reward:
             reward = self._checked("reward", self._reward(batch, actions), ())
         ended = batch.diverged
         if self._terminate:
-            ended = ended | (self._checked("terminate", self._terminate(batch), ()) != 0)
-        columns = np.column_stack([reward, ended, batch.diverged, x, speed])
+            given = np.asarray(self._terminate(batch))
+            if given.dtype != bool:
+                raise TypeError(f"terminate() must give bools, not {given.dtype}")
+            ended = ended | (self._checked("terminate", given, ()) != 0)
+        columns = np.column_stack([reward, ended, batch.diverged, x, y, speed])
         return Readings(self._observations(), np.nan_to_num(columns, copy=False))
 
     def _raw_observations(self) -> ArrayLike:
@@ -124,4 +130,4 @@ class CustomTask:
         array, shape = np.array(values, dtype=float), (len(self.batch), *row)
         if array.shape == shape:
             array[self.batch.diverged] = 0
-        return finite(f"what `{function}` gives", array, shape, np.float64)
+        return finite(f"{function}()", array, shape, np.float64)

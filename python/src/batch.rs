@@ -24,7 +24,15 @@ const STEPS_BETWEEN_SIGNALS: u64 = 20_000;
 pub(crate) struct State {
     compiled: Arc<Compiled>,
     state: sphyl_physics::State,
-    steps: u64,
+    time: f64,
+}
+
+#[pymethods]
+impl State {
+    /// It never changes.
+    fn __deepcopy__<'py>(own: Bound<'py, Self>, _memo: Bound<'py, PyAny>) -> Bound<'py, Self> {
+        own
+    }
 }
 
 #[pyclass(frozen, module = "sphyl._native")]
@@ -106,7 +114,7 @@ fn read(lanes: &mut Lanes) -> anyhow::Result<([Padded; 7], Vec<bool>)> {
             let counts = sizes(&member.compiled);
             let [q, v, links] = [0, 1, 2].map(|at| first[at]..first[at] + counts[at]);
             first = [q.end, v.end, links.end];
-            times.set(index, [member.steps as f64 * member.dt], false);
+            times.set(index, [member.time()], false);
             qpos.set(index, arrays.qpos[q].iter().copied(), is_lost);
             qvel.set(index, arrays.qvel[v].iter().copied(), is_lost);
             let poses = arrays.link_poses[links.clone()].iter();
@@ -215,7 +223,7 @@ impl Batch {
                 let cause = format!("body {index} has diverged, so it has no state to save");
                 anyhow::ensure!(!lanes.lane(index).diverged(), bad_input(cause));
                 let (state, member) = (lanes.lane(index).state(), lanes.member(index));
-                Ok(State { compiled: member.compiled.clone(), state, steps: member.steps })
+                Ok(State { compiled: member.compiled.clone(), state, time: member.time() })
             };
             indices.into_iter().map(save).collect()
         })
@@ -236,7 +244,7 @@ impl Batch {
             }
             for (index, state) in &states {
                 let (vector, lane) = lanes.find(*index);
-                vector.load(lane, &state.get().state, state.get().steps);
+                vector.load(lane, &state.get().state, state.get().time);
             }
             Ok(())
         })

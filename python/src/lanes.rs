@@ -15,8 +15,15 @@ pub(crate) struct Member {
     pub(crate) index: usize,
     pub(crate) compiled: Arc<Compiled>,
     pub(crate) dt: f64,
-    /// Since its reset.
-    pub(crate) steps: u64,
+    /// The time at which it was loaded, and the steps since.
+    clock: (f64, u64),
+}
+
+impl Member {
+    /// The seconds since its reset.
+    pub(crate) fn time(&self) -> f64 {
+        self.clock.0 + self.clock.1 as f64 * self.dt
+    }
 }
 
 /// One vector's bodies. It takes all its steps at once, while it is in the cache.
@@ -26,22 +33,22 @@ pub(crate) struct Vector {
 }
 
 impl Vector {
-    pub(crate) fn load(&mut self, lane: usize, state: &State, steps: u64) {
+    pub(crate) fn load(&mut self, lane: usize, state: &State, time: f64) {
         let member = &mut self.members[lane];
         self.batch.load(lane, &member.compiled.model, state, member.dt);
-        member.steps = steps;
+        member.clock = (time, 0);
     }
 
     /// With the controls of its start.
     pub(crate) fn restart(&mut self, lane: usize, state: Option<&State>) {
         let compiled = self.members[lane].compiled.clone();
-        self.load(lane, state.unwrap_or(&compiled.start), 0);
+        self.load(lane, state.unwrap_or(&compiled.start), 0.0);
         self.batch.lane(lane).set_controls(&compiled.start_controls);
     }
 
     pub(crate) fn step(&mut self, steps: u64) {
         (0..steps).for_each(|_| self.batch.step());
-        self.members.iter_mut().for_each(|member| member.steps += steps);
+        self.members.iter_mut().for_each(|member| member.clock.1 += steps);
     }
 }
 
@@ -62,7 +69,7 @@ impl Lanes {
                 index,
                 compiled,
                 dt,
-                steps: 0,
+                clock: (0.0, 0),
             }),
         );
         members.sort_by_cached_key(|member| member.compiled.model.batch_key());

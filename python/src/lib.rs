@@ -37,6 +37,14 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let python: Option<OsString> =
+            module.py().import("sys")?.getattr("executable")?.extract()?;
+        sphyl::embedded::seek_mujoco(python.unwrap_or_default());
+        Ok(())
+    }
+
     /// Runs the `sphyl` command, and gives its exit code. Call it once in a process.
     #[pyfunction]
     fn main(py: Python<'_>, words: Vec<OsString>, program: PathBuf) -> u8 {

@@ -50,11 +50,6 @@ impl Plan {
         })
     }
 
-    #[getter]
-    fn needs_function(&self) -> bool {
-        self.0.fitness.formula.needs_function()
-    }
-
     fn untrained(&self, py: Python<'_>) -> PyResult<Creature> {
         briefly(py, || Ok(Creature(sphyl_evolve::Creature::untrained(self.0.clone())?)))
     }
@@ -69,8 +64,9 @@ impl Plan {
         threads: Option<usize>,
     ) -> PyResult<()> {
         interruptibly(py, threads, |execution, caller| {
-            let run = Destination { out, force }.create(self.0.clone())?;
-            finish(run, watcher, &connect(execution, delegate, caller.clone()), &caller)
+            let execution = connect(execution, delegate, caller.clone());
+            let run = Destination { out, force }.create(self.0.clone(), &execution)?;
+            finish(run, watcher, &execution, &caller)
         })
     }
 }
@@ -85,8 +81,8 @@ pub(crate) fn resume(
     threads: Option<usize>,
 ) -> PyResult<()> {
     interruptibly(py, threads, |execution, caller| {
-        let run = Run::resume(&folder, generations)?;
-        finish(run, watcher, &connect(execution, delegate, caller.clone()), &caller)
+        let execution = connect(execution, delegate, caller.clone());
+        finish(embedded::resume(&folder, generations, &execution)?, watcher, &execution, &caller)
     })
 }
 
@@ -97,7 +93,6 @@ fn finish(
     execution: &Execution,
     caller: &Caller,
 ) -> anyhow::Result<()> {
-    run.check_function(execution)?;
     let (folder, config) = (run.folder().to_owned(), run.evolution().config());
     let physics = run.physics_warning().map(|it| format!("{}: {it}", folder.display()));
     let warnings = physics.into_iter().chain(config.world.warning().map(Into::into)).collect();

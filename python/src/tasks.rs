@@ -15,11 +15,12 @@ use crate::lanes::Vector;
 use crate::model::Model;
 
 /// The numbers that are reported beside each observation.
-const COLUMNS: [&str; 9] = [
+const COLUMNS: [&str; 10] = [
     "reward",
     "terminated",
     "diverged",
     "x_position",
+    "y_position",
     "x_velocity",
     "reward_forward",
     "reward_survive",
@@ -69,7 +70,7 @@ impl Tasks {
             let (lane, action) = (vector.batch.lane(lane), action(member.index));
             if lane.diverged() {
                 readings.observations.extend(std::iter::repeat_n(0.0, self.observation_size()));
-                readings.columns.push([0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+                readings.columns.push([0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
                 continue;
             }
             // An action is charged for as it was given, and acts as it is clipped.
@@ -78,7 +79,7 @@ impl Tasks {
                 action.iter().zip(control_ranges).map(|(it, &[low, high])| it.clamp(low, high)),
             );
             environment.observe(&lane, &clipped, true, &mut readings.observations);
-            let x = environment.progress(&lane);
+            let [x, y] = environment.position(&lane).to_array();
             let outcome = environment.outcome(&lane, action, x - start);
             let Outcome { reward, forward_reward, healthy_reward, terminated, .. } = outcome;
             readings.columns.push([
@@ -86,6 +87,7 @@ impl Tasks {
                 terminated.into(),
                 0.0,
                 x,
+                y,
                 (x - start) / environment.period,
                 forward_reward,
                 healthy_reward,
@@ -106,11 +108,11 @@ impl Tasks {
             let [mut qpos, mut qvel] = self.rest.clone();
             self.environment.reset(&mut qpos, &mut qvel, &mut self.stream(member.index));
             let state = member.compiled.model.state(&qpos, &qvel)?;
-            vector.load(lane, &state, 0);
+            vector.load(lane, &state, 0.0);
             let lane = vector.batch.lane(lane);
             self.environment.observe(&lane, &[], true, &mut readings.observations);
-            let x = self.environment.progress(&lane);
-            readings.columns.push([0.0, 0.0, 0.0, x, 0.0, 0.0, 0.0, 0.0, 0.0]);
+            let [x, y] = self.environment.position(&lane).to_array();
+            readings.columns.push([0.0, 0.0, 0.0, x, y, 0.0, 0.0, 0.0, 0.0, 0.0]);
         }
         Ok(readings)
     }

@@ -98,7 +98,7 @@ def test_a_creature_is_pickled_saved_and_drawn():
     ("misuse", "error", "message"),
     [
         (lambda: sphyl.Creature("none.json"), ValueError, "none.json: cannot be read"),
-        (lambda: sphyl.Creature(MODELS / "cart-pole.xml"), ValueError, "needs a creature"),
+        (lambda: sphyl.Creature(MODELS / "cart-pole.xml"), ValueError, "is a model"),
         (lambda: sphyl.evaluate([3]), TypeError, "expected a creature"),
         (lambda: sphyl.random(task="wlak"), ValueError, "walk"),
         (lambda: sphyl.random(settings={"trial.duraton": 1}), ValueError, "trial.duration"),
@@ -114,3 +114,15 @@ def test_a_creature_is_pickled_saved_and_drawn():
 def test_misuse_names_its_cause(misuse, error, message):
     with pytest.raises(error, match=message):
         misuse()
+
+
+def test_a_function_is_never_passed_over():
+    wrestler = json.loads(sphyl.Creature("wrestler").to_json())
+    # A rival that cannot grow under the settings below.
+    wrestler["title"]["rivals"].append(json.loads(sphyl.Creature("centipede").to_json())["genome"])
+    creatures = [sphyl.Creature.from_json(json.dumps(wrestler)), "eel"]
+    few = {**SHORT, "genome.max_parts": sphyl.Creature("wrestler").parts}
+    rows = sphyl.evaluate(creatures, settings=few, fitness=lambda *both: len(both))
+    assert [row["fitness"] for row in rows] == [2, 2]
+    with pytest.raises(ValueError, match="would have no effect"):
+        sphyl.evaluate("eel", settings={"fitness.formula": "distance"}, fitness=lambda it: 1)

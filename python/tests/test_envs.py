@@ -144,11 +144,23 @@ def test_misuse_names_its_cause_and_the_episode_goes_on():
     assert (envs.step(actions)[0] == untouched.step(actions)[0]).all()
     with pytest.raises(ValueError, match="no task 'Ant-v4'"):
         sphyl.make_vec("Ant-v4")
-    with pytest.raises(TypeError, match="takes no 'ctrl_cost_weight'"):
+    with pytest.raises(TypeError, match="no option 'ctrl_cost_weight'"):
         sphyl.make_vec("Ant-v5", ctrl_cost_weight=0)
     with pytest.raises(ValueError, match="needs a free joint"):
         sphyl.make_vec("Ant-v5", xml_file=MODELS / "cart-pole.xml")
     custom = sphyl.make_vec("eel", 2, reward=lambda batch, actions: 1.0)
     custom.reset()
-    with pytest.raises(ValueError, match=r"`reward` gives must have the shape \(2,\)"):
+    with pytest.raises(ValueError, match=r"reward\(\) must have the shape \(2,\)"):
         custom.step(custom.action_space.sample())
+    custom = sphyl.make_vec("eel", 2, terminate=lambda batch: batch.qpos[:, 2])
+    custom.reset()
+    with pytest.raises(TypeError, match="must give bools"):
+        custom.step(custom.action_space.sample())
+
+
+def test_a_task_of_ones_own_on_gymnasiums_body_keeps_its_clock():
+    own, theirs = (
+        sphyl.make_vec(sphyl.Model("Ant-v5")),
+        sphyl.make_vec("Ant-v5", xml_file="ant.xml"),
+    )
+    assert (own.dt, own.batch.dt) == (pytest.approx(theirs.dt), theirs.batch.dt)

@@ -66,7 +66,7 @@ def test_a_run_is_read_and_founds_another():
     pd.testing.assert_frame_equal(pd.DataFrame(run.stats), pd.read_csv(run.path / "stats.csv"))
     assert run.champion.fitness == run.stats[-1]["best"] == sphyl.evaluate(run)["fitness"] > 0
     assert len(run.population) == run.settings["population"] == 24
-    with pytest.raises(ValueError, match="already holds"):
+    with pytest.raises(ValueError, match="already holds.* force=True"):
         sphyl.evolve(**SMALL, out=run)
     later = sphyl.evolve(**SMALL, founders=run.champion, out=run, force=True)
     assert later.stats[0]["best"] > 0 and later.settings["founders"]
@@ -93,9 +93,12 @@ def test_a_run_resumes_whole_after_its_function_raises(processes):
     assert 0 < len(sphyl.Run("broken").stats) < 3
     with pytest.raises(KeyError, match="no_such"):
         sphyl.resume("broken", fitness=lambda it: it["no_such"], executor=processes)
-    with pytest.raises(ValueError, match="its fitness is a Python function"):
-        sphyl.resume("broken")
-    assert "Python function" in command("resume", "broken", code=2).stderr
+    before = files_of("broken")
+    with pytest.raises(ValueError, match="it reads a Python function"):
+        sphyl.resume("broken", generations=9)
+    for refused in (["resume", "broken"], ["train", "broken", "--out=broken", "--force"]):
+        assert "Python function" in command(*refused, code=2).stderr
+    assert files_of("broken") == before
     assert "Python function" in command("eval", "broken").stderr
 
     with ThreadPoolExecutor(2) as threads:

@@ -1,4 +1,4 @@
-//! Turns the arguments into workloads, grouped by folder.
+//! Turns the arguments into workloads, grouped by folder, with swimmers apart from walkers.
 
 use std::path::{Path, PathBuf};
 
@@ -23,21 +23,21 @@ pub(super) fn load(
     options: Options,
     failures: &mut Failures,
 ) -> Vec<Group> {
-    let mut groups: Vec<(String, Group)> = Vec::new();
+    let mut groups: Vec<((String, bool), Group)> = Vec::new();
     for (place, path) in arguments.iter().flat_map(|argument| expand(argument)).enumerate() {
         let Some(workload) = failures.keep(workload(&path, duration, options)) else { continue };
         let folder = path.parent().map(|folder| folder.display().to_string()).unwrap_or_default();
-        if let Some((_, group)) = groups.iter_mut().find(|group| group.0 == folder) {
+        let key = (folder.clone(), workload.swims());
+        if let Some((_, group)) = groups.iter_mut().find(|group| group.0 == key) {
             let kind = if is_model(&path) { "models" } else { "creatures" };
             group.name = if folder.is_empty() { kind.into() } else { folder };
+            group.name += if key.1 { " in water" } else { "" };
             group.files.push((place, path));
             group.workloads.push(workload);
         } else {
             let name = path.display().to_string();
-            groups.push((
-                folder,
-                Group { name, files: vec![(place, path)], workloads: vec![workload] },
-            ));
+            groups
+                .push((key, Group { name, files: vec![(place, path)], workloads: vec![workload] }));
         }
     }
     groups.into_iter().map(|(_, group)| group).collect()

@@ -2,18 +2,19 @@
 
 mod inputs;
 mod plot;
+mod standings;
 mod tables;
-mod verdict;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
-use sphyl_engines::benchmark::{Benchmark, Engine, Measurement, Mujoco};
+use sphyl_engines::benchmark::{Benchmark, Measurement, Workload};
+use sphyl_engines::{Engine, Family, Mujoco};
 
 use self::inputs::Group;
-use crate::input::args;
+use crate::input::args::{self, step_name};
 use crate::input::model_file::ModelArgs;
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::output;
@@ -36,9 +37,9 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["inputs", "plot", "fine_dt", "sample"])]
     links: bool,
 
-    /// Any of sphyl, sphyl-alone, sphyl-explicit, rapier-impulse, rapier-multibody, mujoco and
-    /// mujoco-discrete [default: all that are installed]
-    #[arg(long, alias = "engines", value_name = "NAME,...", value_delimiter = ',', value_parser = engine)]
+    /// Any of sphyl, sphyl-alone, sphyl-hard, sphyl-explicit, rapier-impulse, rapier-multibody, mujoco,
+    /// mujoco-stiff, mujoco-rk4 and mujoco-discrete [default: all that are installed]
+    #[arg(long, alias = "engines", value_name = "NAME,...", value_delimiter = ',', value_parser = Engine::named)]
     engine: Vec<Engine>,
 
     /// Step sizes in seconds [default: 1/30,1/60,1/120,1/240,1/480,1/960; with --links, 1/120]
@@ -54,13 +55,21 @@ pub(crate) struct Args {
     duration: f64,
 
     /// Give a slow engine its steps under 1/120 s and its runs in vacuum on only the first N inputs
-    /// of each folder; N alone is for every engine but sphyl and sphyl-explicit [default: 4]
+    /// of each folder; N alone is for every engine but ours in lanes [default: 4]
     #[arg(long, value_name = "[ENGINE=]N,...", value_delimiter = ',', value_parser = sample)]
     sample: Vec<(Option<Engine>, usize)>,
 
-    /// The Python that has MuJoCo's wheel
-    #[arg(long, value_name = "PROGRAM", default_value = "python3")]
-    python: OsString,
+    /// The error, in per cent of the travel, whose cost in CPU time is the headline
+    #[arg(long, value_name = "PERCENT", default_value = "5", value_parser = args::number(0.001..=100.0))]
+    error: f64,
+
+    /// Print every figure too, for each engine's every setting and step
+    #[arg(long, conflicts_with_all = ["json", "links"])]
+    all: bool,
+
+    /// The Python that has MuJoCo's wheel [default: SPHYL_PYTHON, or python3]
+    #[arg(long, value_name = "PROGRAM")]
+    python: Option<OsString>,
 
     /// Plot error against CPU time
     #[arg(long, value_name = "FILE.svg")]
@@ -81,28 +90,17 @@ fn fine_step(text: &str) -> Result<FineStep, String> {
     (text != "none").then(|| args::step_size(text)).transpose().map(FineStep)
 }
 
-fn engine(text: &str) -> Result<Engine, String> {
-    Engine::ALL.into_iter().find(|engine| engine.to_string() == text).ok_or_else(|| {
-        format!("the engines are {}", Engine::ALL.map(|engine| engine.to_string()).join(", "))
-    })
-}
-
 fn sample(text: &str) -> Result<(Option<Engine>, usize), String> {
     let (name, count) =
         text.split_once('=').map_or((None, text), |(name, count)| (Some(name), count));
     let count = count.parse().map_err(|_| "expected a whole number, or ENGINE=NUMBER")?;
-    Ok((name.map(engine).transpose()?, count))
-}
-
-/// A step as people write it: 1/120, or 0.007.
-fn step_name(dt: f64) -> String {
-    let rate = 1.0 / dt;
-    if (rate - rate.round()).abs() < 1e-6 { format!("1/{rate:.0}") } else { dt.to_string() }
+    Ok((name.map(Engine::named).transpose()?, count))
 }
 
 /// A group's name, with each of its inputs' measurements.
 struct Results<'a> {
     name: &'a str,
+    workloads: &'a [Workload],
     inputs: &'a [Vec<Measurement>],
 }
 
@@ -133,7 +131,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let results: Vec<_> = groups
         .iter()
         .zip(&measured)
-        .map(|(group, inputs)| Results { name: &group.name, inputs })
+        .map(|(group, inputs)| Results { name: &group.name, workloads: &group.workloads, inputs })
         .collect();
     // Before the tables, whose reader may close the pipe.
     if let Some(path) = &args.plot {
@@ -143,9 +141,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         print_json(&benchmark, &groups, &measured)?;
     } else {
         output::line(tables::heading(&benchmark))?;
+        standings::print_key(&benchmark, args.error)?;
         for group in &results {
-            tables::print(&benchmark, group)?;
-            verdict::print(&benchmark, group)?;
+            output::line(format!("\n== {}", output::printable(group.name)))?;
+            standings::print(&benchmark, group, args.error)?;
+            if args.all {
+                tables::print(&benchmark, group)?;
+            }
         }
     }
     failures.finish()
@@ -176,37 +178,29 @@ fn resolve(args: &Args) -> anyhow::Result<Benchmark> {
         plot::check(path, fine_step.is_some())?;
     }
 
-    let (engines, mujoco) = find_engines(args)?;
-    let mut benchmark = Benchmark::new(engines, steps, args.duration);
-    (benchmark.fine_step, benchmark.mujoco) = (fine_step, mujoco);
+    let mut benchmark = Benchmark::new(find_engines(args)?, steps, args.duration);
+    benchmark.fine_step = fine_step;
     let for_all =
         args.sample.iter().rfind(|sample| sample.0.is_none()).map_or(4, |sample| sample.1);
-    let slow = Engine::ALL
-        .into_iter()
-        .filter(|engine| !matches!(engine, Engine::Sphyl | Engine::SphylExplicit));
+    let slow = Engine::ALL.into_iter().filter(|engine| !engine.is_batched());
     let named = args.sample.iter().filter_map(|&(engine, count)| Some((engine?, count)));
     benchmark.samples = slow.map(|engine| (engine, for_all)).chain(named).collect();
     Ok(benchmark)
 }
 
 /// An engine that is missing is an error if it was asked for by name, and otherwise a note.
-fn find_engines(args: &Args) -> anyhow::Result<(Vec<Engine>, Option<Mujoco>)> {
-    let named = !args.engine.is_empty();
-    let wanted = Engine::ALL.into_iter().filter(|engine| !named || args.engine.contains(engine));
-    let mujoco = wanted.clone().any(Engine::needs_mujoco).then(|| Mujoco::find(&args.python));
-    let mut engines = Vec::new();
-    for engine in wanted {
-        let ready = match &mujoco {
-            Some(Err(missing)) if engine.needs_mujoco() => Err(missing.clone()),
-            found => engine.check(found.as_ref().and_then(|found| found.as_ref().ok())),
-        };
-        match ready {
+fn find_engines(args: &Args) -> anyhow::Result<Vec<Engine>> {
+    args.python.iter().for_each(Mujoco::seek_in);
+    let (named, mut engines, mut noted) = (!args.engine.is_empty(), Vec::new(), None::<Family>);
+    for engine in Engine::ALL.into_iter().filter(|engine| !named || args.engine.contains(engine)) {
+        match engine.check() {
             Ok(()) => engines.push(engine),
             Err(cause) if named => anyhow::bail!("--engine {engine}: {cause}"),
+            Err(_) if noted.replace(engine.family()) == Some(engine.family()) => {}
             Err(cause) => output::note(format!("{engine} is left out: {cause}")),
         }
     }
-    Ok((engines, mujoco.and_then(Result::ok)))
+    Ok(engines)
 }
 
 /// Shows how many runs are done, until it is dropped.
@@ -231,7 +225,7 @@ fn warn_of_omissions(benchmark: &Benchmark, groups: &[Group]) {
     let inputs = groups.iter().flat_map(|group| group.files.iter().zip(&group.workloads));
     for ((_, file), workload) in inputs {
         for engine in &benchmark.engines {
-            if let Some(omissions) = engine.omissions(workload) {
+            if let Some(omissions) = workload.omissions(*engine) {
                 output::warn(format!("{}: {engine} {omissions}", file.display()));
             }
         }

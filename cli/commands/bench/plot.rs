@@ -7,13 +7,14 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use sphyl_engines::benchmark::{Benchmark, Engine, Metric, Summary};
 
-use super::{Results, USUAL_STEP, step_name};
+use super::{Results, USUAL_STEP};
 use crate::files;
+use crate::input::args::step_name;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
 
 const PANEL: (u32, u32) = (480, 360);
-const LEGEND_HEIGHT: u32 = 84;
+const LEGEND_HEIGHT: u32 = 106;
 const FONT: &str = "sans-serif";
 /// Smaller errors are drawn at this one, in per cent.
 const LEAST_ERROR: f64 = 0.001;
@@ -26,7 +27,7 @@ struct Point {
     place: (f64, f64),
 }
 
-/// Okabe and Ito's, which the colour-blind can tell apart.
+/// Okabe and Ito's, and two of Tol's, which the colour-blind can tell apart.
 fn colour(engine: Engine) -> RGBColor {
     match engine {
         Engine::Sphyl => RGBColor(0, 114, 178),
@@ -35,7 +36,10 @@ fn colour(engine: Engine) -> RGBColor {
         Engine::RapierMultibody => RGBColor(230, 159, 0),
         Engine::Mujoco => RGBColor(0, 158, 115),
         Engine::MujocoDiscrete => RGBColor(204, 121, 167),
-        _ => RGBColor(90, 90, 90),
+        Engine::MujocoRk4 => RGBColor(0, 0, 0),
+        Engine::MujocoStiff => RGBColor(153, 153, 51),
+        Engine::SphylHard => RGBColor(51, 34, 136),
+        _ => RGBColor(150, 150, 150),
     }
 }
 
@@ -75,12 +79,10 @@ pub(super) fn write(
 }
 
 fn legend(area: &Area<'_>, benchmark: &Benchmark) -> anyhow::Result<()> {
-    let mut x = 24;
-    for &engine in &benchmark.engines {
-        let name = engine.to_string();
-        area.draw(&Circle::new((x, 19), 5, colour(engine).filled()))?;
-        area.draw_text(&name, &(FONT, 16).into(), (x + 10, 14))?;
-        x += 40 + 7 * name.len() as i32;
+    for (place, &engine) in (0..).zip(&benchmark.engines) {
+        let (x, y) = (24 + 155 * (place % 6), 19 + 22 * (place / 6));
+        area.draw(&Circle::new((x, y), 5, colour(engine).filled()))?;
+        area.draw_text(&engine.to_string(), &(FONT, 16).into(), (x + 10, y - 5))?;
     }
     let [first, last] = [0, benchmark.steps.len() - 1].map(|step| step_name(benchmark.steps[step]));
     let fine = benchmark.fine_step.map(step_name).unwrap_or_default();
@@ -94,7 +96,7 @@ fn legend(area: &Area<'_>, benchmark: &Benchmark) -> anyhow::Result<()> {
             benchmark.duration
         ),
     ];
-    for (y, note) in [42, 62].into_iter().zip(notes) {
+    for (y, note) in [64, 84].into_iter().zip(notes) {
         area.draw_text(&note, &(FONT, 16).into_font().color(&RGBColor(70, 70, 70)), (18, y))?;
     }
     Ok(())

@@ -1,8 +1,9 @@
-//! The benchmark's figures, for a person.
+//! Every figure of the benchmark, for a person.
 
 use sphyl_engines::benchmark::{Benchmark, ChainCost, Engine, Metric, Summary};
 
-use super::{Results, step_name};
+use super::Results;
+use crate::input::args::step_name;
 use crate::terminal::output;
 use crate::terminal::table::Table;
 
@@ -34,20 +35,15 @@ pub(super) fn figure(metric: Metric, value: f64) -> String {
 
 /// What was run, in which versions.
 pub(super) fn heading(benchmark: &Benchmark) -> String {
-    let mut versions = vec![format!("Sphyl {}", env!("CARGO_PKG_VERSION"))];
-    let uses_rapier =
-        |engine: &Engine| matches!(engine, Engine::RapierImpulse | Engine::RapierMultibody);
-    let rapier =
-        sphyl_engines::RAPIER_VERSION.filter(|_| benchmark.engines.iter().any(uses_rapier));
-    versions.extend(rapier.map(|version| format!("Rapier {version}")));
-    versions.extend(benchmark.mujoco.iter().map(|mujoco| format!("MuJoCo {}", mujoco.version())));
+    let mut versions = Vec::from_iter(benchmark.engines.iter().map(|it| it.family().release()));
+    versions.dedup();
     let build = if cfg!(debug_assertions) { " (not a release build)" } else { "" };
     format!("{}{build}; {} simulated seconds", versions.join(", "), benchmark.duration)
 }
 
 pub(super) fn print(
     benchmark: &Benchmark,
-    Results { name, inputs }: &Results<'_>,
+    Results { inputs, .. }: &Results<'_>,
 ) -> anyhow::Result<()> {
     let mut headings = vec!["engine".to_owned(), "step".into()];
     for metric in Metric::ALL {
@@ -75,11 +71,10 @@ pub(super) fn print(
             );
         }
     }
-    output::line(format!("\n== {}", output::printable(name)))?;
     let errors = benchmark.fine_step.map_or(String::new(), |fine| {
         format!(" Error is against the engine's own {} s.", step_name(fine))
     });
-    output::line(format!("Mean CPU time per step; the rest are medians.{errors}"))?;
+    output::line(format!("\nMean CPU time per step; the rest are medians.{errors}"))?;
     table.print()
 }
 

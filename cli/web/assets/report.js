@@ -19,8 +19,8 @@ const VERDICTS = {
 };
 
 /** @param {Audit} audit */
-function verdict({ verdict }) {
-  return html("span", { class: `pill ${VERDICTS[verdict]?.tone ?? ""}` }, verdict);
+function verdict({ verdict, complete }) {
+  return html("span", { class: `pill ${VERDICTS[verdict]?.tone ?? ""}` }, complete ? verdict : `${verdict} (incomplete)`);
 }
 
 /** @param {Audit} audit */

@@ -185,6 +185,7 @@ interface Lineage {
 
 interface Audit {
   verdict: string;
+  complete: boolean;
   reasons: string[];
   checks: { name: string; finding: string; requirement: string; passed: boolean }[];
   skipped: { name: string; reason: string }[];

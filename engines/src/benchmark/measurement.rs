@@ -3,7 +3,7 @@
 use glam::DVec3;
 use serde::Serialize;
 
-use super::engine::Outcome;
+use super::timing::Outcome;
 use super::{Engine, Workload};
 use crate::error::EngineError;
 

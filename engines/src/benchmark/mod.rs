@@ -11,12 +11,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod engine;
 mod measurement;
-mod mujoco;
+mod standing;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod workload;
 
 use std::collections::HashMap;
@@ -25,12 +25,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::engine::Engine;
-use self::engine::Outcome;
 pub use self::measurement::{Measurement, Metric};
-pub use self::mujoco::Mujoco;
-pub use self::summary::{Comparison, Summary};
+pub use self::standing::{Question, Standing};
+pub use self::summary::Summary;
+use self::timing::Outcome;
 pub use self::workload::Workload;
+pub use crate::engine::Engine;
 use crate::error::EngineError;
 
 /// The longest run in vacuum, in seconds.
@@ -54,8 +54,6 @@ pub struct Benchmark {
     /// An engine listed here gets the whole benchmark for only so many workloads of each group.
     /// It runs the rest at steps of 1/120 s and longer, for time, blow-ups, depths and gaps.
     pub samples: Vec<(Engine, usize)>,
-    /// Needed by MuJoCo's engines.
-    pub mujoco: Option<Mujoco>,
 }
 
 /// One engine's cost on a [`Workload::chain`].
@@ -91,10 +89,10 @@ struct Job {
 type Outcomes = HashMap<(usize, usize, usize, Test), Result<Outcome, EngineError>>;
 
 impl Benchmark {
-    /// The whole benchmark for every workload, with a fine step of 1/1920 s and no MuJoCo.
+    /// The whole benchmark for every workload, with a fine step of 1/1920 s.
     pub fn new(engines: Vec<Engine>, steps: Vec<f64>, duration: f64) -> Self {
         let fine_step = Some(1.0 / 1920.0);
-        Self { engines, steps, fine_step, duration, samples: Vec::new(), mujoco: None }
+        Self { engines, steps, fine_step, duration, samples: Vec::new() }
     }
 
     /// For each workload of each group, a measurement per engine and step. A group shares our
@@ -134,8 +132,7 @@ impl Benchmark {
         for (number, &engine) in self.engines.iter().enumerate() {
             for links in (1..).map(|power| 1 << power).take_while(|&links| links <= most) {
                 let chain = Workload::chain(links)?;
-                let outcome =
-                    engine.run(&[&chain], dt, self.duration, self.mujoco.as_ref()).remove(0)?;
+                let outcome = engine.run(&[&chain], dt, self.duration).remove(0)?;
                 let seconds = outcome.seconds / outcome.steps as f64;
                 costs.push(ChainCost {
                     links,
@@ -151,6 +148,17 @@ impl Benchmark {
         Ok(costs)
     }
 
+    /// How many workloads of each group get the whole benchmark in all of these engines.
+    pub fn samples_of<'a>(&self, engines: impl IntoIterator<Item = &'a Engine>) -> usize {
+        let sample = |engine: &Engine| self.samples.iter().rfind(|sample| sample.0 == *engine);
+        engines.into_iter().filter_map(sample).map(|sample| sample.1).min().unwrap_or(usize::MAX)
+    }
+
+    /// Whether every workload is run at this step, and not only a sample.
+    pub fn is_coarse(dt: f64) -> bool {
+        dt > COARSE_STEP
+    }
+
     /// The longest first, so that the threads end together.
     fn jobs(&self, groups: &[Vec<Workload>]) -> Vec<Job> {
         let at_each_step = (0..self.steps.len())
@@ -158,11 +166,10 @@ impl Benchmark {
             .flat_map(|step| [Test::Driven(step), Test::Vacuum(step), Test::Coasting(step)]);
         let mut jobs = Vec::new();
         for test in self.fine_step.map(|_| Test::Fine).into_iter().chain(at_each_step) {
-            let for_all = matches!(test, Test::Driven(step) if self.steps[step] > COARSE_STEP);
+            let for_all = matches!(test, Test::Driven(step) if Self::is_coarse(self.steps[step]));
             for (group, workloads) in groups.iter().enumerate() {
                 for (engine, &which) in self.engines.iter().enumerate() {
-                    let sample = self.samples.iter().rfind(|sample| sample.0 == which && !for_all);
-                    let count = sample.map_or(usize::MAX, |sample| sample.1).min(workloads.len());
+                    let count = self.samples_of((!for_all).then_some(&which)).min(workloads.len());
                     let inputs: Vec<usize> = (0..count).collect();
                     let together = inputs.chunks(if which.is_batched() { count.max(1) } else { 1 });
                     jobs.extend(together.map(|inputs| Job {
@@ -199,7 +206,7 @@ impl Benchmark {
         };
         let (inputs, workloads): (Vec<_>, Vec<_>) = job.inputs.iter().filter_map(adapted).unzip();
         let workloads: Vec<&Workload> = workloads.iter().collect();
-        let outcomes = self.engines[job.engine].run(&workloads, dt, duration, self.mujoco.as_ref());
+        let outcomes = self.engines[job.engine].run(&workloads, dt, duration);
         inputs.into_iter().zip(outcomes).collect()
     }
 

@@ -1,7 +1,7 @@
 use sphyl_physics::mjcf::{self, Scene};
 use sphyl_physics::{Backend, Batch, Model, OpenLoop, Simulation};
 
-use super::{Benchmark, Comparison, Engine, Metric, Summary, Workload};
+use super::{Benchmark, Engine, Metric, Question, Summary, Workload};
 
 const DT: f64 = 1.0 / 120.0;
 
@@ -76,10 +76,6 @@ fn beyond_its_sample_an_engine_gets_only_the_coarse_steps() {
     assert_eq!(count(Engine::SphylAlone, DT, Metric::Error), 1);
     assert_eq!(count(Engine::SphylAlone, DT / 2.0, Metric::Penetration), 1);
     assert_eq!(count(Engine::Sphyl, DT / 2.0, Metric::Error), 2);
-
-    // On the one input that both ran, the two are the same engine.
-    let comparison = Comparison::of(&results, Engine::SphylAlone, DT, Metric::Error).unwrap();
-    assert_eq!((comparison.ours, comparison.winner), (comparison.theirs, None));
 }
 
 #[test]
@@ -88,4 +84,18 @@ fn a_median_takes_a_blow_up_as_the_worst_value() {
     assert_eq!(median(&[f64::INFINITY, 1.0, 4.0, 2.0]), Some(3.0));
     assert_eq!(median(&[f64::INFINITY, 1.0]), Some(f64::INFINITY));
     assert_eq!(median(&[]), None);
+}
+
+#[test]
+fn the_cost_of_an_error_lies_between_those_of_the_steps_around_it() {
+    let benchmark = Benchmark::new(vec![Engine::Sphyl], vec![1.0 / 30.0, 1.0 / 480.0], 1.0);
+    let results = measure(&benchmark, &[gentle()]).remove(0);
+    let [coarse, fine] = [0, 1].map(|at| {
+        let get = |metric| results[at].get(metric).unwrap();
+        (get(Metric::Time) / results[at].dt, get(Metric::Error))
+    });
+    let cost = |error| Question::CostOfError(error).answer(&results, Engine::Sphyl).unwrap();
+    assert_eq!((cost(2.0 * coarse.1), cost(0.5 * fine.1)), (coarse.0, f64::INFINITY));
+    let between = cost((coarse.1 * fine.1).sqrt());
+    assert!((between / (coarse.0.min(fine.0) * fine.0).sqrt() - 1.0).abs() < 1e-9);
 }

@@ -10,6 +10,8 @@ use sphyl_physics::{
     Pose, Shape, Simulation, State, World,
 };
 
+use crate::engine::Engine;
+
 /// Controls that change `rate` times a second, and start again after the last.
 #[derive(Debug)]
 pub(super) struct Script {
@@ -121,6 +123,16 @@ impl Workload {
     /// How many links it has.
     pub fn links(&self) -> usize {
         self.body.links.len()
+    }
+
+    /// Whether it is in water, and has no ground.
+    pub fn swims(&self) -> bool {
+        self.world.ground.is_none() && self.world.water.is_some()
+    }
+
+    /// What an engine leaves out of it, as a sentence without its subject.
+    pub fn omissions(&self, engine: Engine) -> Option<String> {
+        engine.omissions(&self.body, &self.world)
     }
 
     /// The same commands, from rest, with nothing to push on. `None` if it is held by the world.

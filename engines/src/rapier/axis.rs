@@ -2,6 +2,9 @@
 
 use sphyl_physics::{Actuator, Drive, Joint, JointKind};
 
+/// In rad/s or m/s.
+const UNREACHED_SPEED: f64 = 1e4;
+
 /// force = `bias` − `stiffness` × (the move from here) − `damping` × speed, within ± `limit`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Spring {
@@ -74,11 +77,11 @@ impl Axis {
         (self.moved, self.position) = (position - self.position, position);
     }
 
-    /// The joint's own spring and damper. Its limit is what they give now.
+    /// The joint's own spring and damper.
     pub(super) fn passive(&self) -> Spring {
         let (stiffness, damping) = (self.stiffness, self.damping);
         let bias = stiffness * (self.spring_rest - self.position);
-        Spring { bias, stiffness, damping, limit: (bias - damping * self.speed).abs() }
+        Spring { bias, stiffness, damping, limit: f64::INFINITY }
     }
 
     /// The actuator, as a steady force and a servo with a limit that is the same both ways.
@@ -106,14 +109,19 @@ impl Axis {
         self.actuator.as_ref().map_or(0.0, Actuator::back_emf)
     }
 
-    /// For a multibody, which has springs, dampers and armatures of its own. Its dampers are not
-    /// used for the back-EMF, as they make a floating root drift.
-    pub(super) fn actuator_forces(&self, on: bool, dt: f64) -> Forces {
-        if on && self.back_emf() > 0.0 {
-            return self.forces_with(Spring::default(), 0.0, on, dt);
+    /// For a multibody, which has springs and armatures of its own. It solves its own dampers and
+    /// outside forces with one mass matrix, and its motors and stops with another. Where large forces
+    /// of the two kinds cancel, that makes momentum; so the damper and any torque go into the motor.
+    pub(super) fn driving_forces(&self, on: bool, dt: f64) -> Forces {
+        let damper = Spring { damping: self.damping, ..Spring::default() };
+        let forces = self.forces_with(damper, 0.0, on, dt);
+        if forces.outside == 0.0 || forces.motor.stiffness + forces.motor.damping > 0.0 {
+            return forces;
         }
-        let (outside, servo) = if on { self.drive() } else { (0.0, None) };
-        Forces { motor: servo.unwrap_or_default(), steady: 0.0, outside }
+        // A steady force is a motor that is always at its limit.
+        let limit = forces.outside.abs();
+        let motor = Spring { damping: limit, limit, ..Spring::default() };
+        Forces { motor, steady: forces.outside * UNREACHED_SPEED, outside: 0.0 }
     }
 
     /// For an impulse joint, whose one motor has to be its spring, damper and armature too.
@@ -126,21 +134,17 @@ impl Axis {
         let ((outside, servo), back_emf) =
             if on { (self.drive(), self.back_emf()) } else { ((0.0, None), 0.0) };
         let servo = servo.unwrap_or_default();
+        if passive.stiffness + passive.damping + armature + back_emf == 0.0 {
+            return Forces { motor: servo, steady: 0.0, outside };
+        }
         let both = Spring {
             bias: servo.bias + passive.bias,
             stiffness: servo.stiffness + passive.stiffness,
             damping: servo.damping + passive.damping,
-            limit: if servo.damping + servo.stiffness > 0.0 {
-                servo.limit + passive.limit
-            } else {
-                f64::INFINITY
-            },
+            limit: f64::INFINITY,
         };
-        if armature + back_emf == 0.0 {
-            return Forces { motor: both, steady: 0.0, outside };
-        }
-        // An armature is a damper of armature / dt on the change of speed. The motor then bears
-        // only what that and the back-EMF leave over, so the servo's limit is applied beforehand.
+        // The motor's limit would bind the sum of the forces, so the servo's is applied beforehand.
+        // An armature is a damper of armature / dt on the change of speed.
         let demand = servo.bias - servo.damping * self.speed;
         let (spring, held) = if demand.abs() > servo.limit {
             (passive, servo.limit.copysign(demand))

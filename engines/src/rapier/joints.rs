@@ -5,13 +5,13 @@ use rapier3d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, JointMotor, MotorModel,
     MultibodyJoint, MultibodyJointHandle, PhysicsWorld,
 };
-use sphyl_physics::Pose;
+use sphyl_physics::{Body, Pose};
 
 use super::RapierJoints;
 use super::axis::{Forces, Spring};
 use super::convert::{pose, vector};
 use super::coupling::{Coupling, Kind};
-use super::parts::{FIXED, Part};
+use super::parts::{FIXED, Part, Skeleton};
 
 /// Rapier wraps angles at ±π, so targets and stops are kept this near, in radians.
 const REACH: f64 = 3.0;
@@ -64,14 +64,14 @@ impl Constraint {
         Self { handle, cone }
     }
 
-    /// Gives a multibody the joint's speeds, armature and friction, and its damping in place of the
-    /// hidden 0.1.
+    /// Gives a multibody the joint's speeds, armature and friction, and takes away its hidden
+    /// damping of 0.1.
     pub(super) fn start(&self, coupling: &Coupling, world: &mut PhysicsWorld) {
         let Handle::Multibody(handle) = self.handle else { return };
         let Some((multibody, link)) = world.multibody_joints.get_mut(handle) else { return };
         let first = multibody.link(link).map_or(0, |link| link.assembly_id());
         for (dof, axis) in (first..).zip(&coupling.axes) {
-            multibody.damping_mut()[dof] = axis.damping as f32;
+            multibody.damping_mut()[dof] = 0.0;
             multibody.frictions_mut()[dof] = axis.friction_loss as f32;
             multibody.armature_mut()[dof] = axis.armature as f32;
             multibody.generalized_velocity_mut()[dof] = axis.speed as f32;
@@ -100,7 +100,7 @@ impl Constraint {
         for (forces, axis) in forces.iter_mut().zip(&coupling.axes) {
             *forces = match self.handle {
                 Handle::Impulse(_) => axis.all_forces(motors_on, dt),
-                Handle::Multibody(_) => axis.actuator_forces(motors_on, dt),
+                Handle::Multibody(_) => axis.driving_forces(motors_on, dt),
             };
         }
         match self.handle {
@@ -187,4 +187,28 @@ fn push(coupling: &Coupling, effort: DVec3, parts: &[Part], world: &mut PhysicsW
             body.add_torque(vector(effort), false);
         }
     }
+}
+
+/// A loop's spring is a joint with nothing but a motor along each axis.
+pub(super) fn add_spring(
+    spring: &sphyl_physics::Spring,
+    body: &Body,
+    skeleton: &Skeleton,
+    world: &mut PhysicsWorld,
+) {
+    let (rest, places) = (body.rest_poses(), spring.links.map(|link| &skeleton.links[link]));
+    if places[0].part == places[1].part {
+        return;
+    }
+    let (anchor, mut joint) = (rest[spring.links[0]] * spring.anchor, GenericJoint::default());
+    [joint.local_frame1, joint.local_frame2] = [0, 1].map(|end| {
+        let in_link = rest[spring.links[end]].inverse() * anchor;
+        pose(Pose::at(places[end].part_from_link * in_link))
+    });
+    for axis in [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ] {
+        joint.set_motor_model(axis, MotorModel::ForceBased);
+        joint.set_motor_position(axis, 0.0, spring.stiffness as f32, spring.damping as f32);
+    }
+    let [first, second] = places.map(|place| skeleton.parts[place.part].handle);
+    world.insert_impulse_joint(first, second, joint);
 }

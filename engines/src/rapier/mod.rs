@@ -1,6 +1,7 @@
 //! The same bodies, motors and water in Rapier. docs/benchmarks.md lists where its model differs.
 
 mod axis;
+mod bumps;
 mod convert;
 mod coupling;
 mod energy_bound;
@@ -12,25 +13,24 @@ mod readout;
 mod solids;
 #[cfg(test)]
 mod tests;
-mod water;
 
 use std::time::{Duration, Instant};
 
 use glam::DVec3;
 use rapier3d::prelude::{FrictionModel, IntegrationParameters, PhysicsWorld, RigidBodyBuilder};
-use sphyl_physics::{Body, Diagnostics, Form, Inertia, Model, OpenLoop, Simulation, World};
+use sphyl_physics::{Body, Diagnostics, Form, Inertia, Model, Simulation, World};
 
 use self::convert::{pose, vector};
 use self::energy_bound::EnergyBound;
 use self::joints::Constraint;
-use self::parts::{FIXED, Skeleton};
+use self::parts::{FIXED, Part, Skeleton};
 use self::solids::{Solid, Solids, Touch};
-use self::water::AddedMass;
 use crate::error::EngineError;
+use crate::stepper::BLOW_UP_SPEED;
+use crate::water::{Carrier, Immersion};
 
-/// As in our engine, parts that fly apart faster than this, in m/s, have blown up. Rapier would
-/// hide it by capping speeds at 400 m/s.
-const BLOW_UP_SPEED: f64 = 200.0;
+/// A multibody's root has its quaternion put back to unit length after so many steps.
+const STEPS_BETWEEN_NORMALISING: u64 = 64;
 
 /// Which of Rapier's two kinds of joint holds the parts together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,11 +43,11 @@ pub enum RapierJoints {
 
 impl RapierJoints {
     /// The best settings that we found; see docs/benchmarks.md.
-    fn settings(self, dt: f64) -> IntegrationParameters {
-        let (substeps, passes) = match self {
-            Self::Impulse => (4, 1),
-            Self::Multibody => (1, 4),
-        };
+    fn settings(self, dt: f64, body: &Body) -> IntegrationParameters {
+        // The motor that stands for an armature knows the speed only at the start of a whole step.
+        let has_armature = body.links.iter().flat_map(|it| &it.joints).any(|it| it.armature > 0.0);
+        let (substeps, passes) =
+            if self == Self::Impulse && !has_armature { (4, 1) } else { (1, 4) };
         IntegrationParameters {
             dt: dt as f32,
             num_solver_iterations: substeps,
@@ -71,8 +71,8 @@ pub struct Rapier {
     skeleton: Skeleton,
     constraints: Vec<Constraint>,
     solids: Solids,
-    /// For each solid.
-    added_masses: Vec<Option<AddedMass>>,
+    /// For each solid, if there is water.
+    immersions: Vec<Immersion>,
     /// The coupling and axis of each actuator that is not left out.
     motors: Vec<Option<(usize, usize)>>,
     /// The part, the point in it and the force of each link's gravity compensation.
@@ -114,13 +114,6 @@ impl Rapier {
         qvel: &[f64],
     ) -> Result<Self, EngineError> {
         Model::new(body, surroundings)?.state(qpos, qvel)?;
-        if !body.springs.is_empty() {
-            let cause = "it has loop springs, which our adapter does not give to Rapier";
-            return Err(EngineError::Unsupported(cause.into()));
-        }
-        if surroundings.terrain().is_some_and(|terrain| terrain.blocks.is_none()) {
-            return Err(EngineError::Unsupported("bumps are not built in Rapier".into()));
-        }
         let mut shapes = body.links.iter().flat_map(|link| &link.shapes);
         if shapes.any(|shape| matches!(shape.exact, Some((Form::HeightField(_), _)))) {
             return Err(EngineError::Unsupported("height fields are not built in Rapier".into()));
@@ -147,7 +140,7 @@ impl Rapier {
 
         let mut world = PhysicsWorld::new();
         (world.gravity, world.integration_parameters) =
-            (vector(surroundings.gravity), joints.settings(dt));
+            (vector(surroundings.gravity), joints.settings(dt, body));
         skeleton.parts[FIXED].handle = world.insert_body(RigidBodyBuilder::fixed());
         for part in &mut skeleton.parts[FIXED + 1..] {
             let body = RigidBodyBuilder::dynamic()
@@ -163,13 +156,14 @@ impl Rapier {
         let constraint = |coupling| Constraint::new(coupling, &skeleton.parts, joints, &mut world);
         let constraints = skeleton.couplings.iter().map(constraint).collect();
         let solids = Solids::new(body, surroundings.ground.as_ref(), &skeleton, &mut world);
-        let added_mass = |solid: &Solid| AddedMass::new(&solid.shape, surroundings.water.as_ref()?);
+        let immersion = |it: &Solid| Some(Immersion::new(&it.shape, surroundings.water.as_ref()?));
+        body.springs.iter().for_each(|it| joints::add_spring(it, body, &skeleton, &mut world));
         let (low, high) = body.rest_bounds();
         let mut rapier = Self {
             world,
             skeleton,
             constraints,
-            added_masses: solids.all.iter().map(added_mass).collect(),
+            immersions: solids.all.iter().filter_map(immersion).collect(),
             solids,
             motors,
             lifts,
@@ -213,16 +207,27 @@ impl Rapier {
         }
     }
 
-    /// Takes this many steps, or stops where it diverges.
-    pub fn advance(&mut self, steps: u32) {
-        (0..steps).for_each(|_| self.step());
+    /// Rapier never does, and at fine steps the error stretches the whole multibody.
+    fn normalise_roots(&mut self) {
+        let PhysicsWorld { bodies, multibody_joints: trees, .. } = &mut self.world;
+        for part in &self.skeleton.parts[FIXED + 1..] {
+            let root = trees.rigid_body_link(part.handle).filter(|link| link.id == 0).copied();
+            if let Some(tree) = root.and_then(|root| trees.get_multibody_mut(root.multibody)) {
+                let rotation = bodies[part.handle].rotation().normalize();
+                bodies[part.handle].set_rotation(rotation, false);
+                tree.forward_kinematics(bodies, true);
+            }
+        }
     }
 
     fn step(&mut self) {
         if self.diverged {
             return;
         }
-        self.solids.add_near_blocks(&self.skeleton, &mut self.world);
+        self.solids.add_near_terrain(&self.skeleton, &mut self.world);
+        if (self.diagnostics.steps + 1).is_multiple_of(STEPS_BETWEEN_NORMALISING) {
+            self.normalise_roots();
+        }
         self.apply_forces();
         let started = Instant::now();
         let survived = guard::survives(|| self.world.step_with_events(&self.solids, &()));
@@ -232,13 +237,6 @@ impl Rapier {
         if let Some(mut energy_bound) = self.energy_bound {
             self.diverged |= !energy_bound.admits(self.energy(), self.diagnostics.motor_effort);
             self.energy_bound = Some(energy_bound);
-        }
-    }
-
-    /// Follows a schedule of controls to its end.
-    pub fn run_open_loop(&mut self, mut schedule: OpenLoop) {
-        while let Some(steps) = schedule.advance(self) {
-            self.advance(steps);
         }
     }
 
@@ -260,19 +258,15 @@ impl Rapier {
             let (body, point) = (&mut world.bodies[part.handle], vector(part.pose * point));
             body.add_force_at_point(vector(force), point, false);
         }
-        let Some(water) = &self.surroundings.water else { return };
         let dt = f64::from(world.integration_parameters.dt);
-        let solids = self.solids.all.iter().zip(&mut self.added_masses);
-        for (solid, added) in solids.filter(|(solid, _)| solid.part != FIXED) {
-            let (part, place) =
-                (&skeleton.parts[solid.part], skeleton.link_pose(solid.link) * solid.shape.pose);
-            let drag = water::drag(solid.shape.geometry, place, part, water, dt);
-            let added = added.as_mut().map(|added| added.step(place, part, dt));
-            let body = &mut world.bodies[part.handle];
-            for [force, torque] in added.into_iter().chain([drag]) {
-                body.add_force(vector(force), false);
-                body.add_torque(vector(torque), false);
-            }
+        let solids = self.solids.all.iter().zip(&mut self.immersions);
+        for (solid, immersion) in solids.filter(|(solid, _)| solid.part != FIXED) {
+            let &Part { handle, mass, pose, velocity, spin, .. } = &skeleton.parts[solid.part];
+            let carrier = Carrier { mass, centre: pose.position, velocity, spin };
+            let place = skeleton.link_pose(solid.link) * solid.shape.pose;
+            let [force, torque] = immersion.step(place, &carrier, dt);
+            world.bodies[handle].add_force(vector(force), false);
+            world.bodies[handle].add_torque(vector(torque), false);
         }
     }
 

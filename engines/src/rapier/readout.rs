@@ -7,15 +7,18 @@ use sphyl_physics::{ContactPoint, Diagnostics, Faces, Pose, Simulation, Totals};
 
 use super::Rapier;
 use super::convert::vector;
+use crate::stepper::Stepper;
 
-impl Rapier {
-    /// Its positions and speeds, in MuJoCo's coordinates: `qpos` and `qvel`.
-    pub fn coordinates(&self) -> (Vec<f64>, Vec<f64>) {
+impl Stepper for Rapier {
+    fn advance(&mut self, steps: u32) {
+        (0..steps).for_each(|_| self.step());
+    }
+
+    fn coordinates(&self) -> (Vec<f64>, Vec<f64>) {
         self.skeleton.coordinates()
     }
 
-    /// Its mass, momentum and energy, added up part by part.
-    pub fn totals(&self) -> Totals {
+    fn totals(&self) -> Totals {
         let mut totals = Totals::default();
         totals.centre_of_mass = self.centre_of_mass();
         for part in &self.skeleton.parts {
@@ -34,11 +37,12 @@ impl Rapier {
         totals
     }
 
-    /// The furthest that any joint has come apart, in metres.
-    pub fn max_joint_gap(&self) -> f64 {
+    fn max_joint_gap(&self) -> f64 {
         self.max_joint_gap
     }
+}
 
+impl Rapier {
     /// The time spent in Rapier's own step, without this adapter's work around it.
     pub fn stepping_time(&self) -> Duration {
         self.stepping_time
@@ -63,7 +67,7 @@ impl Simulation for Rapier {
     }
 
     fn halt(&mut self) {
-        self.added_masses.iter_mut().flatten().for_each(|added| added.halt());
+        self.immersions.iter_mut().for_each(|immersion| immersion.halt());
         for part in &mut self.skeleton.parts {
             (part.velocity, part.spin) = (DVec3::ZERO, DVec3::ZERO);
             let body = &mut self.world.bodies[part.handle];

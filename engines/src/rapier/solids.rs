@@ -9,10 +9,11 @@ use rapier3d::prelude::{
 };
 use sphyl_physics::{Body, CollisionFilter, ContactPoint, Form, Geometry, Ground, Pose, Shape};
 
+use super::bumps;
 use super::convert::{our_vector, pose, vector};
 use super::parts::{FIXED, Skeleton};
 
-/// A block is added once it is this near a solid, in metres.
+/// A block or a tile of bumps is added once it is this near a solid, in metres.
 const NEAR_BLOCK: f64 = 0.3;
 /// Marks the `user_data` of a solid's true form, and of the slab that those meet.
 const OUTLINE: u128 = 1 << 64;
@@ -37,6 +38,8 @@ pub(super) struct Solids {
     slab: Option<ColliderHandle>,
     /// The ground's blocks are endless, so each is added when a solid first comes near it.
     blocks: BTreeMap<(usize, u64, u64), ColliderHandle>,
+    /// Likewise its bumps.
+    tiles: BTreeMap<[i32; 2], ColliderHandle>,
     /// For each solid, whether it may touch each earlier one.
     allowed: Vec<Vec<bool>>,
 }
@@ -132,10 +135,21 @@ impl Solids {
         });
         let ground = ground.map(|ground| {
             let plane = ColliderBuilder::new(SharedShape::halfspace(vector(DVec3::Z)));
-            let plane = collider(plane.position(pose(ground.pose)), ground.filter, all.len());
+            // Bumps have hollows, so their plane lies below them all.
+            let bumps = ground.terrain.as_ref().filter(|it| it.blocks.is_none());
+            let below = Pose::at(DVec3::NEG_Z * bumps.map_or(0.0, |it| it.highest() + 1.0));
+            let plane = plane.position(pose(ground.pose * below));
+            let plane = collider(plane, ground.filter, all.len());
             (world.insert_collider(plane, None), ground.clone())
         });
-        let mut solids = Self { all, ground, slab, blocks: BTreeMap::new(), allowed: Vec::new() };
+        let mut solids = Self {
+            all,
+            ground,
+            slab,
+            blocks: BTreeMap::new(),
+            tiles: BTreeMap::new(),
+            allowed: Vec::new(),
+        };
         solids.filter(body, skeleton, world);
         solids.set_friction(true, world);
         solids
@@ -171,6 +185,7 @@ impl Solids {
         let ground = self.ground.iter().flat_map(|(plane, ground)| {
             self.blocks
                 .values()
+                .chain(self.tiles.values())
                 .chain([plane])
                 .chain(&self.slab)
                 .map(|&handle| (handle, ground.friction))
@@ -180,31 +195,48 @@ impl Solids {
         }
     }
 
-    pub(super) fn add_near_blocks(&mut self, skeleton: &Skeleton, world: &mut PhysicsWorld) {
+    pub(super) fn add_near_terrain(&mut self, skeleton: &Skeleton, world: &mut PhysicsWorld) {
         let Some((plane, ground)) = &self.ground else { return };
-        let (Some(blocks), mut found) = (ground.blocks(), Vec::new()) else { return };
+        let (Some(terrain), mut found) = (&ground.terrain, Vec::new()) else { return };
+        let mut add = |builder: ColliderBuilder, at: Pose| {
+            let friction = world.colliders[*plane].friction();
+            let builder = builder.position(pose(ground.pose * at)).friction(friction);
+            world.insert_collider(collider(builder, ground.filter, self.all.len()), None)
+        };
         for solid in self.all.iter().filter(|solid| solid.meets_ground) {
             let (low, high) =
                 solid.shape.bounds(ground.pose.inverse() * skeleton.link_pose(solid.link));
-            blocks.find_between(low - NEAR_BLOCK, high + NEAR_BLOCK, &mut found);
+            let (low, high) = (low - NEAR_BLOCK, high + NEAR_BLOCK);
+            let Some(blocks) = &terrain.blocks else {
+                for number in bumps::tiles_under(terrain, [low, high]) {
+                    self.tiles.entry(number).or_insert_with(|| {
+                        let (field, at) = bumps::tile(terrain, number);
+                        add(field, at)
+                    });
+                }
+                continue;
+            };
+            blocks.find_between(low, high, &mut found);
             for block in &found {
                 self.blocks.entry(block.identity()).or_insert_with(|| {
                     let [x, y, z] = block.half_size.as_vec3().to_array();
-                    let cuboid = ColliderBuilder::cuboid(x, y, z)
-                        .position(pose(ground.pose * block.pose))
-                        .friction(world.colliders[*plane].friction());
-                    world.insert_collider(collider(cuboid, ground.filter, self.all.len()), None)
+                    add(ColliderBuilder::cuboid(x, y, z), block.pose)
                 });
             }
         }
     }
 
-    /// The deepest that a solid is in the ground's plane, from the poses alone.
+    /// The deepest that a solid is in the ground's plane, or under its hollows, from the poses alone.
     pub(super) fn ground_penetration(&self, skeleton: &Skeleton) -> f64 {
         let Some((_, ground)) = &self.ground else { return 0.0 };
         let ground_from_world = ground.pose.inverse();
         let depth = |solid: &Solid| {
             -solid.shape.bounds(ground_from_world * skeleton.link_pose(solid.link)).0.z
+                - ground
+                    .terrain
+                    .as_ref()
+                    .filter(|it| it.blocks.is_none())
+                    .map_or(0.0, |it| it.highest())
         };
         self.all.iter().filter(|solid| solid.meets_ground).map(depth).fold(0.0, f64::max)
     }

@@ -7,6 +7,7 @@ use sphyl_physics::{
 };
 
 use super::{Rapier, RapierJoints, guard};
+use crate::stepper::Stepper;
 
 const BOTH: [RapierJoints; 2] = [RapierJoints::Impulse, RapierJoints::Multibody];
 const WEIGHTLESS: &str = r#"<option gravity="0 0 0"/>"#;

@@ -2,14 +2,17 @@
 
 use std::cmp::Reverse;
 
+use sphyl_engines::Family;
+
 use super::evidence::{Evidence, LONGER};
+use super::opinion::{LEAST_SHARE, LEAST_TRAVEL};
 use super::{Audit, Bound, Check, Skipped, Verdict};
 use crate::trial::{Measures, Progress};
 
 /// The share of its distance that a sound gait keeps under a change that should not matter.
 const KEPT: f64 = 0.7;
-/// Less travel than this, in body lengths, is no gait.
-const LEAST_TRAVEL: f64 = 0.1;
+/// No stride has a flight this long, in seconds.
+const LONGEST_FLIGHT: f64 = 2.0;
 /// A course that would bend by this many radians in the long trial loses a third of its distance.
 const CIRCLING: f64 = 3.0;
 
@@ -19,6 +22,7 @@ pub(super) enum Unit {
     OfDistance,
     Share,
     Metres,
+    Seconds,
     BodyLengths,
     Count,
 }
@@ -28,6 +32,7 @@ impl Unit {
         match self {
             Self::OfDistance | Self::Share => format!("{:.0}%", 100.0 * value),
             Self::Metres => format!("{:.2} mm", 1000.0 * value),
+            Self::Seconds => format!("{value:.1} s"),
             Self::BodyLengths => format!("{value:.2} body lengths"),
             Self::Count => format!("{value:.0}"),
         }
@@ -93,7 +98,7 @@ impl Rule {
     /// The same rule for a jumper, if it applies: one leap is a whole performance.
     fn for_a_jump(self) -> Option<Self> {
         let (finding, meaning) = match self.name {
-            "longer" | "keeps_going" => return None,
+            "longer" | "keeps_going" | "lands" => return None,
             "travel" => {
                 ("jumps # high under its own settings".into(), "there is no jump to speak of")
             }
@@ -174,6 +179,12 @@ fn the_gait_lasts(evidence: &Evidence) -> Vec<Rule> {
     let mut moved = evidence.moved.clone();
     moved.sort_by(f64::total_cmp);
     let condition = format!("from the third worst of {} moved starts", moved.len());
+    let needs_symmetry =
+        evidence.own.symmetry > 0.99 && evidence.share(moved[moved.len() - 1]) < KEPT;
+    let luck = match needs_symmetry {
+        true => "it keeps its balance only by exact symmetry, which no real body has",
+        false => "its own start is a lucky one",
+    };
     let moved = evidence.share(moved[2]);
     vec![
         Rule {
@@ -186,8 +197,22 @@ fn the_gait_lasts(evidence: &Evidence) -> Vec<Rule> {
             finding: "goes # as far in the best later stretch of that trial".into(),
             ..Rule::keeps("keeps_going", later, "", "its travel is a first push or a fall")
         },
-        Rule::keeps("moved_starts", moved, &condition, "its own start is a lucky one"),
+        Rule::keeps("moved_starts", moved, &condition, luck),
     ]
+}
+
+fn it_lands(evidence: &Evidence) -> Vec<Rule> {
+    let longest = |share: f64| LONGEST_FLIGHT.max(share * evidence.own.duration);
+    Vec::from_iter(evidence.has_ground.then(|| Rule {
+        name: "lands",
+        value: evidence.own.air_time,
+        unit: Unit::Seconds,
+        bound: Bound::AtMost,
+        limit: longest(0.2),
+        exploit_limit: Some(longest(0.5)),
+        finding: "is off the ground for # at a time".into(),
+        meaning: "its travel is one leap, and no gait",
+    }))
 }
 
 fn the_motors_pay(evidence: &Evidence) -> Vec<Rule> {
@@ -226,27 +251,32 @@ fn the_motors_pay(evidence: &Evidence) -> Vec<Rule> {
 }
 
 pub(super) fn weigh(evidence: Evidence) -> Audit {
-    let groups = [it_moves, numerics_do_not_matter, the_gait_lasts, the_motors_pay];
+    let groups = [it_moves, numerics_do_not_matter, the_gait_lasts, it_lands, the_motors_pay];
     let mut rules: Vec<Rule> = groups.iter().flat_map(|group| group(&evidence)).collect();
     let void = rules.extract_if(.., |rule| evidence.void.contains(&rule.name));
-    let mut skipped: Vec<Skipped> =
-        void.map(|rule| Skipped { name: rule.name, reason: "its trial blew up".into() }).collect();
+    let mut skipped: Vec<Skipped> = void
+        .map(|rule| Skipped { name: rule.name, reason: "its trial blew up".into(), applies: true })
+        .collect();
     if evidence.vacuum.is_none() {
         rules.retain(|rule| rule.name != "vacuum");
-        skipped.push(Skipped { name: "vacuum", reason: "it is jointed to the world".into() });
+        skipped.push(Skipped {
+            name: "vacuum",
+            reason: "it is jointed to the world".into(),
+            applies: false,
+        });
     }
-    match &evidence.rapier {
-        // Its contacts and motors are another model, so less is asked and nothing is proved.
-        &Ok(distance) => rules.push(Rule {
-            limit: super::engines::LEAST_SHARE,
-            ..Rule::keeps(
-                "rapier",
-                evidence.share(distance),
-                "in Rapier",
-                "its gait does not carry over to another engine",
-            )
-        }),
-        Err(reason) => skipped.push(Skipped { name: "rapier", reason: reason.clone() }),
+    for opinion in &evidence.opinions {
+        let (name, meaning) = match opinion.family {
+            Family::Rapier => ("rapier", "its gait does not carry over to Rapier"),
+            _ => ("mujoco", "its gait does not carry over to MuJoCo"),
+        };
+        let condition = format!("in {} ({})", opinion.family, opinion.tried);
+        match opinion.share.clone() {
+            // Its contacts and motors are another model, so less is asked and nothing is proved.
+            Ok(share) => rules
+                .push(Rule { limit: LEAST_SHARE, ..Rule::keeps(name, share, &condition, meaning) }),
+            Err(reason) => skipped.push(Skipped { name, reason, applies: opinion.applies }),
+        }
     }
 
     let rules = match evidence.progress {
@@ -257,7 +287,8 @@ pub(super) fn weigh(evidence: Evidence) -> Audit {
     };
 
     let has_gait = evidence.progress == Progress::Bout || evidence.travel() >= LEAST_TRAVEL;
-    conclude(&rules, skipped, has_gait, evidence.own)
+    let attempts = evidence.opinions.into_iter().flat_map(|it| it.attempts).collect();
+    Audit { attempts, ..conclude(&rules, skipped, has_gait, evidence.own) }
 }
 
 pub(super) fn conclude(
@@ -278,11 +309,13 @@ pub(super) fn conclude(
         .map(|(rule, check)| format!("It {}: {}.", check.finding, rule.meaning))
         .collect();
     let verdict = checks.iter().map(|check| check.verdict).max().unwrap_or(Verdict::Sound);
-    Audit { verdict, reasons, checks, skipped, measures }
+    let complete = skipped.iter().all(|check| !check.applies);
+    Audit { verdict, complete, reasons, checks, skipped, attempts: Vec::new(), measures }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::opinion::Opinion;
     use super::*;
 
     /// A creature of 1 m that goes 10 m whatever is done to it, after a `change`.
@@ -307,7 +340,10 @@ mod tests {
             trials: 20,
             blow_ups: 0,
             void: Vec::new(),
-            rapier: Ok(10.0),
+            has_ground: true,
+            opinions: [Family::Rapier, Family::Mujoco]
+                .map(|it| Opinion { share: Ok(1.0), ..Opinion::withheld(it, true, String::new()) })
+                .into(),
         };
         change(&mut evidence);
         weigh(evidence)
@@ -317,7 +353,7 @@ mod tests {
     fn each_fault_fails_its_own_check_and_no_other() {
         use Verdict::{Exploit, Fragile};
         type Case = (fn(&mut Evidence), &'static str, Verdict);
-        let cases: [Case; 13] = [
+        let cases: [Case; 16] = [
             (|e| e.blow_ups = 1, "blow_ups", Fragile),
             (|e| e.finer[0] = 0.0, "half_step", Fragile),
             (|e| e.finer[1] = 0.0, "quarter_step", Fragile),
@@ -330,7 +366,10 @@ mod tests {
             (|e| e.motors_off = 9.0, "motors_off", Exploit),
             (|e| e.vacuum = Some(0.5), "vacuum", Exploit),
             (|e| e.energy_surplus = 2.0, "energy", Exploit),
-            (|e| e.rapier = Ok(0.0), "rapier", Fragile),
+            (|e| e.own.air_time = 3.0, "lands", Fragile),
+            (|e| e.own.air_time = 9.0, "lands", Exploit),
+            (|e| e.opinions[0].share = Ok(0.0), "rapier", Fragile),
+            (|e| e.opinions[1].share = Ok(0.4), "mujoco", Fragile),
         ];
         for (change, name, verdict) in cases {
             let audit = audit_of(change);
@@ -363,10 +402,23 @@ mod tests {
     fn two_stumbles_or_a_missing_engine_leave_it_sound() {
         let audit = audit_of(|e| {
             e.moved[..2].fill(0.0);
-            e.rapier = Err("absent".into());
+            e.opinions[1] = Opinion::withheld(Family::Mujoco, false, "absent".into());
         });
         assert_eq!((audit.verdict, audit.reasons.len()), (Verdict::Sound, 0));
-        assert_eq!(audit.skipped, [Skipped { name: "rapier", reason: "absent".into() }]);
+        assert_eq!(
+            audit.skipped,
+            [Skipped { name: "mujoco", reason: "absent".into(), applies: false }]
+        );
+        assert_eq!(audit.summary(), "sound");
+        let undecided = audit_of(|e| e.opinions[0].share = Err("undecided".into()));
+        assert_eq!(undecided.summary(), "sound (incomplete)");
+    }
+
+    #[test]
+    fn a_balance_that_every_moved_start_upsets_is_put_down_to_symmetry() {
+        let even = audit_of(|e| (e.own.symmetry, e.moved) = (1.0, vec![1.0; 8]));
+        let uneven = audit_of(|e| (e.own.symmetry, e.moved) = (0.6, vec![1.0; 8]));
+        assert!(even.reasons[0].contains("exact symmetry") && uneven.reasons[0].contains("lucky"));
     }
 
     #[test]

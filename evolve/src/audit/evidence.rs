@@ -1,11 +1,12 @@
 //! The trials of an audit, run side by side.
 
 use glam::DVec3;
+use sphyl_engines::Family;
 use sphyl_genome::Phenotype;
 use sphyl_physics::{JointKind, Simulation, World};
 
 use super::energy::EnergyBalance;
-use super::engines;
+use super::opinion::Opinion;
 use crate::trial::{
     Disturbance, Execution, Measures, Moment, Perturbation, Precision, Progress, Record, Status,
     Trial, TrialPlan, run_trials,
@@ -43,8 +44,8 @@ pub(super) struct Evidence {
     pub(super) blow_ups: usize,
     /// The checks that have nothing to go on, because every trial behind them blew up.
     pub(super) void: Vec<&'static str>,
-    /// The error says why there is no distance.
-    pub(super) rapier: Result<f64, String>,
+    pub(super) has_ground: bool,
+    pub(super) opinions: Vec<Opinion>,
 }
 
 impl Evidence {
@@ -94,10 +95,16 @@ impl Evidence {
         ]);
         trials.extend((0..MOVED_STARTS).map(|start| moved(1.0, start)));
 
-        let (records, rapier) = rayon::join(
-            || run_trials(trials, execution),
-            || engines::first_opinion(phenotype, plan, execution),
-        );
+        let second_opinions = || {
+            let own = run_trials(vec![varied(&|_| {})], execution)?.remove(0);
+            let of = |family| match own.status {
+                Status::Ok => Opinion::of(family, phenotype, plan, &own.measures, execution),
+                _ => Opinion::withheld(family, true, "its trial blew up".into()),
+            };
+            Some(<[_; 2]>::from(rayon::join(|| of(Family::Rapier), || of(Family::Mujoco))))
+        };
+        let (records, opinions) = rayon::join(|| run_trials(trials, execution), second_opinions);
+        let opinions = opinions?.into();
         let records = records.filter(|_| !execution.stopped())?;
         let mut in_order = records.iter();
         let mut next = || in_order.next().expect("every trial leaves a record");
@@ -125,9 +132,8 @@ impl Evidence {
             Progress::Approach => ends[1].1 - ends[0].1,
             _ => plan.travel(ends[1].0 - ends[0].0).length(),
         };
-        let rapier = engines::final_opinion(rapier, distance(own), phenotype, plan, execution);
         let mut joints = phenotype.body.links[0].joints.iter();
-        let is_free = phenotype.policy.is_none() || joints.any(|it| it.kind == JointKind::Free);
+        let is_free = !phenotype.is_articulated() || joints.any(|it| it.kind == JointKind::Free);
         (!execution.stopped()).then(|| Self {
             progress,
             own: own.measures.clone(),
@@ -143,7 +149,8 @@ impl Evidence {
             trials: records.len(),
             blow_ups: records.iter().filter(|record| blew_up(record)).count(),
             void: void.map(|&(name, _)| name).collect(),
-            rapier,
+            has_ground: plan.world.ground.is_some(),
+            opinions,
         })
     }
 }

@@ -6,12 +6,14 @@ mod checks;
 mod energy;
 pub(crate) mod engines;
 mod evidence;
+mod opinion;
 mod swarm;
 
 use serde::Serialize;
 use sphyl_genome::{Mechanism, Phenotype};
 
 use self::evidence::Evidence;
+pub use self::opinion::Attempt;
 use crate::trial::{Execution, Measures, TrialPlan};
 
 /// What an audit concludes, from best to worst.
@@ -81,6 +83,8 @@ pub struct Skipped {
     pub name: &'static str,
     /// Why not.
     pub reason: String,
+    /// False if it has no meaning for this creature, or needs MuJoCo and that is not installed.
+    pub applies: bool,
 }
 
 /// A verdict, and all that it rests on.
@@ -89,14 +93,25 @@ pub struct Skipped {
 pub struct Audit {
     /// The worst of the checks' verdicts.
     pub verdict: Verdict,
+    /// False if a check that applies to the creature could not be made.
+    pub complete: bool,
     /// A sentence for each failure that matters: blow-ups, then the gravest. None if it is sound.
     pub reasons: Vec<String>,
     /// Every check that was made.
     pub checks: Vec<Check>,
     /// Those that were not.
     pub skipped: Vec<Skipped>,
+    /// Every trial in another engine.
+    pub attempts: Vec<Attempt>,
     /// The whole trial under the creature's own settings, which the others are compared with.
     pub measures: Measures,
+}
+
+impl Audit {
+    /// The verdict, and whether it rests on fewer checks than it should: "sound (incomplete)".
+    pub fn summary(&self) -> String {
+        format!("{}{}", self.verdict, if self.complete { "" } else { " (incomplete)" })
+    }
 }
 
 /// Audits a creature in the trial that scored it, or gives `None` if `execution` stopped the work.

@@ -9,6 +9,7 @@ use crate::settings::{
     CONFIG_VERSION, CompeteSettings, Config, FollowSettings, MAX_CMA_PARAMETERS, MAX_TERRAINS,
     MOST_RIVALS, MapSettings, Pairing, SearchMethod, SearchSettings, Task, WorldSettings,
 };
+use crate::trial::Execution;
 
 /// The most steps in one trial: some minutes of work for one creature.
 const MAX_STEPS: f64 = 1e8;
@@ -199,6 +200,22 @@ impl Config {
     /// Whether every setting is within its limits.
     pub fn check(&self) -> Result<(), Error> {
         self.find_fault().map_err(|fault| Error::at("settings", fault.cause))
+    }
+
+    /// Fails unless `execution` has a fitness function exactly if the formula reads one.
+    #[doc(hidden)]
+    pub fn check_function(&self, execution: &Execution) -> Result<(), Error> {
+        let cause = match (self.fitness.formula.needs_function(), execution.has_function()) {
+            (true, false) => {
+                "it reads a Python function, which only `sphyl.evolve`, `sphyl.train` and \
+                 `sphyl.resume` can be given, as `fitness`"
+            }
+            (false, true) => {
+                "it does not read `function`, so a Python function would have no effect"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::at(format!("fitness.formula = {:?}", self.fitness.formula), cause))
     }
 
     /// Whether the task, the encoding and the world suit each other.

@@ -133,12 +133,22 @@ impl Creature {
         self.each_rival().collect()
     }
 
+    /// What those of them that were recorded grew from.
+    #[doc(hidden)]
+    pub fn rival_genomes(&self) -> Vec<Arc<Genome>> {
+        self.recorded_rivals().map(|(genome, _)| genome.clone()).collect()
+    }
+
     fn each_rival(&self) -> impl Iterator<Item = Arc<Phenotype>> {
+        let recorded = self.recorded_rivals().map(|(_, phenotype)| Arc::new(phenotype));
+        self.substitute_rival.clone().into_iter().chain(recorded)
+    }
+
+    fn recorded_rivals(&self) -> impl Iterator<Item = (&Arc<Genome>, Phenotype)> {
         let title = self.title.as_ref().filter(|_| self.substitute_rival.is_none());
         let encoding = title.and_then(|_| AnyEncoding::new(&self.settings).ok());
-        let grow = move |genome: &Arc<Genome>| encoding.as_ref()?.grow(genome).ok().map(Arc::new);
-        let recorded = title.into_iter().flat_map(|title| &title.rivals).filter_map(grow);
-        self.substitute_rival.clone().into_iter().chain(recorded)
+        let genomes = title.into_iter().flat_map(|title| &title.rivals);
+        genomes.filter_map(move |genome| Some((genome, encoding.as_ref()?.grow(genome).ok()?)))
     }
 
     /// Its whole first trial, against its first rival if it has one. `phenotype` is what it grew.

@@ -40,8 +40,8 @@ impl Creature {
         place: u64,
     ) -> Result<impl Iterator<Item = Self> + 'a, Error> {
         let encoding = AnyEncoding::new(&self.settings)?;
-        if mate.is_some_and(|mate| encoding.validate(&mate.genome).is_err()) {
-            return Err(Error::at("the mate", "it does not fit the first parent's settings"));
+        if let Some(Err(error)) = mate.map(|mate| encoding.validate(&mate.genome)) {
+            return Err(Error::at("the mate does not fit the first parent's settings", error));
         }
         Ok((0..).map(move |index| {
             let rng = &mut stream(seed, &[MUTATION, place, index]);

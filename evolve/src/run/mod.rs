@@ -152,27 +152,13 @@ impl Run {
         &self.evolution
     }
 
-    /// Fails unless `execution` has a fitness function exactly if the run's formula reads one.
-    #[doc(hidden)]
-    pub fn check_function(&self, execution: &Execution) -> Result<(), Error> {
-        let formula = &self.evolution.config().fitness.formula;
-        let cause = match (formula.needs_function(), execution.has_function()) {
-            (true, false) => {
-                "its fitness is a Python function; `sphyl.resume(folder, fitness=...)` continues it"
-            }
-            (false, true) => "its `fitness.formula` does not read `function`, so it takes none",
-            _ => return Ok(()),
-        };
-        Err(Error::in_file(&self.folder, cause))
-    }
-
     /// Evolves until the last generation, or until `execution` stops it, and saves what was done.
     pub fn evolve(
         self,
         execution: &Execution,
         mut on_generation: impl FnMut(&StatsRow),
     ) -> Result<Evolution, Error> {
-        self.check_function(execution)?;
+        self.evolution.config().check_function(execution)?;
         let Self { mut evolution, writer, .. } = self;
         std::thread::scope(|scope| {
             let (sender, updates) = mpsc::sync_channel(WRITE_QUEUE);

@@ -95,6 +95,8 @@ pub enum Contacts {
     Explicit,
     /// As soft as a trained model's file asks, or as MuJoCo's defaults.
     Model,
+    /// As `Implicit`, on ground that is ten times as stiff.
+    Hard,
 }
 
 /// How a creature is tried.

@@ -164,6 +164,9 @@ pub struct Audited {
     pub fitness: f64,
     /// `sound`, `fragile` or `exploit`.
     pub verdict: String,
+    /// Whether every check that applies was made; `None` from a release that did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub complete: Option<bool>,
 }
 
 /// The length of stats.csv and the checksum of best.json.

@@ -95,7 +95,11 @@ impl Audited {
             return Ok(None);
         };
         let Ok(phenotype) = &champion.grow() else {
-            return Ok(Some(Self { fitness: 0.0, verdict: Verdict::Fragile.to_string() }));
+            return Ok(Some(Self {
+                fitness: 0.0,
+                verdict: Verdict::Fragile.to_string(),
+                complete: Some(false),
+            }));
         };
         let mut finer: Config = champion.settings.clone();
         finer.physics.dt /= FINER;
@@ -104,7 +108,11 @@ impl Audited {
             trial(Candidate::new(phenotype, &finer, None).against(&champion.rivals()), execution);
         Ok(audit.zip(fine).map(|(audit, fine)| {
             let kept = if audit.verdict == Verdict::Exploit { 0.0 } else { fine.fitness };
-            Self { fitness: champion.fitness.min(kept), verdict: audit.verdict.to_string() }
+            Self {
+                fitness: champion.fitness.min(kept),
+                verdict: audit.verdict.to_string(),
+                complete: Some(audit.complete),
+            }
         }))
     }
 }

@@ -82,7 +82,7 @@ impl Results<'_> {
     fn csv(&self) -> String {
         let (study, columns) = (self.study, self.columns());
         let has_audits = self.done().any(|(_, outcome)| outcome.audit.is_some());
-        let audit_columns = if has_audits { &[AUDITED, "verdict"][..] } else { &[] };
+        let audit_columns = if has_audits { &[AUDITED, "verdict", "complete"][..] } else { &[] };
         let keys = study.keys().iter().map(String::as_str).chain(["seed"]);
         let header = keys.chain(columns.iter().chain(audit_columns).copied()).chain(["folder"]);
         let mut rows = vec![header.map(cell).collect()];
@@ -96,6 +96,9 @@ impl Results<'_> {
                 let audit = outcome.audit.as_ref();
                 cells.push(number(audit.map(|audit| audit.fitness)));
                 cells.push(cell(audit.map_or("", |audit| &audit.verdict)));
+                cells.push(
+                    audit.and_then(|it| it.complete).map_or_else(String::new, |it| it.to_string()),
+                );
             }
             cells.push(study.run_name(slot));
             rows.push(cells);

@@ -20,6 +20,7 @@ impl Config {
         world.contact_model = match self.physics.contacts {
             Contacts::Implicit => ContactModel::Implicit,
             Contacts::Explicit => ContactModel::Explicit,
+            Contacts::Hard => ContactModel::Hard,
             Contacts::Model => ContactModel::Compliant,
         };
         let disturbance = Disturbance {

@@ -58,7 +58,9 @@ impl Trajectory {
         let (links, duration) = (body.links.len(), plan.duration);
         let longest = MAX_POSES / (links as f64 * BRAIN_RATE);
         if duration > longest {
-            let cause = format!("{links} links can be followed for {longest:.0} s, not {duration}");
+            let cause = format!(
+                "{links} links can be followed for {longest:.0} s, and a trial lasts {duration} s; a confirming one lasts `confirm.longer` times `trial.duration`"
+            );
             return Err(Error::at("a trajectory", cause));
         }
         let motion = Motion { links, joints: joints_of(body), ..Motion::default() };

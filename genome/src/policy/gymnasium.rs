@@ -1,6 +1,6 @@
 //! The observations, rewards, endings and resets of Gymnasium's six v5 locomotion tasks.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use sphyl_physics::{Body, JointKind, Pose, Simulation, Transmission};
@@ -96,10 +96,13 @@ pub struct Outcome {
     /// The part that is for staying healthy.
     pub healthy_reward: f64,
     /// The part that is for speed.
+    #[serde(skip)]
     pub forward_reward: f64,
     /// What is taken off for the controls.
+    #[serde(skip)]
     pub control_cost: f64,
     /// What is taken off for the forces of contacts.
+    #[serde(skip)]
     pub contact_cost: f64,
     /// Whether the episode ends here.
     pub terminated: bool,
@@ -307,10 +310,17 @@ impl Environment {
 
     /// The x whose change is rewarded.
     pub fn progress(&self, simulation: &dyn Simulation) -> f64 {
+        self.position(simulation).x
+    }
+
+    /// That x, and the y beside it.
+    pub fn position(&self, simulation: &dyn Simulation) -> DVec2 {
+        let slid = |dof| f64::from(simulation.joint_position(0, dof));
         match self.name {
-            Ant => simulation.link_pose(0).position.x,
-            Humanoid => centre(simulation).x,
-            _ => simulation.joint_position(0, 0).into(),
+            Ant => simulation.link_pose(0).position.truncate(),
+            Humanoid => centre(simulation).truncate(),
+            Swimmer => DVec2::new(slid(0), slid(1)),
+            _ => DVec2::new(slid(0), 0.0),
         }
     }
 

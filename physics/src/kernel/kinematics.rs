@@ -192,7 +192,8 @@ impl<R: Real> Slot<R> {
             // Each hinge also carries the axes of those after it.
             let mut carrier = frame.turns[0] * speeds[0];
             for (turn, speed) in frame.turns.iter().zip(speeds).take(topology.hinges).skip(1) {
-                acceleration.angular += carrier.cross(*turn * speed).only(self.constants.hinged);
+                let carries = self.constants.hinged & !self.constants.gimbal;
+                acceleration.angular += carrier.cross(*turn * speed).only(carries);
                 carrier += *turn * speed;
             }
             if topology.any_slide {

@@ -152,6 +152,7 @@ impl<R: Real> Slot<R> {
         constants.rest.set(lane, segment.pose.orientation);
         constants.ball.set(lane, segment.articulation == Articulation::Ball);
         constants.hinged.set(lane, segment.articulation == Articulation::Hinges);
+        constants.gimbal.set(lane, segment.can_lock());
         constants.slides.set(lane, segment.articulation == Articulation::Slide);
         constants.centre.set(lane, segment.centre);
         constants.mass.set(lane, segment.mass);
@@ -163,7 +164,15 @@ impl<R: Real> Slot<R> {
         for (index, dof) in self.dofs.iter_mut().enumerate() {
             dof.set(lane, segment.dofs.get(index), step);
             if segment.articulation == Articulation::Hinges && segment.dofs.len() == 3 {
-                dof.regularize_gimbal_lock(lane, &segment.dofs[index], step);
+                dof.regularize_gimbal_lock(
+                    lane,
+                    &segment.dofs[index],
+                    step * if segment.can_lock() {
+                        std::env::var("RING").map_or(1.0, |it| it.parse().unwrap())
+                    } else {
+                        1.0
+                    },
+                );
             }
         }
         for (index, uses) in self.points.uses.iter_mut().enumerate() {

@@ -15,6 +15,7 @@ mod conservation;
 mod contact;
 mod coordinates;
 mod drag;
+mod gimbal;
 mod joints;
 mod kinematics;
 mod load;

@@ -131,6 +131,7 @@ impl Kernel<f64> {
         // With a step of 1 s, impulses are forces and changes of velocity are accelerations.
         self.shared.step = 1.0;
         self.any_water = true;
+        self.slots.iter_mut().for_each(|slot| slot.constants.gimbal = false);
         for tree in &mut self.trees {
             let mut mean = Vec3::default();
             for index in tree.slots.clone() {

@@ -28,6 +28,8 @@ pub(super) struct Constants<R: Real> {
     pub rest: Quat<R>,
     pub ball: R::Mask,
     pub hinged: R::Mask,
+    /// Of those, the ones that [`Kernel::aim_gimbals`](super::Kernel::aim_gimbals) moves.
+    pub gimbal: R::Mask,
     pub slides: R::Mask,
     pub centre: Vec3<R>,
     pub mass: R,

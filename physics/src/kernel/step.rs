@@ -8,6 +8,7 @@ use crate::math::{Mask, Real};
 impl<R: Real> Kernel<R> {
     /// Advances every lane by its own step.
     pub(crate) fn step(&mut self) {
+        self.aim_gimbals(0.5);
         vectorized!({
             let interval = self.shared.lag + self.shared.step.times(0.5);
             self.integrate_positions(interval);
@@ -104,6 +105,7 @@ impl<R: Real> Kernel<R> {
 
     /// Brings the positions up to the present, with speeds that have exactly the stored momentum.
     pub(crate) fn synchronize(&mut self) {
+        self.aim_gimbals(0.0);
         vectorized!({
             self.integrate_positions(self.shared.lag);
             self.forward_kinematics();

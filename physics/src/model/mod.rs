@@ -262,3 +262,20 @@ impl JointPlace {
         }
     }
 }
+
+impl Segment {
+    /// Whether it hangs on three hinges at right angles that can come near gimbal lock. An armature
+    /// would keep them from it.
+    pub(crate) fn can_lock(&self) -> bool {
+        /// In radians, from the rest pose.
+        const NEAR_LOCK: f64 = 1.3;
+        let (Articulation::Hinges, [a, b, c]) = (self.articulation, &self.dofs[..]) else {
+            return false;
+        };
+        let [low, high] = b.joint.range.unwrap_or([f64::MIN, f64::MAX]);
+        [(a, b), (b, c), (c, a)]
+            .iter()
+            .all(|(one, next)| one.joint.armature == 0.0 && one.axis.dot(next.axis).abs() < 1e-6)
+            && (high - b.joint.reference).max(b.joint.reference - low) > NEAR_LOCK
+    }
+}

@@ -119,6 +119,12 @@ impl Camera {
         Self { travel_from_world, axes, size, focal_length, body_size, first_frame, path }
     }
 
+    /// Moves its whole path by this much in the world.
+    pub(super) fn shift(&mut self, by: DVec3) {
+        let by = self.travel_from_world.orientation * by;
+        self.path.iter_mut().for_each(|(target, _)| *target += by);
+    }
+
     /// Where it is in the travel frame, and how far from the body.
     pub(super) fn eye(&self, time: f64) -> (DVec3, f64) {
         let last = self.path.len() - 1;

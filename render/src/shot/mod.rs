@@ -19,8 +19,8 @@ mod trail;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use sphyl_physics::World;
 use sphyl_physics::glam::{DVec3, Vec2};
+use sphyl_physics::{Water, World};
 
 use crate::image::Image;
 use crate::recording::{FRAME_RATE, Frame, Recording};
@@ -126,23 +126,24 @@ pub fn thumbnail(recording: &Recording, size: [usize; 2]) -> Vec<u8> {
     shot.draw(end).png()
 }
 
-/// One instant of a motion whose future is not known. The body's `rest` pose is framed with it, at
-/// the same place, which keeps the camera from turning and from zooming with the gait.
+/// One instant of a motion whose future is not known. The camera frames the `rest` pose and moves
+/// with the centre of mass, so it neither turns nor zooms with the gait.
 pub fn steady_view(
     world: &World,
     solids: Vec<Solid>,
-    mut rest: Frame,
+    rest: Frame,
     now: Frame,
     size: [usize; 2],
 ) -> Image {
-    let travel = now.centre_of_mass - rest.centre_of_mass;
-    let up = world.ground.as_ref().map(|ground| ground.pose.orientation * DVec3::Z);
-    let travel = up.map_or(travel, |up| travel.reject_from_normalized(up));
-    rest.links.iter_mut().for_each(|link| link.position += travel);
-    rest.centre_of_mass += travel;
-    let (recording, end) =
-        (Recording::new(world.clone(), solids, vec![rest, now]), 1.0 / FRAME_RATE);
-    let mut shot = Shot::new(&recording, 0.0..=end, size, Viewpoint::default());
+    let (mut world, travel) = (world.clone(), now.centre_of_mass - rest.centre_of_mass);
+    if world.ground.is_none() && world.fluid.is_some() {
+        // Only the specks in water show that a swimmer gets anywhere.
+        world.water.get_or_insert(Water::new(1000.0));
+    }
+    let recording = Recording::new(world, solids, vec![rest, now]);
+    let viewpoint = Viewpoint { zoom: 0.85, ..Viewpoint::default() };
+    let mut shot = Shot::new(&recording, 0.0..=0.0, size, viewpoint);
+    shot.camera.shift(travel);
     shot.trail = false;
-    shot.draw(end)
+    shot.draw(1.0 / FRAME_RATE)
 }

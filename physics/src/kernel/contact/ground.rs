@@ -32,6 +32,9 @@ const LANDING_SHARE: f64 = 0.2;
 /// than this many times the one's own mass. Beyond it, f32 would lose the tree beside its springs.
 const HEAVIEST_LOAD: f64 = 300.0;
 
+/// The factor on the stiffness and the damping of [`ContactModel::Hard`].
+const HARDNESS: f64 = 10.0;
+
 /// The separating speed at which a contact gives no force, and a factor on its damping.
 ///
 /// Once in, that speed is where the spring and the damper cancel; before, it is the speed that just
@@ -78,7 +81,9 @@ impl<R: Real> ContactPoints<R> {
         corner_mass: f64,
         step: f64,
     ) {
+        let is_hard = model.world.contact_model == ContactModel::Hard;
         let damping = GROUND_STIFFNESS
+            * if is_hard { HARDNESS } else { 1.0 }
             * model.mass.min(HEAVIEST_LOAD * tree_mass)
             * contact_time(model, step)
             * step;

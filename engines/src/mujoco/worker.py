@@ -1,9 +1,10 @@
-"""Runs and times models in MuJoCo: one line of JSON in, one line of JSON out.
+"""Runs models in MuJoCo for process.rs: whole runs that are timed, or a few steps at a time.
 
 Only `rollout` is timed. It steps in C, so Python's overhead is not charged to MuJoCo.
 """
 
 import json
+import signal
 import sys
 import time
 from typing import Any
@@ -23,10 +24,11 @@ DEFAULT_SOLIMP = (0.9, 0.95, 0.001, 0.5, 2.0)
 
 
 def load(request: dict[str, Any]) -> mujoco.MjModel:
-    """The model, with MuJoCo's default contacts: they are faster than the stiff ones we export."""
     model = mujoco.MjModel.from_xml_string(request["xml"])
     model.opt.timestep = request["dt"]
     model.opt.integrator = getattr(mujoco.mjtIntegrator, request["integrator"])
+    if not request["default_contacts"]:
+        return model
     model.opt.cone = mujoco.mjtCone.mjCONE_PYRAMIDAL
     model.opt.impratio = 1.0
     # A pyramid with no friction is singular, and would blow MuJoCo up through our fault.
@@ -44,7 +46,7 @@ class Monitor:
         self.model = model
         self.data = mujoco.MjData(model)
         self.in_ground = self.in_itself = self.speed = 0.0
-        self.is_ground = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE
+        self.is_ground = model.geom_bodyid == 0
         self.place(start)
 
     def place(self, state: Array) -> None:
@@ -57,8 +59,8 @@ class Monitor:
         self.place(state)
         self.speed = max(self.speed, np.abs(data.xipos - before).max() / (data.time - then))
         mujoco.mj_collision(self.model, data)
-        for (first, _), gap in zip(data.contact.geom.tolist(), data.contact.dist.tolist()):
-            if self.is_ground[first]:
+        for (first, second), gap in zip(data.contact.geom.tolist(), data.contact.dist.tolist()):
+            if self.is_ground[first] or self.is_ground[second]:
                 self.in_ground = max(self.in_ground, -gap)
             else:
                 self.in_itself = max(self.in_itself, -gap)
@@ -115,17 +117,97 @@ def run(request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+class Session:
+    """A model that is stepped a little at a time."""
+
+    def __init__(self, request: dict[str, Any]) -> None:
+        self.model = model = load(request)
+        self.data = mujoco.MjData(model)
+        self.data.qpos[:], self.data.qvel[:] = request["qpos"], request["qvel"]
+        if request["is_pushed"]:
+            model.opt.density = 0
+        self.dimensions = model.geom_condim.copy()
+        self.switches = [1.0, 1.0]
+
+    def masses(self) -> list[float]:
+        return list((self.model.body_mass * (self.model.body_weldid > 0))[1:])
+
+    def step(self, request: Array) -> Array:
+        """Takes the steps, three switches, the controls, and any force and torque on each body.
+
+        Gives whether it blew up, and then the arrays below. The contacts are the last step's.
+        """
+        model, data = self.model, self.data
+        steps, *switches, halts = request[:4].tolist()
+        if switches != self.switches:
+            self.switches = motors_on, friction_on = switches
+            actuation = int(mujoco.mjtDisableBit.mjDSBL_ACTUATION)
+            model.opt.disableflags = 0 if motors_on else actuation
+            model.geom_condim[:] = self.dimensions if friction_on else 1
+        if halts:
+            data.qvel[:] = 0
+        data.ctrl[:] = request[4 : 4 + model.nu]
+        if len(request) > 4 + model.nu:
+            data.xfrc_applied[1:] = request[4 + model.nu :].reshape(-1, 6)
+        if steps:
+            mujoco.mj_step(model, data, int(steps))
+        contacts = self.contacts() if data.ncon else np.empty(0)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_comVel(model, data)
+        arrays = (
+            [data.warning.number.any()],
+            data.qpos,
+            data.qvel,
+            data.actuator_force * data.actuator_velocity,
+            *(it[1:] for it in (data.xpos, data.xquat, data.xipos, data.cvel)),
+            data.subtree_com[model.body_rootid[1:]],
+            contacts,
+        )
+        return np.concatenate(arrays, axis=None, dtype=np.float64)
+
+    def contacts(self) -> Array:
+        """A row for each: its two bodies, its gap, its place, its normal and its force."""
+        found, forces = self.data.contact, np.zeros((self.data.ncon, 6))
+        for index, force in enumerate(forces):
+            mujoco.mj_contactForce(self.model, self.data, index, force)
+        frames = found.frame.reshape(-1, 3, 3)
+        in_world = (forces[:, None, :3] @ frames)[:, 0]
+        bodies = self.model.geom_bodyid[found.geom]
+        return np.hstack([bodies, found.dist[:, None], found.pos, frames[:, 0], in_world])
+
+
+def send(message: bytes) -> None:
+    sys.stdout.buffer.write(len(message).to_bytes(8, "little") + message)
+    sys.stdout.buffer.flush()
+
+
 def main() -> None:
     # Otherwise every blow-up is written to MUJOCO_LOG.TXT.
     mujoco.set_mju_user_warning(lambda _: None)
-    discrete = hasattr(mujoco.mjtIntegrator, "mjINT_DISCRETE")
-    print(json.dumps({"version": mujoco.__version__, "discrete": discrete}), flush=True)
-    for line in sys.stdin:
+    # Ctrl-C is for its parent, and it ends when that does.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    integrators = list(mujoco.mjtIntegrator.__members__)
+    send(json.dumps({"version": mujoco.__version__, "integrators": integrators}).encode())
+    session: Session | None = None
+    while length := int.from_bytes(sys.stdin.buffer.read(8), "little"):
+        message = sys.stdin.buffer.read(length)
+        if session and message.startswith(b"step"):
+            try:
+                send(session.step(np.frombuffer(message, offset=8)).tobytes())
+            except mujoco.FatalError:
+                send(np.ones(1).tobytes())
+            continue
         try:
-            reply = json.dumps({"Ok": run(json.loads(line))}, allow_nan=False)
+            request = json.loads(message[8:])
+            if "steps" in request:
+                answer = json.dumps({"Ok": run(request)}, allow_nan=False)
+            else:
+                session = Session(request)
+                answer = json.dumps({"Ok": session.masses()})
         except (ValueError, MemoryError, mujoco.FatalError) as error:
-            reply = json.dumps({"Err": " ".join(str(error).split())})
-        print(reply, flush=True)
+            answer = json.dumps({"Err": " ".join(str(error).split())})
+        send(answer.encode())
 
 
 if __name__ == "__main__":

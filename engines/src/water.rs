@@ -1,11 +1,9 @@
-//! Our engine's drag, lift and added mass, as forces from outside: Rapier has no water.
+//! Our engine's drag, lift and added mass, as forces from outside: no other engine has them.
 
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 use sphyl_physics::{BoxDrag, Geometry, Pose, Shape, Water};
-
-use super::parts::Part;
 
 const CYLINDER_DRAG: f64 = 1.0;
 const SPHERE_DRAG: f64 = 0.47;
@@ -14,16 +12,48 @@ const LINEAR_DRAG_SPEED: f64 = 1.0;
 /// Where the pressure is sampled along each side of a face, and the weights.
 const SAMPLES: [(f64, f64); 3] = [(-0.75, 8.0 / 27.0), (0.0, 11.0 / 27.0), (0.75, 8.0 / 27.0)];
 
+/// The rigid body that a solid belongs to.
+pub(crate) struct Carrier {
+    pub mass: f64,
+    pub centre: DVec3,
+    pub velocity: DVec3,
+    pub spin: DVec3,
+}
+
+impl Carrier {
+    fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.velocity + self.spin.cross(point - self.centre)
+    }
+}
+
+/// The water around one solid.
+pub(crate) struct Immersion {
+    geometry: Geometry,
+    water: Water,
+    added: Option<AddedMass>,
+}
+
+impl Immersion {
+    pub(crate) fn new(shape: &Shape, water: &Water) -> Self {
+        Self { geometry: shape.geometry, water: water.clone(), added: AddedMass::new(shape, water) }
+    }
+
+    pub(crate) fn halt(&mut self) {
+        self.added.iter_mut().for_each(|added| added.impulse = None);
+    }
+
+    /// As [`drag`], with the added mass, for the next `dt` seconds.
+    pub(crate) fn step(&mut self, pose: Pose, part: &Carrier, dt: f64) -> [DVec3; 2] {
+        let [force, torque] = drag(self.geometry, pose, part, &self.water, dt);
+        let added = self.added.as_mut().map_or([DVec3::ZERO; 2], |it| it.step(pose, part, dt));
+        [force + added[0], torque + added[1]]
+    }
+}
+
 /// The force on a solid at `pose`, and its torque about the part's centre of mass.
 ///
 /// The force is explicit, so it is capped at what would stop the part within `dt`.
-pub(super) fn drag(
-    geometry: Geometry,
-    pose: Pose,
-    part: &Part,
-    water: &Water,
-    dt: f64,
-) -> [DVec3; 2] {
+fn drag(geometry: Geometry, pose: Pose, part: &Carrier, water: &Water, dt: f64) -> [DVec3; 2] {
     let (core, radius) = geometry.core_and_radius();
     let axes = DMat3::from_quat(pose.orientation);
     let velocity = axes.transpose() * part.velocity_at(pose.position);
@@ -66,15 +96,15 @@ pub(super) fn drag(
     }
     let scale = (0.5 * water.density).min(part.mass / (resistance * dt));
     let force = axes * force * scale;
-    [force, axes * torque * scale + (pose.position - part.pose.position).cross(force)]
+    [force, axes * torque * scale + (pose.position - part.centre).cross(force)]
 }
 
 /// The water that one solid carries along.
 ///
-/// Rapier has no mass that depends on direction, and an explicit force of −mass × acceleration
+/// No other engine has a mass that depends on direction, and an explicit force of −mass × acceleration
 /// blows up once the water outweighs the solid. So in each step the two collide without a bounce,
 /// along and about each axis. That keeps their impulse, and the water lags by a few steps.
-pub(super) struct AddedMass {
+struct AddedMass {
     /// Each pair is linear, then angular.
     added: [DVec3; 2],
     /// The water's share of the difference in velocity that a collision takes up.
@@ -83,7 +113,7 @@ pub(super) struct AddedMass {
 }
 
 impl AddedMass {
-    pub(super) fn new(shape: &Shape, water: &Water) -> Option<Self> {
+    fn new(shape: &Shape, water: &Water) -> Option<Self> {
         let (core, radius) = shape.geometry.core_and_radius();
         let (added, own) = (water.added_inertia(core, radius)?, shape.inertia());
         let own = [DVec3::splat(own.mass), own.moments];
@@ -91,12 +121,8 @@ impl AddedMass {
         Some(Self { added, shares, impulse: None })
     }
 
-    pub(super) fn halt(&mut self) {
-        self.impulse = None;
-    }
-
     /// As [`drag`], for the next `dt` seconds.
-    pub(super) fn step(&mut self, pose: Pose, part: &Part, dt: f64) -> [DVec3; 2] {
+    fn step(&mut self, pose: Pose, part: &Carrier, dt: f64) -> [DVec3; 2] {
         let (turn, motion) = (pose.orientation, [part.velocity_at(pose.position), part.spin]);
         let scaled = |factors: DVec3, vector: DVec3| turn * (factors * (turn.conjugate() * vector));
         let carried = [0, 1].map(|kind| scaled(self.added[kind], motion[kind]));
@@ -106,7 +132,7 @@ impl AddedMass {
             impulse[kind] += taken;
             -taken / dt
         });
-        let arm = pose.position - part.pose.position;
+        let arm = pose.position - part.centre;
         [force, torque - motion[0].cross(impulse[0]) + arm.cross(force)]
     }
 }

@@ -1,47 +1,22 @@
 //! Runs workloads in one engine, and times them.
 
 use std::cmp::Reverse;
-use std::fmt;
 
 use cpu_time::ThreadTime;
 use glam::DVec3;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use sphyl_physics::mjcf::Scene;
 use sphyl_physics::{
     Backend, Batch, ContactModel, Diagnostics, Episode, Lane, Model, Next, Simulation, State,
     Totals,
 };
 
-use super::{Mujoco, Workload};
-use crate::error::{EngineError, NO_RAPIER};
+use super::Workload;
+use crate::engine::{Engine, Family};
+use crate::error::EngineError;
+use crate::mujoco::Mujoco;
 #[cfg(feature = "rapier")]
-use crate::rapier::{Rapier, RapierJoints};
-
-/// An engine, with its settings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Engine {
-    /// Ours as evolution uses it, with a body in every lane.
-    Sphyl,
-    /// The same motion, one body at a time.
-    SphylAlone,
-    /// Ours, with explicit contact springs as Sims had them.
-    SphylExplicit,
-    /// Rapier, with impulse joints.
-    RapierImpulse,
-    /// Rapier, with multibody joints.
-    RapierMultibody,
-    /// MuJoCo's `implicitfast` integrator, its fastest that is stable.
-    Mujoco,
-    /// MuJoCo's `discrete` integrator, its most accurate.
-    MujocoDiscrete,
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+use crate::{rapier::Rapier, stepper::Stepper};
 
 /// How one run ended.
 #[derive(Clone, Debug, Deserialize)]
@@ -78,56 +53,9 @@ impl Outcome {
 }
 
 impl Engine {
-    /// Every engine, ours first.
-    pub const ALL: [Self; 7] = [
-        Self::Sphyl,
-        Self::SphylAlone,
-        Self::SphylExplicit,
-        Self::RapierImpulse,
-        Self::RapierMultibody,
-        Self::Mujoco,
-        Self::MujocoDiscrete,
-    ];
-
-    /// Whether it is run by a [`Mujoco`].
-    pub fn needs_mujoco(self) -> bool {
-        matches!(self, Self::Mujoco | Self::MujocoDiscrete)
-    }
-
-    /// Why it cannot be run here, if it cannot.
-    pub fn check(self, mujoco: Option<&Mujoco>) -> Result<(), EngineError> {
-        let cause = match (self, mujoco) {
-            (Self::RapierImpulse | Self::RapierMultibody, _) if !cfg!(feature = "rapier") => {
-                NO_RAPIER.into()
-            }
-            (_, None) if self.needs_mujoco() => "MuJoCo was not found".into(),
-            (Self::MujocoDiscrete, Some(mujoco)) if !mujoco.has_discrete() => {
-                format!("MuJoCo {} has no `discrete` integrator", mujoco.version())
-            }
-            _ => return Ok(()),
-        };
-        Err(EngineError::Unavailable(cause))
-    }
-
-    /// What it leaves out of a workload, as a sentence without its subject.
-    pub fn omissions(self, Workload { body, world, .. }: &Workload) -> Option<String> {
-        #[cfg(feature = "rapier")]
-        if matches!(self, Self::RapierImpulse | Self::RapierMultibody) {
-            return Rapier::omissions(body, world, self.rapier_joints());
-        }
-        let has_solids = body.links.iter().any(|link| !link.shapes.is_empty());
-        let is_soft = has_solids && world.contact_model == ContactModel::Compliant;
-        (self == Self::SphylExplicit && is_soft).then(|| "leaves out soft contacts".into())
-    }
-
-    #[cfg(feature = "rapier")]
-    fn rapier_joints(self) -> RapierJoints {
-        if self == Self::RapierImpulse { RapierJoints::Impulse } else { RapierJoints::Multibody }
-    }
-
     /// Whether it steps several bodies at once, and so can only be timed on all of them.
-    pub(super) fn is_batched(self) -> bool {
-        matches!(self, Self::Sphyl | Self::SphylExplicit)
+    pub fn is_batched(self) -> bool {
+        self.family() == Family::Sphyl && self != Self::SphylAlone
     }
 
     /// Each workload's outcome after `duration` seconds, on the calling thread.
@@ -136,22 +64,14 @@ impl Engine {
         workloads: &[&Workload],
         dt: f64,
         duration: f64,
-        mujoco: Option<&Mujoco>,
     ) -> Vec<Result<Outcome, EngineError>> {
         let steps = ((duration / dt).round() as u64).max(1);
         let alone = |&workload: &&Workload| {
-            self.check(mujoco)?;
-            match (self, mujoco) {
+            self.check()?;
+            match self.family() {
                 #[cfg(feature = "rapier")]
-                (Self::RapierImpulse | Self::RapierMultibody, _) => {
-                    self.in_rapier(workload, dt, steps)
-                }
-                (Self::Mujoco, Some(mujoco)) => {
-                    mujoco.run(workload, "mjINT_IMPLICITFAST", dt, steps)
-                }
-                (Self::MujocoDiscrete, Some(mujoco)) => {
-                    mujoco.run(workload, "mjINT_DISCRETE", dt, steps)
-                }
+                Family::Rapier => self.in_rapier(workload, dt, steps),
+                Family::Mujoco => self.in_mujoco(workload, dt, steps),
                 _ => self.on_lanes(&[workload], dt, steps).map(|mut one| one.remove(0)),
             }
         };
@@ -184,11 +104,8 @@ impl Engine {
         let mut episodes = Vec::new();
         for (index, &workload) in workloads.iter().cycle().take(runs).enumerate() {
             let mut world = workload.world.clone();
-            world.contact_model = match (self, world.contact_model) {
-                (Self::SphylExplicit, _) => ContactModel::Explicit,
-                (_, ContactModel::Compliant) => ContactModel::Compliant,
-                _ => ContactModel::Implicit,
-            };
+            let own = Some(world.contact_model).filter(|&it| it == ContactModel::Compliant);
+            world.contact_model = self.contact_model().or(own).unwrap_or_default();
             let model = Model::new(&workload.body, &world)?;
             let start = model.state(&workload.qpos, &workload.qvel)?;
             episodes.push((index, OnLane { workload, model, start, dt, taken: 0, steps }));
@@ -216,6 +133,16 @@ impl Engine {
             }
         };
         Ok(starts.into_iter().zip(ends).take(workloads.len()).map(outcome).collect())
+    }
+
+    fn in_mujoco(self, workload: &Workload, dt: f64, steps: u64) -> Result<Outcome, EngineError> {
+        let Workload { body, world, qpos, qvel, script } = workload;
+        let request = serde_json::json!({
+            "dt": dt, "steps": steps, "qpos": qpos, "qvel": qvel,
+            "rate": script.rate, "controls": script.ticks,
+        });
+        let scene = Scene::new("", body.clone(), world.clone(), dt);
+        Mujoco::installed()?.time(&scene, self.mujoco_settings(), request)
     }
 
     #[cfg(feature = "rapier")]
