@@ -5,12 +5,10 @@ Runs that FOLDER already holds are finished and used, not evolved again. The MuJ
 """
 
 import argparse
-import importlib.util
 import json
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -52,30 +50,6 @@ def call(sphyl: Path, *arguments: object) -> str:
     return done.stdout
 
 
-def distance_in_mujoco(sphyl: Path, run: Path, task: str) -> float | None:
-    """Replays the exported motor commands, open-loop."""
-    if importlib.util.find_spec("mujoco") is None:
-        return None
-    import mujoco
-    import numpy as np
-
-    with tempfile.TemporaryDirectory() as scratch:
-        call(sphyl, "export", run, "-o", f"{scratch}/a.xml")
-        model = mujoco.MjModel.from_xml_path(f"{scratch}/a.xml")
-        commands = np.loadtxt(f"{scratch}/a.controls.csv", delimiter=",", skiprows=1, ndmin=2)
-    data = mujoco.MjData(model)
-    mujoco.mj_resetDataKeyframe(model, data, model.key("start").id)
-    mujoco.mj_forward(model, data)
-    start = data.subtree_com[1].copy()
-    for row in commands:
-        data.ctrl = row[1:]
-        mujoco.mj_step(model, data, nstep=round(1 / 60 / model.opt.timestep))
-    if data.warning.number.any():
-        return None
-    travel = data.subtree_com[1] - start
-    return float(np.linalg.norm(travel[:2] if task == "walk" else travel))
-
-
 def study(sphyl: Path, run: Path, task: str, seed: int) -> tuple[Figures, list[str]]:
     """One champion's figures, and its row of the table."""
     if run.exists():
@@ -85,14 +59,13 @@ def study(sphyl: Path, run: Path, task: str, seed: int) -> tuple[Figures, list[s
     outcome: dict[str, Any] = json.loads(call(sphyl, "eval", run, "--json"))
     audit: dict[str, Any] = json.loads(call(sphyl, "audit", run, "--json"))
     values = {check["name"]: check["value"] for check in audit["checks"]}
-    replayed = distance_in_mujoco(sphyl, run, task)
     figures = Figures(
         speed=outcome["speed"],
         relative_speed=outcome["speed"] / outcome["body_length"],
         longer=values["longer"],
         eighth_step=values["eighth_step"],
         rapier=values.get("rapier"),
-        mujoco=None if replayed is None else replayed / outcome["distance"],
+        mujoco=values.get("mujoco"),
     )
     failed = ", ".join(f"`{check['name']}`" for check in audit["checks"] if not check["passed"])
     verdict = audit["verdict"] + (f" ({failed})" if failed else "")

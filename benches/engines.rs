@@ -8,10 +8,10 @@ use support::{Options, output, sphyl};
 
 const CORPUS: &str = "benches/corpus/capsule benches/corpus/box benches/corpus/harsh";
 /// The zoo's swimmers and walkers.
-const CHAMPIONS: [&str; 5] = ["bounder", "eel", "hopper", "scuttler", "tadpole"];
-/// Sized so that the whole takes about four minutes on two cores.
-const FULL: &str = "--duration 10 --sample 10,rapier-multibody=3";
-const QUICK: &str = "--duration 2 --sample 4,rapier-multibody=2";
+const CHAMPIONS: &str = "bounder hopper quadruped hexapod biped crawler eel tadpole paddler fish";
+/// Sized so that the whole takes about three minutes on two cores.
+const FULL: &str = "--duration 2 --sample 12";
+const QUICK: &str = "--duration 1 --sample 2";
 const COLUMNS: &str = "workload,engine,steps_per_second,time_us,blow_ups,runs,in_ground_mm,\
     in_itself_mm,joint_gap_mm,drift_mm,energy_percent,error_percent,error_runs";
 
@@ -27,34 +27,41 @@ fn main() -> anyhow::Result<()> {
             )
         };
         let flags = if options.quick { QUICK } else { FULL };
-        let mut bench = sphyl(&format!("bench {CORPUS} {flags}"));
+        let mut bench = sphyl(&format!("bench {CORPUS} {flags} --all"));
         let tables = output(
-            bench.args(CHAMPIONS.map(|name| format!("zoo/{name}.json"))).args(["--plot", plot]),
+            bench
+                .args(CHAMPIONS.split(' ').map(|name| format!("zoo/{name}.json")))
+                .args(["--plot", plot]),
         )?;
         std::fs::write(results, as_csv(&tables))?;
         eprintln!("The plot is {plot}, and the results are {results}");
-        let versions = tables.lines().next().unwrap_or_default();
-        Ok(format!("{}\nRun with `{flags}`. {versions}.", losses(&tables)))
+        Ok(format!("{}\n\nRun with `{flags}`.", standings(&tables)))
     })?;
-    options.section("links", || Ok(format!("```text\n{}```", output(&mut sphyl("bench --links"))?)))
+    options.section("links", || {
+        Ok(format!(
+            "```text\n{}```",
+            output(&mut sphyl(
+                "bench --links --engine sphyl,sphyl-alone,rapier-impulse,rapier-multibody,mujoco"
+            ))?
+        ))
+    })
 }
 
-/// The rows of every printed table whose heading starts with these words, each with its workload.
-fn rows<'a>(tables: &'a str, heading: &'a str) -> impl Iterator<Item = (&'a str, Vec<&'a str>)> {
-    let groups = tables.split("\n== ").skip(1).filter_map(|group| group.split_once('\n'));
-    groups.flat_map(move |(path, text)| {
-        let workload = path.rsplit('/').next().unwrap_or(path);
-        let table = text.lines().skip_while(move |line| !line.starts_with(heading)).skip(1);
-        table.take_while(|line| !line.is_empty()).map(move |line| {
-            (workload, line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect())
-        })
+/// Each workload's name, with the standings and the table of every figure that were printed for it.
+fn groups(tables: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    tables.split("\n== ").skip(1).filter_map(|group| {
+        let (path, text) = group.split_once('\n')?;
+        let (standings, all) = text.split_once("\n\n")?;
+        Some((path.rsplit('/').next()?, standings, all))
     })
 }
 
 /// Every cell is a plain name or a number. A spreadsheet would take `1/30` or `4/64` for a date.
 fn as_csv(tables: &str) -> String {
-    rows(tables, "engine ").fold(format!("{COLUMNS}\n"), |csv, (workload, cells)| {
-        let cells = cells.into_iter().enumerate().map(|cell| match cell {
+    let rows =
+        groups(tables).flat_map(|(name, _, all)| all.lines().skip(2).map(move |it| (name, it)));
+    rows.fold(format!("{COLUMNS}\n"), |csv, (workload, row)| {
+        let cells = row.split_whitespace().enumerate().map(|cell| match cell {
             (1, step) => step.trim_start_matches("1/").into(),
             (_, "-") => String::new(),
             (_, "blown") => "inf".into(),
@@ -64,10 +71,8 @@ fn as_csv(tables: &str) -> String {
     })
 }
 
-fn losses(tables: &str) -> String {
-    let head = "| Workload | Sphyl loses on | Against | At steps | Ours : theirs, on the same inputs |\n\
-        |---|---|---|---|---|\n";
-    rows(tables, "Sphyl loses on ").fold(head.into(), |table: String, (workload, cells)| {
-        table + &format!("| {workload} | {} |\n", cells.join(" | "))
-    })
+fn standings(tables: &str) -> String {
+    let key = tables.split("\n== ").next().unwrap_or_default();
+    let each = groups(tables).map(|(name, standings, _)| format!("\n== {name}\n{standings}\n"));
+    format!("```text\n{key}{}```", String::from_iter(each))
 }

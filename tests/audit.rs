@@ -97,7 +97,55 @@ fn a_trial_that_blows_up_is_counted() {
     let audit = first_line(&sandbox, "audit a.json");
     assert_eq!(audit["verdict"], "fragile");
     assert_eq!(check(&audit, "blow_ups")["passed"], false);
-    assert_eq!(audit["skipped"][0], json!({"name": "travel", "reason": "its trial blew up"}));
+    assert_eq!(
+        audit["skipped"][0],
+        json!({"name": "travel", "reason": "its trial blew up", "applies": true})
+    );
+    assert_eq!(audit["complete"], false);
+}
+
+#[test]
+fn a_loophole_is_named() {
+    for (file, verdict, reason) in [
+        ("competitor-motionless.json", "fragile", "it stands still"),
+        ("walker-one-leap-sound.json", "exploit", "its travel is one leap"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(
+            "a.json",
+            std::fs::read(repository_file(&format!("tests/exploit/{file}"))).unwrap(),
+        );
+        let audit = first_line(&sandbox, "audit a.json");
+        assert!(
+            audit["verdict"] == verdict && audit["reasons"][0].as_str().unwrap().contains(reason)
+        );
+    }
+}
+
+#[cfg(feature = "rapier")]
+#[test]
+fn every_try_in_a_second_engine_is_shown() {
+    // Impulse joints cannot hold its long, thin branches.
+    let audit = first_line(&Sandbox::new(), "audit vaulter");
+    let attempts = audit["attempts"].as_array().unwrap();
+    assert_eq!(attempts[0], json!({"engine": "rapier-impulse", "dt": 1.0 / 480.0, "share": null}));
+    let [.., coarser, finest] = &attempts[..] else { panic!("{audit}") };
+    assert_eq!(coarser["engine"], "rapier-multibody");
+    let rapier = check(&audit, "rapier");
+    assert!(rapier["value"] == finest["share"] && audit["complete"] == true);
+    assert!(rapier["finding"].as_str().unwrap().contains("impulse joints: blown up"));
+}
+
+#[cfg(feature = "rapier")]
+#[test]
+fn an_engine_that_is_too_slow_leaves_its_check_undecided() {
+    let sandbox = with_changed("eel", "/physics/dt", json!(1e-5));
+    let mut creature = sandbox.json("a.json");
+    creature["settings"]["trial"]["duration"] = json!(0.2);
+    sandbox.write("a.json", creature.to_string());
+    let audit = first_line(&sandbox, "audit a.json");
+    assert_eq!((&audit["complete"], &audit["attempts"]), (&json!(false), &json!([])));
+    assert!(audit["skipped"][0]["reason"].as_str().unwrap().starts_with("undecided"));
 }
 
 #[test]

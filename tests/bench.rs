@@ -47,12 +47,12 @@ fn json_has_a_line_per_good_input_in_order() {
 }
 
 #[test]
-fn tables_tell_of_losses_and_wins_and_of_what_is_missing() {
+fn tables_tell_of_every_figure_and_of_what_is_missing() {
     let sandbox = sandbox();
     let finished = sandbox
-        .run(&format!("bench a b {SHORT} {NO_PYTHON} --plot errors.svg"))
+        .run(&format!("bench a b {SHORT} {NO_PYTHON} --all --plot errors.svg"))
         .exits(0, &["mujoco is left out: ./no-such-python cannot be run"]);
-    for phrase in ["== a\n", "== b/box.xml\n", "0/2", "Sphyl loses on", "Sphyl wins on"] {
+    for phrase in ["== a\n", "== b/box.xml\n", "0/2", "goes m", "cost ms"] {
         assert!(finished.stdout.contains(phrase), "no {phrase:?} in {}", finished.stdout);
     }
     let plot = sandbox.text("errors.svg");
@@ -60,6 +60,15 @@ fn tables_tell_of_losses_and_wins_and_of_what_is_missing() {
         plot.contains("sphyl-explicit") && plot.contains("b/box.xml") && !plot.contains("mujoco")
     );
     sandbox.run(&format!("bench a --engine mujoco {NO_PYTHON}")).exits(1, &["no-such-python"]);
+}
+
+#[cfg(feature = "rapier")]
+#[test]
+fn three_creatures_take_one_screen_with_the_swimmer_apart() {
+    let text = Sandbox::new().run(&format!("bench hopper eel bounder {SHORT}")).succeeds().stdout;
+    assert!(text.lines().count() <= 24 && !text.contains("explicit"), "{text}");
+    assert!(text.contains("== creatures\n") && text.contains("== eel\n"), "{text}");
+    assert_eq!(text.matches("Against Rapier, Sphyl clearly wins on").count(), 2);
 }
 
 #[cfg(unix)]
@@ -161,8 +170,10 @@ fn mujoco_is_given_the_same_work_and_its_resets_are_blow_ups() {
     sandbox.write("pushed.xml", model(-2.0, 10.0));
     sandbox.write("blasted.xml", model(0.0, 1e11));
     let flags = "--engine sphyl,mujoco,mujoco-discrete --dt 1/960 --duration 3 --json";
-    let reports =
-        sandbox.run(&format!("bench pushed.xml blasted.xml {flags}")).succeeds().json_lines();
+    let reports = sandbox
+        .run_with_mujoco(&format!("bench pushed.xml blasted.xml {flags}"))
+        .succeeds()
+        .json_lines();
     for result in reports[0]["results"].as_array().unwrap() {
         // Half the mass falls by gt²/2. The other half, pushed by a sin 2πt, moves at a / 2π.
         let moved = &result["displacement"];
@@ -183,4 +194,18 @@ fn mujoco_is_given_the_same_work_and_its_resets_are_blow_ups() {
             .all(|result| result["status"] == "unstable")
     );
     assert!(!sandbox.path("MUJOCO_LOG.TXT").exists());
+}
+
+#[test]
+#[ignore = "needs MuJoCo's Python wheel: run by `.ci/run mujoco_bench`"]
+fn mujoco_is_a_second_opinion_and_can_be_probed() {
+    let sandbox = Sandbox::new();
+    let audits = sandbox.run_with_mujoco("audit eel quadruped moth --json").succeeds().json_lines();
+    for audit in &audits {
+        let mut checks = audit["checks"].as_array().unwrap().iter();
+        let kept = number(&checks.find(|check| check["name"] == "mujoco").unwrap()["value"]);
+        assert!((kept - 1.0).abs() < 0.15 && kept != 1.0, "{}: {kept}", audit["file"]);
+    }
+    sandbox.run_with_mujoco("probe --engine mujoco-rk4 --bodies 16 --out .").succeeds();
+    crate::probe::assert_shown_again(&sandbox, |command| sandbox.run_with_mujoco(command));
 }

@@ -28,6 +28,7 @@ mod inspect;
 mod looks;
 mod menagerie;
 mod mjcf;
+mod probe;
 mod race;
 mod render;
 mod repeatability;

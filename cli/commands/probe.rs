@@ -105,10 +105,7 @@ fn write(folder: &Path, probe: &Probe, finding: &Finding) -> anyhow::Result<Vec<
     let Finding { fault, value, random_best, at_finer_step, parts, model, controls } = finding;
     let ([model_name, controls_name], command) = (file_names(*fault), command(probe, finding));
     let (engine, error) = (probe.engine.family().release(), in_words(*fault, *value));
-    let heading = format!(
-        "<!-- {engine}, {}: {fault} {error} in {DURATION} s. -->\n",
-        probe.engine.settings()
-    );
+    let heading = format!("<!-- {engine} ({}), {fault}: {error} -->\n", probe.engine);
     files::write(&folder.join(&model_name), (heading + model).as_bytes())?;
     if let Some((_, first)) = controls.first() {
         let headings =

@@ -138,6 +138,9 @@ impl Engine {
         if self.family() == Family::Rapier {
             return Rapier::omissions(body, world, self.rapier_joints());
         }
+        if self.family() == Family::Mujoco && !body.springs.is_empty() {
+            return Some("takes loop springs for rigid joints".into());
+        }
         let has_solids = body.links.iter().any(|link| !link.shapes.is_empty());
         let is_soft = has_solids && world.contact_model == ContactModel::Compliant;
         let has_own_law = self.contact_model().is_some() || self == Self::MujocoStiff;
@@ -167,7 +170,7 @@ impl Engine {
         let microseconds = match self {
             Self::RapierImpulse => parts * (3.0 + 2.0 * touching + 2.0 * in_water),
             Self::RapierMultibody => parts * (4.0 + 3.0 * touching + 0.012 * dofs * dofs),
-            _ => parts * (1.5 + 2.0 * touching) + 0.05 * dofs * dofs + 50.0 * in_water,
+            _ => parts * (1.5 + 2.0 * touching) + 0.01 * dofs * dofs + 50.0 * in_water,
         };
         1e-6 * microseconds
     }

@@ -28,8 +28,12 @@ fn contenders(benchmark: &Benchmark) -> Vec<(String, Vec<Engine>)> {
     rows
 }
 
-/// The one nearest to the usual step.
-fn shown_step(benchmark: &Benchmark) -> f64 {
+/// The step nearest to the usual one; but for what should be conserved, the finest, where even an
+/// explicit integrator of high order is stable.
+fn step_for(benchmark: &Benchmark, metric: Metric) -> f64 {
+    if matches!(metric, Metric::Drift | Metric::EnergyError) {
+        return benchmark.steps.iter().copied().fold(f64::INFINITY, f64::min);
+    }
     let distance = |dt: &f64| (dt / USUAL_STEP).max(USUAL_STEP / dt);
     benchmark
         .steps
@@ -45,10 +49,13 @@ pub(super) fn print_key(benchmark: &Benchmark, percent: f64) -> anyhow::Result<(
             "Cost: CPU ms a simulated second, to end within {percent}% of the engine's own travel at {fine} s."
         ))?;
     }
-    let step = step_name(shown_step(benchmark));
+    let [step, finest] = [Metric::Time, Metric::Drift].map(|it| step_name(step_for(benchmark, it)));
     output::line(format!(
-        "The rest is at {step} s. Figures are medians, each under the best settings; --all shows all."
-    ))
+        "Drift in vacuum and energy error are at {finest} s, and the rest at {step} s."
+    ))?;
+    output::line(
+        "Figures are medians, each under the engine's best settings for it; --all shows all.",
+    )
 }
 
 fn heading(question: Question) -> (&'static str, &'static str) {
@@ -85,12 +92,14 @@ pub(super) fn print(
     results: &Results<'_>,
     percent: f64,
 ) -> anyhow::Result<()> {
-    let (rows, dt, inputs) = (contenders(benchmark), shown_step(benchmark), results.inputs);
+    let (rows, inputs) = (contenders(benchmark), results.inputs);
     let on_land = !results.workloads.iter().all(|it| it.swims());
     let metrics = [Metric::Time, Metric::BlowUps, Metric::Drift, Metric::EnergyError];
     let metrics = metrics.into_iter().chain(on_land.then_some(Metric::Penetration));
     let cost = benchmark.fine_step.map(|_| Question::CostOfError(percent / 100.0));
-    let questions = Vec::from_iter(cost.into_iter().chain(metrics.map(|it| Question::At(it, dt))));
+    let questions = Vec::from_iter(
+        cost.into_iter().chain(metrics.map(|it| Question::At(it, step_for(benchmark, it)))),
+    );
     // All answer for the same inputs: those that the least sampled engine was given.
     let shown = benchmark.samples_of(rows.iter().flat_map(|row| &row.1)).min(inputs.len());
     let answer = |engines: &[Engine], question| {
@@ -118,6 +127,9 @@ pub(super) fn print(
         table.row([name.clone(), goes].into_iter().chain(cells).chain(settings));
     }
     table.print()?;
+    if !on_land && benchmark.engines.iter().any(|it| it.family() == Family::Mujoco) {
+        output::line("MuJoCo has its own law of drag, so its distance differs.")?;
+    }
     if shown < inputs.len() {
         output::line(format!(
             "Distance, cost, drift and energy are of the first {shown} of {}.",

@@ -177,7 +177,7 @@ impl<'a> Writer<'a> {
             r#"{indent}<geom type="{kind}" fromto="0 0 0 {end}" size="{size}" mass="{mass}"/>"#
         )?;
         for child in self.children(index) {
-            writeln!(self.bodies, r#"{indent}<body pos="{end}">"#)?;
+            writeln!(self.bodies, r#"{indent}<body name="b{child}" pos="{end}">"#)?;
             self.write_part(child, height + reach.z, &format!("{indent}  "))?;
             writeln!(self.bodies, "{indent}</body>")?;
         }
@@ -287,6 +287,28 @@ impl Specimen {
         all.filter(|it| it != self).collect()
     }
 
+    /// Parts that overlap at rest, as those on one joint do, never collide: no engine could part them.
+    fn exclusions(&self) -> String {
+        let mut starts = vec![DVec3::ZERO];
+        for part in &self.parts[1..] {
+            starts.push(starts[part.parent] + self.parts[part.parent].reach());
+        }
+        let points = |index: usize| {
+            let (start, reach) = (starts[index], self.parts[index].reach());
+            (0..=12).map(move |step| start + reach * f64::from(step) / 12.0)
+        };
+        let overlap = |&(a, b): &(usize, usize)| {
+            // A box's corner is √2 radii from its axis, and the points are up to 5 cm apart.
+            let near = 1.42 * (self.parts[a].radius() + self.parts[b].radius()) + 0.03;
+            self.parts[b].parent != a && points(a).any(|p| points(b).any(|q| p.distance(q) < near))
+        };
+        let pairs = (1..self.parts()).flat_map(|b| (0..b).map(move |a| (a, b))).filter(overlap);
+        let lines = String::from_iter(
+            pairs.map(|(a, b)| format!("    <exclude body1=\"b{a}\" body2=\"b{b}\"/>\n")),
+        );
+        if lines.is_empty() { lines } else { format!("  <contact>\n{lines}  </contact>\n") }
+    }
+
     /// In the world and under the drive in which `fault` would show, for so many seconds.
     pub(super) fn files(&self, fault: Fault, dt: f64, duration: f64) -> Files {
         let root = &self.parts[0];
@@ -324,6 +346,7 @@ impl Specimen {
             (_, true) => String::new(),
             _ => format!("  <actuator>\n{actuators}  </actuator>\n"),
         };
+        let exclusions = if is_lossless { String::new() } else { self.exclusions() };
         let height = listed([CLEARANCE - lowest]);
         let model = format!(
             r#"<mujoco>
@@ -331,11 +354,11 @@ impl Specimen {
   <option timestep="{dt}" gravity="0 0 {gravity}" integrator="implicitfast"/>
   <default><geom {geoms}/></default>
   <worldbody>
-{ground}    <body pos="0 0 {height}">
+{ground}    <body name="b0" pos="0 0 {height}">
       <freejoint/>
 {bodies}    </body>
   </worldbody>
-{rest}</mujoco>
+{exclusions}{rest}</mujoco>
 "#
         );
 

@@ -367,3 +367,20 @@ fn what_rapier_is_not_given_is_named() {
     let moved = after_a_second(&scene, RapierJoints::Impulse, &[100.0, 2.0, 100.0])[0];
     assert!((moved - 1.0).abs() < 0.01, "{moved}");
 }
+
+#[test]
+fn a_damper_is_not_held_to_its_servos_limit() {
+    let joint = r#"<joint name="a" axis="0 1 1" damping="6"/>"#;
+    assert_agree(&[("damped", limb(joint, r#"<position joint="a" forcerange="-3 3"/>"#))], 0.03);
+}
+
+#[test]
+fn a_multibody_with_dampers_and_motors_keeps_its_centre_in_vacuum() {
+    let joint = r#"<joint name="a" axis="0 1 1" damping="20"/>"#;
+    let scene = limb(joint, r#"<position joint="a"/>"#);
+    let (joints, dt) = (RapierJoints::Multibody, 1.0 / 1920.0);
+    let mut rapier = Rapier::new(&scene.body, &scene.world, joints, dt).unwrap();
+    let start = rapier.centre_of_mass();
+    rapier.run_open_loop(OpenLoop::sine(&scene.controls, dt, 3.0));
+    assert!(rapier.centre_of_mass().distance(start) < 1e-3);
+}

@@ -164,15 +164,7 @@ impl<R: Real> Slot<R> {
         for (index, dof) in self.dofs.iter_mut().enumerate() {
             dof.set(lane, segment.dofs.get(index), step);
             if segment.articulation == Articulation::Hinges && segment.dofs.len() == 3 {
-                dof.regularize_gimbal_lock(
-                    lane,
-                    &segment.dofs[index],
-                    step * if segment.can_lock() {
-                        std::env::var("RING").map_or(1.0, |it| it.parse().unwrap())
-                    } else {
-                        1.0
-                    },
-                );
+                dof.regularize_gimbal_lock(lane, &segment.dofs[index], step);
             }
         }
         for (index, uses) in self.points.uses.iter_mut().enumerate() {

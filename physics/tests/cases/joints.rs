@@ -52,6 +52,7 @@ fn case_04_three_hinges_pass_through_gimbal_lock() {
         (FRAC_PI_2, [0.5, 1.0, -0.3]),
         (1.0, [0.0, 2.0, 0.0]),
         (1.0, [0.05, 2.0, 0.0]),
+        (1.0, [0.3, 5.0, 0.2]),
     ] {
         let mut run = Run::from_state(
             &model,
@@ -71,7 +72,7 @@ fn case_04_three_hinges_pass_through_gimbal_lock() {
         });
         let left = run.lane().energy() / energy;
         assert!(
-            (0.8..1.05).contains(&left),
+            (0.99..1.01).contains(&left),
             "{left} of the energy is left from {middle}, {qvel:?}"
         );
     }

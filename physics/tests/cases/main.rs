@@ -11,6 +11,7 @@ mod lanes;
 mod momentum;
 mod motors;
 mod plates;
+mod probed;
 mod robots;
 mod scenes;
 mod seams;

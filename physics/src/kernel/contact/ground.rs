@@ -289,11 +289,18 @@ impl<R: Real> GroundContact<R> {
             .only(touching);
         // Friction that pushed along the slip has overshot a stop.
         let stuck = (gave.x * slip.x).plus(gave.y, slip.y).gt(R::zero()) & touching & newton;
+        let mut iterate = Iterate { change, touching, friction_limit: friction * normal, stuck };
+        if stage >= Stage::Secant {
+            // Friction can drive a point in so hard that its contact pulls (Painlevé's paradox). Once
+            // released it would pass through the ground, so it is first tried without friction.
+            let rubs = (self.xx + self.yy).gt(R::zero());
+            iterate.touching = touching | was_touching & rubs;
+            if stage >= Stage::Weaken {
+                iterate.friction_limit = iterate.friction_limit.only(rubs);
+            }
+        }
         let mut next = *self;
-        let [x, y] = next.choose_mode(
-            Iterate { change, touching, friction_limit: friction * normal, stuck },
-            newton,
-        );
+        let [x, y] = next.choose_mode(iterate, newton);
         let error = (x - gave.x).abs() + (y - gave.y).abs() + (normal - gave.z).abs();
         let missed = touching & slip.z.lt(shared.missed_speed);
         violations.inexact =
