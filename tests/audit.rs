@@ -139,9 +139,9 @@ fn every_try_in_a_second_engine_is_shown() {
 #[cfg(feature = "rapier")]
 #[test]
 fn an_engine_that_is_too_slow_leaves_its_check_undecided() {
-    let sandbox = with_changed("eel", "/physics/dt", json!(1e-5));
+    let sandbox = with_changed("eel", "/physics/dt", json!(2e-5));
     let mut creature = sandbox.json("a.json");
-    creature["settings"]["trial"]["duration"] = json!(0.2);
+    creature["settings"]["trial"]["duration"] = json!(0.8);
     sandbox.write("a.json", creature.to_string());
     let audit = first_line(&sandbox, "audit a.json");
     assert_eq!((&audit["complete"], &audit["attempts"]), (&json!(false), &json!([])));

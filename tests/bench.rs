@@ -52,7 +52,7 @@ fn tables_tell_of_every_figure_and_of_what_is_missing() {
     let finished = sandbox
         .run(&format!("bench a b {SHORT} {NO_PYTHON} --all --plot errors.svg"))
         .exits(0, &["mujoco is left out: ./no-such-python cannot be run"]);
-    for phrase in ["== a\n", "== b/box.xml\n", "0/2", "goes m", "cost ms"] {
+    for phrase in ["== a\n", "== b/box.xml\n", "0/2", "goes m", "cost of 5%"] {
         assert!(finished.stdout.contains(phrase), "no {phrase:?} in {}", finished.stdout);
     }
     let plot = sandbox.text("errors.svg");
@@ -67,8 +67,8 @@ fn tables_tell_of_every_figure_and_of_what_is_missing() {
 fn three_creatures_take_one_screen_with_the_swimmer_apart() {
     let text = Sandbox::new().run(&format!("bench hopper eel bounder {SHORT}")).succeeds().stdout;
     assert!(text.lines().count() <= 24 && !text.contains("explicit"), "{text}");
-    assert!(text.contains("== creatures\n") && text.contains("== eel\n"), "{text}");
-    assert_eq!(text.matches("Against Rapier, Sphyl clearly wins on").count(), 2);
+    assert!(text.contains("== hopper, bounder\n") && text.contains("== eel\n"), "{text}");
+    assert_eq!(text.matches("Against Rapier, Sphyl (in lanes) clearly wins on").count(), 2);
 }
 
 #[cfg(unix)]

@@ -98,6 +98,20 @@ fn knees_that_start_at_their_stops_as_a_urdfs_do_give_the_same_stance() {
 }
 
 #[test]
+fn margins_a_random_reset_and_a_start_beyond_the_stops_are_no_exploit() {
+    let sandbox = with_models();
+    sandbox.write("dog.xml", sandbox.text("dog.xml").replace("<geom ", r#"<geom margin="0.01" "#));
+    let short =
+        "--generations 1 --population 4 --set trial.duration=3 --set search.optimiser.updates=1";
+    sandbox.run(&format!("train dog.xml --env ant {short} --out run")).succeeds();
+    let audit = sandbox.run("audit run --json").succeeds().json_lines().remove(0);
+    for name in ["lands", "vacuum", "energy"] {
+        let mut checks = audit["checks"].as_array().unwrap().iter();
+        assert_eq!(checks.find(|it| it["name"] == name).unwrap()["passed"], true, "{audit}");
+    }
+}
+
+#[test]
 fn an_untrained_creature_moves_as_it_did() {
     let sandbox = Sandbox::new();
     sandbox

@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         let of_faults = Fault::ALL.into_iter().flat_map(file_names);
         of_faults.chain([FINDINGS.into()]).map(|name| folder.join(name)).filter(|it| it.exists())
     };
-    if let Some(file) = own_files().last().filter(|_| !args.force) {
+    if let Some(file) = own_files().next_back().filter(|_| !args.force) {
         return refuse(&format!("{} is there already; --force replaces it", file.display()));
     } else if let Err(cause) = std::fs::create_dir_all(folder) {
         return refuse(&format!("cannot be made a folder: {cause}"));
@@ -135,6 +135,7 @@ fn in_words(fault: Fault, value: f64) -> String {
     match fault {
         Fault::BlowUp if value == 0.0 => "none".into(),
         Fault::BlowUp => format!("after {:.3} s", 1.0 / value),
+        _ if value.is_infinite() => "blows up".into(),
         Fault::Energy => format!("{}%", figure(100.0 * value)),
         _ => format!("{} mm", figure(1e3 * value)),
     }
@@ -148,7 +149,7 @@ fn print(folder: &Path, probe: &Probe, findings: &[Finding]) -> anyhow::Result<(
         args::step_name(*dt)
     ))?;
     let finer = format!("at 1/{FINER} of the step");
-    let mut table = Table::new(&["error", "evolved", "worst random", &finer, "parts", "model"]);
+    let mut table = Table::new(&["error", "found", "worst random", &finer, "parts", "model"]);
     for finding in findings {
         let Finding { fault, value, random_best, at_finer_step, parts, .. } = *finding;
         let figures = [value, random_best, at_finer_step].map(|it| in_words(fault, it));

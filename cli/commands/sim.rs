@@ -181,6 +181,10 @@ fn prepare<'a>(
     }
     let omissions = engine.omissions(&file.scene.body, &file.scene.world);
     warnings.extend(omissions.map(|omissions| format!("{} {omissions}", engine.family())));
+    let has_own_contacts = file.scene.warnings.iter().any(|it| it.to_string().contains("solref"));
+    if has_own_contacts && engine.family() == Family::Mujoco && engine != Engine::MujocoStiff {
+        warnings.push(format!("{engine} has MuJoCo's default contacts in place of those"));
+    }
     Ok(Job { path, file, start, schedule, warnings })
 }
 

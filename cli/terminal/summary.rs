@@ -138,7 +138,7 @@ fn summarise_audit(audit: &Audit, task: Task) -> anyhow::Result<()> {
     let left_out: String = skipped
         .iter()
         .filter(|check| check.applies)
-        .map(|check| format!("; {} not made", check.name))
+        .map(|check| format!("; {} skipped", check.name))
         .collect();
     output::line(format!("  audit      {verdict}: passed {passed} of {made} checks{left_out}"))?;
     reasons.iter().try_for_each(|reason| output::line(format!("             {reason}")))

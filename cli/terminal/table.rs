@@ -31,7 +31,8 @@ impl Table {
             let cells: Vec<&str> =
                 self.rows.iter().map(|row| row.get(column).map_or("", String::as_str)).collect();
             let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
-            let numeric = cells[1..].iter().any(|cell| cell.parse::<f64>().is_ok());
+            let numeric =
+                cells[1..].iter().any(|cell| cell.trim_start_matches('>').parse::<f64>().is_ok());
             for (text, cell) in lines.iter_mut().zip(cells) {
                 *text +=
                     &if numeric { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") };

@@ -12,7 +12,7 @@ use sphyl_physics::{
 use crate::engine::{Engine, Family};
 use crate::error::EngineError;
 use crate::mujoco::MujocoSimulation;
-use crate::stepper::Stepper;
+use crate::stepper::{Coordinates, Stepper};
 
 /// One model, ready to run.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub struct Ending {
     /// At the start.
     pub first: Totals,
     /// The totals, `qpos` and `qvel` at the end; `None` if it diverged.
-    pub last: Option<(Totals, (Vec<f64>, Vec<f64>))>,
+    pub last: Option<(Totals, Coordinates)>,
     /// Totals and peaks.
     pub diagnostics: Diagnostics,
     /// The furthest that any joint came apart, in metres.

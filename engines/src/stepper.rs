@@ -5,13 +5,16 @@ use sphyl_physics::{OpenLoop, Simulation, Totals};
 /// As in our engine, parts that fly apart faster than this, in m/s, have blown up.
 pub(crate) const BLOW_UP_SPEED: f64 = 200.0;
 
+/// Positions and speeds, as MuJoCo has them: `qpos` and `qvel`.
+pub(crate) type Coordinates = (Vec<f64>, Vec<f64>);
+
 /// One body, running in another engine.
 pub trait Stepper: Simulation {
     /// Takes this many steps, or stops where it diverges.
     fn advance(&mut self, steps: u32);
 
-    /// Its positions and speeds, in MuJoCo's coordinates: `qpos` and `qvel`.
-    fn coordinates(&self) -> (Vec<f64>, Vec<f64>);
+    /// Its state.
+    fn coordinates(&self) -> Coordinates;
 
     /// Its mass, momentum and energy.
     fn totals(&self) -> Totals;

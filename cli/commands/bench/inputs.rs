@@ -29,10 +29,14 @@ pub(super) fn load(
         let folder = path.parent().map(|folder| folder.display().to_string()).unwrap_or_default();
         let key = (folder.clone(), workload.swims());
         if let Some((_, group)) = groups.iter_mut().find(|group| group.0 == key) {
-            let kind = if is_model(&path) { "models" } else { "creatures" };
-            group.name = if folder.is_empty() { kind.into() } else { folder };
-            group.name += if key.1 { " in water" } else { "" };
             group.files.push((place, path));
+            let names = Vec::from_iter(group.files.iter().map(|it| it.1.display().to_string()));
+            group.name = match (folder.is_empty(), key.1) {
+                (true, _) if names.len() <= 3 => names.join(", "),
+                (true, _) => format!("{} and {} more", names[0], names.len() - 1),
+                (false, true) => folder + " in water",
+                (false, false) => folder,
+            };
             group.workloads.push(workload);
         } else {
             let name = path.display().to_string();

@@ -9,69 +9,62 @@ use crate::input::args::step_name;
 use crate::terminal::output;
 use crate::terminal::table::Table;
 
-/// A row: its name, and the settings that it may choose among.
-fn contenders(benchmark: &Benchmark) -> Vec<(String, Vec<Engine>)> {
-    let row_of = |engine: Engine| match engine.family() {
-        Family::Sphyl if engine == Engine::SphylHard => Engine::Sphyl.to_string(),
-        Family::Sphyl => engine.to_string(),
-        family => family.to_string().to_lowercase(),
-    };
+/// The drift in vacuum whose cost is shown, in metres.
+const DRIFT: f64 = 1e-3;
+
+/// The settings that each row may choose among. A rival has all of its own, and each of ours is alone.
+fn rows(benchmark: &Benchmark, on_land: bool) -> Vec<Vec<Engine>> {
     // Explicit contacts are there to be studied, and are nobody's rival.
-    let is_shown = |it: &&Engine| **it != Engine::SphylExplicit || benchmark.engines.len() == 1;
-    let mut rows: Vec<(String, Vec<Engine>)> = Vec::new();
-    for &engine in benchmark.engines.iter().filter(is_shown) {
-        match rows.iter_mut().find(|row| row.0 == row_of(engine)) {
-            Some(row) => row.1.push(engine),
-            None => rows.push((row_of(engine), vec![engine])),
-        }
+    let is_idle = |it: Engine| it == Engine::SphylExplicit || (it == Engine::SphylHard && !on_land);
+    let mut engines = benchmark.engines.clone();
+    if !engines.iter().copied().all(is_idle) {
+        engines.retain(|&it| !is_idle(it));
     }
-    rows
+    let share_a_row =
+        |a: &Engine, b: &Engine| a.family() == b.family() && a.family() != Family::Sphyl;
+    engines.chunk_by(share_a_row).map(Vec::from).collect()
 }
 
-/// The step nearest to the usual one; but for what should be conserved, the finest, where even an
-/// explicit integrator of high order is stable.
-fn step_for(benchmark: &Benchmark, metric: Metric) -> f64 {
-    if matches!(metric, Metric::Drift | Metric::EnergyError) {
-        return benchmark.steps.iter().copied().fold(f64::INFINITY, f64::min);
-    }
+/// The one nearest to the usual step.
+fn shown_step(benchmark: &Benchmark) -> f64 {
     let distance = |dt: &f64| (dt / USUAL_STEP).max(USUAL_STEP / dt);
-    benchmark
-        .steps
-        .iter()
-        .copied()
-        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-        .unwrap_or(USUAL_STEP)
+    let steps = benchmark.steps.iter().copied();
+    steps.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(USUAL_STEP)
 }
 
 pub(super) fn print_key(benchmark: &Benchmark, percent: f64) -> anyhow::Result<()> {
-    if let Some(fine) = benchmark.fine_step.map(step_name) {
-        output::line(format!(
-            "Cost: CPU ms a simulated second, to end within {percent}% of the engine's own travel at {fine} s."
-        ))?;
-    }
-    let [step, finest] = [Metric::Time, Metric::Drift].map(|it| step_name(step_for(benchmark, it)));
+    let accuracy = benchmark.fine_step.map(step_name).map_or(String::new(), |fine| {
+        format!("to end within {percent}% of the engine's own travel at {fine} s,\nand ")
+    });
     output::line(format!(
-        "Drift in vacuum and energy error are at {finest} s, and the rest at {step} s."
-    ))?;
-    output::line(
-        "Figures are medians, each under the engine's best settings for it; --all shows all.",
-    )
+        "Costs are CPU ms a simulated second: {accuracy}to drift under 1 mm in vacuum. \
+         The rest is at {} s. Each is a median, at the rival's best settings.",
+        step_name(shown_step(benchmark))
+    ))
 }
 
-fn heading(question: Question) -> (&'static str, &'static str) {
+/// Its column's heading, and its name in a sentence.
+fn names(question: Question) -> (String, &'static str) {
     match question {
-        Question::CostOfError(_) => ("cost", "ms"),
-        Question::At(Metric::Time, _) => ("step", "us"),
-        Question::At(metric, _) => (label(metric).0, label(metric).1),
+        Question::CostOf(Metric::Drift, _) => ("cost of 1 mm".into(), "drift"),
+        Question::CostOf(_, share) => (format!("cost of {}%", (100.0 * share) as f32), "cost"),
+        Question::At(Metric::Time, _) => ("step us".into(), "step time"),
+        Question::At(Metric::Penetration, _) => ("sinks mm".into(), "sinking"),
+        Question::At(metric, _) => {
+            let (name, unit, _) = label(metric);
+            (format!("{name} {unit}").trim_end().into(), name)
+        }
     }
 }
 
-fn cell(question: Question, standing: &Standing) -> String {
+fn cell(question: Question, &Standing { value, at_least, .. }: &Standing) -> String {
+    // Milliseconds are shown as millimetres are.
     match question {
-        Question::CostOfError(_) if standing.value.is_infinite() => "never".into(),
-        // Milliseconds are shown as millimetres are.
-        Question::CostOfError(_) => figure(Metric::Drift, standing.value),
-        Question::At(metric, _) => figure(metric, standing.value),
+        Question::CostOf(..) if value > at_least && value.is_infinite() => {
+            format!(">{}", figure(Metric::Drift, at_least))
+        }
+        Question::CostOf(..) => figure(Metric::Drift, value),
+        Question::At(metric, _) => figure(metric, value),
     }
 }
 
@@ -87,73 +80,90 @@ fn distance(inputs: &[Vec<Measurement>], engine: Engine) -> String {
     }
 }
 
+/// A row's answer to each question.
+type Answers = Vec<Option<Standing>>;
+
 pub(super) fn print(
     benchmark: &Benchmark,
     results: &Results<'_>,
     percent: f64,
 ) -> anyhow::Result<()> {
-    let (rows, inputs) = (contenders(benchmark), results.inputs);
     let on_land = !results.workloads.iter().all(|it| it.swims());
-    let metrics = [Metric::Time, Metric::BlowUps, Metric::Drift, Metric::EnergyError];
-    let metrics = metrics.into_iter().chain(on_land.then_some(Metric::Penetration));
-    let cost = benchmark.fine_step.map(|_| Question::CostOfError(percent / 100.0));
-    let questions = Vec::from_iter(
-        cost.into_iter().chain(metrics.map(|it| Question::At(it, step_for(benchmark, it)))),
+    let (rows, inputs, dt) = (rows(benchmark, on_land), results.inputs, shown_step(benchmark));
+    let mut questions = Vec::from_iter(
+        benchmark.fine_step.map(|_| Question::CostOf(Metric::Error, percent / 100.0)),
     );
-    // All answer for the same inputs: those that the least sampled engine was given.
-    let shown = benchmark.samples_of(rows.iter().flat_map(|row| &row.1)).min(inputs.len());
-    let answer = |engines: &[Engine], question| {
-        let for_all = matches!(question, Question::At(Metric::Time | Metric::BlowUps | Metric::Penetration, dt) if Benchmark::is_coarse(dt));
-        Standing::best(if for_all { inputs } else { &inputs[..shown] }, engines, question)
-    };
-    let answers = Vec::from_iter(
-        rows.iter().map(|row| Vec::from_iter(questions.iter().map(|&it| answer(&row.1, it)))),
+    questions.push(Question::CostOf(Metric::Drift, DRIFT));
+    questions.extend(
+        [Metric::Time, Metric::BlowUps, Metric::EnergyError].map(|it| Question::At(it, dt)),
     );
+    questions.extend(on_land.then_some(Question::At(Metric::Penetration, dt)));
 
-    let names = questions
-        .iter()
-        .map(|&it| format!("{} {}", heading(it).0, heading(it).1).trim_end().to_owned());
-    let mut headings = Vec::from_iter(["engine".into(), "goes m".into()].into_iter().chain(names));
-    headings.extend(cost.map(|_| "cheapest with".into()));
-    let mut table = Table::new(&Vec::from_iter(headings.iter().map(String::as_str)));
-    for ((name, engines), answers) in rows.iter().zip(&answers) {
-        let cheapest = answers[0].as_ref().filter(|it| cost.is_some() && it.value.is_finite());
-        let goes = distance(&inputs[..shown], cheapest.map_or(engines[0], |it| it.engine));
+    // All answer for the same inputs: those that the least sampled engine was given.
+    let sample = &inputs[..benchmark.samples_of(rows.iter().flatten()).min(inputs.len())];
+    let answer = |engines: &[Engine], &question: &Question| match question {
+        Question::At(metric, _) if metric != Metric::EnergyError && Benchmark::is_coarse(dt) => {
+            Standing::best(inputs, engines, question)
+        }
+        _ => Standing::best(sample, engines, question),
+    };
+    let answers: Vec<Answers> =
+        rows.iter().map(|row| questions.iter().map(|it| answer(row, it)).collect()).collect();
+
+    let headings = Vec::from_iter(questions.iter().map(|&it| names(it).0));
+    let headings = ["engine", "goes m"].into_iter().chain(headings.iter().map(String::as_str));
+    let mut table = Table::new(&Vec::from_iter(headings.chain(["cheapest with"])));
+    for (engines, answers) in rows.iter().zip(&answers) {
+        let cheapest = answers[0].as_ref().filter(|it| it.value.is_finite()).map(|it| it.engine);
+        let (name, settings) = match engines[..] {
+            [only] => (only.to_string(), None),
+            _ => {
+                (engines[0].family().to_string().to_lowercase(), cheapest.map(|it| it.to_string()))
+            }
+        };
         let cells = questions
             .iter()
             .zip(answers)
             .map(|(&question, it)| it.as_ref().map_or("-".into(), |it| cell(question, it)));
-        let settings = cheapest.filter(|_| engines.len() > 1).map(|it| it.engine.to_string());
-        table.row([name.clone(), goes].into_iter().chain(cells).chain(settings));
+        let goes = distance(sample, cheapest.unwrap_or(engines[0]));
+        table.row([name, goes].into_iter().chain(cells).chain(settings));
     }
     table.print()?;
     if !on_land && benchmark.engines.iter().any(|it| it.family() == Family::Mujoco) {
         output::line("MuJoCo has its own law of drag, so its distance differs.")?;
     }
-    if shown < inputs.len() {
+    if sample.len() < inputs.len() {
         output::line(format!(
-            "Distance, cost, drift and energy are of the first {shown} of {}.",
+            "Distance, costs and energy are of the first {} of {}.",
+            sample.len(),
             inputs.len()
         ))?;
     }
+    print_leads(&rows, &questions, &answers)
+}
 
-    let Some(ours) = rows.iter().position(|row| row.1[0].family() == Family::Sphyl) else {
-        return Ok(());
-    };
+/// The first of ours, against each rival.
+fn print_leads(
+    rows: &[Vec<Engine>],
+    questions: &[Question],
+    answers: &[Answers],
+) -> anyhow::Result<()> {
+    let is_ours = |row: &[Engine]| row[0].family() == Family::Sphyl;
     for (row, theirs) in
-        rows.iter().zip(&answers).filter(|(row, _)| row.1[0].family() != Family::Sphyl)
+        rows.iter().zip(answers).filter(|(row, _)| is_ours(&rows[0]) && !is_ours(row))
     {
-        let list = |leads: fn(&Standing, &Standing) -> bool| {
-            let each = questions.iter().zip(answers[ours].iter().zip(theirs));
-            let led = each
-                .filter(|(_, (a, b))| a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| leads(a, b)));
-            let names = Vec::from_iter(led.map(|(&question, _)| heading(question).0));
-            if names.is_empty() { "nothing".into() } else { names.join(", ") }
+        let list = |leader: &Answers, other: &Answers| {
+            let leads = |&at: &usize| {
+                leader[at].as_ref().zip(other[at].as_ref()).is_some_and(|(a, b)| a.beats(b))
+            };
+            let led =
+                Vec::from_iter((0..questions.len()).filter(leads).map(|at| names(questions[at]).1));
+            if led.is_empty() { "nothing".into() } else { led.join(", ") }
         };
-        let (wins, losses) = (list(Standing::beats), list(|ours, theirs| theirs.beats(ours)));
+        let (wins, losses) = (list(&answers[0], theirs), list(theirs, &answers[0]));
+        let (rival, ours) = (row[0].family(), rows[0][0].settings());
         output::line(format!(
-            "Against {}, Sphyl clearly wins on {wins}; and loses on {losses}.",
-            row.1[0].family()
+            "Against {rival}, Sphyl ({ours}) clearly wins on {wins}; and loses on {losses}."
         ))?;
     }
     Ok(())

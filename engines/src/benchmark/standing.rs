@@ -12,8 +12,8 @@ const NEGLIGIBLE: f64 = 1e-4;
 /// Less is better.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Question {
-    /// The CPU seconds for a simulated one that keep [`Metric::Error`] within this share.
-    CostOfError(f64),
+    /// The CPU seconds for a simulated one that keep a metric within this limit.
+    CostOf(Metric, f64),
     /// A metric, at a step.
     At(Metric, f64),
 }
@@ -26,18 +26,20 @@ pub struct Standing {
     pub engine: Engine,
     /// The number of blow-ups, or else the median. It is infinite for an error that is not reached.
     pub value: f64,
-    /// For each workload.
-    pub values: Vec<f64>,
+    /// The least that `value` could be: a limit that is not reached costs more than the finest step.
+    pub at_least: f64,
+    /// Those two, for each workload.
+    each: Vec<[f64; 2]>,
     question: Question,
 }
 
 /// The error must hold at every finer step too, so a reference that has not converged gives none.
 /// Between the last step that meets it and the first that does not, cost follows a power of error.
-fn cost_of_error(input: &[Measurement], engine: Engine, most: f64) -> Option<f64> {
+fn cost_of(input: &[Measurement], engine: Engine, metric: Metric, most: f64) -> Option<f64> {
     let mut runs =
         Vec::from_iter(input.iter().filter(|it| it.engine == engine && it.cause.is_none()));
     runs.sort_by(|a, b| a.dt.total_cmp(&b.dt));
-    let point = |it: &&Measurement| Some((it.get(Metric::Time)? / it.dt, it.get(Metric::Error)?));
+    let point = |it: &&Measurement| Some((it.get(Metric::Time)? / it.dt, it.get(metric)?));
     let points = Vec::from_iter(runs.iter().map(point));
     let met = points.iter().take_while(|it| it.is_some_and(|(_, error)| error <= most)).count();
     let Some(&Some((cost, error))) = points[..met].last() else {
@@ -55,7 +57,7 @@ impl Question {
     /// `None` if the engine was not asked it of this workload, or refused that.
     pub fn answer(self, input: &[Measurement], engine: Engine) -> Option<f64> {
         match self {
-            Self::CostOfError(most) => cost_of_error(input, engine, most),
+            Self::CostOf(metric, most) => cost_of(input, engine, metric, most),
             Self::At(metric, dt) => find(input, engine, dt, metric).or_else(|| {
                 // A run that blew up has no depth, and must not be left out for that.
                 let has_blown = find(input, engine, dt, Metric::BlowUps) == Some(1.0);
@@ -66,6 +68,16 @@ impl Question {
 }
 
 impl Standing {
+    fn new(engine: Engine, question: Question, each: Vec<[f64; 2]>) -> Option<Self> {
+        // Only blow-ups are not summed up by their median.
+        let metric = match question {
+            Question::At(Metric::BlowUps, _) => Metric::BlowUps,
+            _ => Metric::Error,
+        };
+        let summary = |at: usize| Summary::new(metric, each.iter().map(|it| it[at]).collect());
+        Some(Self { engine, value: summary(0)?.value, at_least: summary(1)?.value, each, question })
+    }
+
     /// That of the best of these engines that answered for every workload; of equals, the first.
     pub fn best(
         group: &[Vec<Measurement>],
@@ -73,31 +85,38 @@ impl Standing {
         question: Question,
     ) -> Option<Self> {
         let standing = |&engine: &Engine| {
-            let values = group.iter().map(|input| question.answer(input, engine));
-            let values = values.collect::<Option<Vec<f64>>>()?;
-            let metric =
-                if let Question::At(metric, _) = question { metric } else { Metric::Error };
-            Some(Self {
-                engine,
-                value: Summary::new(metric, values.clone())?.value,
-                values,
-                question,
-            })
+            let answer = |input: &Vec<Measurement>| {
+                let value = question.answer(input, engine)?;
+                let is_unmet = value.is_infinite() && matches!(question, Question::CostOf(..));
+                let runs = input.iter().filter(|it| it.engine == engine);
+                let costs = runs.filter_map(|it| Some(it.get(Metric::Time)? / it.dt));
+                Some([value, costs.reduce(f64::max).filter(|_| is_unmet).unwrap_or(value)])
+            };
+            Self::new(engine, question, group.iter().map(answer).collect::<Option<_>>()?)
         };
-        engines.iter().filter_map(standing).min_by(|a, b| a.value.total_cmp(&b.value))
+        let order = |a: &Self, b: &Self| {
+            a.value.total_cmp(&b.value).then(a.at_least.total_cmp(&b.at_least))
+        };
+        engines.iter().filter_map(standing).min_by(order)
     }
 
     /// Whether it has a clear lead over the group, and that on every workload or on too many of them
     /// for chance: by a two-sided sign test at 5%.
     pub fn beats(&self, other: &Self) -> bool {
-        let negligible = if let Question::At(..) = self.question { NEGLIGIBLE } else { 0.0 };
+        let is_time = matches!(self.question, Question::CostOf(..) | Question::At(Metric::Time, _));
+        let negligible = if is_time { 0.0 } else { NEGLIGIBLE };
         let leads = |less: f64, more: f64| more > (CLEAR_LEAD * less).max(less + negligible);
-        let pairs = || self.values.iter().zip(&other.values);
-        let won = pairs().filter(|&(&ours, &theirs)| leads(ours, theirs)).count();
-        let (ahead, behind) =
-            (pairs().filter(|(a, b)| a < b).count(), pairs().filter(|(a, b)| a > b).count());
-        leads(self.value, other.value)
-            && (won == self.values.len() || sign_test(ahead, behind) < 0.05)
+        let count = |holds: &dyn Fn([f64; 2], [f64; 2]) -> bool| {
+            self.each
+                .iter()
+                .zip(&other.each)
+                .filter(|&(&ours, &theirs)| holds(ours, theirs))
+                .count()
+        };
+        let won = count(&|ours, theirs| leads(ours[0], theirs[1]));
+        let (ahead, behind) = (count(&|a, b| a[0] < b[1]), count(&|a, b| b[0] < a[1]));
+        leads(self.value, other.at_least)
+            && (won == self.each.len() || sign_test(ahead, behind) < 0.05)
     }
 }
 
@@ -117,9 +136,17 @@ mod tests {
     use super::*;
 
     fn standing(values: &[f64]) -> Standing {
-        let value = Summary::new(Metric::Drift, values.into()).unwrap().value;
-        let question = Question::At(Metric::Drift, 0.01);
-        Standing { engine: Engine::Sphyl, value, values: values.into(), question }
+        let each = values.iter().map(|&value| [value; 2]).collect();
+        Standing::new(Engine::Sphyl, Question::At(Metric::Drift, 0.01), each).unwrap()
+    }
+
+    #[test]
+    fn a_short_time_counts_and_a_limit_not_reached_counts_only_what_was_spent() {
+        let of = |question, each| Standing::new(Engine::Sphyl, question, vec![each]).unwrap();
+        let (time, cost) = (Question::At(Metric::Time, 0.01), Question::CostOf(Metric::Drift, 1.0));
+        assert!(of(time, [1e-6; 2]).beats(&of(time, [2e-5; 2])));
+        let beats = |spent| of(cost, [1.0; 2]).beats(&of(cost, [f64::INFINITY, spent]));
+        assert!(beats(3.0) && !beats(1.5));
     }
 
     #[test]

@@ -94,7 +94,8 @@ fn the_cost_of_an_error_lies_between_those_of_the_steps_around_it() {
         let get = |metric| results[at].get(metric).unwrap();
         (get(Metric::Time) / results[at].dt, get(Metric::Error))
     });
-    let cost = |error| Question::CostOfError(error).answer(&results, Engine::Sphyl).unwrap();
+    let cost =
+        |error| Question::CostOf(Metric::Error, error).answer(&results, Engine::Sphyl).unwrap();
     assert_eq!((cost(2.0 * coarse.1), cost(0.5 * fine.1)), (coarse.0, f64::INFINITY));
     let between = cost((coarse.1 * fine.1).sqrt());
     assert!((between / (coarse.0.min(fine.0) * fine.0).sqrt() - 1.0).abs() < 1e-9);

@@ -27,6 +27,9 @@ const GENERATIONS: usize = 100;
 /// Shrinking keeps this share of the error at least.
 const SHRUNK_SHARE: f64 = 0.5;
 
+/// The score of a blow-up, in the search for any other error.
+const BLOWN: f64 = f64::MIN;
+
 /// A kind of error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -69,7 +72,7 @@ impl Fault {
         let energy = |it: &Totals| it.kinetic_energy + it.potential_energy;
         let score = match (self, last) {
             (Self::BlowUp, None) => 1.0 / (diagnostics.steps.max(1) as f64 * dt),
-            (_, None) => 0.0,
+            (_, None) => BLOWN,
             (Self::BlowUp, _) => (diagnostics.max_speed / BLOW_UP_SPEED).min(0.9) / DURATION,
             (Self::Drift, Some((last, _))) => last.centre_of_mass.distance(first.centre_of_mass),
             (Self::Energy, Some((last, _))) => {
@@ -109,7 +112,7 @@ pub struct Finding {
     pub value: f64,
     /// The worst of as many random bodies.
     pub random_best: f64,
-    /// The error at a step that is [`FINER`].
+    /// The error at a step that is [`FINER`]; infinite if it blows up there.
     pub at_finer_step: f64,
     /// How many parts its body has.
     pub parts: usize,
@@ -141,7 +144,7 @@ impl Probe {
     /// Each is tried from the very text of its files, so that they show the same again.
     fn scored(&self, fault: Fault, specimens: Vec<Specimen>) -> Result<Vec<Scored>, EngineError> {
         let prepare = |specimen: &Specimen| {
-            let files = specimen.files(fault, self.dt, DURATION);
+            let files = specimen.files(fault, self, DURATION);
             let mut scene =
                 mjcf::parse(&files.model).map_err(|it| EngineError::Unsupported(it.to_string()))?;
             scene.world.contact_model = self.engine.contact_model().unwrap_or_default();
@@ -173,7 +176,7 @@ impl Probe {
         let rng = &mut Rng::seed_from_u64(self.seed.wrapping_mul(8).wrapping_add(fault as u64));
         let size = self.bodies.div_ceil(GENERATIONS).max(8);
         // The fittest of each size survive, so that a small case is bred along with the worst.
-        let (mut survivors, mut random_best) = (vec![Vec::<Scored>::new(); MOST_PARTS], 0.0_f64);
+        let (mut survivors, mut worst_random) = (vec![Vec::<Scored>::new(); MOST_PARTS], None);
         for tried in (0..self.bodies).step_by(size) {
             let (count, mut parents) = (size.min(self.bodies - tried), survivors.concat());
             parents.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -186,8 +189,8 @@ impl Probe {
             }));
             bodies.extend((0..count).map(|_| Specimen::random(rng)));
             let mut scored = self.scored(fault, bodies)?;
-            random_best =
-                scored.drain(count..).fold(random_best, |best, it| best.max(fault.error(it.1)));
+            worst_random =
+                scored.drain(count..).chain(worst_random).max_by(|a, b| a.1.total_cmp(&b.1));
             for child in scored {
                 let alike = &mut survivors[child.0.parts() - 1];
                 if alike.iter().all(|other| other.1 != child.1) {
@@ -197,7 +200,13 @@ impl Probe {
             }
             progress(2 * count);
         }
-        self.shrink(fault, survivors.concat(), random_best)
+        // It is the finding itself if evolution did no better.
+        let random_best = worst_random.as_ref().map_or(0.0, |it| fault.error(it.1));
+        self.shrink(
+            fault,
+            survivors.into_iter().flatten().chain(worst_random).collect(),
+            random_best,
+        )
     }
 
     /// A finding may lose half of its error, but not a lead of two to one over the random bodies.
@@ -218,8 +227,10 @@ impl Probe {
         }
         let (specimen, score) = smallest;
         let finer = Self { dt: self.dt / FINER, ..*self }.scored(fault, vec![specimen.clone()])?;
-        let Files { model, controls, .. } = specimen.files(fault, self.dt, DURATION);
-        let (value, at_finer_step) = (fault.error(score), fault.error(finer[0].1));
+        let Files { model, controls, .. } = specimen.files(fault, self, DURATION);
+        let at_finer_step =
+            if finer[0].1 == BLOWN { f64::INFINITY } else { fault.error(finer[0].1) };
+        let value = fault.error(score);
         Ok(Finding {
             fault,
             value,

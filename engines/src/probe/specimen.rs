@@ -9,7 +9,8 @@ use glam::DVec3;
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 
-use super::Fault;
+use super::{Fault, Probe};
+use crate::engine::Engine;
 
 pub(super) const MOST_PARTS: usize = 8;
 /// Controls change this often, in Hz.
@@ -310,7 +311,12 @@ impl Specimen {
     }
 
     /// In the world and under the drive in which `fault` would show, for so many seconds.
-    pub(super) fn files(&self, fault: Fault, dt: f64, duration: f64) -> Files {
+    pub(super) fn files(
+        &self,
+        fault: Fault,
+        &Probe { engine, dt, .. }: &Probe,
+        duration: f64,
+    ) -> Files {
         let root = &self.parts[0];
         let is_lossless = fault == Fault::Energy && root.gene(WORLD) < 0.5;
         let mut writer = Writer {
@@ -347,11 +353,16 @@ impl Specimen {
             _ => format!("  <actuator>\n{actuators}  </actuator>\n"),
         };
         let exclusions = if is_lossless { String::new() } else { self.exclusions() };
+        let integrator = match engine {
+            Engine::MujocoRk4 => "RK4",
+            Engine::MujocoDiscrete => "discrete",
+            _ => "implicitfast",
+        };
         let height = listed([CLEARANCE - lowest]);
         let model = format!(
             r#"<mujoco>
   <compiler angle="radian"/>
-  <option timestep="{dt}" gravity="0 0 {gravity}" integrator="implicitfast"/>
+  <option timestep="{dt}" gravity="0 0 {gravity}" integrator="{integrator}"/>
   <default><geom {geoms}/></default>
   <worldbody>
 {ground}    <body name="b0" pos="0 0 {height}">

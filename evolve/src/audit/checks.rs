@@ -194,7 +194,9 @@ fn the_gait_lasts(evidence: &Evidence) -> Vec<Rule> {
         Rule {
             limit: 0.5,
             exploit_limit: Some(0.25),
-            finding: "goes # as far in the best later stretch of that trial".into(),
+            finding: format!(
+                "goes # as far in the best later stretch of a trial {LONGER} times as long"
+            ),
             ..Rule::keeps("keeps_going", later, "", "its travel is a first push or a fall")
         },
         Rule::keeps("moved_starts", moved, &condition, luck),

@@ -1,5 +1,6 @@
 //! Energy, balanced against the work of the motors.
 
+use sphyl_genome::BRAIN_RATE;
 use sphyl_physics::{Body, Simulation};
 
 use crate::trial::{Moment, STANDARD_GRAVITY, body_length};
@@ -20,19 +21,26 @@ struct Entry {
 /// Finds the most energy that a trial ever had from nowhere.
 pub(super) struct EnergyBalance {
     allowance: f64,
+    first_tick: u32,
     opening: Option<Entry>,
     /// As a share of the motors' effort until then, plus the allowance.
     pub(super) surplus: f64,
 }
 
 impl EnergyBalance {
-    pub(super) fn new(body: &Body) -> Self {
+    /// A model may start beyond its stops, so with `is_model` their springs first get half a second.
+    pub(super) fn new(body: &Body, is_model: bool) -> Self {
         let allowance = body.mass() * STANDARD_GRAVITY * ALLOWED_LIFT * body_length(body);
-        Self { allowance, opening: None, surplus: 0.0 }
+        Self {
+            allowance,
+            first_tick: if is_model { BRAIN_RATE as u32 / 2 } else { 0 },
+            opening: None,
+            surplus: 0.0,
+        }
     }
 
     pub(super) fn observe(&mut self, moment: Moment, simulation: &dyn Simulation) {
-        if !moment.settling {
+        if !moment.settling && moment.tick >= self.first_tick {
             let diagnostics = simulation.diagnostics();
             let balance = simulation.energy() - diagnostics.motor_work;
             self.enter(Entry { balance, effort: diagnostics.motor_effort });
@@ -51,7 +59,8 @@ mod tests {
     use super::*;
 
     fn surplus(entries: &[(f64, f64)]) -> f64 {
-        let mut account = EnergyBalance { allowance: 1.0, opening: None, surplus: 0.0 };
+        let mut account =
+            EnergyBalance { allowance: 1.0, first_tick: 0, opening: None, surplus: 0.0 };
         entries.iter().for_each(|&(balance, effort)| account.enter(Entry { balance, effort }));
         account.surplus
     }

@@ -68,11 +68,18 @@ impl Evidence {
             let start = Some(Perturbation::slight(start as u64));
             varied(&|plan| (plan.dt, plan.nudge) = (plan.dt / times, start))
         };
+        let is_model = phenotype.policy.is_some();
         // In an arena, the energy is that of both creatures and the cube.
         let scene = plan.arena.as_ref().map(|_| plan.place(&phenotype.body));
-        let mut balance = EnergyBalance::new(scene.as_ref().unwrap_or(&phenotype.body));
-        let mut vacuum_balance = EnergyBalance::new(&phenotype.body);
+        let mut balance = EnergyBalance::new(scene.as_ref().unwrap_or(&phenotype.body), is_model);
+        let mut vacuum_balance = EnergyBalance::new(&phenotype.body, is_model);
         let mut milestones = Milestones { interval: plan.duration, places: Vec::new() };
+
+        let in_vacuum = |plan: &mut TrialPlan| {
+            (plan.world, plan.arena) = (World::vacuum(), None);
+            // Gymnasium's reset would give it momentum.
+            plan.nudge = plan.nudge.filter(|_| plan.environment.is_none());
+        };
 
         // The longest come first, so that the short ones fill the lanes beside them.
         let mut trials = vec![
@@ -85,7 +92,7 @@ impl Evidence {
         trials.extend([
             finer(2.0),
             varied(&|_| {}).observed_by(|moment, simulation| balance.observe(moment, simulation)),
-            varied(&|plan| (plan.world, plan.arena) = (World::vacuum(), None))
+            varied(&in_vacuum)
                 .observed_by(|moment, simulation| vacuum_balance.observe(moment, simulation)),
             Trial::new(
                 phenotype,

@@ -1,12 +1,12 @@
 //! A second opinion: another engine's answer, once that no longer changes with its step.
 
 use serde::Serialize;
-use sphyl_engines::{Engine, Family};
+use sphyl_engines::{Engine, EngineError, Family};
 use sphyl_genome::Phenotype;
 use sphyl_physics::ContactModel;
 
 use super::engines::trial_in;
-use crate::trial::{Execution, Measures, Status, TrialPlan};
+use crate::trial::{Execution, Measures, Progress, Status, TrialPlan};
 
 /// A gait carries over if it keeps this share of its distance.
 pub(super) const LEAST_SHARE: f64 = 0.5;
@@ -15,7 +15,7 @@ pub(super) const LEAST_TRAVEL: f64 = 0.1;
 /// The first step is no longer than this, in seconds, and is halved at most so many times.
 const FIRST_STEP: f64 = 1.0 / 479.0;
 const HALVINGS: usize = 5;
-/// Answers agree if they are within this share of the creature's own distance.
+/// Answers agree if they are within this share of the creature's own distance, or of theirs if that is more.
 const AGREEMENT: f64 = 0.15;
 /// The work that one of an engine's settings may be given, in the seconds of [`Engine::cost`]:
 /// so many, and so many more for each second of the trial.
@@ -48,11 +48,14 @@ pub(super) struct Opinion {
 
 /// The last of answers at ever finer steps, if they have converged. Two in a row must agree, and three
 /// to fail a gait: an error that shrinks slowly must not be blamed on the creature.
-fn converged(shares: &[Option<f64>], tolerance: f64) -> Option<f64> {
+fn converged(shares: &[Option<f64>]) -> Option<f64> {
     let last = (*shares.last()?)?;
     let count = if last >= LEAST_SHARE { 2 } else { 3 };
     let recent = &shares[shares.len().checked_sub(count)?..];
-    recent.iter().all(|it| it.is_some_and(|it| (it - last).abs() <= tolerance)).then_some(last)
+    recent
+        .iter()
+        .all(|it| it.is_some_and(|it| (it - last).abs() <= AGREEMENT * last.max(1.0)))
+        .then_some(last)
 }
 
 fn in_words(engine: Engine, attempts: &[Attempt]) -> String {
@@ -85,7 +88,10 @@ impl Opinion {
             _ if is_soft => &[Engine::Mujoco],
             _ => &[Engine::MujocoStiff, Engine::Mujoco],
         };
-        if !phenotype.is_articulated() {
+        let is_still = plan.progress.of(own) < LEAST_TRAVEL * own.body_length;
+        if is_still && plan.progress != Progress::Bout {
+            return Self::withheld(family, false, "there is no gait to try".into());
+        } else if !phenotype.is_articulated() {
             return Self::withheld(
                 family,
                 false,
@@ -97,12 +103,12 @@ impl Opinion {
             return Self::withheld(family, !is_optional, reason);
         }
         let (body, distance) = (plan.simulated(&phenotype.body), plan.progress.of(own).max(1e-6));
-        let tolerance = AGREEMENT * (LEAST_TRAVEL * own.body_length / distance).max(1.0);
         let reach = 1.2 * own.max_distance + own.body_length + 1.0;
         let settling = if plan.world.ground.is_some() { plan.settle.min(1.0) } else { 0.0 };
         let halved = || std::iter::successors(Some(plan.dt), |dt| Some(dt / 2.0));
 
         let (mut best, mut attempts, mut tried) = (None::<f64>, Vec::new(), Vec::new());
+        let mut may_pass = false;
         for &engine in engines {
             let (mut left, first) = (BUDGET[0] + BUDGET[1] * plan.duration, attempts.len());
             let (mut shares, mut answer, mut refusal) = (Vec::new(), None, None);
@@ -125,20 +131,26 @@ impl Opinion {
                         let share = held.map(|it| plan.progress.of(&it.measures) / distance);
                         attempts.push(Attempt { engine: engine.to_string(), dt, share });
                         shares.push(share);
-                        answer = converged(&shares, tolerance);
+                        answer = converged(&shares);
                     }
                     Err(cause) => (refusal, left) = (Some(cause), f64::NEG_INFINITY),
                 }
             }
-            let mut words = match refusal {
-                Some(cause) => format!("{}: cannot take this body: {cause}", engine.settings()),
+            let mut words = match &refusal {
+                Some(cause) if shares.is_empty() => format!("{}: {cause}", engine.settings()),
+                Some(cause) => {
+                    format!("{}, and then {cause}", in_words(engine, &attempts[first..]))
+                }
                 None => in_words(engine, &attempts[first..]),
             };
+            let was_cut_off = matches!(refusal, Some(EngineError::Unavailable(_)));
+            may_pass |= was_cut_off || shares.last().is_some_and(|&it| it >= Some(LEAST_SHARE));
             // Another model's failure says nothing of this one.
             let omissions = engine.omissions(&body, &plan.world);
             if let Some(omissions) = omissions.filter(|_| answer.is_some_and(|it| it < LEAST_SHARE))
             {
-                (words, answer) = (format!("{words}, but it {omissions}"), None);
+                (words, answer) =
+                    (format!("{words}, but it {}", omissions.replace(';', ",")), None);
             }
             tried.push(words);
             best = best.into_iter().chain(answer).reduce(f64::max);
@@ -146,9 +158,9 @@ impl Opinion {
                 break;
             }
         }
-        let tried = tried.join("; ");
-        let share =
-            best.ok_or_else(|| format!("undecided: {family} gave no converged answer ({tried})"));
+        // One setting's failure does not count while another's finest answer would pass.
+        let (best, tried) = (best.filter(|&it| it >= LEAST_SHARE || !may_pass), tried.join("; "));
+        let share = best.ok_or_else(|| format!("undecided in {family} ({tried})"));
         Self { family, share, applies: true, tried, attempts }
     }
 }
@@ -160,10 +172,7 @@ mod tests {
     #[test]
     fn an_answer_counts_only_once_it_has_stopped_changing() {
         let of = |shares: &[f64]| {
-            converged(
-                &Vec::from_iter(shares.iter().map(|&it| (it >= 0.0).then_some(it))),
-                AGREEMENT,
-            )
+            converged(&Vec::from_iter(shares.iter().map(|&it| (it >= 0.0).then_some(it))))
         };
         let blown = -1.0;
         for undecided in [

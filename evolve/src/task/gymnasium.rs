@@ -25,7 +25,8 @@ impl TaskDefinition for Gymnasium {
     fn feat(&self, measures: &Measures) -> String {
         let Measures { reward, distance, duration, .. } = measures;
         format!(
-            "earns {reward:.0} in its first episode, and travels {distance:.1} m in {duration:.1} s"
+            "earns {} in its first episode, and travels {distance:.1} m in {duration:.1} s",
+            reward.round() + 0.0
         )
     }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use sphyl_genome::BRAIN_RATE;
-use sphyl_physics::{Body, Ground, Pose, Simulation};
+use sphyl_physics::{Body, Pose, Simulation, World};
 
 use super::anatomy::Anatomy;
 use super::height::{TOUCHING, gap_under};
@@ -75,8 +75,8 @@ impl GaitMeter {
         };
         meter.follow_parts(body, simulation);
         (meter.turn, meter.strokes) = Default::default();
-        if let Some(ground) = &plan.world.ground {
-            meter.feel_ground(body, ground);
+        if plan.world.ground.is_some() {
+            meter.feel_ground(body, &plan.world);
         }
         meter
     }
@@ -95,8 +95,10 @@ impl GaitMeter {
         self.follow_parts(body, simulation);
         self.readings += 1;
         self.uprightness += (self.poses[0].orientation * DVec3::Z).z;
-        let Some(ground) = &plan.world.ground else { return };
-        let belly_gap = self.feel_ground(body, ground);
+        if plan.world.ground.is_none() {
+            return;
+        }
+        let belly_gap = self.feel_ground(body, &plan.world);
         self.belly_gaps += belly_gap.max(0.0);
         self.belly_down += u32::from(belly_gap <= TOUCHING);
         self.airborne += u32::from(self.tracks.iter().all(|track| !track.is_down));
@@ -128,10 +130,10 @@ impl GaitMeter {
     }
 
     /// Counts footfalls, and gives the gap under the lowest part that is no tip.
-    fn feel_ground(&mut self, body: &Body, ground: &Ground) -> f64 {
+    fn feel_ground(&mut self, body: &Body, world: &World) -> f64 {
         let mut belly_gap = None::<f64>;
         for (index, (link, track)) in body.links.iter().zip(&mut self.tracks).enumerate() {
-            let Some(gap) = gap_under(link, self.poses[index], ground) else { continue };
+            let Some(gap) = gap_under(link, self.poses[index], world) else { continue };
             track.is_down = gap <= TOUCHING;
             track.footfalls += u32::from(track.is_down && track.is_lifted);
             track.is_lifted = gap > LIFTED || track.is_lifted && !track.is_down;

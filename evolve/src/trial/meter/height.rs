@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use sphyl_genome::BRAIN_RATE;
-use sphyl_physics::{Body, Ground, Link, Pose, Simulation};
+use sphyl_physics::{Body, ContactModel, Link, Pose, Shape, Simulation, World};
 
 use crate::trial::{Measures, TrialPlan};
 
@@ -11,8 +11,13 @@ use crate::trial::{Measures, TrialPlan};
 pub(super) const TOUCHING: f64 = 0.001;
 
 /// How far a link could sink before it touched, if it has any solid.
-pub(super) fn gap_under(link: &Link, pose: Pose, ground: &Ground) -> Option<f64> {
-    link.shapes.iter().map(|shape| ground.gap_under(shape, pose)).reduce(f64::min)
+pub(super) fn gap_under(link: &Link, pose: Pose, world: &World) -> Option<f64> {
+    let ground = world.ground.as_ref()?;
+    // Soft contacts begin at their margin, and can bear a body there.
+    let is_soft = world.contact_model == ContactModel::Compliant;
+    let margin =
+        |shape: &Shape| if is_soft { shape.surface.margin + ground.surface.margin } else { 0.0 };
+    link.shapes.iter().map(|shape| ground.gap_under(shape, pose) - margin(shape)).reduce(f64::min)
 }
 
 /// A creature's heights at one instant, in metres.
@@ -35,7 +40,7 @@ impl Heights {
         let Some(ground) = &plan.world.ground else {
             return Self { height: centre.z, ..Self::default() };
         };
-        let gap = |(index, link)| gap_under(link, simulation.link_pose(index), ground);
+        let gap = |(index, link)| gap_under(link, simulation.link_pose(index), &plan.world);
         let (mut lowest, mut parts_on_ground) = (f64::INFINITY, 0);
         for gap in body.links.iter().enumerate().filter_map(gap) {
             lowest = lowest.min(gap);
