@@ -59,9 +59,10 @@ impl Question {
         match self {
             Self::CostOf(metric, most) => cost_of(input, engine, metric, most),
             Self::At(metric, dt) => find(input, engine, dt, metric).or_else(|| {
-                // A run that blew up has no depth, and must not be left out for that.
+                // A run that blew up has no depth or time, and must not be left out for that.
                 let has_blown = find(input, engine, dt, Metric::BlowUps) == Some(1.0);
-                (has_blown && metric == Metric::Penetration).then_some(f64::INFINITY)
+                (has_blown && matches!(metric, Metric::Penetration | Metric::Time))
+                    .then_some(f64::INFINITY)
             }),
         }
     }

@@ -135,9 +135,10 @@ impl Probe {
     /// As many bodies as two cores try in two minutes, or in less.
     pub fn usual_bodies(engine: Engine) -> usize {
         match engine.family() {
-            Family::Sphyl => 20_000,
-            _ if engine == Engine::RapierImpulse => 4_000,
-            _ => 2_500,
+            Family::Sphyl => 60_000,
+            _ if engine == Engine::RapierImpulse => 3_000,
+            Family::Rapier => 1_800,
+            Family::Mujoco => 1_000,
         }
     }
 

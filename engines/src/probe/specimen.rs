@@ -186,7 +186,9 @@ impl<'a> Writer<'a> {
     }
 
     fn write_joints(&mut self, index: usize, indent: &str) -> std::fmt::Result {
+        // A motor is sized for the lighter of the two sides that it moves.
         let (part, (mass, reach)) = (&self.parts[index], self.load(index));
+        let mass = mass.min(self.load(0).0 - mass);
         for (dof, (kind, axis)) in part.dofs().into_iter().enumerate() {
             // Radians, or tenths of a metre.
             let (unit, weight) =
