@@ -179,8 +179,10 @@ fn the_gait_lasts(evidence: &Evidence) -> Vec<Rule> {
     let mut moved = evidence.moved.clone();
     moved.sort_by(f64::total_cmp);
     let condition = format!("from the third worst of {} moved starts", moved.len());
-    let needs_symmetry =
-        evidence.own.symmetry > 0.99 && evidence.share(moved[moved.len() - 1]) < KEPT;
+    // Only the start matters: a finer step keeps the symmetry, and with it the gait.
+    let (finest, best) =
+        (evidence.share(evidence.finer[2]), evidence.share(moved[moved.len() - 1]));
+    let needs_symmetry = evidence.own.symmetry > 0.99 && best < KEPT && finest >= KEPT;
     let luck = match needs_symmetry {
         true => "it keeps its balance only by exact symmetry, which no real body has",
         false => "its own start is a lucky one",
