@@ -5,12 +5,14 @@ use std::cmp::Reverse;
 use sphyl_engines::Family;
 
 use super::evidence::{Evidence, LONGER};
-use super::opinion::{LEAST_SHARE, LEAST_TRAVEL};
+use super::opinion::LEAST_SHARE;
 use super::{Audit, Bound, Check, Skipped, Verdict};
 use crate::trial::{Measures, Progress};
 
 /// The share of its distance that a sound gait keeps under a change that should not matter.
 const KEPT: f64 = 0.7;
+/// Less travel than this, in body lengths, is no gait.
+const LEAST_TRAVEL: f64 = 0.1;
 /// No stride has a flight this long, in seconds.
 const LONGEST_FLIGHT: f64 = 2.0;
 /// A course that would bend by this many radians in the long trial loses a third of its distance.

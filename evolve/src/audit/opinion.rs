@@ -10,8 +10,8 @@ use crate::trial::{Execution, Measures, Progress, Status, TrialPlan};
 
 /// A gait carries over if it keeps this share of its distance.
 pub(super) const LEAST_SHARE: f64 = 0.5;
-/// Less travel than this, in body lengths, is no gait.
-pub(super) const LEAST_TRAVEL: f64 = 0.1;
+/// Of less travel than this, in body lengths, a share would be rounding.
+const STILL: f64 = 1e-4;
 /// The first step is no longer than this, in seconds, and is halved at most so many times.
 const FIRST_STEP: f64 = 1.0 / 479.0;
 const HALVINGS: usize = 5;
@@ -88,9 +88,9 @@ impl Opinion {
             _ if is_soft => &[Engine::Mujoco],
             _ => &[Engine::MujocoStiff, Engine::Mujoco],
         };
-        let is_still = plan.progress.of(own) < LEAST_TRAVEL * own.body_length;
+        let is_still = plan.progress.of(own) < STILL * own.body_length;
         if is_still && plan.progress != Progress::Bout {
-            return Self::withheld(family, false, "there is no gait to try".into());
+            return Self::withheld(family, false, "it does not move".into());
         } else if !phenotype.is_articulated() {
             return Self::withheld(
                 family,
