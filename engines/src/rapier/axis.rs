@@ -143,9 +143,17 @@ impl Axis {
             damping: servo.damping + passive.damping,
             limit: f64::INFINITY,
         };
-        // The motor's limit would bind the sum of the forces, so the servo's is applied beforehand.
-        // An armature is a damper of armature / dt on the change of speed.
+        // The motor's limit binds the sum of the forces, so it is the servo's, plus what the others
+        // give now in the way that it pushes. Saturating it beforehand would make a light link chatter.
         let demand = servo.bias - servo.damping * self.speed;
+        let others = outside + passive.bias - (passive.damping + back_emf) * self.speed;
+        let limit = servo.limit + others * demand.signum();
+        if armature == 0.0 && servo.limit > 0.0 && limit >= servo.limit / 2.0 {
+            let motor = Spring { damping: both.damping + back_emf, limit, ..both };
+            return Forces { motor, steady: outside, outside: 0.0 };
+        }
+        // Where the others outweigh it, that is safe, and they must be implicit.
+        // An armature is a damper of armature / dt on the change of speed.
         let (spring, held) = if demand.abs() > servo.limit {
             (passive, servo.limit.copysign(demand))
         } else {

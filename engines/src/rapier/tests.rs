@@ -384,3 +384,17 @@ fn a_multibody_with_dampers_and_motors_keeps_its_centre_in_vacuum() {
     rapier.run_open_loop(OpenLoop::sine(&scene.controls, dt, 3.0));
     assert!(rapier.centre_of_mass().distance(start) < 1e-3);
 }
+
+#[test]
+fn a_strong_damped_servo_on_a_light_link_does_not_chatter() {
+    let servo = r#"<actuator><position joint="a" kp="160" kv="8" forcerange="-50 50"/></actuator>"#;
+    let rod = r#"<body><joint name="a" axis="1 0 0" damping="0.5"/>
+        <geom type="capsule" fromto="0 0 0 0.3 0 0" size="0.02"/></body>"#;
+    let scene = scene(servo, rod);
+    for joints in BOTH {
+        let mut rapier = Rapier::new(&scene.body, &scene.world, joints, 1.0 / 480.0).unwrap();
+        rapier.run_open_loop(OpenLoop::hold(&[1.0], 1.0 / 480.0, 1.0));
+        let (angle, speed) = rapier.coordinates();
+        assert!((angle[0] - 1.0).abs() < 0.01 && speed[0].abs() < 0.1, "{angle:?} {speed:?}");
+    }
+}
