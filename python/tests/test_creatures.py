@@ -118,7 +118,8 @@ def test_misuse_names_its_cause(misuse, error, message):
 
 def test_a_function_is_never_passed_over():
     wrestler = json.loads(sphyl.Creature("wrestler").to_json())
-    # A rival that cannot grow under the settings below.
+    # A rival that grows under its file's settings, but not under those below.
+    wrestler["settings"]["genome"]["max_parts"] = 64
     wrestler["title"]["rivals"].append(json.loads(sphyl.Creature("centipede").to_json())["genome"])
     creatures = [sphyl.Creature.from_json(json.dumps(wrestler)), "eel"]
     few = {**SHORT, "genome.max_parts": sphyl.Creature("wrestler").parts}
