@@ -144,7 +144,12 @@ impl Opinion {
                 None => in_words(engine, &attempts[first..]),
             };
             let was_cut_off = matches!(refusal, Some(EngineError::Unavailable(_)));
-            may_pass |= was_cut_off || shares.last().is_some_and(|&it| it >= Some(LEAST_SHARE));
+            may_pass |= was_cut_off
+                || shares
+                    .iter()
+                    .rev()
+                    .take(3)
+                    .any(|&it| answer.is_none() && it >= Some(LEAST_SHARE));
             // Another model's failure says nothing of this one.
             let omissions = engine.omissions(&body, &plan.world);
             if let Some(omissions) = omissions.filter(|_| answer.is_some_and(|it| it < LEAST_SHARE))
@@ -158,7 +163,7 @@ impl Opinion {
                 break;
             }
         }
-        // One setting's failure does not count while another's finest answer would pass.
+        // One setting's failure does not count while another, unconverged, passed in one of its last three.
         let (best, tried) = (best.filter(|&it| it >= LEAST_SHARE || !may_pass), tried.join("; "));
         let share = best.ok_or_else(|| format!("undecided in {family} ({tried})"));
         Self { family, share, applies: true, tried, attempts }
