@@ -21,7 +21,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::*;
 use crate::input::{engine, threads};
-use crate::terminal::{examples, failure, signals};
+use crate::terminal::{examples, failure, help, signals};
 
 /// Evolves the bodies and brains of 3D virtual creatures.
 #[derive(Parser)]
@@ -41,19 +41,21 @@ enum Command {
     Evolve(evolve::Args),
     /// Train a controller for a model or a creature, keeping its body
     Train(train::Args),
+    /// Let swimmers eat, mate and die, with no fitness function
+    Pond(pond::Args),
     /// Continue a run that was interrupted, or take it further
     Resume(resume::Args),
     /// Score creatures again, under their own settings or others
     Eval(eval::Args),
-    /// Watch a creature, a run or a model in 3D, in a browser
+    /// Watch a creature, a run, a pond or a model in 3D, in a browser
     View(view::Args),
     /// Breed creatures, biomorphs or swarms by eye, in a browser
     Breed(breed::Args),
-    /// Write a run's or a study's report, as one self-contained web page
+    /// Write a self-contained web page on a run, a pond or a study
     Report(report::Args),
     /// Check whether a gait is real, or lives off the simulation
     Audit(audit::Args),
-    /// Run a study: conditions times seeds, on this machine or a Slurm cluster
+    /// Run a study: conditions times seeds, here or on a Slurm cluster
     Sweep(sweep::Args),
     /// Show which runs of a study are done, running, failed and left
     Status(status::Args),
@@ -69,23 +71,23 @@ enum Command {
     Sim(sim::Args),
     /// Print an MJCF or URDF model's accelerations at given states
     Dynamics(dynamics::Args),
-    /// Compare physics engines on models and creatures: time, stability and error
+    /// Compare physics engines: time, stability and error
     Bench(bench::Args),
-    /// Evolve the bodies on which a physics engine errs the most, as small bug reports
+    /// Evolve the bodies on which a physics engine errs the most
     Probe(probe::Args),
-    /// Draw creatures or models: a still, a filmstrip, a GIF or an MP4
+    /// Draw creatures, models or a pond: a still, a strip or a film
     Render(render::Args),
     /// Print a creature's parts, joints and brain, or their graphs
     Inspect(inspect::Args),
     /// Write a creature or a model in another program's format
     Export(export::Args),
-    /// Turn Framsticks gene pools (.gen) or genotypes into creature files
+    /// Turn Framsticks gene pools (.gen) or genotypes into creatures
     Import(import::Args),
     /// Run a swarm of boids, to a picture, a film or a table
     Swarm(swarm::Args),
     /// Draw one of Dawkins' biomorphs, or grow it into a creature
     Biomorph(biomorph::Args),
-    /// Race creatures side by side: a table of results, and a picture or film
+    /// Race creatures side by side, to a table and a picture or film
     Race(race::Args),
     /// Print the completion script for a shell
     Completions(completions::Args),
@@ -101,6 +103,7 @@ fn run(cli: Cli, program: Option<&Path>) -> anyhow::Result<()> {
     match cli.command {
         Command::Evolve(args) => evolve::run(args),
         Command::Train(args) => train::run(args),
+        Command::Pond(args) => pond::run(args),
         Command::Resume(args) => resume::run(args),
         Command::Eval(args) => eval::run(args),
         Command::View(args) => view::run(args),
@@ -129,7 +132,7 @@ fn run(cli: Cli, program: Option<&Path>) -> anyhow::Result<()> {
 }
 
 fn command_line() -> clap::Command {
-    examples::add_to(Cli::command())
+    help::with_groups(examples::add_to(Cli::command()))
 }
 
 /// Runs a command line, and gives its exit code. `program` is what starts the command again, if

@@ -150,9 +150,12 @@ fn the_docs_list_every_setting_with_its_default() {
 fn the_docs_list_every_measure_and_column() {
     let sandbox = Sandbox::new();
     sandbox.small_run("--set generations=1 --out run");
+    sandbox.small_pond("--duration 0.5 --out pond");
     let (stats, docs) = (sandbox.text("run/stats.csv"), manual());
+    let of_pond = sandbox.text("pond/stats.csv");
+    let of_pond = of_pond.lines().next().unwrap().split(',').filter(|it| !it.starts_with("kind_"));
     let columns = stats.lines().next().unwrap().split(',');
-    for name in columns.chain(Measures::NAMES.iter().copied()) {
+    for name in columns.chain(of_pond).chain(Measures::NAMES.iter().copied()) {
         assert!(docs.contains(&format!("`{name}`")), "{name}");
     }
 }

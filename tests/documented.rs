@@ -89,10 +89,20 @@ fn every_help_has_examples_that_run() {
         Finished::from(output.unwrap()).succeeds().stdout
     };
     let overview = help("");
-    let listing = overview.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap();
-    let names = listing.lines().filter(|line| !line.starts_with("   "));
-    let names = names.filter_map(|line| line.split_whitespace().next());
-    for name in names.filter(|&name| name != "help").chain([""]) {
+    let lists = overview.split("Options:\n").next().unwrap().lines();
+    let names = lists.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let mut names = Vec::from_iter(names);
+    assert!(overview.lines().take_while(|line| *line != "Options:").all(|line| line.len() <= 80));
+    // The completions come from clap's own list of the commands.
+    let script = Sandbox::new().run("completions fish").succeeds().stdout;
+    let offered = script.lines().filter(|line| line.contains("needs_command"));
+    let offered = offered.filter_map(|line| line.split_once("-f -a \"")?.1.split('"').next());
+    let mut offered = Vec::from_iter(offered.filter(|&name| name != "help"));
+    names.sort_unstable();
+    offered.sort_unstable();
+    assert_eq!(names, offered);
+
+    for name in names.into_iter().chain([""]) {
         let text = help(name);
         assert_eq!(text.matches("Examples:").count(), 1, "{name}");
         let examples = text.split("Examples:\n").nth(1).unwrap().lines().map(String::from);

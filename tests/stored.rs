@@ -16,7 +16,7 @@ fn stored_runs() -> impl Iterator<Item = (String, Sandbox)> {
     let entries = sets.iter().flat_map(|set| fs::read_dir(set).unwrap());
     let mut folders: Vec<_> = entries.map(|it| it.unwrap().path().display().to_string()).collect();
     folders.push(repository_file("evolve/tests/fixtures/run-v1"));
-    assert_eq!(folders.len(), 8);
+    assert_eq!(folders.len(), 9);
     folders.into_iter().map(|folder| {
         let sandbox = Sandbox::new();
         sandbox.copy(&folder, "run");
@@ -116,6 +116,25 @@ fn a_stored_menagerie_shows_its_kinds_and_goes_on() {
     let files = sandbox.files("run/gallery");
     assert!(kinds > 2 && files.len() >= kinds, "{kinds}: {:?}", files.keys());
     files.keys().for_each(|file| sandbox.assert_scores_as_recorded(&format!("run/gallery/{file}")));
+}
+
+#[test]
+fn a_stored_pond_is_shown_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository_file("tests/fixtures/pond-v2"), "pond");
+    let stored = sandbox.files("pond");
+    sandbox.run("report pond -o report.html").succeeds();
+    sandbox.run("render pond --size 64x48 -o pond.png").succeeds();
+    sandbox.tiny_run("--from pond");
+    assert!(stored == sandbox.files("pond"));
+
+    let is_other = sandbox.json("pond/best.json")["physics_version"] != sandbox.physics_version();
+    let resumed = sandbox.run("resume pond --duration 10").succeeds();
+    assert_eq!(resumed.stderr.contains("goes on under"), is_other);
+    assert!(sandbox.bytes("pond/stats.csv").starts_with(&stored["stats.csv"]));
+    assert_eq!(sandbox.column("pond", "time"), [0.0, 5.0, 10.0]);
+    assert!(sandbox.column("pond", "population")[2] > 0.0);
+    sandbox.assert_scores_as_recorded("pond/best.json");
 }
 
 /// As if a far more generous physics had given every score.

@@ -1,6 +1,6 @@
 //! `sphyl evolve`: starts a run.
 
-use sphyl_evolve::{Execution, Override, Run};
+use sphyl_evolve::{AnyRun, Execution, Override};
 
 use super::render;
 use crate::input::args::LaneArgs;
@@ -45,7 +45,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 /// Takes a run to its end, and draws its gallery.
-pub(super) fn finish(run: Run, execution: &Execution) -> anyhow::Result<()> {
+pub(super) fn finish(run: AnyRun, execution: &Execution) -> anyhow::Result<()> {
     let folder = run.folder().to_owned();
     run_to_end(run, execution)?;
     render::draw_gallery(&folder)

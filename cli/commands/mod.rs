@@ -14,6 +14,7 @@ pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod mutate;
 mod playback;
+pub(crate) mod pond;
 pub(crate) mod probe;
 pub(crate) mod race;
 pub(crate) mod random;

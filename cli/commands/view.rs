@@ -1,4 +1,4 @@
-//! `sphyl view`: the 3D player, served on loopback for a creature, a run or a model.
+//! `sphyl view`: the 3D player, served on loopback for a creature, a run, a pond or a model.
 
 use std::path::{Path, PathBuf};
 
@@ -9,14 +9,14 @@ use super::playback;
 use crate::input::model_file::is_model;
 use crate::terminal::failure::bad_input;
 use crate::terminal::output;
-use crate::web::{RunData, Server, model_viewer, viewer};
+use crate::web::{RunData, Server, model_viewer, pond_viewer, viewer};
 
 const USUAL_PORT: u16 = 7495;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A creature file, a name from the zoo, a run folder, which may still be evolving, or a model
-    /// (.xml, .urdf)
+    /// A creature file, a name from the zoo, the folder of a run or a pond, which may still be
+    /// going, or a model (.xml, .urdf)
     #[arg(value_name = "CREATURE|RUN|MODEL")]
     subject: PathBuf,
 
@@ -52,5 +52,8 @@ fn creature_routes(path: &Path) -> anyhow::Result<Router> {
     for notice in &data.notices {
         output::warn(format!("{}: {notice}", path.display()));
     }
-    viewer::routes(folder, data)
+    match folder {
+        Some(folder) if folder.is_pond() => pond_viewer::routes(folder, &data.title),
+        folder => viewer::routes(folder, data),
+    }
 }

@@ -36,6 +36,11 @@ pub(super) fn split_generation(argument: &Path) -> Option<(&Path, &str)> {
 fn past_champion(argument: &Path, run: &Path, generation: &str) -> anyhow::Result<Creature> {
     let refuse = |cause: String| bad_input(format!("{}: {cause}", argument.display()));
     let run = RunFolder::open(run)?;
+    if run.is_pond() {
+        return Err(refuse(
+            "a pond has no generations; `sphyl view` saves any of its swimmers".into(),
+        ));
+    }
     let (latest, ancestry) = (run.champion()?, run.ancestry()?);
     let last = (run.stats()?.rows.len() as u32).saturating_sub(1);
     let generation = generation.parse().ok().filter(|&generation| generation <= last);

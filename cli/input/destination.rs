@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sphyl_evolve::{Config, Error, Execution, Run, RunFolder};
+use sphyl_evolve::{AnyRun, Config, Error, Execution, RunFolder, Total};
 
 /// The folder of a new run.
 #[derive(clap::Args)]
@@ -18,23 +18,19 @@ pub struct Destination {
 
 impl Destination {
     /// Starts a run there.
-    pub fn create(&self, config: Config, execution: &Execution) -> Result<Run, Error> {
+    pub fn create(&self, config: Config, execution: &Execution) -> Result<AnyRun, Error> {
         config.check_function(execution)?;
         match &self.out {
-            Some(folder) => Run::create(folder, config, self.force),
-            None => Run::create_under(Path::new("runs"), config),
+            Some(folder) => AnyRun::create(folder, config, self.force),
+            None => AnyRun::create_under(Path::new("runs"), config),
         }
     }
 }
 
-/// As [`Run::resume`].
-pub fn resume(
-    folder: &Path,
-    generations: Option<u32>,
-    execution: &Execution,
-) -> Result<Run, Error> {
+/// As [`AnyRun::resume`].
+pub fn resume(folder: &Path, total: Option<Total>, execution: &Execution) -> Result<AnyRun, Error> {
     if let Ok(config) = RunFolder::open(folder).and_then(|run| run.config()) {
         config.check_function(execution)?;
     }
-    Run::resume(folder, generations)
+    AnyRun::resume(folder, total)
 }

@@ -18,7 +18,7 @@ pub(crate) struct QuestionArgs {
     by: Option<String>,
 
     /// The column of runs.csv to compare, such as distance or evaluations [default: best; for
-    /// competitors, their scores in bouts against each other]
+    /// ponds, mean_speed; for competitors, their scores in bouts against each other]
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
 

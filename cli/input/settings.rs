@@ -12,7 +12,7 @@ pub(crate) struct SettingArgs {
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
 
-    /// The settings to start from: default, menagerie, taylor-massey, sims, framsticks, golem, biomorph or swarm
+    /// The settings to start from: default, menagerie, taylor-massey, sims, cells, framsticks, golem, biomorph, swarm or pond
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 
@@ -48,16 +48,18 @@ impl SettingArgs {
         for (key, value) in flags {
             overrides.extend(value.iter().map(|text| Override::new(format!("--{key}"), key, text)));
         }
-        if !self.from.is_empty() {
-            overrides.push(Override::founders("--from", &self.from));
-        }
-        for assignment in &self.set {
-            overrides.push(Override::parse("--set", assignment)?);
-        }
+        overrides.extend(self::overrides(&self.from, &self.set)?);
         let mut sources = sources(self.config.clone(), overrides);
         sources.preset = self.preset.clone();
         Ok(sources)
     }
+}
+
+/// What `--from` and `--set` say.
+pub(crate) fn overrides(from: &[String], set: &[String]) -> anyhow::Result<Vec<Override>> {
+    let founders = (!from.is_empty()).then(|| Ok(Override::founders("--from", from)));
+    let settings = set.iter().map(|assignment| Override::parse("--set", assignment));
+    Ok(founders.into_iter().chain(settings).collect::<Result<_, _>>()?)
 }
 
 /// A config file and single settings, whose founders may be anything that stands for a creature.

@@ -24,6 +24,14 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
             "train quadruped --generations 3 --set trial.push=0.5",
         ],
     ),
+    (
+        "pond",
+        &[
+            "pond --out runs/pond",
+            "pond --seed 2 --duration 600 --set pond.taste=body_length",
+            "pond --from moth --set pond.food=10 --set pond.depth=4",
+        ],
+    ),
     ("resume", &["evolve --out runs/swim", "resume runs/swim --generations 200"]),
     ("eval", &["eval eel hopper", "eval eel --task walk --dt 1/480 --json", "eval moth --reach"]),
     ("view", &["view hopper", "view eel --port 8000"]),
@@ -67,6 +75,7 @@ const OF_COMMANDS: &[(&str, &[&str])] = &[
             "render eel -o eel.gif",
             "render hopper --strip 8 -o gait.png",
             "render eel hopper golem -o three.png",
+            "render embryo --growth -o growth.gif",
         ],
     ),
     ("inspect", &["inspect eel", "inspect eel --dot brain > brain.dot"]),

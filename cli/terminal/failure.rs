@@ -28,6 +28,13 @@ pub fn bad_input(message: impl Display) -> anyhow::Error {
     Failure::BadInput(message.to_string()).into()
 }
 
+/// The error of a run that could not go on, and the way to take it up again.
+pub(crate) fn stopped(error: impl Display, folder: &str) -> anyhow::Error {
+    anyhow::anyhow!(
+        "{error}\nThe run stopped; `sphyl resume {folder}` continues from its last checkpoint"
+    )
+}
+
 /// Ends the command with this exit code and no further message.
 pub(crate) fn quiet_exit(code: u8) -> anyhow::Error {
     Failure::Quiet(code).into()

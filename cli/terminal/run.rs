@@ -1,16 +1,24 @@
-//! What `evolve` and `resume` share: a run with its progress shown.
+//! What `evolve`, `train`, `pond` and `resume` share: a run with its progress shown.
 
 use std::time::Instant;
 
-use anyhow::{anyhow, bail};
-use sphyl_evolve::{Config, Execution, Run, StatsRow};
+use anyhow::bail;
+use sphyl_evolve::{AnyRun, Config, Execution, Run, StatsRow};
 
-use crate::terminal::output;
+use crate::terminal::failure::stopped;
 use crate::terminal::progress::{LONG_INTERVAL, Progress, clock};
 use crate::terminal::shell::typed;
 use crate::terminal::summary::summarise;
+use crate::terminal::{output, pond};
 
-pub(crate) fn run_to_end(run: Run, execution: &Execution) -> anyhow::Result<()> {
+pub(crate) fn run_to_end(run: AnyRun, execution: &Execution) -> anyhow::Result<()> {
+    match run {
+        AnyRun::Evolution(run) => evolve(run, execution),
+        AnyRun::Pond(run) => pond::live(run, execution),
+    }
+}
+
+fn evolve(run: Run, execution: &Execution) -> anyhow::Result<()> {
     let path = run.folder().to_owned();
     let folder = typed(&path);
     if let Some(warning) = run.physics_warning() {
@@ -41,11 +49,7 @@ pub(crate) fn run_to_end(run: Run, execution: &Execution) -> anyhow::Result<()> 
     let mut progress = RunProgress::new(done, config);
     let outcome = run.evolve(execution, |row| progress.show(row));
     drop(progress);
-    let evolution = outcome.map_err(|error| {
-        anyhow!(
-            "{error}\nThe run stopped; `sphyl resume {folder}` continues from its last checkpoint"
-        )
-    })?;
+    let evolution = outcome.map_err(|error| stopped(error, &folder))?;
     if !evolution.is_finished() {
         let done = evolution.generations();
         bail!(

@@ -96,6 +96,11 @@ pub(super) fn summarise(
         let first = typed(Path::new(&format!("{}@0", PathBuf::from_iter(path).display())));
         next.insert(0, (format!("sphyl eval {folder} --against {first}"), why));
     }
+    suggest(&next)
+}
+
+/// Commands to try next, each with its purpose.
+pub(super) fn suggest(next: &[(String, &str)]) -> anyhow::Result<()> {
     let width = next.iter().map(|(command, _)| command.chars().count()).max().unwrap_or(0);
     output::line("Next:")?;
     next.iter().try_for_each(|(command, why)| output::line(format!("  {command:width$}  # {why}")))

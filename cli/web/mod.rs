@@ -11,6 +11,7 @@ mod measure_history;
 pub(crate) mod model_viewer;
 pub(crate) mod notebook;
 mod page;
+pub(crate) mod pond_viewer;
 mod run_data;
 pub(crate) mod run_report;
 mod server;

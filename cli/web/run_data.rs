@@ -57,6 +57,8 @@ struct Plan {
     population: u32,
     generations: u32,
     evaluations: u64,
+    /// In seconds, if it is a pond.
+    duration: Option<f64>,
     /// JavaScript would round a large number.
     seed: String,
     /// Changes with any setting.
@@ -125,9 +127,13 @@ impl RunData {
     }
 
     /// A report gets passed around, so its notices do not say where the run was kept.
-    fn keep<T>(&mut self, folder: &RunFolder, read: Result<T, sphyl_evolve::Error>) -> Option<T> {
-        let notice = |error: sphyl_evolve::Error| {
-            let (message, place) = (error.to_string(), folder.path().display().to_string());
+    pub(super) fn keep<T>(
+        &mut self,
+        folder: &RunFolder,
+        read: Result<T, impl ToString>,
+    ) -> Option<T> {
+        let notice = |message: String| {
+            let place = folder.path().display().to_string();
             match message.strip_prefix(&place) {
                 Some(rest) => match rest.strip_prefix(':') {
                     Some(cause) => format!("the run{cause}"),
@@ -136,12 +142,17 @@ impl RunData {
                 None => message,
             }
         };
-        read.map_err(|error| self.notices.push(notice(error))).ok()
+        read.map_err(|error| self.notices.push(notice(error.to_string()))).ok()
     }
 
     /// What its creatures grow and move under.
     pub(crate) fn settings(&self) -> Option<&Config> {
         self.champion.as_ref().map(|champion| &champion.settings).or(self.config.as_ref())
+    }
+
+    /// Those of its run, or else of its champion.
+    pub(crate) fn config(&self) -> Option<&Config> {
+        self.config.as_ref().or(self.settings())
     }
 
     /// The leader at the end of a generation, from best.json or else from the ancestry.
@@ -192,13 +203,14 @@ impl RunData {
                 .chain([latest.champion_since()])
                 .collect()
         });
-        let config = self.config.as_ref().or(self.settings());
+        let config = self.config();
         let plan = config.map(|config| Plan {
             task: config.task,
             relative: config.task.is_relative(),
             population: config.population,
             generations: config.generations,
             evaluations: config.evaluations,
+            duration: (config.task == Task::Pond).then_some(config.pond.duration),
             seed: config.seed.to_string(),
             digest: digest(&config.entries()),
         });

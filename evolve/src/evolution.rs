@@ -151,6 +151,7 @@ pub struct Evolution {
 impl Evolution {
     /// Before the first generation. Fails as [`Config::check`] does.
     pub fn new(config: Config) -> Result<Self, Error> {
+        config.check_has_generations()?;
         config.founders.check_are_read()?;
         let state = EvolutionState::new(&config);
         Self::continuing(config, state)

@@ -46,6 +46,8 @@ mod trial;
 #[doc(hidden)]
 pub mod breeding;
 #[doc(hidden)]
+pub mod pond;
+#[doc(hidden)]
 pub mod study;
 
 pub use audit::{Attempt, Audit, Bound, Check, Skipped, Verdict, audit};
@@ -65,7 +67,7 @@ pub use settings::{
     AgeFitnessSettings, CompeteSettings, Config, ConfirmSettings, Contacts, CustomTask, DragLaw,
     FitnessSettings, FollowSettings, Founders, Friction, IslandSettings, LearningSettings,
     MapSettings, NewBody, Niching, OptimiserSettings, PRESETS, Pairing, PhysicsSettings,
-    SearchMethod, SearchSettings, Task, TerrainKind, TrialSettings, WorldSettings,
+    PondSettings, SearchMethod, SearchSettings, Task, TerrainKind, TrialSettings, WorldSettings,
 };
 pub use store::{ConfigSources, RunFolder};
 pub use task::{Confirmation, Figure, TaskDefinition};
@@ -80,6 +82,7 @@ pub use {
     audit::engines::{trial_in, trial_workload},
     evaluate::{ReachTest, Request, Tried, Try},
     population::Variation,
+    run::{AnyRun, PondRun, Total},
     settings::parse_number,
     store::Trainee,
     store::{Draft, OpenCreature},

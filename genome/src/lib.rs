@@ -1,8 +1,8 @@
 //! Genomes of virtual creatures, their variation, and their growth into bodies and brains.
 //!
 //! An [`Encoding`] draws random genomes, varies them, and grows each into a [`Phenotype`].
-//! [`graph`] is Sims' nested directed graph; [`biomorph`], [`framsticks`], [`golem`] and [`swarm`]
-//! are the others, and [`custom`] takes a program's own. Genes are read and edited as JSON, or through
+//! [`graph`] is Sims' nested directed graph; [`biomorph`], [`cells`], [`framsticks`], [`golem`]
+//! and [`swarm`] are the others, and [`custom`] takes a program's own. Genes are read and edited as JSON, or through
 //! [`Encoding::write_text`]; their Rust fields are hidden, and may change.
 //!
 //! ```
@@ -21,6 +21,7 @@
 
 pub mod biomorph;
 pub mod brain;
+pub mod cells;
 mod colours;
 pub mod custom;
 mod encoding;

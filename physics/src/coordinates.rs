@@ -165,7 +165,8 @@ impl Model {
     }
 
     /// Whether a state has this model's trees and segments.
-    pub(crate) fn fits(&self, state: &State) -> bool {
+    #[doc(hidden)]
+    pub fn fits(&self, state: &State) -> bool {
         let segments = self.0.segments.len();
         (state.trees.len(), state.segments.len()) == (self.0.trees.len(), segments)
             && state

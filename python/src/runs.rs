@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use sphyl::embedded::{self, Destination, Training, bad_input};
-use sphyl_evolve::{Config, Execution, Run, RunFolder};
+use sphyl_evolve::{Config, Execution, Run, RunFolder, Total};
 
 use crate::caller::{Caller, interruptibly};
 use crate::creature::{Creature, Settings, overrides};
@@ -65,7 +65,8 @@ impl Plan {
     ) -> PyResult<()> {
         interruptibly(py, threads, |execution, caller| {
             let execution = connect(execution, delegate, caller.clone());
-            let run = Destination { out, force }.create(self.0.clone(), &execution)?;
+            self.0.check_has_generations()?;
+            let run = Destination { out, force }.create(self.0.clone(), &execution)?.evolution()?;
             finish(run, watcher, &execution, &caller)
         })
     }
@@ -82,7 +83,11 @@ pub(crate) fn resume(
 ) -> PyResult<()> {
     interruptibly(py, threads, |execution, caller| {
         let execution = connect(execution, delegate, caller.clone());
-        finish(embedded::resume(&folder, generations, &execution)?, watcher, &execution, &caller)
+        // Taking up a pond would put its statistics back to its checkpoint.
+        let config = RunFolder::open(&folder).and_then(|run| run.config());
+        config.iter().try_for_each(Config::check_has_generations)?;
+        let run = embedded::resume(&folder, generations.map(Total::Generations), &execution)?;
+        finish(run.evolution()?, watcher, &execution, &caller)
     })
 }
 

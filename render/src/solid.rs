@@ -28,6 +28,10 @@ pub struct Solid {
     /// What is drawn in place of `geometry`.
     #[doc(hidden)]
     pub skin: Option<Arc<Skin>>,
+    /// It casts shade only on the solids of its own group, which must stand together in the list.
+    /// That keeps a crowd's cost in proportion to its size.
+    #[doc(hidden)]
+    pub group: usize,
     is_base: bool,
     /// Whether its colour is a model's own, and so may be as dark or as light as any.
     pub(crate) is_visual: bool,
@@ -36,8 +40,8 @@ pub struct Solid {
 impl Solid {
     /// One that moves.
     pub fn new(geometry: Geometry, link: usize, pose: Pose, colour: Rgb) -> Self {
-        let (skin, is_base, is_visual) = Default::default();
-        Self { geometry, link, pose, colour, moves: true, skin, is_base, is_visual }
+        let (skin, group, is_base, is_visual) = Default::default();
+        Self { geometry, link, pose, colour, moves: true, skin, group, is_base, is_visual }
     }
 
     /// All of a body's shapes, given a colour for each link. Scenery is grey. If the body has

@@ -21,6 +21,7 @@ const EVOLVE: &[&str] = &[
     "evaluate",
     "search",
     "evolution",
+    "pond",
     "audit",
     "store",
     "run",

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use sphyl_render::{Image, Recording, Shot, Viewpoint};
+use sphyl_render::{Image, Recording, Shot};
 
 use super::Args;
 use super::grid::Grid;
@@ -23,11 +23,8 @@ pub(super) fn cells<'a>(
     grid: &Grid,
     args: &Args,
 ) -> Vec<Cell<'a>> {
-    let mut viewpoint = Viewpoint::default();
-    (viewpoint.azimuth, viewpoint.elevation) = (args.azimuth, args.elevation);
-    (viewpoint.zoom, viewpoint.with_light) = (args.zoom, args.strip.is_none() && args.zoom <= 1.0);
     let cell = |((subject, recording), times): ((&'a Subject<'_>, _), RangeInclusive<f64>)| {
-        let mut shot = Shot::new(recording, times.clone(), grid.cell, viewpoint);
+        let mut shot = Shot::new(recording, times.clone(), grid.cell, args.viewpoint());
         shot.trail = !args.no_trail;
         Cell { shot, recording, times, subject: (!args.no_captions).then_some(subject) }
     };

@@ -14,6 +14,36 @@ use crate::terminal::output;
 
 /// Players slow a GIF down if it asks for more frames a second than this.
 const MAX_GIF_RATE: u32 = 50;
+const MAX_FRAMES: usize = 36_000;
+
+/// The moments that are drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub(super) frames: usize,
+    /// The simulated seconds from one to the next.
+    pub(super) interval: f64,
+    /// How many a film shows in a second.
+    pub(super) rate: u32,
+}
+
+impl Pace {
+    pub(super) fn of_film(format: Format, duration: f64, args: &Args) -> anyhow::Result<Self> {
+        let rate = args.fps.unwrap_or(if format == Format::Gif { 25 } else { 30 });
+        let interval = args.speed.unwrap_or(1.0) / f64::from(rate);
+        let frames = ((duration / interval).round() as usize).max(1);
+        ensure!(
+            frames <= MAX_FRAMES,
+            bad_input(format!(
+                "a film has at most {MAX_FRAMES} frames, and --duration, --fps and --speed ask for {frames}"
+            ))
+        );
+        Ok(Self { frames, interval, rate })
+    }
+
+    pub(super) fn of_strip(frames: usize, interval: f64) -> Self {
+        Self { frames, interval, rate: 0 }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Layout {
@@ -58,6 +88,17 @@ impl Layout {
             }
         };
         start..=start + length
+    }
+
+    /// For one subject, whose pictures usually have this size.
+    pub(super) fn grid_of(self, cell: [usize; 2], args: &Args) -> anyhow::Result<Grid> {
+        let cells = if let Self::Strip(count) = self { count } else { 1 };
+        Grid::new(
+            cells,
+            args.columns.map_or(Grid::columns_for(cells), usize::from),
+            args.size,
+            cell,
+        )
     }
 
     pub(super) fn grid(self, subjects: usize, args: &Args) -> anyhow::Result<Grid> {

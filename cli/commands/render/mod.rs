@@ -1,9 +1,11 @@
-//! `sphyl render`: stills, filmstrips and films of creatures and models.
+//! `sphyl render`: stills, filmstrips and films of creatures, models and ponds.
 
 mod cell;
 mod gait;
 mod grid;
+mod growth;
 mod layout;
+mod pond;
 mod subject;
 
 use std::ops::RangeInclusive;
@@ -14,10 +16,10 @@ use anyhow::ensure;
 use clap::FromArgMatches;
 use rayon::prelude::*;
 use sphyl_evolve::RunFolder;
-use sphyl_render::{Film, Recording, Viewpoint};
+use sphyl_render::{Film, Image, Recording, Viewpoint};
 
 use crate::files;
-use crate::files::film::{self, Format};
+use crate::files::film;
 use crate::input::against;
 use crate::input::args::{self, number, size};
 use crate::input::{names, shown_model};
@@ -25,16 +27,16 @@ use crate::recording::{LONGEST_RECORDING, check_length, warn_if_unstable};
 use crate::terminal::failure::{Failures, bad_input};
 use crate::terminal::{output, progress};
 use cell::cells;
-use layout::Layout;
+use grid::Grid;
+use layout::{Layout, Pace};
 use subject::Subject;
 
 const MAX_SUBJECTS: usize = 64;
-const MAX_FRAMES: usize = 36_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Creature files, run folders, zoo names or models (.xml, .urdf); several make a grid, as
-    /// the kinds of a menagerie do
+    /// the kinds of a menagerie do. A pond's folder is drawn alone, and whole
     #[arg(required = true, value_name = "CREATURE|MODEL")]
     subjects: Vec<PathBuf>,
 
@@ -49,8 +51,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[usize; 2]>,
 
-    /// The moment to begin at [default: 0; for a PNG of a creature, the middle of its trial]
-    #[arg(long, value_name = "S", value_parser = number(0.0..=LONGEST_RECORDING))]
+    /// The moment to begin at [default: 0; for a PNG of a creature, the middle of its trial; for a
+    /// pond, its last checkpoint]
+    #[arg(long, value_name = "S", value_parser = number(0.0..=1e7))]
     start: Option<f64>,
 
     /// Simulated seconds [default: the rest of the trial, or 10; for a strip, one cycle of the gait]
@@ -87,6 +90,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "X", default_value = "1", value_parser = number(0.1..=10.0))]
     zoom: f64,
 
+    /// Show how a creature of the preset `cells` develops from its egg
+    #[arg(long, conflicts_with_all = ["start", "duration", "dt"])]
+    growth: bool,
+
     /// Leave out the path of the centre of mass
     #[arg(long)]
     no_trail: bool,
@@ -102,6 +109,19 @@ pub(crate) struct Args {
     #[command(flatten)]
     model: shown_model::Args,
 }
+
+impl Args {
+    fn viewpoint(&self) -> Viewpoint {
+        let mut viewpoint = Viewpoint::default();
+        (viewpoint.azimuth, viewpoint.elevation) = (self.azimuth, self.elevation);
+        (viewpoint.zoom, viewpoint.with_light) =
+            (self.zoom, self.strip.is_none() && self.zoom <= 1.0);
+        viewpoint
+    }
+}
+
+/// The size of what was written, and its frames if it is a film.
+type Written = ([usize; 2], Option<usize>);
 
 fn moments(text: &str) -> Result<u8, &'static str> {
     let count = text.parse().ok().filter(|count| (2..=32).contains(count));
@@ -130,6 +150,47 @@ fn creatures_in(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (started, layout) = (Instant::now(), Layout::asked_for(&args)?);
     let mut failures = Failures::default();
+    let is_pond = |path: &Path| RunFolder::open(path).is_ok_and(|folder| folder.is_pond());
+    let written = match &args.subjects[..] {
+        [path] if args.growth => Some(growth::draw(path, layout, &args)?),
+        _ if args.growth => return Err(bad_input("--growth: shows one creature at a time")),
+        [path] if is_pond(path) => Some(pond::draw(path, layout, &args)?),
+        _ => draw_subjects(layout, &args, &mut failures)?,
+    };
+    if let Some(([width, height], frames)) = written {
+        let frames = frames.map(|frames| format!(", {frames} frames")).unwrap_or_default();
+        let (out, took) = (args.out.display(), progress::clock(started.elapsed()));
+        output::note(format!("wrote {out} ({width} x {height}{frames}) in {took}"));
+    }
+    failures.finish()
+}
+
+/// Writes the frames that `draw` gives as a film, or as the cells of one picture.
+fn write(
+    layout: Layout,
+    grid: &Grid,
+    Pace { frames, rate, .. }: Pace,
+    args: &Args,
+    draw: &(dyn Fn(usize) -> Image + Sync),
+) -> anyhow::Result<Written> {
+    if let Layout::Film(format) = layout {
+        film::write(&args.out, &Film::new(grid.size, rate, frames, draw), format)?;
+        return Ok((grid.size, Some(frames)));
+    }
+    files::write(&args.out, &grid.compose((0..frames).map(draw)).png())?;
+    Ok((grid.size, None))
+}
+
+/// `None` if none could be opened.
+fn draw_subjects(
+    layout: Layout,
+    args: &Args,
+    failures: &mut Failures,
+) -> anyhow::Result<Option<Written>> {
+    ensure!(
+        args.start.is_none_or(|start| start <= LONGEST_RECORDING),
+        bad_input(format!("--start: must be a number from 0 to {LONGEST_RECORDING}"))
+    );
     let paths: Vec<PathBuf> = args
         .subjects
         .iter()
@@ -141,54 +202,43 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         bad_input(format!("one picture holds at most {MAX_SUBJECTS} creatures or models"))
     );
     let rival = args.against.open()?;
-    let opened = paths.iter().map(|path| Subject::open(path, &rival, &args));
+    let opened = paths.iter().map(|path| Subject::open(path, &rival, args));
     let mut subjects: Vec<_> = opened.filter_map(|subject| failures.keep(subject)).collect();
     if subjects.is_empty() {
-        return failures.finish();
+        return Ok(None);
     }
     let named: Vec<_> = subjects.iter().map(|it| (it.path, it.name.clone())).collect();
     subjects.iter_mut().zip(names::distinct(&named)).for_each(|(it, name)| it.name = name);
-    let grid = layout.grid(subjects.len(), &args)?;
-    let mut times: Vec<_> = subjects.iter().map(|subject| layout.times(subject, &args)).collect();
+    let grid = layout.grid(subjects.len(), args)?;
+    let mut times: Vec<_> = subjects.iter().map(|subject| layout.times(subject, args)).collect();
     let end = times.iter().map(|times| *times.end()).fold(0.0, f64::max);
     check_length(subjects.iter().map(Subject::links).sum(), end)?;
 
-    let what = if let Layout::Film(format) = layout {
+    if let Layout::Film(format) = layout {
         let start = *times[0].start();
         times.fill(start..=end);
-        let rate = args.fps.unwrap_or(if format == Format::Gif { 25 } else { 30 });
-        let interval = args.speed.unwrap_or(1.0) / f64::from(rate);
-        let frames = (((end - start) / interval).round() as usize).max(1);
-        ensure!(
-            frames <= MAX_FRAMES,
-            bad_input(format!(
-                "a film has at most {MAX_FRAMES} frames, and --duration, --fps and --speed ask for {frames}"
-            ))
-        );
+        let pace = Pace::of_film(format, end - start, args)?;
         let recordings = record(&subjects, &times)?;
-        let cells = cells(&subjects, &recordings, times, &grid, &args);
+        let cells = cells(&subjects, &recordings, times, &grid, args);
         let draw = |frame: usize| {
-            grid.compose(cells.iter().map(|cell| cell.draw(start + frame as f64 * interval, 1)))
+            grid.compose(
+                cells.iter().map(|cell| cell.draw(start + frame as f64 * pace.interval, 1)),
+            )
         };
-        film::write(&args.out, &Film::new(grid.size, rate, frames, &draw), format)?;
-        format!(", {frames} frames")
-    } else {
-        let recordings = record(&subjects, &times)?;
-        let moments = if let Layout::Strip(count) = layout { count } else { 1 };
-        if moments > 1 && args.duration.is_none() {
-            let each = times.iter_mut().zip(&recordings).zip(&subjects);
-            for ((times, recording), _) in each.filter(|(_, subject)| !subject.is_a_bout()) {
-                *times = *times.start()..=times.start() + gait::period(recording, *times.start());
-            }
+        return write(layout, &grid, pace, args, &draw).map(Some);
+    }
+    let recordings = record(&subjects, &times)?;
+    let moments = if let Layout::Strip(count) = layout { count } else { 1 };
+    if moments > 1 && args.duration.is_none() {
+        let each = times.iter_mut().zip(&recordings).zip(&subjects);
+        for ((times, recording), _) in each.filter(|(_, subject)| !subject.is_a_bout()) {
+            *times = *times.start()..=times.start() + gait::period(recording, *times.start());
         }
-        let cells = cells(&subjects, &recordings, times, &grid, &args);
-        let image = grid.compose(cells.iter().flat_map(|cell| cell.spread(moments)));
-        files::write(&args.out, &image.png())?;
-        String::new()
-    };
-    let ([width, height], took) = (grid.size, progress::clock(started.elapsed()));
-    output::note(format!("wrote {} ({width} x {height}{what}) in {took}", args.out.display()));
-    failures.finish()
+    }
+    let cells = cells(&subjects, &recordings, times, &grid, args);
+    let image = grid.compose(cells.iter().flat_map(|cell| cell.spread(moments)));
+    files::write(&args.out, &image.png())?;
+    Ok(Some((grid.size, None)))
 }
 
 fn record(

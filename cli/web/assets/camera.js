@@ -39,16 +39,41 @@ export function rangeToFit(points, radius, focus, back, spread) {
  * @param {Vec3} point
  * @param {Viewpoint} viewpoint
  */
-export function pin(element, point, { eye, back, spread }) {
+export function pin(element, point, viewpoint) {
+  const [left, top] = project(point, viewpoint);
+  element.style.left = `${100 * left}%`;
+  element.style.top = `${100 * top}%`;
+}
+
+/**
+ * A point's place, as shares of the picture's width and height, and how far ahead it is.
+ * @param {Vec3} point
+ * @param {Viewpoint} viewpoint
+ */
+export function project(point, { eye, back, spread }) {
   const [x, y, z] = eyeAxes(back).map((axis) => dot(axis, subtract(point, eye)));
-  element.style.left = `${50 - (50 * x) / z / spread[0]}%`;
-  element.style.top = `${50 + (50 * y) / z / spread[1]}%`;
+  return [0.5 - (0.5 * x) / z / spread[0], 0.5 + (0.5 * y) / z / spread[1], -z];
+}
+
+/**
+ * @param {number} aspect Width over height.
+ * @returns {Viewpoint["spread"]}
+ */
+function spreadFor(aspect) {
+  const halfHeight = SPREAD / Math.min(aspect, 1);
+  return [halfHeight * aspect, halfHeight];
 }
 
 export class Camera {
   #swing = 0;
   #tilt = 0;
   #zoom = 1;
+
+  #mostZoom;
+
+  constructor(mostZoom = 2.5) {
+    this.#mostZoom = mostZoom;
+  }
 
   reset() {
     [this.#swing, this.#tilt, this.#zoom] = [0, 0, 1];
@@ -65,7 +90,7 @@ export class Camera {
 
   /** @param {number} factor Above 1 is nearer. */
   zoom(factor) {
-    this.#zoom = clamp(this.#zoom * factor, 0.1, 2.5);
+    this.#zoom = clamp(this.#zoom * factor, 0.1, this.#mostZoom);
   }
 
   /**
@@ -83,8 +108,7 @@ export class Camera {
     const arena = motion.arena(time);
     const azimuth = heading(motion) - (motion.isBout ? 1.35 : 1.05) + this.#swing;
     const back = direction(azimuth, Math.min(elevation + groundRise(motion.clip, azimuth), 1.5));
-    const halfHeight = SPREAD / Math.min(aspect, 1);
-    const spread = /** @type {[number, number]} */ ([halfHeight * aspect, halfHeight]);
+    const spread = spreadFor(aspect);
     // A bout or a model is shown whole, so the camera closes in as its parts do.
     if (arena) {
       const range = rangeToFit(arena.corners, 0.1 * motion.reach, arena.centre, back, spread) / this.#zoom;
@@ -96,6 +120,40 @@ export class Camera {
     const focus = light ? mix(motion.focus(time), light, 0.4 * wide) : motion.focus(time);
     const range = ((1.02 + 1.7 * wide) * motion.reach) / SPREAD / this.#zoom;
     return { eye: add(focus, scale(back, range)), back, spread };
+  }
+
+  /**
+   * From above, with a ball of this radius about `focus` in view.
+   * @param {Vec3} focus
+   * @param {number} radius
+   * @param {number} aspect
+   * @returns {Viewpoint}
+   */
+  around(focus, radius, aspect) {
+    const elevation = clamp(0.8 + this.#tilt, -1.2, 1.5);
+    this.#tilt = elevation - 0.8;
+    const back = direction(this.#swing - Math.PI / 2, elevation);
+    return { eye: add(focus, scale(back, radius / SPREAD / this.#zoom)), back, spread: spreadFor(aspect) };
+  }
+
+  /**
+   * Does what a key stands for, and says whether it stands for anything.
+   * @param {string} key
+   */
+  obey(key) {
+    /** @type {Record<string, (() => void) | undefined>} */
+    const actions = {
+      arrowleft: () => this.orbit(-0.15, 0),
+      arrowright: () => this.orbit(0.15, 0),
+      arrowup: () => this.orbit(0, 0.1),
+      arrowdown: () => this.orbit(0, -0.1),
+      "+": () => this.zoom(1.2),
+      "=": () => this.zoom(1.2),
+      "-": () => this.zoom(1 / 1.2),
+      0: () => this.reset(),
+    };
+    actions[key]?.();
+    return key in actions;
   }
 
   /**

@@ -13,7 +13,7 @@ import { fill, html, number, onWidth, svg } from "sphyl/dom.js";
  */
 
 const HEIGHT = 200;
-const MARGIN = { left: 42, right: 14, top: 10, bottom: 24 };
+const MARGIN = { left: 42, right: 20, top: 10, bottom: 24 };
 
 /**
  * Round values from 0, about `count` steps apart in all, of which the last is `top` or more.
@@ -52,8 +52,14 @@ export class Chart {
   #cursor = svg("line", { class: "cursor", y1: MARGIN.top, y2: HEIGHT - MARGIN.bottom });
   #legend = html("ul", { class: "legend" });
 
-  /** @param {string} label */
-  constructor(label) {
+  #unit;
+
+  /**
+   * @param {string} label
+   * @param {string} unit What it calls a generation: in a pond, they are seconds.
+   */
+  constructor(label, unit = "Generation") {
+    this.#unit = unit;
     this.#plot = svg("svg", { height: HEIGHT, tabindex: 0, role: "img", "aria-label": label });
     this.element = html("div", { class: "chart" }, this.#plot, this.#legend);
     onWidth(this.element, (width) => {
@@ -181,7 +187,7 @@ export class Chart {
       return html("li", {}, swatch, name, html("b", {}, value));
     });
     const totals = !chosen && series.some(({ note }) => note);
-    const when = totals ? "In all" : `Generation ${number(row.generation)}`;
+    const when = totals ? "In all" : `${this.#unit} ${number(row.generation)}`;
     fill(this.#legend, html("li", { class: "when" }, when), ...entries);
   }
 }

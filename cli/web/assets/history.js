@@ -7,7 +7,7 @@ import { MeasureChart } from "sphyl/measures.js";
 /** @import { ChartData, Series } from "sphyl/chart.js" */
 /** @typedef {Overview["history"]} History */
 
-const [BLUE, ORANGE, GREEN] = ["#2f7fd6", "#e58a2e", "#2a9d7c"];
+export const [BLUE, ORANGE, GREEN] = ["#2f7fd6", "#e58a2e", "#2a9d7c"];
 const REASON_COLOURS = ["#d1495b", "#8a6fd1", BLUE, ORANGE, GREEN, "#c9a227", "#7d8896"];
 
 /**
@@ -16,7 +16,7 @@ const REASON_COLOURS = ["#d1495b", "#8a6fd1", BLUE, ORANGE, GREEN, "#c9a227", "#
  * @param {[column: string, name: string, colour: string][]} wanted
  * @returns {Series[]}
  */
-function lines(history, wanted) {
+export function lines(history, wanted) {
   const present = wanted.filter(([column]) => column in history);
   return present.map(([column, name, colour]) => ({ name, colour, values: history[column] }));
 }

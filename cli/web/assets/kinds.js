@@ -58,10 +58,13 @@ export class Kinds {
   /** @type {number?} When the last frame was drawn, if the clock has run since. */
   #lastFrame = null;
 
-  /** @param {(kind: string) => void} watch Puts a kind in the page's player. */
-  constructor(watch) {
+  /**
+   * @param {(kind: string) => void} watch Puts a kind in the page's player.
+   * @param {string} best What each is, of its kind.
+   */
+  constructor(watch, best = "fittest") {
     this.#watch = watch;
-    const lead = html("p", { class: "lead" }, "The fittest of each kind. Click one to watch it closely.", this.#pause);
+    const lead = html("p", { class: "lead" }, `The ${best} of each kind. Click one to watch it closely.`, this.#pause);
     this.element = html("div", {}, lead, this.#list);
     this.#pause.addEventListener("click", () => this.#play(!this.#playing));
     new IntersectionObserver((entries) => {

@@ -126,19 +126,11 @@ export class Player extends EventTarget {
       " ": () => this.play(!this.#playing),
       ",": () => this.pauseAt(this.time - frame),
       ".": () => this.pauseAt(this.time + frame),
-      arrowleft: () => this.#camera.orbit(-0.15, 0),
-      arrowright: () => this.#camera.orbit(0.15, 0),
-      arrowup: () => this.#camera.orbit(0, 0.1),
-      arrowdown: () => this.#camera.orbit(0, -0.1),
-      "+": () => this.#camera.zoom(1.2),
-      "=": () => this.#camera.zoom(1.2),
-      "-": () => this.#camera.zoom(1 / 1.2),
-      0: () => this.#camera.reset(),
       f: () => this.#forces.click(),
     };
     actions[key]?.();
     this.#redraw();
-    return key in actions;
+    return key in actions || this.#camera.obey(key);
   }
 
   #redraw() {

@@ -1,12 +1,13 @@
 // The page of `sphyl report`.
 
 import { ArchiveMap } from "sphyl/archive.js";
-import { fill, html, number, pageData } from "sphyl/dom.js";
+import { figure, fill, html, number, pageData } from "sphyl/dom.js";
 import { Footfall } from "sphyl/footfall.js";
 import { HistoryCharts } from "sphyl/history.js";
 import { Kinds } from "sphyl/kinds.js";
 import { Motion } from "sphyl/motion.js";
 import { Player } from "sphyl/player.js";
+import { PondCharts } from "sphyl/pond-charts.js";
 import { fact, facts, generationsDone, graphs } from "sphyl/sections.js";
 import { notices, relativeNotice, runSummary, section, settingsList } from "sphyl/sections.js";
 import { lineageElement } from "sphyl/lineage.js";
@@ -94,10 +95,11 @@ function sentence(text) {
 /**
  * @param {Report["kinds"]} replays
  * @param {((replay: Replay, role: string) => void) | undefined} watch
+ * @param {string} best What each is, of its kind.
  */
-function kindsSection(replays, watch) {
+function kindsSection(replays, watch, best) {
   const byKind = new Map(replays);
-  const kinds = new Kinds((kind) => watch?.(/** @type {Replay} */ (byKind.get(kind)), `The best ${kind}`));
+  const kinds = new Kinds((kind) => watch?.(/** @type {Replay} */ (byKind.get(kind)), `The best ${kind}`), best);
   byKind.forEach((replay, kind) => kinds.show(kind, replay));
   return section("kinds", "Kinds", kinds.element);
 }
@@ -113,6 +115,18 @@ function evolutionSection({ history, plan }, measures) {
   return section("evolution", "Evolution", plan?.relative && relativeNotice(), charts.element);
 }
 
+/**
+ * @param {Overview} overview
+ * @param {string?} png
+ */
+function pondSection({ history }, png) {
+  const charts = new PondCharts();
+  charts.show(history);
+  const picture = png && html("img", { src: `data:image/png;base64,${png}`, alt: "The whole pond, from above" });
+  const text = "The pale balls are food. Below, swimmers are taken out and tried alone, as followers of lights.";
+  return section("pond", "Pond", picture && figure("At its last checkpoint", text, picture), charts.element);
+}
+
 /** @param {Archive} archive */
 function archiveSection(archive) {
   const map = new ArchiveMap(null);
@@ -121,11 +135,13 @@ function archiveSection(archive) {
 }
 
 /** @type {Report} */
-const { overview, champion, audit, story: lineage, kinds, measures, settings, version } = pageData();
+const { overview, champion, audit, story: lineage, kinds, measures, pond, settings, version } = pageData();
 const headline = champion && championSection(champion, audit);
+const isPond = Boolean(overview.plan?.duration);
 const caution = overview.plan?.relative && relativeNotice();
 const sections = [
-  kinds.length > 0 && kindsSection(kinds, headline?.watch),
+  isPond && pondSection(overview, pond),
+  kinds.length > 0 && kindsSection(kinds, headline?.watch, isPond ? "fastest" : "fittest"),
   headline?.element,
   generationsDone(overview) > 0 && evolutionSection(overview, measures),
   overview.archive?.elites.length && archiveSection(overview.archive),

@@ -24,11 +24,26 @@ export function generationsDone({ history }) {
 }
 
 /**
+ * @param {Overview} overview
+ * @param {number} duration
+ * @param {string} seed
+ */
+function pondSummary({ history, running }, duration, seed) {
+  const [time, population, births] = ["time", "population", "births"].map((column) => history[column]?.at(-1));
+  if (time === undefined) return `A pond · seed ${seed}`;
+  const share = `${number(time)} of ${number(duration)} s`;
+  const progress = time >= duration ? `${number(time)} s` : running ? `${share} so far` : `stopped after ${share}`;
+  const state = population ? [progress, counted(population, "swimmer")] : [`extinct at ${number(time)} s`];
+  return ["A pond", ...state, counted(births ?? 0, "birth"), `seed ${seed}`].join(" · ");
+}
+
+/**
  * What the run is, and how far it has come.
  * @param {Overview} overview
  */
 export function runSummary(overview) {
   const { plan, history, running } = overview;
+  if (plan?.duration) return pondSummary(overview, plan.duration, plan.seed);
   const [done, evaluations] = [generationsDone(overview), history.evaluations?.at(-1)];
   const spent = plan?.evaluations && (evaluations ?? 0) >= plan.evaluations;
   const unfinished = plan && "generation" in history && done < plan.generations && !spent;

@@ -132,6 +132,8 @@ interface Overview {
     population: number;
     generations: number;
     evaluations: number;
+    /** In seconds, if it is a pond. */
+    duration: number | null;
     seed: string;
     digest: string;
   } | null;
@@ -199,9 +201,33 @@ interface Report {
   /** The best of each kind. */
   kinds: [kind: string, best: Replay][];
   measures: MeasureHistory;
+  /** A PNG of a whole pond, in base64. */
+  pond: string | null;
   settings: [string, string][];
   version: string;
 }
+
+/** `Swimmer` in pond_viewer.rs, as the turn begins. */
+interface PondSwimmer {
+  id: number;
+  generation: number;
+  parents: [number, number] | null;
+  children: number;
+  meals: number;
+  age: number;
+  energy: number;
+  /** Toward its goals, over its life. */
+  speed: number;
+  kind: string | null;
+  /** How many of the clip's are its own. */
+  solids: number;
+  goal: Vec3 | null;
+  /** The one that it is after, if its goal is no food. */
+  mate: number | null;
+}
+
+/** `Turn` in pond_viewer.rs: half a second of the whole pond. */
+interface PondTurn { number: number; time: number; half_size: Vec3; clip: Clip; food: Vec3[]; swimmers: PondSwimmer[] }
 
 /** One candidate of a set. */
 interface Card {

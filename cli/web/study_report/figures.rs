@@ -98,8 +98,12 @@ fn name_with_count(Series { name, group, .. }: &Series<'_>) -> String {
     format!("{} (n = {})", label(name), group.runs.len())
 }
 
-/// Each level's median against evaluations, in a band from the lower quartile to the upper.
-pub(super) fn curves(title: &str, column: &str, series: &[Series<'_>]) -> anyhow::Result<String> {
+/// Each level's median against its `cost`, in a band from the lower quartile to the upper.
+pub(super) fn curves(
+    title: &str,
+    [cost, column]: [&str; 2],
+    series: &[Series<'_>],
+) -> anyhow::Result<String> {
     let names: Vec<String> = series.iter().map(name_with_count).collect();
     let widest = names.iter().map(|name| name.chars().count() as u32).max().unwrap_or(0);
     let entry_width = 44 + LETTER * widest;
@@ -123,7 +127,7 @@ pub(super) fn curves(title: &str, column: &str, series: &[Series<'_>]) -> anyhow
             .x_label_area_size(46)
             .y_label_area_size(68)
             .build_cartesian_2d(spent, values)?;
-        (chart.configure_mesh().x_desc("evaluations").y_desc(label(column)))
+        (chart.configure_mesh().x_desc(cost).y_desc(label(column)))
             .x_labels(7)
             .y_labels(8)
             .x_label_formatter(&x_ticks)

@@ -62,10 +62,11 @@ fn panel(
     (out, number): (&Path, usize),
 ) -> anyhow::Result<Panel> {
     // Only the columns of stats.csv have a history.
-    let has_history = comparison.column != "evaluations"
+    let cost = study.cost_column(groups[0].runs[0].0);
+    let has_history = comparison.column != cost
         && comparison.tested_under.is_empty()
         && !study.curve(&groups[0], &comparison.column)?.is_empty();
-    let curved = if has_history { &comparison.column } else { "best" };
+    let curved = if has_history { &comparison.column } else { study.usual_column() };
     // A level has one colour in every panel, if there are enough to go round.
     let mut levels: Vec<&str> = Vec::new();
     for group in &comparison.groups {
@@ -97,7 +98,7 @@ fn panel(
     let (curved, last) = (axis(curved), axis(&groups[0].column));
     Ok(Panel {
         relative,
-        curves: save("curves", &curved, figures::curves(&title, &curved, &series)?)?,
+        curves: save("curves", &curved, figures::curves(&title, [cost, &curved], &series)?)?,
         spread: save("runs", &last, figures::spread(&title, &last, &series)?)?,
     })
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sphyl_genome::policy::Environment;
 use sphyl_genome::{Encoding, GenomeError, Inviable, Phenotype, Rng, Scope};
-use sphyl_genome::{biomorph, custom, framsticks, golem, graph, swarm};
+use sphyl_genome::{biomorph, cells, custom, framsticks, golem, graph, swarm};
 use sphyl_physics::World;
 
 macro_rules! encodings {
@@ -164,8 +164,10 @@ impl GenomeSettings {
 
     /// Lets brains see at least this many lights, if the encoding has light sensors.
     pub(crate) fn see_lights(&mut self, lights: usize) {
-        if let Self::Graph(settings) = self {
-            settings.lights = settings.lights.max(lights);
+        match self {
+            Self::Graph(settings) => settings.lights = settings.lights.max(lights),
+            Self::Cells(settings) => settings.lights = settings.lights.max(lights.min(1)),
+            _ => {}
         }
     }
 }
@@ -191,4 +193,6 @@ encodings! {
     Custom(custom, CustomEncoding, CustomSettings),
     /// The weights of a controller for one given body, as `sphyl train` finds them.
     Policy(policy, PolicyEncoding, PolicySettings),
+    /// Dellaert and Beer's regulatory network, from which a body develops.
+    Cells(cells, CellsEncoding, CellsSettings),
 }

@@ -7,7 +7,8 @@ use crate::error::Error;
 use crate::formula::Formula;
 use crate::settings::{
     CONFIG_VERSION, CompeteSettings, Config, FollowSettings, MAX_CMA_PARAMETERS, MAX_TERRAINS,
-    MOST_RIVALS, MapSettings, Pairing, SearchMethod, SearchSettings, Task, WorldSettings,
+    MOST_RIVALS, MapSettings, Pairing, PondSettings, SearchMethod, SearchSettings, Task,
+    WorldSettings,
 };
 use crate::trial::Execution;
 
@@ -76,6 +77,30 @@ fn check_follow(follow: &FollowSettings) -> Result<(), Fault> {
     within("follow.reach", follow.reach, [0.01, 0.9])?;
     within("follow.patience", follow.patience, [0.1, 86_400.0])?;
     within("follow.racing", follow.racing, [0.0, 1.0])?;
+    Ok(())
+}
+
+fn check_pond(pond: &PondSettings, config: &Config) -> Result<(), Fault> {
+    within("pond.duration", pond.duration, [0.5, 1e7])?;
+    within("pond.size", pond.size, [5.0, 10_000.0])?;
+    within("pond.depth", pond.depth, [0.1, 10_000.0])?;
+    within("pond.food", pond.food, [0.0, 10_000.0])?;
+    within("pond.max_food", pond.max_food, [0, 100_000])?;
+    within("pond.food_energy", pond.food_energy, [0.0, 1e12])?;
+    within("pond.capacity", pond.capacity, [2, 10_000])?;
+    within("pond.sight", pond.sight, [0.1, 10_000.0])?;
+    within("pond.reach", pond.reach, [0.01, 100.0])?;
+    within("pond.hunger", pond.hunger, [1.0, 1e12])?;
+    within("pond.metabolism", pond.metabolism, [0.0, 1e12])?;
+    within("pond.maturity", pond.maturity, [0.0, 86_400.0])?;
+    within("pond.lifespan", pond.lifespan, [1.0, 86_400.0])?;
+    if let Some(mistake) = pond.taste.mistake() {
+        return fault(&["pond.taste"], format!("`pond.taste`: {mistake}"));
+    }
+    if config.task == Task::Pond && config.population > pond.capacity {
+        let cause = format!("`population` is over `pond.capacity`, which is {}", pond.capacity);
+        return fault(&["population", "pond.capacity"], cause);
+    }
     Ok(())
 }
 
@@ -202,6 +227,17 @@ impl Config {
         self.find_fault().map_err(|fault| Error::at("settings", fault.cause))
     }
 
+    /// Fails for a pond, which only the command runs.
+    #[doc(hidden)]
+    pub fn check_has_generations(&self) -> Result<(), Error> {
+        match self.task {
+            Task::Pond => {
+                Err(Error::at("task", "a pond has no generations; `sphyl pond` runs one"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Fails unless `execution` has a fitness function exactly if the formula reads one.
     #[doc(hidden)]
     pub fn check_function(&self, execution: &Execution) -> Result<(), Error> {
@@ -268,6 +304,7 @@ impl Config {
             return fault(&["trial.push"], "only a jointed body can be pushed".into());
         }
         check_follow(&self.follow)?;
+        check_pond(&self.pond, self)?;
         check_search(search)?;
         self.find_misfit()?;
         check_compete(&self.compete, self)?;

@@ -107,6 +107,8 @@ pub(crate) fn resolve_over(
     // The default bodies hardly ever have legs to stand on.
     if is_open && task == Task::WalkUpright {
         base = Config::legged();
+    } else if is_open && task == Task::Pond {
+        base = Config::pond();
     }
     task.definition().set_defaults(&mut base);
     base.with(&changes)

@@ -4,28 +4,96 @@
 //! again from it; so whenever a run dies, resuming it ends with the files of an unbroken run.
 //! A folder of an earlier format is converted in the same way, a whole file at a time.
 
+mod folder;
+mod pond;
 mod writer;
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use crate::error::Error;
-use crate::evolution::{Evolution, EvolutionState};
-use crate::experiment::Override;
+use crate::evolution::Evolution;
 use crate::population::StatsRow;
 use crate::settings::Config;
-use crate::store::checkpoint::{self, Checkpoint};
-use crate::store::files::{self, holds, make_folder};
-use crate::store::run_folder::{CHECKPOINT, CONFIG, FILES};
+use crate::store::checkpoint::{Checkpoint, State};
 use crate::store::version::other_physics;
-use crate::store::{Lock, RunFolder, ancestry, archive, gallery, is_founders_file, study};
 use crate::trial::Execution;
+use folder::Taken;
+pub use folder::Total;
+pub use pond::PondRun;
 use writer::{Update, Writer};
 
 /// How many generations evolution may get ahead of the disk.
 const WRITE_QUEUE: usize = 8;
+
+/// Whichever kind of run a config's task asks for. Its functions are as those of a [`Run`].
+#[allow(clippy::large_enum_variant, reason = "a process has few")]
+pub enum AnyRun {
+    /// Generations, under a fitness.
+    Evolution(Run),
+    /// An ecology.
+    Pond(PondRun),
+}
+
+#[doc(hidden)]
+impl AnyRun {
+    pub fn create(folder: &Path, config: Config, force: bool) -> Result<Self, Error> {
+        Self::of(Taken::create(folder, config, force)?)
+    }
+
+    pub fn create_under(parent: &Path, config: Config) -> Result<Self, Error> {
+        Self::of(Taken::create_under(parent, config)?)
+    }
+
+    pub fn resume(folder: &Path, total: Option<Total>) -> Result<Self, Error> {
+        Self::of(Taken::resume(folder, total)?)
+    }
+
+    fn of(Taken { folder, lock, checkpoint, has_new_total }: Taken) -> Result<Self, Error> {
+        let Checkpoint { mut config, physics_version, state, logs } = checkpoint;
+        match state {
+            State::Evolution(state) => {
+                if state.generations == 0 {
+                    config.founders.load(&folder)?;
+                }
+                let writer = Writer::restore(folder.clone(), lock, config.clone(), &state, logs)?;
+                if has_new_total {
+                    writer.save_checkpoint(&state)?;
+                }
+                let evolution = Evolution::continuing(config, state)?;
+                Ok(Self::Evolution(Run { folder, evolution, writer }))
+            }
+            State::Pond(pond) => {
+                if !pond.has_begun() {
+                    config.founders.load(&folder)?;
+                }
+                PondRun::restore(folder, lock, pond.under(config), physics_version, logs)
+                    .map(Self::Pond)
+            }
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        match self {
+            Self::Evolution(run) => run.folder(),
+            Self::Pond(run) => run.folder(),
+        }
+    }
+
+    pub fn config(&self) -> &Config {
+        match self {
+            Self::Evolution(run) => run.evolution.config(),
+            Self::Pond(run) => run.pond().config(),
+        }
+    }
+
+    /// Fails for a pond.
+    pub fn evolution(self) -> Result<Run, Error> {
+        self.config().check_has_generations()?;
+        let Self::Evolution(run) = self else { unreachable!("only a pond's task gives a pond") };
+        Ok(run)
+    }
+}
 
 /// An evolution that holds the right to write its folder.
 pub struct Run {
@@ -38,97 +106,22 @@ impl Run {
     /// Starts a run in `folder`. With `force`, it replaces the files of a run that is there;
     /// no other file is ever touched.
     pub fn create(folder: &Path, config: Config, force: bool) -> Result<Self, Error> {
-        let table = EvolutionState::new(&config).species.archive(&config).map(|_| archive::TABLE);
-        let gallery = gallery::NAMES.into_iter().filter(|_| config.search.has_niches());
-        let names = || table.into_iter().chain(gallery.clone()).chain(FILES);
-        let refuse_a_run = || match names().rfind(|name| !force && holds(folder, name)) {
-            Some(name) => {
-                let choices = "`sphyl resume` continues a run, and --force replaces one";
-                Err(Error::in_file(folder, format!("already holds {name}; {choices}")))
-            }
-            None => Ok(()),
-        };
-        config.check()?;
-        config.founders.check_are_read()?;
-        if study::is_in(folder) {
-            return Err(Error::in_file(folder, "is a study; a run needs a folder of its own"));
-        }
-        refuse_a_run()?;
-        make_folder(folder)?;
-        let lock = Lock::take(folder)?;
-        refuse_a_run()?;
-        let old = Config::from_file(&folder.join(CONFIG)).ok();
-        let had_gallery = old.as_ref().is_some_and(|old| old.search.has_niches());
-        let old_founders =
-            old.and_then(|old| old.founders.file_in(folder)).filter(|path| is_founders_file(path));
-        if force {
-            archive::remove(folder)?;
-        }
-        if had_gallery {
-            gallery::remove(folder)?;
-        }
-        config.founders.save(folder)?;
-        // The config is replaced rather than removed: it may be the only copy of these settings.
-        FILES[..4].iter().try_for_each(|name| files::remove(&folder.join(name)))?;
-        files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
-        if let Some(path) =
-            old_founders.filter(|old| Some(old) != config.founders.file_in(folder).as_ref())
-        {
-            files::remove(&path)?;
-        }
-        write_first_checkpoint(folder, &config)?;
-        Self::continue_from(folder, lock, Checkpoint::read(&folder.join(CHECKPOINT))?)
+        config.check_has_generations()?;
+        AnyRun::create(folder, config, force)?.evolution()
     }
 
     /// Starts a run in a new folder under `parent`, such as `walk-003`.
     pub fn create_under(parent: &Path, config: Config) -> Result<Self, Error> {
-        config.check()?;
-        make_folder(parent)?;
-        let mut number = 0;
-        loop {
-            number += 1;
-            let folder = parent.join(format!("{}-{number:03}", config.task));
-            match fs::create_dir(&folder) {
-                Ok(()) => return Self::create(&folder, config, false),
-                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
-                Err(cause) => return Err(Error::Write { path: folder, cause }),
-            }
-        }
+        config.check_has_generations()?;
+        AnyRun::create_under(parent, config)?.evolution()
     }
 
     /// Takes up the run in `folder` from its checkpoint, to go on to `generations` in all, or else
     /// to the number in its config.toml. If the run cannot be resumed, nothing is changed.
     pub fn resume(folder: &Path, generations: Option<u32>) -> Result<Self, Error> {
-        let reader = RunFolder::open(folder)?;
-        let path = folder.join(CHECKPOINT);
-        let has_not_begun = || !holds(folder, CHECKPOINT) && died_before_first_checkpoint(&reader);
-        if !has_not_begun() && !holds(folder, CHECKPOINT) {
-            return Err(Error::in_file(&path, "is missing, so there is no run to resume"));
-        }
-        let lock = Lock::take(folder)?;
-        if has_not_begun() {
-            write_first_checkpoint(folder, &reader.config()?)?;
-        }
-
-        let mut checkpoint = Checkpoint::read(&path)?;
-        let saved_goal = checkpoint.config.generations;
-        checkpoint.config = settings_to_resume(folder, &checkpoint, generations)?;
-        let new_goal = checkpoint.config.generations != saved_goal;
-        let run = Self::continue_from(folder, lock, checkpoint)?;
-        if new_goal {
-            run.writer.save_checkpoint(run.evolution.state())?;
-        }
-        Ok(run)
-    }
-
-    fn continue_from(folder: &Path, lock: Lock, checkpoint: Checkpoint) -> Result<Self, Error> {
-        let Checkpoint { mut config, state, logs, .. } = checkpoint;
-        if state.generations == 0 {
-            config.founders.load(folder)?;
-        }
-        let writer = Writer::restore(folder.to_owned(), lock, config.clone(), &state, logs)?;
-        let evolution = Evolution::continuing(config, state)?;
-        Ok(Self { folder: folder.to_owned(), evolution, writer })
+        let taken = Taken::resume(folder, generations.map(Total::Generations))?;
+        taken.checkpoint.config.check_has_generations()?;
+        AnyRun::of(taken)?.evolution()
     }
 
     /// Where it is kept.
@@ -177,63 +170,4 @@ impl Run {
         })?;
         Ok(evolution)
     }
-}
-
-fn write_first_checkpoint(folder: &Path, config: &Config) -> Result<(), Error> {
-    let header = StatsRow::csv_header();
-    let ancestry = ancestry::header();
-    let logs = [header.as_bytes(), &ancestry].map(checkpoint::whole);
-    checkpoint::write(&folder.join(CHECKPOINT), config, &EvolutionState::new(config), logs)
-}
-
-/// Whether the folder holds nothing of a run but a config.toml that we wrote.
-fn died_before_first_checkpoint(reader: &RunFolder) -> bool {
-    let folder = reader.path();
-    // An earlier release wrote the same lines, but for the settings that it lacked.
-    let is_ours = |config: Config| {
-        let (found, ours) =
-            (fs::read_to_string(folder.join(CONFIG)).unwrap_or_default(), config.to_toml());
-        let mut ours = ours.lines();
-        found.starts_with("version = ")
-            && found.contains("\n[genome]\n")
-            && found.lines().all(|line| ours.any(|our| our == line))
-    };
-    FILES[..4].iter().all(|name| !holds(folder, name)) && reader.config().is_ok_and(is_ours)
-}
-
-/// The checkpoint's settings, with the wanted number of generations. Other changes to config.toml
-/// are refused: they could neither be honoured nor be overwritten in silence.
-fn settings_to_resume(
-    folder: &Path,
-    checkpoint: &Checkpoint,
-    generations: Option<u32>,
-) -> Result<Config, Error> {
-    let (saved, path) = (&checkpoint.config, folder.join(CONFIG));
-    let mut config = saved.clone();
-    if path.exists() {
-        // What the file leaves out, as one that was cut short does, stays as it was.
-        config = saved.with_file(&path).map_err(|error| match error {
-            Error::BadInput { place, cause } => Error::at(
-                place,
-                format!("{cause}\nMend that or delete the file, and it will resume"),
-            ),
-            other => other,
-        })?;
-        let mut pairs = saved.entries().into_iter().zip(config.entries());
-        if let Some(((key, was), (_, is))) = pairs.find(|(a, b)| a != b && a.0 != "generations") {
-            let remedy = "undo that or delete the file, and it will resume";
-            let cause = format!("`{key}` is {is}, but the run was made with {was}; {remedy}");
-            return Err(Error::in_file(&path, cause));
-        }
-    }
-    if let Some(total) = generations {
-        config =
-            config.with(&[Override::new("--generations", "generations", &total.to_string())])?;
-    }
-    let (goal, done) = (config.generations, checkpoint.state.generations);
-    if goal < done {
-        let cause = format!("already has {done} generations, so the total cannot be {goal}");
-        return Err(Error::in_file(folder, cause));
-    }
-    Ok(config)
 }

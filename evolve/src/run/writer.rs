@@ -1,6 +1,6 @@
 //! Keeps a run folder up to date from a thread of its own, so that evolution never waits on a disk.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
@@ -17,6 +17,19 @@ use crate::store::{Lock, ancestry, archive, gallery, stats};
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 /// A checkpoint is followed by this many times as long as it took to write, if that is more.
 const REST_PER_CHECKPOINT: u32 = 50;
+
+/// When the next is due, as one that was begun at this time ends.
+pub(super) fn next_checkpoint(begun: Instant) -> Instant {
+    begun + CHECKPOINT_INTERVAL.max(begun.elapsed() * REST_PER_CHECKPOINT)
+}
+
+/// Starts config.toml and stats.csv again from a checkpoint, and clears what a crash left.
+pub(super) fn restore_stats(folder: &Path, config: &Config, logs: &mut Logs) -> Result<Log, Error> {
+    let mut drafted = FILES.iter().chain(&[gallery::TABLE]);
+    drafted.try_for_each(|name| files::remove_draft(&folder.join(name)))?;
+    files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
+    Log::restore(folder.join(STATS), logs.next_log()?)
+}
 
 /// What one generation adds to the folder.
 pub(super) struct Update {
@@ -44,10 +57,7 @@ impl Writer {
         state: &EvolutionState,
         mut logs: Logs,
     ) -> Result<Self, Error> {
-        let mut drafted = FILES.iter().chain(&[gallery::TABLE]);
-        drafted.try_for_each(|name| files::remove_draft(&folder.join(name)))?;
-        files::replace_text(&folder.join(CONFIG), &config.to_toml())?;
-        let stats = Log::restore(folder.join(STATS), logs.next_log()?)?;
+        let stats = restore_stats(&folder, &config, &mut logs)?;
         let columns = stats::columns_of(&stats)?;
         let ancestry = ancestry::restore(folder.join(ANCESTRY), logs.next_log()?)?;
         let writer = Self { folder, lock, config, stats, columns, ancestry };
@@ -66,8 +76,9 @@ impl Writer {
 
     pub(super) fn save_checkpoint(&self, state: &EvolutionState) -> Result<(), Error> {
         self.lock.check()?;
-        let logs = [self.stats.contents()?, self.ancestry.contents()?];
-        checkpoint::write(&self.folder.join(CHECKPOINT), &self.config, state, logs)?;
+        let (stats, ancestry) = (self.stats.contents()?, self.ancestry.contents()?);
+        let path = self.folder.join(CHECKPOINT);
+        checkpoint::write(&path, &self.config, (state.physics_version, state), stats, ancestry)?;
         self.save_elites(state)
     }
 
@@ -94,7 +105,7 @@ impl Writer {
             unsaved = Some(state);
             if let Some(state) = unsaved.take_if(|_| now >= due) {
                 self.save_checkpoint(&state)?;
-                due = now + CHECKPOINT_INTERVAL.max(now.elapsed() * REST_PER_CHECKPOINT);
+                due = next_checkpoint(now);
             }
         }
         if let Some(state) = unsaved {

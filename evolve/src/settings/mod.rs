@@ -2,6 +2,7 @@
 
 mod compete;
 mod founders;
+mod pond;
 mod presets;
 mod search;
 mod task;
@@ -18,6 +19,7 @@ pub(crate) use compete::MOST_RIVALS;
 pub use compete::{CompeteSettings, Pairing};
 pub(crate) use founders::FounderGenomes;
 pub use founders::Founders;
+pub use pond::PondSettings;
 pub use presets::PRESETS;
 pub(crate) use search::MAX_CMA_PARAMETERS;
 pub use search::{
@@ -65,6 +67,8 @@ pub struct Config {
     pub follow: FollowSettings,
     /// The arena of the task `compete`, and who meets whom in it.
     pub compete: CompeteSettings,
+    /// The water, the food and the rules of life in the task `pond`.
+    pub pond: PondSettings,
     /// How parents are chosen and children made.
     pub search: SearchSettings,
     /// What bodies and brains can be.
@@ -217,6 +221,7 @@ impl Default for Config {
             confirm: ConfirmSettings::default(),
             follow: FollowSettings::default(),
             compete: CompeteSettings::default(),
+            pond: PondSettings::default(),
             search: SearchSettings::default(),
             genome: GenomeSettings::default(),
         }

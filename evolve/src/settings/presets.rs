@@ -22,6 +22,8 @@ pub const PRESETS: &[(&str, Preset)] = &[
     ("golem", Config::golem),
     ("framsticks", Config::framsticks),
     ("menagerie", Config::menagerie),
+    ("cells", Config::cells),
+    ("pond", Config::pond),
 ];
 
 impl Config {
@@ -62,6 +64,38 @@ impl Config {
         (config.search.niches, genome.plans) = (Niching::None, vec![BodyPlan::Legged]);
         let Self { population, generations, .. } = Self::default();
         Self { population, generations, genome: GenomeSettings::Graph(genome), ..config }
+    }
+
+    /// Bodies that develop from an egg, after Dellaert and Beer. Some cells are fins.
+    pub fn cells() -> Self {
+        Self {
+            world: WorldSettings {
+                box_drag: DragLaw::Quadratic,
+                lift: 1.0,
+                ..WorldSettings::default()
+            },
+            genome: GenomeSettings::Cells(Default::default()),
+            ..Self::default()
+        }
+    }
+
+    /// The menagerie's smaller swimmers, with eyes, in a pond after Ventrella's Gene Pool.
+    pub fn pond() -> Self {
+        use BodyPlan::*;
+        let (mut genome, Self { world, .. }) = (GraphSettings::menagerie(), Self::menagerie());
+        (genome.plans, genome.max_parts) = (vec![Finned, Fish, Radial, Worm], 10);
+        let genome = GenomeSettings::Graph(genome);
+        let mut config = Self { task: Task::Pond, world, genome, ..Self::default() };
+        config.suit_a_pond();
+        config
+    }
+
+    /// What a pond needs of any preset: its founders, eyes, and children that mostly take after a
+    /// parent, since no elite is kept.
+    pub(crate) fn suit_a_pond(&mut self) {
+        self.population = 500;
+        self.genome.see_lights(1);
+        self.search = SearchSettings { crossover: 0.2, graft: 0.05, ..SearchSettings::default() };
     }
 
     /// The set-up of Taylor & Massey (2001): capsules, ball joints, servos and their search.

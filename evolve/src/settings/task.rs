@@ -58,6 +58,8 @@ tasks! {
     WalkUpright("walk-upright"),
     /// For a model that is trained: the Gymnasium task that `genome.env` names.
     Gymnasium("gymnasium"),
+    /// No score: live in a pond, and leave children. A creature alone is tried as in `follow-swim`.
+    Pond("pond"),
 }
 
 /// A task that [`Task::register`] made.

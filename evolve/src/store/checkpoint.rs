@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Take, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use sphyl_genome::Encoding;
 
 use super::run_folder::CONFIG;
@@ -15,7 +16,8 @@ use crate::binary::{self, Named};
 use crate::encoding::AnyEncoding;
 use crate::error::Error;
 use crate::evolution::EvolutionState;
-use crate::settings::Config;
+use crate::pond::Pond;
+use crate::settings::{Config, Task};
 
 const MAGIC: &[u8; 8] = b"SPHYLCKP";
 const FORMAT_VERSION: u32 = 2;
@@ -50,21 +52,23 @@ fn write_section(mut section: Take<impl Read>, out: &mut impl Write) -> io::Resu
     }
 }
 
-/// `logs` are the contents of stats.csv and of ancestry.bin.
+/// The state is an evolution's or a pond's. A pond's ancestry is empty.
 pub(crate) fn write(
     path: &Path,
     config: &Config,
-    state: &EvolutionState,
-    logs: [Take<impl Read>; 2],
+    (physics_version, state): (u32, &impl Serialize),
+    stats: Take<impl Read>,
+    ancestry: Take<impl Read>,
 ) -> Result<(), Error> {
     files::replace(path, |file| {
         let mut out = Checksummed(file, crc32fast::Hasher::new());
         out.write_all(MAGIC)?;
         out.write_all(&FORMAT_VERSION.to_le_bytes())?;
-        out.write_all(&state.physics_version.to_le_bytes())?;
+        out.write_all(&physics_version.to_le_bytes())?;
         write_section(whole(config.to_toml().as_bytes()), &mut out)?;
         write_section(whole(&binary::encode(&Named(state))), &mut out)?;
-        logs.into_iter().try_for_each(|log| write_section(log, &mut out))?;
+        write_section(stats, &mut out)?;
+        write_section(ancestry, &mut out)?;
         out.0.write_all(&out.1.finalize().to_le_bytes())
     })
 }
@@ -72,8 +76,16 @@ pub(crate) fn write(
 /// A checkpoint whose checksum holds, and whose state is safe to go on from.
 pub(crate) struct Checkpoint {
     pub(crate) config: Config,
-    pub(crate) state: EvolutionState,
+    pub(crate) physics_version: u32,
+    pub(crate) state: State,
     pub(crate) logs: Logs,
+}
+
+/// Its task says which it has.
+#[allow(clippy::large_enum_variant, reason = "a run has one")]
+pub(crate) enum State {
+    Evolution(EvolutionState),
+    Pond(Pond),
 }
 
 /// The rest of a checkpoint: the contents of stats.csv, and then of ancestry.bin.
@@ -171,14 +183,21 @@ impl Checkpoint {
         let config = Config::from_toml(&config, path)?;
         let mut bytes = Vec::new();
         section(&mut file).and_then(|mut s| s.read_to_end(&mut bytes)).map_err(&unreadable)?;
-        let state = match version {
-            1 => v1::state(&bytes),
-            _ => binary::decode_named(&bytes).map(|Named(state)| state),
+        let malformed = || damaged("its state is malformed");
+        let state = if config.task == Task::Pond {
+            let Named(saved) = binary::decode_named(&bytes).ok_or_else(malformed)?;
+            Pond::restored(config.clone(), saved).map(State::Pond)
+        } else {
+            let state = match version {
+                1 => v1::state(&bytes),
+                _ => binary::decode_named(&bytes).map(|Named(state)| state),
+            };
+            let mut state = state.ok_or_else(malformed)?;
+            state.physics_version = physics_version;
+            check_state(&config, &state).map(|()| State::Evolution(state))
         };
-        let mut state = state.ok_or_else(|| damaged("its state is malformed"))?;
-        state.physics_version = physics_version;
-        check_state(&config, &state).map_err(|how| damaged(&how))?;
-        Ok(Self { config, state, logs: Logs { path: path.to_owned(), file } })
+        let (state, logs) = (state.map_err(|how| damaged(&how))?, Logs { path: path.into(), file });
+        Ok(Self { config, physics_version, state, logs })
     }
 }
 
@@ -195,6 +214,7 @@ mod tests {
         let folder = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-v1"));
         let Checkpoint { config, state, mut logs, .. } =
             Checkpoint::read(&folder.join("checkpoint.bin")).unwrap();
+        let State::Evolution(state) = state else { panic!("it is no pond") };
         for name in ["stats.csv", "ancestry.bin"] {
             let mut bytes = Vec::new();
             logs.next_log().unwrap().read_to_end(&mut bytes).unwrap();

@@ -4,15 +4,17 @@ use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use sphyl_physics::read_text_file;
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Checkpoint, State};
 use super::files::holds;
 use super::{Lock, ancestry, archive, gallery, study};
 use crate::error::Error;
+use crate::pond::Pond;
 use crate::population::{Ancestry, Archive, Creature, Individual, StatsTable};
-use crate::settings::Config;
+use crate::settings::{Config, Task};
 use crate::trial::Kind;
 
 pub(crate) const CONFIG: &str = "config.toml";
@@ -81,7 +83,34 @@ impl RunFolder {
     /// The settings and the living, as of its last checkpoint.
     pub fn population(&self) -> Result<(Config, Vec<Arc<Individual>>), Error> {
         let Checkpoint { config, state, .. } = Checkpoint::read(&self.0.join(CHECKPOINT))?;
-        Ok((config, state.species.population()))
+        Ok(match state {
+            State::Evolution(state) => (config, state.species.population()),
+            State::Pond(pond) => (config, pond.population()),
+        })
+    }
+
+    /// Whether its settings can be read, and are a pond's.
+    #[doc(hidden)]
+    pub fn is_pond(&self) -> bool {
+        self.config().is_ok_and(|config| config.task == Task::Pond)
+    }
+
+    /// When its checkpoint was written.
+    #[doc(hidden)]
+    pub fn checkpoint_time(&self) -> Option<SystemTime> {
+        fs::metadata(self.0.join(CHECKPOINT)).and_then(|file| file.modified()).ok()
+    }
+
+    /// Its pond as of its last checkpoint. If that is later than `latest` seconds, the pond as it
+    /// began, from which it would come to every time again. Its founders may be still to come.
+    #[doc(hidden)]
+    pub fn pond(&self, latest: f64) -> Result<Pond, Error> {
+        let Checkpoint { mut config, state, .. } = Checkpoint::read(&self.0.join(CHECKPOINT))?;
+        match state {
+            State::Evolution(_) => Err(Error::in_file(&self.0, "is not a pond")),
+            State::Pond(pond) if pond.has_begun() && pond.time() <= latest => Ok(pond),
+            State::Pond(_) => config.founders.load(&self.0).and_then(|()| Pond::new(config)),
+        }
     }
 
     /// Its map of elites as of its last checkpoint, if its search keeps one.
@@ -116,6 +145,9 @@ impl RunFolder {
     /// Its champions and their ancestors. [`Creature::of`] makes a creature of any of them.
     pub fn ancestry(&self) -> Result<Ancestry, Error> {
         let path = self.0.join(ANCESTRY);
+        if !path.exists() && self.is_pond() {
+            return Ok(Ancestry::default());
+        }
         let file = File::open(&path).map_err(Error::reading(&path))?;
         ancestry::read(BufReader::new(file)).map_err(|cause| Error::in_file(&path, cause))
     }

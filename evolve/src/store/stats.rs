@@ -1,13 +1,16 @@
-//! stats.csv: a row for each generation.
+//! stats.csv: a row for each generation, or for each census of a pond.
 
 use std::collections::BTreeMap;
 
 use super::files::Log;
 use super::table::{self, Table};
 use crate::error::Error;
+use crate::pond::Census;
 use crate::population::{StatsRow, StatsTable, Totals};
+use crate::trial::Kind;
 
 const REQUIRED: [&str; 2] = ["generation", "best"];
+const REQUIRED_OF_POND: [&str; 2] = ["time", "population"];
 
 impl StatsRow {
     /// Each cell, with its column's name.
@@ -40,8 +43,47 @@ impl StatsRow {
 
     /// Its line in a file with these columns: a run keeps those that it began with.
     pub(crate) fn csv_line(&self, columns: &[String]) -> String {
-        let cells: BTreeMap<String, String> = self.cells().collect();
-        table::write([columns.iter().map(|name| cells.get(name).map_or("0", String::as_str))])
+        line(self.cells(), columns)
+    }
+}
+
+fn line(cells: impl Iterator<Item = (String, String)>, columns: &[String]) -> String {
+    let cells: BTreeMap<String, String> = cells.collect();
+    table::write([columns.iter().map(|name| cells.get(name).map_or("0", String::as_str))])
+}
+
+/// Each method is as a [`StatsRow`]'s.
+impl Census {
+    fn cells(&self) -> impl Iterator<Item = (String, String)> {
+        let cells = [
+            ("time", self.time.to_string()),
+            ("population", self.population.to_string()),
+            ("births", self.births.to_string()),
+            ("food", self.food.to_string()),
+            ("mean_speed", format!("{:.5}", self.mean_speed)),
+            ("deaths", self.deaths.to_string()),
+            ("stillbirths", self.stillbirths.to_string()),
+            ("unstable", self.unstable.to_string()),
+            ("meals", self.meals.to_string()),
+            ("mean_generation", format!("{:.2}", self.mean_generation)),
+            ("mean_power", format!("{:.1}", self.mean_power)),
+            ("efficiency", format!("{:.4}", self.efficiency)),
+            ("mean_length", format!("{:.3}", self.mean_length)),
+            ("mean_mass", format!("{:.2}", self.mean_mass)),
+            ("mean_parts", format!("{:.2}", self.mean_parts)),
+            ("kinds", self.kinds.len().to_string()),
+        ];
+        let count =
+            |kind| (format!("kind_{kind}"), self.kinds.get(&kind).unwrap_or(&0).to_string());
+        cells.into_iter().map(|(name, cell)| (name.into(), cell)).chain(Kind::SWIMMERS.map(count))
+    }
+
+    pub(crate) fn csv_header() -> String {
+        table::write([Self::default().cells().map(|(name, _)| name)])
+    }
+
+    pub(crate) fn csv_line(&self, columns: &[String]) -> String {
+        line(self.cells(), columns)
     }
 }
 
@@ -54,9 +96,10 @@ pub(crate) fn columns_of(stats: &Log) -> Result<Vec<String>, Error> {
 impl StatsTable {
     /// The error says why it is no stats file at all.
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let mut table = Table::find(text, &REQUIRED)?;
-        let (columns, generation) =
-            (table.columns.clone(), table.place_of(REQUIRED[0]).unwrap_or(0));
+        let of_pond = |cause| Table::find(text, &REQUIRED_OF_POND).map_err(|_| cause);
+        let mut table = Table::find(text, &REQUIRED).or_else(of_pond)?;
+        let (columns, generation) = (table.columns.clone(), table.place_of(REQUIRED[0]));
+        let order = generation.or(table.place_of(REQUIRED_OF_POND[0])).unwrap_or(0);
         let (mut rows, mut damage) = (Vec::new(), None);
         let mut lines = table.rows().peekable();
         while let Some(row) = lines.next() {
@@ -76,10 +119,10 @@ impl StatsTable {
             }
         }
         // A spreadsheet may have sorted them.
-        rows.sort_by(|a, b| a[generation].total_cmp(&b[generation]));
-        if let Some(gap) = rows.iter().zip(0..).position(|(row, n)| row[generation] != f64::from(n))
-        {
-            let found = rows[gap][generation];
+        rows.sort_by(|a, b| a[order].total_cmp(&b[order]));
+        let gap = rows.iter().zip(0..).position(|(row, n)| row[order] != f64::from(n));
+        if let Some(gap) = gap.filter(|_| generation.is_some()) {
+            let found = rows[gap][order];
             damage.get_or_insert(format!("expected generation {gap} next, not {found}"));
         }
         Ok(Self { columns, rows, damage })

@@ -28,7 +28,8 @@ const RELATIVE: [&str; 6] = ["best", "mean", AUDITED, TESTED, "cube_distance", "
 pub struct Question {
     /// The key whose levels are compared. Without it: the named conditions, or else the last key.
     pub by: Option<String>,
-    /// A column of runs.csv. Without it: `best`, or for competitors [`HEAD_TO_HEAD`].
+    /// A column of runs.csv. Without it: `best`, for ponds `mean_speed`, and for competitors
+    /// [`HEAD_TO_HEAD`].
     pub column: Option<String>,
     /// Compare each level with this one only.
     pub against: Option<String>,
@@ -152,7 +153,8 @@ impl Results<'_> {
     ) -> Result<Comparison, Error> {
         let (keys, by) = (self.study.keys(), self.compared_key(question)?);
         let is_test = !question.test.is_empty();
-        let column = question.column.as_deref().unwrap_or(if is_test { TESTED } else { "best" });
+        let usual = if is_test { TESTED } else { self.study.usual_column() };
+        let column = question.column.as_deref().unwrap_or(usual);
         let known = if is_test {
             [Measures::NAMES, &[TESTED]].concat()
         } else {

@@ -39,11 +39,12 @@ fn curve(runs: &[(Vec<f64>, Vec<f64>)]) -> Vec<CurvePoint> {
 }
 
 impl Study {
-    /// One column of the runs' stats.csv against evaluations. It is empty if they lack the column.
+    /// One column of the runs' stats.csv against their [cost](Study::cost_column). It is empty if
+    /// they lack the column.
     pub fn curve(&self, group: &Group, column: &str) -> Result<Vec<CurvePoint>, Error> {
         let read = |&(slot, _): &_| {
             let stats = RunFolder::open(&self.run_folder(slot))?.stats()?;
-            Ok(stats.column("evaluations").zip(stats.column(column)))
+            Ok(stats.column(self.cost_column(slot)).zip(stats.column(column)))
         };
         let runs: Vec<_> = group.runs.par_iter().map(read).collect::<Result<_, Error>>()?;
         Ok(curve(&runs.into_iter().flatten().collect::<Vec<_>>()))

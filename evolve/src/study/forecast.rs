@@ -9,8 +9,8 @@ use cpu_time::ProcessTime;
 
 use super::{Audited, Outcome, Slot, Study, Sweep};
 use crate::error::Error;
-use crate::run::Run;
-use crate::settings::Config;
+use crate::run::{AnyRun, Run};
+use crate::settings::{Config, Task};
 use crate::store::run_folder::{ANCESTRY, CHECKPOINT, STATS};
 use crate::trial::Execution;
 
@@ -57,7 +57,11 @@ pub(super) fn share_done(config: &Config, generations: f64, evaluations: f64) ->
 }
 
 fn steps_asked(config: &Config) -> f64 {
-    planned_births(config) as f64 * config.trial.duration / config.physics.dt
+    let seconds = match config.task {
+        Task::Pond => f64::from(config.population) * config.pond.duration,
+        _ => planned_births(config) as f64 * config.trial.duration,
+    };
+    seconds / config.physics.dt
 }
 
 fn size_of_file(path: &Path) -> f64 {
@@ -71,7 +75,32 @@ fn size_on_disk(path: &Path) -> f64 {
     own as f64 + entries.map(|entry| size_on_disk(&entry.path())).sum::<f64>()
 }
 
+/// A pond is taken to stay as full as it begins.
+fn sample_pond(config: &Config, budget: f64, sweep: &Sweep) -> Result<Cost, Error> {
+    let scratch = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+    let AnyRun::Pond(run) = AnyRun::create(scratch.path(), config.clone(), false)? else {
+        unreachable!("its task is `pond`")
+    };
+    let (started, execution) = (ProcessTime::now(), sweep.execution.unstoppable());
+    // The CPU time at the first census, when the founders have come, and at the last.
+    let (mut first, mut last) = (0.0, 0.0);
+    let pond = run.live(&execution, |census| {
+        last = started.elapsed().as_secs_f64();
+        first = if census.time == 0.0 { last } else { first };
+        execution.stop.store(census.time > 0.0 && last > budget, Ordering::Relaxed);
+    })?;
+    let to_come = if pond.is_finished() { 0.0 } else { config.pond.duration / pond.time() - 1.0 };
+    Ok(Cost {
+        seconds: started.elapsed().as_secs_f64() + (last - first) * to_come,
+        bytes: size_on_disk(scratch.path())
+            + 2.0 * size_of_file(&scratch.path().join(STATS)) * to_come,
+    })
+}
+
 fn sample(config: &Config, budget: f64, sweep: &Sweep) -> Result<Cost, Error> {
+    if config.task == Task::Pond {
+        return sample_pond(config, budget, sweep);
+    }
     let mut small = config.clone();
     small.population = config.population.min(MOST_CREATURES);
     small.trial.duration = config.trial.duration.min(MOST_STEPS * config.physics.dt);

@@ -21,7 +21,7 @@ use sphyl_physics::PHYSICS_VERSION;
 
 use crate::error::Error;
 use crate::population::Creature;
-use crate::settings::Config;
+use crate::settings::{Config, Task};
 use crate::store::Lock;
 use crate::store::files::make_folder;
 use crate::store::run_folder::CHECKPOINT;
@@ -150,6 +150,21 @@ impl Study {
         let mut settings = self.conditions()[slot.condition].settings.clone();
         settings.founders.load(&self.folder)?;
         Ok(Config { seed: slot.seed, ..settings })
+    }
+
+    pub(crate) fn is_pond(&self, slot: Slot) -> bool {
+        self.conditions()[slot.condition].settings.task == Task::Pond
+    }
+
+    /// The column of stats.csv that is compared unless another is asked for.
+    pub fn usual_column(&self) -> &'static str {
+        let are_ponds = self.conditions().iter().all(|it| it.settings.task == Task::Pond);
+        if are_ponds { "mean_speed" } else { "best" }
+    }
+
+    /// The column of a run's stats.csv that says how much it has spent.
+    pub fn cost_column(&self, slot: Slot) -> &'static str {
+        if self.is_pond(slot) { "time" } else { "evaluations" }
     }
 
     /// A run's folder, within the study's.

@@ -81,7 +81,9 @@ impl Outcome {
             "best" => Some((name.clone(), champion.fitness)),
             _ => Some((name.clone(), value)),
         };
-        let columns = stats.columns.iter().zip(last).filter_map(column);
+        // A pond's statistics have no `best`.
+        let best = stats.column("best").is_none().then(|| ("best".into(), champion.fitness));
+        let columns = stats.columns.iter().zip(last).filter_map(column).chain(best);
         let finite = |(name, value): (String, f64)| (name, value.is_finite().then_some(value));
         let columns = columns.chain(measures).map(finite).collect();
         Ok(Some(Self { seal, physics_version: PHYSICS_VERSION, columns, audit: None }))
@@ -131,12 +133,17 @@ impl Study {
         }
     }
 
-    /// The share of a run's generations, or of its evaluations, that is complete.
+    /// The share of a run's generations, of its evaluations or of its time that is complete.
     pub fn share_done(&self, slot: Slot) -> f64 {
         let stats = RunFolder::open(&self.run_folder(slot)).and_then(|run| run.stats());
-        let spent = stats.ok().and_then(|stats| stats.column("evaluations")).unwrap_or_default();
-        let settings = &self.conditions()[slot.condition].settings;
-        share_done(settings, spent.len() as f64, spent.last().copied().unwrap_or(0.0))
+        let spent = stats.ok().and_then(|stats| stats.column(self.cost_column(slot)));
+        let (spent, settings) =
+            (spent.unwrap_or_default(), &self.conditions()[slot.condition].settings);
+        let last = spent.last().copied().unwrap_or(0.0);
+        match self.is_pond(slot) {
+            true => (last / settings.pond.duration).min(1.0),
+            false => share_done(settings, spent.len() as f64, last),
+        }
     }
 
     /// It lies beside the run's folder, as the failure may be that there is none.

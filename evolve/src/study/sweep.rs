@@ -11,8 +11,9 @@ use super::design::difference;
 use super::forecast::share_done;
 use super::{Audited, Outcome, Slot, Study};
 use crate::error::Error;
+use crate::pond::Census;
 use crate::population::StatsRow;
-use crate::run::Run;
+use crate::run::AnyRun;
 use crate::store::run_folder::CONFIG;
 use crate::store::{Lock, RunFolder, files};
 use crate::trial::Execution;
@@ -130,13 +131,22 @@ impl Sweep {
     fn complete(&self, study: &Study, slot: Slot, reached: &dyn Fn(f64)) -> Result<bool, Error> {
         let (folder, execution) = (study.run_folder(slot), &self.execution);
         if Outcome::read(&folder).is_none() {
-            let run = take_up(study, slot)?;
             let settings = &study.conditions()[slot.condition].settings;
-            let report = |row: &StatsRow| {
-                let (generations, evaluations) = (row.generation + 1, row.totals.evaluations);
-                reached(share_done(settings, generations.into(), evaluations as f64));
+            let is_finished = match take_up(study, slot)? {
+                AnyRun::Evolution(run) => {
+                    let report = |row: &StatsRow| {
+                        let (generations, evaluations) =
+                            (row.generation + 1, row.totals.evaluations);
+                        reached(share_done(settings, generations.into(), evaluations as f64));
+                    };
+                    run.evolve(execution, report)?.is_finished()
+                }
+                AnyRun::Pond(run) => {
+                    let report = |census: &Census| reached(census.time / settings.pond.duration);
+                    run.live(execution, report)?.is_finished()
+                }
             };
-            if !run.evolve(execution, report)?.is_finished() {
+            if !is_finished {
                 return Ok(false);
             }
         }
@@ -158,17 +168,17 @@ impl Sweep {
 }
 
 /// Begins the run, or resumes it.
-fn take_up(study: &Study, slot: Slot) -> Result<Run, Error> {
+fn take_up(study: &Study, slot: Slot) -> Result<AnyRun, Error> {
     let (folder, config) = (study.run_folder(slot), study.config(slot)?);
     if RunFolder::open(&folder).is_err() {
-        match Run::create(&folder, config.clone(), false) {
+        match AnyRun::create(&folder, config.clone(), false) {
             // Another process began it first.
             Err(Error::BadInput { .. }) if folder.join(CONFIG).exists() => {}
             outcome => return outcome,
         }
     }
-    let run = Run::resume(&folder, None)?;
-    match difference(&config, run.evolution().config()) {
+    let run = AnyRun::resume(&folder, None)?;
+    match difference(&config, run.config()) {
         Some(change) => Err(Error::in_file(
             &folder,
             format!("{change}; move the folder away, and the run will be made again"),

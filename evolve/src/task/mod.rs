@@ -9,6 +9,7 @@ mod follow;
 mod gymnasium;
 mod jump;
 mod plan;
+mod pond;
 mod registry;
 mod travel;
 mod upright;
@@ -34,6 +35,7 @@ impl Task {
             Self::Compete => &compete::Compete,
             Self::Vortex => &vortex::Vortex,
             Self::Gymnasium => &gymnasium::Gymnasium,
+            Self::Pond => &pond::Pond,
             Self::Custom(_) => registry::definition_of(self.name()),
         }
     }

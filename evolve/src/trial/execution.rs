@@ -54,12 +54,17 @@ impl Execution {
         self.stop.load(Ordering::Relaxed)
     }
 
+    /// The same lanes, for brief work that must not be left half done.
+    pub(crate) fn unstoppable(&self) -> Self {
+        Self { lanes: self.lanes, ..Self::default() }
+    }
+
     #[doc(hidden)]
     pub fn has_function(&self) -> bool {
         self.delegate.as_ref().is_some_and(|delegate| delegate.has_function())
     }
 
-    pub(super) fn backend(&self, precision: Precision) -> Backend {
+    pub(crate) fn backend(&self, precision: Precision) -> Backend {
         match (precision, self.lanes) {
             (Precision::F64, _) => Backend::Reference,
             (Precision::F32, Lanes::Widest) => Backend::Widest,

@@ -201,7 +201,7 @@ impl TrialPlan {
     }
 
     /// The steps before a tick of the controller, which falls on the nearest boundary between two.
-    pub(super) fn steps_until(&self, tick: u32) -> u64 {
+    pub(crate) fn steps_until(&self, tick: u32) -> u64 {
         (f64::from(tick) / (BRAIN_RATE * self.dt) + 0.5) as u64
     }
 

@@ -5,6 +5,7 @@ mod compat;
 mod function;
 mod response;
 mod site;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod units;

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::function::{SIGNAL_LIMIT, saturate, sine, wrap};
+use super::snapshot::{Exchange, exchange_all};
 
 /// A neuron's response to `u`, the weighted sum of its inputs. `s` is its state.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +54,11 @@ pub(super) struct Memory {
 impl Memory {
     pub(super) fn new(state: f32) -> Self {
         Self { state, speed: 0.0, seed: state.to_bits() }
+    }
+
+    pub(super) fn exchange(&mut self, with: Exchange<'_>) {
+        exchange_all([&mut self.state, &mut self.speed], with);
+        self.seed = with(self.seed);
     }
 }
 

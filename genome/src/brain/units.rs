@@ -29,7 +29,7 @@ impl Connection {
 pub(super) struct FunctionUnit {
     function: Function,
     connections: [Connection; 3],
-    state: f32,
+    pub(super) state: f32,
 }
 
 impl FunctionUnit {
@@ -58,7 +58,7 @@ impl FunctionUnit {
 pub(super) struct SumUnit {
     response: Response,
     connections: Box<[Connection]>,
-    memory: Memory,
+    pub(super) memory: Memory,
 }
 
 impl SumUnit {
@@ -81,7 +81,7 @@ impl SumUnit {
 /// A block of sine oscillators with constant inputs. Phases are in turns.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Oscillators {
-    phase: [f32; BLOCK],
+    pub(super) phase: [f32; BLOCK],
     step: [f32; BLOCK],
     amplitude: [f32; BLOCK],
     shift: [f32; BLOCK],
@@ -122,8 +122,8 @@ impl Oscillators {
 pub(super) struct Effectors {
     connections: [Connection; BLOCK],
     gain: [f32; BLOCK],
-    first: [f32; BLOCK],
-    second: [f32; BLOCK],
+    pub(super) first: [f32; BLOCK],
+    pub(super) second: [f32; BLOCK],
 }
 
 impl Effectors {

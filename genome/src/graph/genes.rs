@@ -186,7 +186,7 @@ fn one() -> f64 {
 
 impl Connection {
     /// Straight on from the parent's far tip.
-    pub(super) fn at_tip(target: usize) -> Self {
+    pub(crate) fn at_tip(target: usize) -> Self {
         Self {
             target,
             along: 1.0,
@@ -310,7 +310,7 @@ pub enum Signal {
 
 impl Node {
     /// Welded to its parent, with no child and no neuron.
-    pub(super) fn new(role: Role, size: [f64; 3]) -> Self {
+    pub(crate) fn new(role: Role, size: [f64; 3]) -> Self {
         Self {
             size,
             role,

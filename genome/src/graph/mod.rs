@@ -71,6 +71,17 @@ impl GraphEncoding {
         Ok((parts, body))
     }
 
+    /// The creature of a genome whose nodes and connections are known to be in order.
+    pub(crate) fn build(&self, genome: &Genome) -> Result<Phenotype, Inviable> {
+        let (parts, body) = self.grow_body(genome)?;
+        if parts.len() < self.settings.min_parts {
+            return Err(Inviable::TooFewParts);
+        }
+        let (circuit, colours) = circuit::build_circuit(genome, &parts, &body, &self.settings);
+        let genes = parts.iter().map(|part| part.node).collect();
+        Ok(Phenotype { colours, ..Phenotype::new(body, Brain::new(circuit), genes) })
+    }
+
     /// Adds nodes and connections to one part, keeping those that fit, up to a random size.
     fn unplanned(&self, rng: &mut Rng) -> Genome {
         let settings = &self.settings;
@@ -172,12 +183,6 @@ impl Encoding for GraphEncoding {
         {
             return Err(Inviable::TooManyNeurons);
         }
-        let (parts, body) = self.grow_body(genome)?;
-        if parts.len() < self.settings.min_parts {
-            return Err(Inviable::TooFewParts);
-        }
-        let (circuit, colours) = circuit::build_circuit(genome, &parts, &body, &self.settings);
-        let genes = parts.iter().map(|part| part.node).collect();
-        Ok(Phenotype { colours, ..Phenotype::new(body, Brain::new(circuit), genes) })
+        self.build(genome)
     }
 }

@@ -366,7 +366,7 @@ impl GraphSettings {
     }
 
     /// The ranges of a new node's length, width and height.
-    pub(super) fn sizes(&self, role: Role) -> [[f64; 2]; 3] {
+    pub(crate) fn sizes(&self, role: Role) -> [[f64; 2]; 3] {
         match role {
             Role::Trunk => [self.length, self.thickness, self.thickness],
             Role::Limb => [self.limb_length, self.limb_thickness, self.limb_thickness],

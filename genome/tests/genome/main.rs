@@ -2,6 +2,7 @@
 
 mod biomorph;
 mod brain;
+mod cells;
 mod colour;
 mod framsticks;
 mod golem;

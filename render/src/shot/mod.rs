@@ -20,7 +20,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use sphyl_physics::glam::{DVec3, Vec2};
-use sphyl_physics::{Water, World};
+use sphyl_physics::{Geometry, Pose, Water, World};
 
 use crate::image::Image;
 use crate::recording::{FRAME_RATE, Frame, Recording};
@@ -66,6 +66,28 @@ impl<'a> Shot<'a> {
         let camera = Camera::new(recording, times, size, viewpoint);
         let tracers = Tracer::of_each(&recording.solids, camera.body_size);
         Self { recording, camera, tracers, trail: true }
+    }
+
+    /// From an upright camera that frames a box and does not move. Shadows and the specks in water
+    /// suit a body of `body_size` metres.
+    #[doc(hidden)]
+    pub fn fixed(
+        recording: &'a Recording,
+        [low, high]: [DVec3; 2],
+        body_size: f64,
+        size: [usize; 2],
+        viewpoint: Viewpoint,
+    ) -> Self {
+        let (mut upright, centre) = (World::vacuum(), low.midpoint(high));
+        upright.gravity = DVec3::NEG_Z;
+        let frame = Frame::new(vec![Pose::at(centre)], centre);
+        let solid =
+            Solid::new(Geometry::Box { half_size: high - centre }, 0, Pose::IDENTITY, [0; 3]);
+        let framed = Recording::new(upright, vec![solid], vec![frame]);
+        let mut camera = Camera::new(&framed, 0.0..=0.0, size, viewpoint);
+        camera.body_size = body_size;
+        let tracers = Tracer::of_each(&recording.solids, body_size);
+        Self { recording, camera, tracers, trail: false }
     }
 
     /// The instant at `time`, in seconds.

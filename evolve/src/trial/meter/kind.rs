@@ -66,6 +66,18 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Those that a creature in water can be.
+    pub(crate) const SWIMMERS: [Self; Self::IN_ONE_WORLD] = [
+        Self::Eel,
+        Self::Corkscrew,
+        Self::Fish,
+        Self::Dolphin,
+        Self::Rower,
+        Self::Paddler,
+        Self::Shrimp,
+        Self::Jellyfish,
+    ];
+
     /// About how many kinds there are in water, and how many on land.
     pub(crate) const IN_ONE_WORLD: usize = 8;
 

@@ -2,6 +2,7 @@
 
 mod ground;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use sphyl_physics::glam::{DVec3, Mat3, Vec2, Vec3};
@@ -97,7 +98,10 @@ impl<'a> Scene<'a> {
         Self {
             camera,
             lighting: Lighting::of(&recording.world),
-            neighbours: (0..solids.len()).map(|index| neighbours(&solids, index, to_sun)).collect(),
+            neighbours: groups(&recording.solids)
+                .flat_map(|group| group.clone().map(move |index| (index, group.clone())))
+                .map(|(index, group)| neighbours(&solids, index, group, to_sun))
+                .collect(),
             shadow_maps: [true, false].into_iter().filter_map(shadow_map).collect(),
             has_skins: tracers.iter().any(Option::is_some),
             framed,
@@ -217,9 +221,18 @@ fn corners(solid: &Primitive, margin: f32) -> impl Iterator<Item = Vec3> {
     })
 }
 
-fn neighbours(solids: &[Primitive], index: usize, to_sun: Vec3) -> Occluders {
+/// The places of the solids of each group.
+fn groups(solids: &[Solid]) -> impl Iterator<Item = Range<usize>> {
+    solids.chunk_by(|a, b| a.group == b.group).scan(0, |end, group| {
+        *end += group.len();
+        Some(*end - group.len()..*end)
+    })
+}
+
+fn neighbours(solids: &[Primitive], index: usize, group: Range<usize>, to_sun: Vec3) -> Occluders {
     let mut occluders = Occluders::default();
-    let plain = solids.iter().enumerate().filter(|(_, other)| other.tracer.is_none());
+    let plain =
+        group.map(|number| (number, &solids[number])).filter(|(_, other)| other.tracer.is_none());
     for (number, other) in plain.filter(|&(number, _)| number != index) {
         let (offset, reach) =
             (other.centre - solids[index].centre, other.reach + solids[index].reach);

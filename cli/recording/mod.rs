@@ -1,5 +1,7 @@
 //! A creature's trial as a recording, which pictures, pages and glTF are made from.
 
+pub(crate) mod pond;
+
 use std::path::Path;
 
 use anyhow::ensure;
@@ -19,7 +21,7 @@ const _: () = assert!(FRAME_RATE == BRAIN_RATE);
 /// The most seconds that anyone may ask for.
 pub(crate) const LONGEST_RECORDING: f64 = 600.0;
 /// The most links, summed over every subject and every recorded frame: about 600 MB.
-const MAX_POSES: f64 = 1e7;
+pub(crate) const MAX_POSES: f64 = 1e7;
 
 /// A rival is dark and all of one colour, so that it is never taken for the creature on show.
 const RIVAL_COLOUR: Rgb = [66, 82, 116];
