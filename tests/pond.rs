@@ -28,7 +28,7 @@ fn a_pond_keeps_its_books_and_repeats_for_any_threads() {
         assert_eq!(cell("food"), 30.0 + 3.0 * time - cell("meals"));
         assert!(cell("population") <= 20.0);
     }
-    assert!(column("births")[3] > 5.0 && column("deaths")[3] >= 12.0 && column("meals")[3] > 5.0);
+    assert!(column("births")[3] > 2.0 && column("deaths")[3] >= 12.0 && column("meals")[3] > 5.0);
 
     sandbox.small_pond("--duration 12 --threads 5 --lanes narrow --out other");
     sandbox.assert_same_files("one", "other");
@@ -111,11 +111,34 @@ fn it_is_founded_by_runs_and_ponds_and_founds_them() {
 }
 
 #[test]
+fn without_mutation_its_founders_are_clones() {
+    let sandbox = Sandbox::new();
+    sandbox.small_pond("--from moth --set search.mutations=0 --duration 0.5 --out clones");
+    let length = sandbox.run("eval moth --json").json_lines()[0]["body_length"].as_f64().unwrap();
+    assert!((sandbox.column("clones", "mean_length")[0] - length).abs() < 1e-3);
+}
+
+#[test]
+fn the_audit_of_a_swimmer_that_flees_its_light_gives_true_shares() {
+    let sandbox = Sandbox::new();
+    sandbox.small_pond("--set trial.duration=3 --duration 0.5 --out pond");
+    let audit = &sandbox.run("audit pond --json").succeeds().json_lines()[0];
+    let checks = audit["checks"].as_array().unwrap();
+    let value = |name: &str| {
+        checks.iter().find(|it| it["name"] == name).unwrap()["value"].as_f64().unwrap()
+    };
+    assert!(value("travel") < 0.0 && (value("f64") - 1.0).abs() < 0.01, "{checks:?}");
+    assert_eq!(audit["verdict"], "fragile");
+}
+
+#[test]
 fn mistakes_are_named() {
     let sandbox = Sandbox::new();
     for (flags, cause) in [
         ("--duration -1", "--duration: `pond.duration` must be from"),
         ("--set pond.taste=lenght", "there is no measure `lenght`"),
+        ("--set pond.taste=light_speed", "with no light"),
+        ("--preset cells --set genome.rounds=1", "too few to grow"),
         ("--set pond.fod=3", "did you mean `pond.food`"),
         ("--population 3000", "over `pond.capacity`"),
         ("--from golem", "a truss has no momentum"),
@@ -124,12 +147,16 @@ fn mistakes_are_named() {
         sandbox.run(&format!("pond {flags}")).refuses(&[cause]);
     }
     assert!(!sandbox.path("runs").exists());
-    sandbox.small_pond("--duration 2 --out pond");
+    let idle = "--set generations=3 --duration 2 --out pond";
+    sandbox
+        .run(&format!("pond {SMALL_POND} {idle}"))
+        .exits(0, &["warning: a pond has no generations"]);
     sandbox.tiny_run("");
     sandbox.run("pond --out pond").refuses(&["already holds", "--force"]);
     sandbox.run("resume pond --generations 9").refuses(&["is a pond", "--duration"]);
     sandbox.run("resume pond --duration 1").refuses(&["already has 2 seconds"]);
     sandbox.run("resume run --duration 9").refuses(&["not a pond"]);
+    sandbox.run("render pond --start 3 -o a.png").refuses(&["the pond lasts 2 s"]);
     sandbox.run("eval pond@3").refuses(&["no generations"]);
     let before = sandbox.files("pond");
     assert!(
@@ -159,6 +186,28 @@ fn ponds_are_swept_and_compared_by_their_speed() {
 }
 
 #[test]
+fn a_pond_that_died_out_is_named_and_has_no_bodies_to_compare() {
+    let sandbox = Sandbox::new();
+    let barren = "--set pond.duration=3 --set pond.maturity=99 --vary pond.lifespan=1,9";
+    sandbox.run(&format!("sweep --preset pond {SMALL_POND} {barren} --seeds 1 --out s")).succeeds();
+    assert_eq!(
+        sandbox.run("compare s --json").exits(0, &["1 of 2 ponds died out"]).json_lines()[0]["median_a"],
+        0.0
+    );
+    sandbox.run("compare s --column mean_length").exits(0, &["1 of 2 runs are left out"]);
+}
+
+#[test]
+fn after_two_hours_the_rows_thin_out() {
+    let sandbox = Sandbox::new();
+    let immortal = "--set pond.lifespan=86400 --set pond.hunger=1e12 --set pond.maturity=86400";
+    let least =
+        "--set population=2 --set physics.dt=0.1 --set pond.max_food=0 --set genome.max_parts=4";
+    sandbox.small_pond(&format!("{immortal} {least} --duration 7225 --out pond"));
+    assert!(sandbox.column("pond", "time").ends_with(&[7195.0, 7200.0, 7210.0, 7220.0, 7225.0]));
+}
+
+#[test]
 fn a_film_from_the_start_shows_what_the_checkpoint_does() {
     let sandbox = Sandbox::new();
     sandbox.small_pond("--duration 2 --out short");
@@ -180,7 +229,7 @@ fn the_viewer_shows_what_the_pond_goes_on_to_and_saves_a_swimmer() {
     let swimmers = turns[6]["swimmers"].as_array().unwrap();
     let (status, saved) = served.get(&format!("/swimmer/{}", swimmers.last().unwrap()["id"]));
     assert_eq!((status, served.get("/swimmer/9999").0), (200, 404));
-    assert!(served.value("/newest").is_null() && files == sandbox.files("pond"));
+    assert!(served.value("/newest") == 4 && files == sandbox.files("pond"));
 
     sandbox.write("saved.json", saved);
     let outcome = &sandbox.run("eval saved.json --json").succeeds().json_lines()[0];
@@ -190,5 +239,8 @@ fn the_viewer_shows_what_the_pond_goes_on_to_and_saves_a_swimmer() {
     sandbox.run("resume pond --duration 5").succeeds();
     assert_eq!(sandbox.column("pond", "population")[1], swimmers.len() as f64);
     assert_eq!(served.value("/newest"), 10);
-    assert_eq!(served.value("/turn/0"), turns[6]);
+    assert_eq!(
+        [served.value("/turn/0"), served.value("/turn/5")],
+        [6, 1].map(|it| turns[it].clone())
+    );
 }

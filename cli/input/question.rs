@@ -77,6 +77,11 @@ impl QuestionArgs {
             let column = &comparison.column;
             output::warn(format!("{folder}: `{column}` cannot rank competitors. {RELATIVE}"));
         }
+        let extinct = results.done().filter(|(_, it)| it.get("population") == Some(0.0)).count();
+        if extinct > 0 {
+            let effect = "their mean_speed is 0, and they have no other mean";
+            output::warn(format!("{folder}: {extinct} of {done} ponds died out; {effect}"));
+        }
         if let Some(warning) = results.physics_warning() {
             output::warn(format!("{folder}: {warning}"));
         }

@@ -52,7 +52,7 @@ pub(crate) const ZOO: &[ZooEntry] = entries! {
     "sprawler": "runs low on six legs",
     "roller": "rolls over and over",
     "serpent": "a snake that winds along sideways",
-    "embryo": "a swimmer that develops from an egg",
+    "embryo": "develops from an egg, and ripples three pairs of fins",
 };
 
 impl ZooEntry {

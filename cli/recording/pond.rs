@@ -9,13 +9,16 @@ use sphyl_render::{Frame, Image, Recording, Rgb, Shot, Solid, Viewpoint};
 use super::link_colours;
 
 const FOOD_COLOUR: Rgb = [250, 255, 225];
+const EDGE_COLOUR: Rgb = [70, 130, 165];
+/// As a share of the pond's size.
+const EDGE_WIDTH: f64 = 0.001;
 /// In metres.
 const FOOD_RADIUS: f64 = 0.11;
 const SWIMMER_SIZE: f64 = 2.0;
 /// In degrees. From lower down, the near swimmers hide the far ones.
 const ELEVATION: f64 = 52.0;
 /// A pond needs less margin than a body that moves.
-const ZOOM: f64 = 1.3;
+const ZOOM: f64 = 1.15;
 
 /// A folder's pond as of its last checkpoint, or simulated to the turn in which `time` falls.
 pub(crate) fn open(folder: &RunFolder, time: Option<f64>) -> anyhow::Result<Pond> {
@@ -45,6 +48,17 @@ pub(crate) fn of_swimmers(footage: &Footage, frames: impl Iterator<Item = usize>
     Recording::new(World::sea(), solids, frames.map(frame).collect())
 }
 
+/// The twelve edges of its box, without which a swimmer that leaves by a side seems to vanish.
+fn edges(half_size: DVec3) -> impl Iterator<Item = Solid> {
+    (0..12).map(move |edge| {
+        let mut middle = DVec3::ZERO;
+        middle[(edge + 1) % 3] = [-1.0, 1.0][edge / 3 % 2];
+        middle[(edge + 2) % 3] = [-1.0, 1.0][edge / 6];
+        let half = half_size * DVec3::AXES[edge % 3] + EDGE_WIDTH * half_size.max_element();
+        Solid::new(Geometry::Box { half_size: half }, 0, Pose::at(middle * half_size), EDGE_COLOUR)
+    })
+}
+
 /// Some frames of one turn, ready to be drawn.
 pub(crate) struct Scene {
     recording: Recording,
@@ -52,11 +66,15 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    pub(crate) fn new(footage: &Footage, frames: impl Iterator<Item = usize>) -> Self {
+    pub(crate) fn new(
+        footage: &Footage,
+        pond: &PondSettings,
+        frames: impl Iterator<Item = usize>,
+    ) -> Self {
         let (mut recording, population) = (of_swimmers(footage, frames), footage.swimmers.len());
-        for (group, &at) in (population..).zip(&footage.food) {
-            let ball = Geometry::Sphere { radius: FOOD_RADIUS };
-            let mut solid = Solid::new(ball, 0, Pose::at(at), FOOD_COLOUR);
+        let ball = Geometry::Sphere { radius: FOOD_RADIUS };
+        let food = footage.food.iter().map(|&at| Solid::new(ball, 0, Pose::at(at), FOOD_COLOUR));
+        for (group, mut solid) in (population..).zip(food.chain(edges(pond.half_size()))) {
             solid.group = group;
             recording.solids.push(solid);
         }

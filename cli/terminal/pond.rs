@@ -17,6 +17,7 @@ pub(super) fn live(run: PondRun, execution: &Execution) -> anyhow::Result<()> {
     if let Some(warning) = run.physics_warning() {
         output::warn(format!("{folder}: {warning}"));
     }
+    pond.config().pond_warning().into_iter().for_each(output::warn);
     let (first, total) = (pond.time(), pond.config().pond.duration);
     if !pond.has_begun() {
         let founders = count(pond.config().population as usize, "founder");
@@ -43,7 +44,9 @@ pub(super) fn live(run: PondRun, execution: &Execution) -> anyhow::Result<()> {
         );
     });
     drop(progress);
-    let pond = outcome.map_err(|error| stopped(error, &folder))?;
+    let pond = outcome.map_err(|error| {
+        if error.is_bad_input() { error.into() } else { stopped(error, &folder) }
+    })?;
     let (time, took) = (pond.time(), started.elapsed());
     if !pond.is_finished() {
         bail!("interrupted; {time} of {total} s are saved: `sphyl resume {folder}` continues");
@@ -76,7 +79,7 @@ fn summarise(pond: &Pond, folder: &str) -> anyhow::Result<()> {
         kinds.iter().map(|(kind, number)| format!("{number} {kind}")).collect();
     let births = count(births as usize, "birth");
     output::line(format!(
-        "  swimmers  {population} alive, after {births}; {mean_generation:.1} generations"
+        "  swimmers  {population} alive, after {births}; on average of generation {mean_generation:.1}"
     ))?;
     output::line(format!("  kinds     {}", kinds.join(", ")))?;
     output::line(format!(

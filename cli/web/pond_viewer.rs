@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::fs;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use axum::Router;
 use axum::extract::{Path, State};
@@ -24,18 +24,24 @@ use crate::recording::pond::{of_swimmers, open};
 
 /// The turns that are kept: for a page that plays behind what it has asked for, and for other tabs.
 const KEPT_TURNS: usize = 8;
+/// One tab may keep up with the checkpoints while another goes on following a swimmer.
+const MOST_PLAYBACKS: usize = 3;
 /// One tick in this many is sent.
 const STRIDE: usize = 3;
 
 struct Viewer {
     folder: RunFolder,
-    playing: Mutex<Playing>,
+    /// The one from the newest checkpoint is last.
+    playbacks: Mutex<Vec<Playback>>,
 }
 
-struct Playing {
+/// A pond that goes on from one checkpoint.
+struct Playback {
     pond: Pond,
-    /// When the checkpoint that it came from was written.
+    /// When that was written, and its turn.
     stamp: Option<SystemTime>,
+    first: u64,
+    used: Instant,
     /// The latest last.
     turns: VecDeque<Arc<Turn>>,
 }
@@ -78,7 +84,7 @@ pub(crate) fn routes(folder: RunFolder, title: &str) -> anyhow::Result<Router> {
     let subject = digest(&(fs::canonicalize(folder.path())?, "pond"));
     let data = serde_json::json!({ "subject": subject, "title": title });
     let page = Page { title, entry: "pond.js", served: true }.html(&data)?;
-    let playing = Mutex::new(Playing::from_checkpoint(&folder)?);
+    let playbacks = Mutex::new(vec![Playback::from_checkpoint(&folder)?]);
     let overview = async |viewer: Shared| reply(&RunData::of_run(&viewer.folder).overview());
     let routes = Router::new()
         .route("/", get(Html(page)))
@@ -86,27 +92,30 @@ pub(crate) fn routes(folder: RunFolder, title: &str) -> anyhow::Result<Router> {
         .route("/turn/{number}", get(turn))
         .route("/newest", get(newest))
         .route("/swimmer/{id}", get(swimmer))
-        .with_state(Arc::new(Viewer { folder, playing }));
+        .with_state(Arc::new(Viewer { folder, playbacks }));
     Ok(only_for_subject(routes, move |shown| shown == subject))
 }
 
 impl Viewer {
-    fn playing(&self) -> MutexGuard<'_, Playing> {
-        self.playing.lock().unwrap_or_else(PoisonError::into_inner)
+    fn playbacks(&self) -> MutexGuard<'_, Vec<Playback>> {
+        self.playbacks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Playing {
+impl Playback {
     fn from_checkpoint(folder: &RunFolder) -> anyhow::Result<Self> {
-        Ok(Self {
-            stamp: folder.checkpoint_time(),
-            pond: open(folder, None)?,
-            turns: VecDeque::new(),
-        })
+        let (stamp, pond) = (folder.checkpoint_time(), open(folder, None)?);
+        Ok(Self { stamp, first: pond.turns(), used: Instant::now(), pond, turns: VecDeque::new() })
+    }
+
+    /// Whether this turn is kept, or comes next.
+    fn has(&self, number: u64) -> bool {
+        self.pond.turns().checked_sub(number).is_some_and(|ago| ago <= self.turns.len() as u64)
     }
 
     /// The kept turn of this number or the first after it, or else a new one.
     fn turn(&mut self, number: u64) -> Arc<Turn> {
+        self.used = Instant::now();
         if let Some(kept) = self.turns.iter().find(|turn| turn.number >= number) {
             return kept.clone();
         }
@@ -152,29 +161,35 @@ impl Turn {
 }
 
 async fn turn(viewer: Shared, Path(number): Path<u64>) -> Reply {
-    let turn = viewer.playing().turn(number);
+    let mut playbacks = viewer.playbacks();
+    let place = playbacks.iter().rposition(|it| it.has(number)).unwrap_or(playbacks.len() - 1);
+    let turn = playbacks[place].turn(number);
+    drop(playbacks);
     reply(&*turn)
 }
 
-/// Goes to the checkpoint if another has been written, and gives the number of its turn if so.
+/// The turn of the newest checkpoint, which can then be asked for.
 async fn newest(viewer: Shared) -> Reply {
-    let mut playing = viewer.playing();
-    if playing.stamp == viewer.folder.checkpoint_time() {
-        return reply(&None::<u64>);
+    let mut playbacks = viewer.playbacks();
+    if playbacks.last().is_none_or(|it| it.stamp != viewer.folder.checkpoint_time()) {
+        let newest = Playback::from_checkpoint(&viewer.folder)?;
+        // A pond that has been started again has another history.
+        playbacks.retain(|it| it.first < newest.first);
+        playbacks.sort_by_key(|it| std::cmp::Reverse(it.used));
+        playbacks.truncate(MOST_PLAYBACKS - 1);
+        playbacks.push(newest);
     }
-    *playing = Playing::from_checkpoint(&viewer.folder)?;
-    reply(&playing.pond.turns())
+    reply(&playbacks.last().map(|it| it.first))
 }
 
 /// A creature file, scored.
 async fn swimmer(viewer: Shared, Path(id): Path<u64>) -> Reply {
-    let creature = {
-        let playing = viewer.playing();
-        let found = playing.turns.iter().flat_map(|turn| &turn.swimmers).find(|it| it.id == id);
-        found.map(|it| Creature::out_of_pond(&it.individual, playing.pond.config()))
-    };
+    let found = viewer.playbacks().iter().rev().find_map(|Playback { pond, turns, .. }| {
+        let swimmer = turns.iter().flat_map(|turn| &turn.swimmers).find(|it| it.id == id)?;
+        Some(Creature::out_of_pond(&swimmer.individual, pond.config()))
+    });
     let mut creature =
-        creature.ok_or_else(|| HttpError::not_found("that swimmer is no longer in view"))?;
+        found.ok_or_else(|| HttpError::not_found("that swimmer is no longer in view"))?;
     creature.score()?;
     Ok(([(CONTENT_TYPE, "application/json")], creature.to_json()).into_response())
 }

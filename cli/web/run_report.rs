@@ -82,7 +82,8 @@ fn visit_pond(folder: &RunFolder, data: &mut RunData) -> Option<String> {
     let mut pond = data.keep(folder, pond::open(folder, None)).filter(|it| !it.is_extinct())?;
     data.gallery = pond.gallery();
     data.gallery.par_iter_mut().for_each(|(_, creature)| drop(creature.score()));
-    let scene = Scene::new(&pond.watch(&Execution::default()), 0..1);
+    let footage = pond.watch(&Execution::default());
+    let scene = Scene::new(&footage, &pond.config().pond, 0..1);
     let picture = scene.draw(0, &pond.config().pond, (POND_PICTURE, Viewpoint::default()), None);
     Some(BASE64_STANDARD.encode(picture.png()))
 }

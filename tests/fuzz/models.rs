@@ -7,7 +7,7 @@ use super::{Dice, fuzz, fuzz_text, spoil_binary};
 use crate::sandbox::{Sandbox, repository_file};
 
 const OBJ: &str = "o a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvn 0 0 1\n\
-                   f 1 3 2\nf 1//1 2//1 4//1\nf 2 3 4\nf -4 -1 -2\n";
+                   f 1//1 3//1 2//1\nf 1//1 2//1 4//1\nf 2//1 3//1 4//1\nf -4//1 -1//1 -2//1\n";
 const COLLADA: &str = r##"<COLLADA><asset><unit meter="0.5"/><up_axis>Z_UP</up_axis></asset>
 <geometry id="g"><mesh><source id="s"><float_array>0 0 0 2 0 0 0 2 0 0 0 2</float_array></source>
 <vertices id="v"><input semantic="POSITION" source="#s"/></vertices>

@@ -1,6 +1,7 @@
 //! The genome and the brain in Graphviz's DOT language, in the colours of the pictures.
 
 use sphyl_evolve::{Creature, Genome};
+use sphyl_genome::cells::{self, Signal};
 use sphyl_genome::graph::Reflection;
 use sphyl_render::distinct_colour;
 
@@ -38,9 +39,35 @@ fn digraph(name: &str, title: String, statements: Vec<String>) -> String {
     format!("digraph {name} {{\n  {}\n}}", lines.join("\n  "))
 }
 
+/// A regulatory network. A dashed arrow is read in the neighbouring cells.
+fn network(title: &str, genome: &cells::Genome) -> String {
+    let mut statements = Vec::new();
+    for (index, (role, rule, inputs)) in genome.wiring().enumerate() {
+        let cases = (0..4).filter(|case| rule >> case & 1 == 1).map(|case| format!("{case:02b}"));
+        let rule = match Vec::from_iter(cases) {
+            cases if cases.is_empty() => "never on".into(),
+            cases => format!("on if ab = {}", cases.join(", ")),
+        };
+        let lines = [format!("gene {index}: {role}"), rule];
+        statements.push(format!("g{index} [{}, {}, penwidth=2]", label(lines), colours(index)));
+        for (name, signal) in ["a", "b"].into_iter().zip(inputs) {
+            let (from, style) = match signal {
+                Signal::Own(gene) => (format!("g{gene}"), "solid"),
+                Signal::Neighbour(gene) => (format!("g{gene}"), "dashed"),
+                // Unquoted, `edge` is a keyword.
+                place => (format!("\"{}\"", spelling(place)), "solid"),
+            };
+            statements.push(format!("{from} -> g{index} [label={name}, style={style}]"));
+        }
+    }
+    digraph("genome", label([title]), statements)
+}
+
 pub(super) fn genome(title: &str, creature: &Creature) -> anyhow::Result<String> {
-    let Genome::Graph(genome) = &creature.genome else {
-        return Err(bad_input(format!("--dot genome: the genome of {title} is not a graph")));
+    let genome = match &creature.genome {
+        Genome::Graph(genome) => genome,
+        Genome::Cells(genome) => return Ok(network(title, genome)),
+        _ => return Err(bad_input(format!("--dot genome: the genome of {title} is not a graph"))),
     };
     let grown = creature.grow().map(|phenotype| phenotype.genes);
     let mut statements = Vec::new();

@@ -36,7 +36,7 @@ const MAX_SUBJECTS: usize = 64;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Creature files, run folders, zoo names or models (.xml, .urdf); several make a grid, as
-    /// the kinds of a menagerie do. A pond's folder is drawn alone, and whole
+    /// the kinds of a menagerie do. A pond that is named alone is drawn whole
     #[arg(required = true, value_name = "CREATURE|MODEL")]
     subjects: Vec<PathBuf>,
 
@@ -47,7 +47,8 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
 
-    /// The whole picture, in pixels [default: 480x360 for a GIF, else 960x720; more for a grid]
+    /// The whole picture, in pixels [default: 480x360 for a GIF, else 960x720; more for a grid
+    /// or a pond]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[usize; 2]>,
 
@@ -56,7 +57,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "S", value_parser = number(0.0..=1e7))]
     start: Option<f64>,
 
-    /// Simulated seconds [default: the rest of the trial, or 10; for a strip, one cycle of the gait]
+    /// Simulated seconds [default: the rest of the trial, or 10; for a strip, one cycle of the
+    /// gait; for a pond, 6]
     #[arg(long, value_name = "S", value_parser = number(0.01..=LONGEST_RECORDING))]
     duration: Option<f64>,
 

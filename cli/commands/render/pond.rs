@@ -14,6 +14,7 @@ use crate::input::names::short_name;
 use crate::recording::MAX_POSES;
 use crate::recording::pond::{Scene, open};
 use crate::terminal::failure::bad_input;
+use crate::terminal::output;
 use crate::terminal::progress::meanwhile;
 
 /// The seconds of a film or a strip, unless it is told otherwise.
@@ -21,7 +22,20 @@ const DURATION: f64 = 6.0;
 
 pub(super) fn draw(path: &Path, layout: Layout, args: &Args) -> anyhow::Result<super::Written> {
     ensure!(args.dt.is_none(), bad_input("--dt: a pond is shown at its own step"));
+    ensure!(!args.against.open()?.is_given(), bad_input("--against: a pond has no rival"));
     let folder = RunFolder::open(path)?;
+    let end = folder.config()?.pond.duration;
+    ensure!(
+        args.start.is_none_or(|start| start <= end),
+        bad_input(format!(
+            "--start: the pond lasts {end} s; `sphyl resume --duration` takes it further"
+        ))
+    );
+    if folder.champion().is_ok_and(|it| it.physics_warning().is_some()) {
+        let cause =
+            "another version of the physics ran it, so this is not what its stats.csv records";
+        output::warn(format!("{}: {cause}", path.display()));
+    }
     let mut pond = meanwhile("simulating the pond up to --start", || open(&folder, args.start))?;
     ensure!(
         !pond.is_extinct(),
@@ -50,8 +64,8 @@ pub(super) fn draw(path: &Path, layout: Layout, args: &Args) -> anyhow::Result<s
         while pond.time() < (of_turn[0] / ticks) as f64 * TURN {
             pond.advance(&Execution::default());
         }
-        let scene =
-            Scene::new(&pond.watch(&Execution::default()), of_turn.iter().map(|it| it % ticks));
+        let footage = pond.watch(&Execution::default());
+        let scene = Scene::new(&footage, &pond.config().pond, of_turn.iter().map(|it| it % ticks));
         size += scene.size();
         let reached = of_turn[0] as f64 / FRAME_RATE - start;
         ensure!(

@@ -85,6 +85,8 @@ impl Args {
             output::warn(format!("{}: {warning}", self.out.display()));
         }
         warn_of_duplicates(&study);
+        let of_ponds = study.conditions().iter().find_map(|it| it.settings.pond_warning());
+        of_ponds.into_iter().for_each(output::warn);
         Ok((study, slots))
     }
 }

@@ -126,6 +126,10 @@ export class PondPlayer extends EventTarget {
     this.#play(this.#playing);
   }
 
+  get isPlaying() {
+    return this.#playing;
+  }
+
   get turn() {
     return this.#reel?.turn;
   }

@@ -34,6 +34,8 @@ let followed = null;
 /** The relatives on show. They are laid out again only when they change, so that a click can land. */
 let listed = "";
 let hasFailed = false;
+/** @type {number?} The turn of the last checkpoint that the page has come to. */
+let checkpoint = null;
 
 /** @param {string} path */
 async function request(path) {
@@ -132,8 +134,13 @@ async function watchRun() {
     if (overview.notices.join("") !== messages.textContent) fill(messages, ...notices(overview.notices));
     charts.show(overview.history);
     keepUpLabel.hidden &&= !overview.running;
-    const newest = keepUp.checked && followed === null ? await request("/newest") : null;
-    if (typeof newest === "number") player.jumpTo(newest);
+    const mayJump = () => keepUp.checked && followed === null && player.isPlaying;
+    const newest = mayJump() ? await request("/newest") : undefined;
+    // A click may have come meanwhile.
+    if (newest !== undefined && newest !== checkpoint && mayJump()) {
+      if (checkpoint !== null || newest > (player.turn?.number ?? -1)) player.jumpTo(newest);
+      checkpoint = newest;
+    }
   }
   setTimeout(watchRun, POLL_MILLISECONDS);
 }

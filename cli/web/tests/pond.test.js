@@ -23,19 +23,19 @@ test("a swimmer is followed, shows its family and is saved, and the page keeps u
     assert.ok(name.toLowerCase().startsWith(JSON.parse(sphyl("eval", "saved.json", "--json")).name));
 
     await page.getByText("Whole pond", { exact: true }).click();
-    sphyl("resume", "pond", "--duration", "10");
-    await page.locator(".caption", { hasText: "10.0 s" }).waitFor();
-    await page.locator(".legend", { hasText: "Second 10" }).first().waitFor();
+    sphyl("resume", "pond", "--duration", "100");
+    await page.locator(".legend", { hasText: "Second 100" }).first().waitFor();
+    assert.match(await page.locator(".caption").textContent(), /^5\.0 s/, "a pause holds");
+    await page.getByText("Play", { exact: true }).click();
+    await page.locator(".caption", { hasText: /^10\d\./ }).waitFor();
     await page.locator("canvas").click();
     await page.locator(".swimmer h3", { hasText: "Swimmer" }).waitFor();
-    await page.getByText("Play", { exact: true }).click();
-    await page.locator(".caption", { hasText: /^1[1-9]\./ }).waitFor();
   });
 
   sphyl("report", "pond", "-o", "pond.html");
   await visit(pathToFileURL(join(folder, "pond.html")).href, {}, async (page) => {
     await page.getByAltText("The whole pond").waitFor();
-    assert.match(await page.locator("header p").textContent(), /^A pond · 10 s · \d+ swimmers/);
+    assert.match(await page.locator("header p").textContent(), /^A pond · 100 s · \d+ swimmers/);
     assert.equal(await page.locator("#pond .chart").count(), 4);
   });
 });

@@ -117,7 +117,9 @@ impl Rule {
 
 impl Evidence {
     fn share(&self, distance: f64) -> f64 {
-        distance / self.progress.of(&self.own).max(1e-6)
+        // A follower may go away from its light.
+        let own = self.progress.of(&self.own);
+        distance / if own.abs() < 1e-6 { 1e-6 } else { own }
     }
 
     /// In body lengths.

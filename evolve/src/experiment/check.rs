@@ -97,6 +97,13 @@ fn check_pond(pond: &PondSettings, config: &Config) -> Result<(), Fault> {
     if let Some(mistake) = pond.taste.mistake() {
         return fault(&["pond.taste"], format!("`pond.taste`: {mistake}"));
     }
+    let is_absent = |name: &&str| {
+        name.starts_with("light") || ["cube_distance", "rival_distance"].contains(name)
+    };
+    if pond.taste.measures().iter().any(is_absent) {
+        let cause = "`pond.taste` reads a swimmer's measures alone: with no light, rival or Python function";
+        return fault(&["pond.taste"], cause.into());
+    }
     if config.task == Task::Pond && config.population > pond.capacity {
         let cause = format!("`population` is over `pond.capacity`, which is {}", pond.capacity);
         return fault(&["population", "pond.capacity"], cause);

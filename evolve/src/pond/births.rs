@@ -22,6 +22,10 @@ impl Pond {
         let (config, count) = (&self.config, self.config.population);
         let mut recipes: Vec<Recipe> = (0..count).map(|_| Recipe::random()).collect();
         place_founders(&mut recipes, config);
+        // A search has no use for clones, but a pond without variation is an experiment.
+        if config.search.mutations == 0.0 {
+            recipes.iter_mut().for_each(|recipe| recipe.mutations = 0);
+        }
         let founder = |(id, recipe): (usize, &Recipe)| {
             let id = id as u64;
             let mut swimmer = (0..FOUNDER_DRAWS).find_map(|draw| {

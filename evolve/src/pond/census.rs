@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::swimmer::{Life, Swimmer, Tally};
-use super::{Ledger, Pond};
+use super::{CENSUS_INTERVAL, Ledger, Pond};
 use crate::population::Creature;
 use crate::settings::Task;
 use crate::trial::{Execution, Kind, Measuring, Trial, TrialPlan, body_length, run_trials};
@@ -33,7 +33,7 @@ pub struct Census {
 }
 
 impl Pond {
-    /// Speeds and powers are of the time since the last census was taken.
+    /// Speeds and powers are of the time since the last census was reported.
     pub fn census(&self) -> Census {
         let Ledger { births, deaths, stillbirths, unstable, meals, .. } = self.ledger;
         let (mut recent, mut kinds) = (Tally::default(), BTreeMap::new());
@@ -74,15 +74,15 @@ impl Pond {
     }
 
     pub(super) fn take_any_census(&mut self, execution: &Execution) -> Option<Census> {
-        if !self.is_counted() {
+        if !self.turns().is_multiple_of(CENSUS_INTERVAL) {
             return None;
         }
         self.measure_newborns(execution);
-        let census = self.census();
-        self.swimmers.iter_mut().for_each(|it| it.life.recent = Tally::default());
         if let Some(fastest) = self.adults_by_speed().first() {
             self.ledger.champion = Some(fastest.individual.clone());
         }
+        let census = self.has_reported().then(|| self.census())?;
+        self.swimmers.iter_mut().for_each(|it| it.life.recent = Tally::default());
         Some(census)
     }
 

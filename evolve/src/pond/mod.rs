@@ -38,6 +38,9 @@ const TICKS: u32 = 30;
 pub const TURN: f64 = TICKS as f64 / BRAIN_RATE;
 /// The turns from one census to the next.
 const CENSUS_INTERVAL: u64 = 10;
+/// Each census is reported in the first two hours. Then their share halves whenever the time
+/// doubles, so that the statistics hardly grow.
+const FULLY_REPORTED: u64 = 14_400;
 
 /// The purposes of the random streams.
 const FOOD: u64 = 0x666f_6f64;
@@ -113,12 +116,13 @@ impl Pond {
         self.is_extinct() || self.time() >= self.config.pond.duration
     }
 
-    /// Whether the last [`Pond::advance`] took a census.
-    pub(crate) fn is_counted(&self) -> bool {
-        self.ledger.turns.is_multiple_of(CENSUS_INTERVAL)
+    /// Whether the last [`Pond::advance`] gave a census.
+    pub(crate) fn has_reported(&self) -> bool {
+        let sparseness = self.turns().div_ceil(FULLY_REPORTED).next_power_of_two();
+        self.turns().is_multiple_of(CENSUS_INTERVAL * sparseness)
     }
 
-    /// Brings the founders, or else takes one turn. It gives a census if one is due.
+    /// Brings the founders, or else takes one turn. It gives a census if one is to be reported.
     pub fn advance(&mut self, execution: &Execution) -> Option<Census> {
         if self.has_begun() {
             let goals = self.choose_goals();

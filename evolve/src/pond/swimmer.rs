@@ -33,7 +33,7 @@ pub struct Life {
     /// It has these from its first census on: its kind, and its value of `pond.taste`.
     pub kind: Option<Kind>,
     pub(super) appeal: Option<f64>,
-    /// Since its birth, and since the last census.
+    /// Since its birth, and since the last census was reported.
     pub(super) lifelong: Tally,
     pub(super) recent: Tally,
 }

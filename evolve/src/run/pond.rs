@@ -65,6 +65,11 @@ impl PondRun {
         let mut due = Instant::now();
         while !self.pond.is_finished() && !execution.stopped() {
             if let Some(census) = self.pond.advance(execution) {
+                if census.time == 0.0 && census.population == 0 {
+                    let cause =
+                        "no founder grows a body that can move; look at the `[genome]` settings";
+                    return Err(Error::in_file(&self.folder, cause));
+                }
                 self.add_row(&census)?;
                 on_census(&census);
             }
@@ -76,7 +81,7 @@ impl PondRun {
         }
         self.save(execution)?;
         // This row is not in the checkpoint, so a pond that is taken further equals a longer one.
-        if self.pond.is_finished() && !self.pond.is_counted() {
+        if self.pond.is_finished() && !self.pond.has_reported() {
             self.add_row(&self.pond.census())?;
         }
         self.stats.sync()?;

@@ -261,6 +261,16 @@ impl Default for ConfirmSettings {
 }
 
 impl Config {
+    /// What a person should be told of a pond's settings that have no effect on it.
+    #[doc(hidden)]
+    pub fn pond_warning(&self) -> Option<&'static str> {
+        let unused =
+            |it: &Self| (it.generations, it.evaluations, it.search.method, it.search.niches);
+        (self.task == Task::Pond && unused(self) != unused(&Self::default())).then_some(
+            "a pond has no generations, evaluations or search method; it ends at `pond.duration`",
+        )
+    }
+
     /// Whether a run has ended, after so many generations and evaluations.
     pub fn is_reached(&self, generations: u32, evaluations: u64) -> bool {
         generations >= self.generations || (1..=evaluations).contains(&self.evaluations)

@@ -93,7 +93,7 @@ impl Config {
     /// What a pond needs of any preset: its founders, eyes, and children that mostly take after a
     /// parent, since no elite is kept.
     pub(crate) fn suit_a_pond(&mut self) {
-        self.population = 500;
+        (self.population, self.generations) = (500, Self::default().generations);
         self.genome.see_lights(1);
         self.search = SearchSettings { crossover: 0.2, graft: 0.05, ..SearchSettings::default() };
     }

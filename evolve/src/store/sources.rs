@@ -93,7 +93,9 @@ impl ConfigSources {
             let clash = clashes.min_by_key(|((key, _), _)| !key.starts_with("genome."));
             if let Some(((key, value), (_, other))) = clash {
                 let clash = format!("has `{key}` = {value}, but {} has {other}", names[0]);
-                return Err(unfit(format!("{clash}; choose with --set {key}=VALUE")));
+                return Err(unfit(format!(
+                    "{clash}; choose with --set {key}=VALUE, or name a --preset"
+                )));
             }
             files.push(file);
         }

@@ -47,6 +47,15 @@ impl Study {
             Ok(stats.column(self.cost_column(slot)).zip(stats.column(column)))
         };
         let runs: Vec<_> = group.runs.par_iter().map(read).collect::<Result<_, Error>>()?;
-        Ok(curve(&runs.into_iter().flatten().collect::<Vec<_>>()))
+        let mut runs: Vec<_> = runs.into_iter().flatten().collect();
+        if group.runs.iter().all(|&(slot, _)| self.is_pond(slot)) {
+            // A pond that died out stays as it ended, and does not cut the others' curve short.
+            let end = runs.iter().filter_map(|run| run.0.last().copied()).fold(0.0, f64::max);
+            for (times, values) in &mut runs {
+                times.push(end);
+                values.extend(values.last().copied());
+            }
+        }
+        Ok(curve(&runs))
     }
 }

@@ -76,9 +76,15 @@ impl Outcome {
         };
         let Some(evaluation) = evaluation else { return Ok(None) };
         let measures = evaluation.trial.measures.named().map(|(name, value)| (name.into(), value));
+        let is_extinct = stats.column("population").is_some_and(|it| it.last() == Some(&0.0));
         let column = |(name, &value): (&String, &f64)| match name.as_str() {
             "generation" => None,
             "best" => Some((name.clone(), champion.fitness)),
+            // An extinct pond makes no headway, and has no other mean.
+            "mean_speed" => Some((name.clone(), value)),
+            _ if is_extinct && (name.starts_with("mean_") || name == "efficiency") => {
+                Some((name.clone(), f64::NAN))
+            }
             _ => Some((name.clone(), value)),
         };
         // A pond's statistics have no `best`.

@@ -23,6 +23,8 @@ mod variation;
 use sphyl_physics::{Geometry, Pose};
 
 pub use network::Genome;
+#[doc(hidden)]
+pub use network::Signal;
 pub use settings::CellsSettings;
 
 use crate::graph::{GraphEncoding, GraphSettings};

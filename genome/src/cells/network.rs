@@ -57,11 +57,12 @@ pub(super) struct Gene {
 /// What a gene can read.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Signal {
+pub enum Signal {
     /// This gene is on in the same cell.
     Own(usize),
     /// It is on in any cell that is joined to this one.
     Neighbour(usize),
+    /// The cell lies in the plane of symmetry.
     Midline,
     /// Nothing grows from the cell's far end.
     Edge,
@@ -98,6 +99,15 @@ impl Traits {
 }
 
 impl Genome {
+    /// For each gene: what it makes a cell do, its truth table, and its inputs.
+    #[doc(hidden)]
+    pub fn wiring(&self) -> impl Iterator<Item = (&'static str, u8, [Signal; 2])> {
+        const ROLES: [&str; 7] =
+            ["divides", "sideways", "contracts", "signals", "level", "flat", "target"];
+        let roles = ROLES.into_iter().chain(std::iter::repeat("regulates"));
+        roles.zip(&self.genes).map(|(role, gene)| (role, gene.rule, gene.inputs))
+    }
+
     /// Of a cell in this state.
     pub(super) fn traits_of(&self, state: u32) -> Traits {
         let mut traits = self.traits;

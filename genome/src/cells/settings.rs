@@ -38,6 +38,10 @@ impl CellsSettings {
         within("rounds", self.rounds, [1, 64])?;
         within("max_parts", self.max_parts, [3, 64])?;
         within("min_parts", self.min_parts, [1, self.max_parts])?;
+        // One round gives three cells at most, and two give six.
+        if self.rounds < 3 && self.min_parts > 3 * self.rounds {
+            return Err(GenomeError::new("rounds", "are too few to grow `min_parts` cells"));
+        }
         within("lights", self.lights, [0, 1])?;
         within("mutation_size", self.mutation_size, [0.001, 1.0])
     }
