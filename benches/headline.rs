@@ -1,6 +1,6 @@
 //! The headline ratios, each against its rival timed in the same run. Use a quiet machine.
 //!
-//!     cargo bench --bench headline -- [--write] [--quick] [sim] [evolve] [release] [lanes]
+//!     cargo bench --bench headline -- [--write] [--quick] [sim] [evolve] [pond] [release] [lanes]
 //!
 //! `release` needs `SPHYL_RELEASE`, the path of the first release's binary.
 
@@ -29,6 +29,7 @@ fn main() -> anyhow::Result<()> {
     options.section("sim", || sim_table(duration))?;
     let generations = if options.quick { 10 } else { 100 };
     options.section("evolve", || evolve_table(duration, generations))?;
+    options.section("pond", || pond_table(duration, 18 * generations))?;
     if let Some(release) = std::env::var_os("SPHYL_RELEASE") {
         options.section("release", || release_table(&release, generations))?;
     }
@@ -103,7 +104,8 @@ fn sim_table(duration: u32) -> anyhow::Result<String> {
 /// A whole `sphyl evolve` process.
 struct Run {
     seconds: f64,
-    steps: f64,
+    /// Its stats.csv.
+    stats: String,
     /// Where the system tells.
     peak_megabytes: Option<f64>,
 }
@@ -130,13 +132,27 @@ impl Run {
         };
         let seconds = started.elapsed().as_secs_f64();
         ensure!(status.success(), "{evolve:?} ended with {status}");
-        let steps = last_of_column(&std::fs::read_to_string(out.join("stats.csv"))?, "steps");
-        Ok(Self { seconds, steps: steps.context("stats.csv has no steps")?, peak_megabytes })
+        let stats = std::fs::read_to_string(out.join("stats.csv"))?;
+        Ok(Self { seconds, stats, peak_megabytes })
+    }
+
+    fn column(&self, name: &str) -> Vec<f64> {
+        let mut rows = self.stats.lines().map(|line| line.split(','));
+        let place = rows.next().and_then(|mut names| names.position(|heading| heading == name));
+        let place = place.unwrap_or_else(|| panic!("stats.csv has no {name}"));
+        rows.filter_map(|mut cells| cells.nth(place)?.parse().ok()).collect()
+    }
+
+    fn steps(&self) -> f64 {
+        self.column("steps").pop().expect("a run has a generation")
+    }
+
+    fn memory(&self) -> String {
+        self.peak_megabytes.map_or("-".into(), |peak| format!("{peak:.0} MB"))
     }
 
     fn row(&self, name: &str, ratio: &str) -> String {
-        let memory = self.peak_megabytes.map_or("-".into(), |peak| format!("{peak:.0} MB"));
-        let (seconds, millions) = (self.seconds, self.steps / 1e6);
+        let (seconds, millions, memory) = (self.seconds, self.steps() / 1e6, self.memory());
         format!("| {name} | {seconds:.1} s | {millions:.1} million | {memory} | {ratio} |\n")
     }
 
@@ -144,7 +160,7 @@ impl Run {
         format!(
             "**{:.1}×** the time, for {:.1}× the steps",
             self.seconds / base.seconds,
-            self.steps / base.steps
+            self.steps() / base.steps()
         )
     }
 }
@@ -155,15 +171,10 @@ fn peak_memory(process: u32) -> Option<f64> {
     Some(line.split_whitespace().next()?.parse::<f64>().ok()? * 1024.0 / 1e6)
 }
 
-fn last_of_column(csv: &str, name: &str) -> Option<f64> {
-    let column = csv.lines().next()?.split(',').position(|heading| heading == name)?;
-    csv.lines().last()?.split(',').nth(column)?.parse().ok()
-}
-
 fn evolve_table(duration: u32, generations: u32) -> anyhow::Result<String> {
     let paper = format!("--preset taylor-massey --task walk --generations {generations}");
     let one = Run::time(&format!("{paper} --threads 1"))?;
-    let per_step = one.seconds / one.steps;
+    let per_step = one.seconds / one.steps();
     let mujoco = against(per_step, stepping_time("mujoco", "capsule", duration));
     let two = Run::time(&format!("{paper} --threads 2"))?;
     let mut table = String::from(
@@ -195,6 +206,34 @@ fn evolve_table(duration: u32, generations: u32) -> anyhow::Result<String> {
     Ok(table)
 }
 
+fn pond_table(duration: u32, seconds: u32) -> anyhow::Result<String> {
+    const THREADS: f64 = 2.0;
+    let mut table = String::from(
+        "| Pond | Mean swimmers | Time | Against real time | Peak memory | A swimmer's step | MuJoCo's stepping alone |\n|---|---|---|---|---|---|---|\n",
+    );
+    let dt = Config::from_toml("task = 'pond'", "settings".as_ref())?.physics.dt;
+    let full = "--set pond.capacity=500 --set pond.food=56 --set pond.max_food=8000";
+    for (name, flags) in [("default", ""), ("kept full", full)] {
+        let run = Run::time(&format!(
+            "--task pond --threads {THREADS} --set pond.duration={seconds} {flags}"
+        ))?;
+        let populations = run.column("population");
+        let swimmers = populations.iter().sum::<f64>() / populations.len() as f64;
+        let simulated = run.column("time").pop().context("the pond has no census")?;
+        let per_step = THREADS * run.seconds / (swimmers * simulated / dt);
+        writeln!(
+            table,
+            "| {name}, {simulated} s | {swimmers:.0} | {:.1} s | **{:.1}×** | {} | {:.2} µs | {} |",
+            run.seconds,
+            simulated / run.seconds,
+            run.memory(),
+            1e6 * per_step,
+            against(per_step, stepping_time("mujoco", "box", duration))
+        )?;
+    }
+    Ok(table)
+}
+
 /// Default runs on one thread, each beside the same command of the first release. Their creatures
 /// differ if the physics does, so the time of a step is given too.
 fn release_table(release: &OsStr, generations: u32) -> anyhow::Result<String> {
@@ -208,13 +247,13 @@ fn release_table(release: &OsStr, generations: u32) -> anyhow::Result<String> {
         let flags = format!("--task {task} --generations {generations} --threads 1");
         let (then, now) = (Run::time_of(Command::new(release), &flags)?, Run::time(&flags)?);
         let ratio = then.seconds / now.seconds;
-        let memory = now.peak_megabytes.map_or("-".into(), |peak| format!("{peak:.0} MB"));
+        let memory = now.memory();
         writeln!(
             table,
             "| {task}, 300 × {generations} | {:.1} s | {:.1} s | **{ratio:.2}×** | {:.2}× | {memory} |",
             then.seconds,
             now.seconds,
-            ratio * now.steps / then.steps
+            ratio * now.steps() / then.steps()
         )?;
     }
     Ok(table)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sphyl_evolve::Total;
+use sphyl_evolve::RunLength;
 
 use super::evolve::finish;
 use crate::input::args::{LaneArgs, number};
@@ -29,6 +29,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let execution = stop_on_signals(args.lanes.execution())?;
-    let total = args.generations.map(Total::Generations).or(args.duration.map(Total::Seconds));
+    let total =
+        args.generations.map(RunLength::Generations).or(args.duration.map(RunLength::Seconds));
     finish(resume(&args.folder, total, &execution)?, &execution)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sphyl_evolve::{AnyRun, Config, Error, Execution, RunFolder, Total};
+use sphyl_evolve::{AnyRun, Config, Error, Execution, RunFolder, RunLength};
 
 /// The folder of a new run.
 #[derive(clap::Args)]
@@ -28,7 +28,11 @@ impl Destination {
 }
 
 /// As [`AnyRun::resume`].
-pub fn resume(folder: &Path, total: Option<Total>, execution: &Execution) -> Result<AnyRun, Error> {
+pub fn resume(
+    folder: &Path,
+    total: Option<RunLength>,
+    execution: &Execution,
+) -> Result<AnyRun, Error> {
     if let Ok(config) = RunFolder::open(folder).and_then(|run| run.config()) {
         config.check_function(execution)?;
     }

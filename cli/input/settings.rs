@@ -16,7 +16,7 @@ pub(crate) struct SettingArgs {
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 
-    /// What to select for: swim, walk, jump, follow-swim, follow-walk, walk-upright, compete or vortex [default: swim]
+    /// What to select for: swim, walk, jump, follow-swim, follow-walk, walk-upright, compete or vortex; or pond, for nothing [default: swim]
     #[arg(long, value_name = "NAME")]
     task: Option<String>,
 

@@ -82,7 +82,7 @@ pub use {
     audit::engines::{trial_in, trial_workload},
     evaluate::{ReachTest, Request, Tried, Try},
     population::Variation,
-    run::{AnyRun, PondRun, Total},
+    run::{AnyRun, PondRun, RunLength},
     settings::parse_number,
     store::Trainee,
     store::{Draft, OpenCreature},

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use sphyl::embedded::{self, Destination, Training, bad_input};
-use sphyl_evolve::{Config, Execution, Run, RunFolder, Total};
+use sphyl_evolve::{Config, Execution, Run, RunFolder, RunLength};
 
 use crate::caller::{Caller, interruptibly};
 use crate::creature::{Creature, Settings, overrides};
@@ -86,7 +86,7 @@ pub(crate) fn resume(
         // Taking up a pond would put its statistics back to its checkpoint.
         let config = RunFolder::open(&folder).and_then(|run| run.config());
         config.iter().try_for_each(Config::check_has_generations)?;
-        let run = embedded::resume(&folder, generations.map(Total::Generations), &execution)?;
+        let run = embedded::resume(&folder, generations.map(RunLength::Generations), &execution)?;
         finish(run.evolution()?, watcher, &execution, &caller)
     })
 }

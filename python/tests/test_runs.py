@@ -72,6 +72,12 @@ def test_a_run_is_read_and_founds_another():
     assert later.stats[0]["best"] > 0 and later.settings["founders"]
 
 
+def test_a_pond_is_refused_before_it_makes_a_folder():
+    with pytest.raises(ValueError, match="pond"):
+        sphyl.evolve(task="pond", out="pond")
+    assert not Path("pond").exists()
+
+
 def test_a_function_selects_as_the_same_formula_does():
     formula = sphyl.evolve(**SMALL, fitness="path_length / mass")
     function = sphyl.evolve(**SMALL, fitness=lambda it: it["path_length"] / it["mass"])

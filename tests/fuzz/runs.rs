@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sphyl_evolve::{AnyRun, Config, Creature, Execution, Run, RunFolder, Total};
+use sphyl_evolve::{AnyRun, Config, Creature, Execution, Run, RunFolder, RunLength};
 
 use super::{Dice, fuzz, fuzz_text, spoil_binary, spoil_text, try_out};
 use crate::forgery::{AncestryLog, Checkpoint, unwrap_string, wrap_string};
@@ -104,7 +104,7 @@ fn ponds() {
     fuzz(45, &seeds, spoil, |case| {
         let sandbox = Sandbox::new();
         sandbox.write("checkpoint.bin", case);
-        match AnyRun::resume(&sandbox.path(""), Some(Total::Seconds(2.5))) {
+        match AnyRun::resume(&sandbox.path(""), Some(RunLength::Seconds(2.5))) {
             Ok(AnyRun::Pond(run)) => run.live(&Execution::default(), |_| {}).unwrap().is_finished(),
             Ok(AnyRun::Evolution(_)) => panic!("a pond has become an evolution"),
             Err(error) if error.is_bad_input() => false,

@@ -19,7 +19,7 @@ use crate::store::{Lock, RunFolder, ancestry, archive, gallery, is_founders_file
 
 /// How far a run is to go in all.
 #[derive(Clone, Copy, Debug)]
-pub enum Total {
+pub enum RunLength {
     /// Of an evolution.
     Generations(u32),
     /// Of a pond.
@@ -98,7 +98,7 @@ impl Taken {
     }
 
     /// As [`Run::resume`](super::Run::resume).
-    pub(super) fn resume(folder: &Path, total: Option<Total>) -> Result<Self, Error> {
+    pub(super) fn resume(folder: &Path, total: Option<RunLength>) -> Result<Self, Error> {
         let reader = RunFolder::open(folder)?;
         let path = folder.join(CHECKPOINT);
         let has_not_begun = || !holds(folder, CHECKPOINT) && died_before_first_checkpoint(&reader);
@@ -147,7 +147,7 @@ fn died_before_first_checkpoint(reader: &RunFolder) -> bool {
 fn settings_to_resume(
     folder: &Path,
     checkpoint: &Checkpoint,
-    total: Option<Total>,
+    total: Option<RunLength>,
 ) -> Result<Config, Error> {
     let (saved, path) = (&checkpoint.config, folder.join(CONFIG));
     let (own_key, done) = match &checkpoint.state {
@@ -174,8 +174,10 @@ fn settings_to_resume(
     let is_pond = saved.task == Task::Pond;
     let change = match total {
         None => None,
-        Some(Total::Generations(total)) if !is_pond => Some(("--generations", total.to_string())),
-        Some(Total::Seconds(total)) if is_pond => Some(("--duration", total.to_string())),
+        Some(RunLength::Generations(total)) if !is_pond => {
+            Some(("--generations", total.to_string()))
+        }
+        Some(RunLength::Seconds(total)) if is_pond => Some(("--duration", total.to_string())),
         Some(_) if is_pond => {
             return Err(Error::in_file(
                 folder,

@@ -18,8 +18,8 @@ use crate::settings::Config;
 use crate::store::checkpoint::{Checkpoint, State};
 use crate::store::version::other_physics;
 use crate::trial::Execution;
+pub use folder::RunLength;
 use folder::Taken;
-pub use folder::Total;
 pub use pond::PondRun;
 use writer::{Update, Writer};
 
@@ -45,7 +45,7 @@ impl AnyRun {
         Self::of(Taken::create_under(parent, config)?)
     }
 
-    pub fn resume(folder: &Path, total: Option<Total>) -> Result<Self, Error> {
+    pub fn resume(folder: &Path, total: Option<RunLength>) -> Result<Self, Error> {
         Self::of(Taken::resume(folder, total)?)
     }
 
@@ -119,7 +119,7 @@ impl Run {
     /// Takes up the run in `folder` from its checkpoint, to go on to `generations` in all, or else
     /// to the number in its config.toml. If the run cannot be resumed, nothing is changed.
     pub fn resume(folder: &Path, generations: Option<u32>) -> Result<Self, Error> {
-        let taken = Taken::resume(folder, generations.map(Total::Generations))?;
+        let taken = Taken::resume(folder, generations.map(RunLength::Generations))?;
         taken.checkpoint.config.check_has_generations()?;
         AnyRun::of(taken)?.evolution()
     }
