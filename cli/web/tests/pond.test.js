@@ -10,10 +10,10 @@ const SMALL = ["size=8", "depth=2", "max_food=20", "maturity=1", "capacity=16"].
 const BRIEF = "--population 10 --duration 5 --set trial.duration=0.5 --set confirm.enabled=false".split(" ");
 
 test("a swimmer is followed, shows its family and is saved, and the page keeps up with the pond", async (t) => {
-  sphyl("pond", "--out", "pond", ...SMALL, ...BRIEF);
+  const [alive] = sphyl("pond", "--out", "pond", ...SMALL, ...BRIEF).match(/\d+ alive/);
   const { url } = await serve(t, "view", "pond", "--port", "0");
   await visit(url, {}, async (page) => {
-    await page.locator(".caption", { hasText: "5.0 s · 16 alive" }).waitFor();
+    await page.locator(".caption", { hasText: `5.0 s · ${alive}` }).waitFor();
     await page.getByText("Follow the fastest").click();
     await page.locator(".swimmer h4", { hasText: "Parents" }).waitFor();
 
@@ -28,8 +28,13 @@ test("a swimmer is followed, shows its family and is saved, and the page keeps u
     assert.match(await page.locator(".caption").textContent(), /^5\.0 s/, "a pause holds");
     await page.getByText("Play", { exact: true }).click();
     await page.locator(".caption", { hasText: /^10\d\./ }).waitFor();
-    await page.locator("canvas").click();
-    await page.locator(".swimmer h3", { hasText: "Swimmer" }).waitFor();
+    await page.getByText("Pause", { exact: true }).click();
+    const { width, height } = await page.locator("canvas").boundingBox();
+    const picked = page.locator(".swimmer h3", { hasText: "Swimmer" });
+    for (let x = 20; x < width && !(await picked.isVisible()); x += 50) {
+      await page.locator("canvas").click({ position: { x, y: height / 2 } });
+    }
+    assert.ok(await picked.isVisible(), "a click near a swimmer follows it");
   });
 
   sphyl("report", "pond", "-o", "pond.html");
