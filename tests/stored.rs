@@ -50,7 +50,8 @@ fn stored_runs_report_evaluate_and_breed_and_are_left_untouched() {
         if champion["physics_version"] == sandbox.physics_version() {
             sandbox.assert_scores_as_recorded("run/best.json");
         } else {
-            sandbox.run("eval run").exits(0, &["physics version 1", "its score may differ"]);
+            let version = format!("physics version {}", champion["physics_version"]);
+            sandbox.run("eval run").exits(0, &[&version, "its score may differ"]);
         }
         let report = sandbox.run("report run -o report.html").succeeds().stderr;
         let mut warnings = report.lines().filter(|line| line.contains("warning"));
@@ -116,6 +117,24 @@ fn a_stored_menagerie_shows_its_kinds_and_goes_on() {
     let files = sandbox.files("run/gallery");
     assert!(kinds > 2 && files.len() >= kinds, "{kinds}: {:?}", files.keys());
     files.keys().for_each(|file| sandbox.assert_scores_as_recorded(&format!("run/gallery/{file}")));
+}
+
+#[test]
+fn a_stored_training_exports_the_same_policy_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&repository_file("tests/fixtures/training-v2"), "run");
+    if sandbox.json("run/best.json")["physics_version"] == sandbox.physics_version() {
+        sandbox.assert_scores_as_recorded("run/best.json");
+    }
+    sandbox.run("export run -o policy.json").succeeds();
+    assert_eq!(sandbox.text("policy.json").matches(r#""version""#).count(), 1);
+    let (policy, stored) = (sandbox.json("policy.json"), "tests/fixtures/policy-v1.json");
+    for (key, value) in sandbox.json(&repository_file(stored)).as_object().unwrap() {
+        assert_eq!(&policy[key], value, "{key}");
+    }
+    sandbox.run("resume run --generations 3").succeeds();
+    assert_eq!(sandbox.column("run", "generation"), [0.0, 1.0, 2.0]);
+    sandbox.assert_scores_as_recorded("run/best.json");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, repository_file};
+use crate::sandbox::Sandbox;
 
 const BRIEF: &str = "--population 8 --set search.optimiser.updates=2 --set trial.duration=1 \
     --set trial.starts=2 --set confirm.enabled=false";
@@ -217,13 +217,4 @@ fn a_held_out_test_compares_what_eval_gives() {
     }
     sandbox.run(&format!("report study {test} -o a.html")).succeeds();
     assert!(sandbox.text("a.html").contains("world.terrain_seed"));
-}
-
-#[test]
-fn a_stored_training_scores_as_recorded_and_goes_on() {
-    let sandbox = Sandbox::new();
-    sandbox.copy(&repository_file("tests/fixtures/training-v2"), "run");
-    assert_eq!(eval(&sandbox, "run")["fitness"], sandbox.json("run/best.json")["fitness"]);
-    sandbox.run("resume run --generations 3").succeeds();
-    assert_eq!(sandbox.text("run/stats.csv").lines().count(), 4);
 }

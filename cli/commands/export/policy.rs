@@ -11,7 +11,6 @@ use crate::terminal::failure::bad_input;
 #[derive(Serialize)]
 struct File {
     format: &'static str,
-    version: u32,
     #[serde(flatten)]
     policy: Flattened,
 }
@@ -25,6 +24,6 @@ pub(super) fn files(subject: &Subject<'_>, out: &Path) -> anyhow::Result<Vec<(Pa
                 subject.path.display()
             ))
         })?;
-    let text = serde_json::to_string(&File { format: "sphyl-policy", version: 1, policy })? + "\n";
+    let text = serde_json::to_string(&File { format: "sphyl-policy", policy })? + "\n";
     Ok(vec![(out.into(), text.into())])
 }

@@ -164,7 +164,22 @@ fn count_obj(bytes: &[u8]) -> Result<usize, String> {
     check_count(count).map(|()| first_object.unwrap_or(usize::MAX))
 }
 
+/// Blanks the `/texture/normal` of each corner. They are not used, and the loader refuses a file in
+/// which only some faces have them.
+fn positions_only(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    for word in bytes.split_mut(u8::is_ascii_whitespace) {
+        if let Some(slash) = word.iter().position(|&byte| byte == b'/')
+            && word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'/'))
+        {
+            word[slash..].fill(b' ');
+        }
+    }
+    bytes
+}
+
 fn obj(bytes: &[u8], path: &Path) -> Result<mesh_loader::Scene, String> {
+    let bytes = &positions_only(bytes);
     let mut opened = 0;
     let materials = |path: &Path| {
         opened += 1;

@@ -212,6 +212,17 @@ fn each_format_gives_the_same_box() {
 }
 
 #[test]
+fn only_some_faces_of_an_obj_file_need_normals_or_textures() {
+    let vertices = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvn 0 0 1\nvt 0 0\n";
+    let [plain, mixed] = [
+        "f 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n",
+        "f 1/1/1 3/1/1 2/1/1\nf 1//1 2//1 4//1\nf 2 3 4\nf -4/-1 -1/-1 -2/-1\n",
+    ]
+    .map(|faces| parse(format!("{vertices}{faces}"), Format::Obj).unwrap().remove(0).mesh);
+    assert!(mixed.triangles.len() == 4 && mixed.corners().eq(plain.corners()));
+}
+
+#[test]
 fn collada_places_and_colours_each_instance() {
     let [plain, painted] = &parse(COLLADA, Format::Collada).unwrap()[..] else { panic!() };
     assert_eq!((plain.colour, painted.colour), (None, Some([1.0, 0.5, 0.0])));
