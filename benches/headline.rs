@@ -238,7 +238,7 @@ fn pond_table(duration: u32, seconds: u32) -> anyhow::Result<String> {
 /// differ if the physics does, so the time of a step is given too.
 fn release_table(release: &OsStr, generations: u32) -> anyhow::Result<String> {
     let mut table = String::from(
-        "| Default run, one thread | First release | Now | Ratio | Ratio for a step | Peak memory |\n|---|---|---|---|---|---|\n",
+        "| Default run, one thread | 0.1 | This version | Ratio | Ratio for a step | Peak memory |\n|---|---|---|---|---|---|\n",
     );
     // A competition costs as much in each generation, and six times what the others do.
     for (task, generations) in

@@ -14,7 +14,7 @@ const OTHER_PROGRAMS: &[&str] = &["python", "| dot ", ".mp4", "mujoco"];
 
 /// Files that the docs take the reader to have.
 const READERS_FILES: [(&str, &str); 6] = [
-    ("dog.xml", include_str!("models/trainees/dog.xml")),
+    ("dog.xml", include_str!("../examples/dog.xml")),
     ("hopper.xml", include_str!("models/trainees/pogo.xml")),
     ("robot.urdf", include_str!("models/crane.urdf")),
     ("robot.xml", include_str!("models/cart-pole.xml")),

@@ -33,6 +33,12 @@ fn a_run_starts_from_nothing_and_resumes_exactly() {
 }
 
 #[test]
+fn a_run_that_has_grown_nothing_yet_says_why() {
+    let run = Sandbox::new().run("evolve --preset golem --population 8 --generations 1");
+    assert!(!run.exits(0, &["give it more generations"]).stdout.contains("sphyl audit"));
+}
+
+#[test]
 fn a_robot_with_no_active_actuator_goes_nowhere() {
     let (sandbox, mut robot) = (Sandbox::new(), crawler());
     assert!(eval(&sandbox, &robot)["distance"].as_f64().unwrap() > 0.05);

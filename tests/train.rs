@@ -9,7 +9,7 @@ const BRIEF: &str = "--population 8 --set search.optimiser.updates=2 --set trial
 
 fn with_models() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("dog.xml", include_str!("models/trainees/dog.xml"));
+    sandbox.write("dog.xml", include_str!("../examples/dog.xml"));
     sandbox.write("pogo.xml", include_str!("models/trainees/pogo.xml"));
     sandbox
 }
@@ -162,7 +162,7 @@ fn a_creature_with_no_sensor_loses_nothing_without_senses_and_a_follower_does() 
         number(&sandbox, &format!("{name} --no-senses"), "fitness")
             / number(&sandbox, name, "fitness")
     };
-    sandbox.write("dog.xml", include_str!("models/trainees/dog.xml"));
+    sandbox.write("dog.xml", include_str!("../examples/dog.xml"));
     sandbox
         .run(&format!(
             "train dog.xml {BRIEF} --generations 2 --set genome.feedback=false --out run"

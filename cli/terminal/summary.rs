@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rayon::prelude::*;
-use sphyl_evolve::{Archive, Audit, Creature, Evolution, Execution, Kind, Task, audit};
+use sphyl_evolve::{
+    Archive, Audit, Creature, Evolution, Execution, Kind, SearchMethod, Task, audit,
+};
 
 use crate::terminal::output;
 use crate::terminal::progress::{clock, meanwhile};
@@ -50,6 +52,9 @@ pub(super) fn summarise(
                 None => output::warn("the champion's audit was interrupted"),
             }
         }
+        _ if champion.settings.search.method == SearchMethod::SteadyState => output::warn(
+            "no creature scored anything yet; this search starts from the simplest genome, so give it more generations",
+        ),
         _ => output::warn("no creature scored anything; stats.csv shows what became of them"),
     }
     if let Some(Archive { measures: [x, y], elites, .. }) = evolution.archive() {
@@ -81,6 +86,9 @@ pub(super) fn summarise(
             },
         ),
     ];
+    if champion.grow().is_err() {
+        next.retain(|(command, _)| !command.starts_with("sphyl audit"));
+    }
     if !gallery.is_empty() {
         let film = format!("sphyl render {folder} -o menagerie.gif");
         next.insert(0, (film, "film every kind, side by side"));

@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = ROOT / "tests" / "models"
+DOG = ROOT / "examples" / "dog.xml"
 # Enough for every kind of trial: early stops, and two rounds of confirmation.
 SMALL = {"population": 24, "generations": 3, "seed": 5, "settings": {"trial.duration": 1}}
 SMALL_FLAGS = ["--population=24", "--generations=3", "--seed=5", "--set=trial.duration=1"]

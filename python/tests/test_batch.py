@@ -6,12 +6,11 @@ import mujoco
 import numpy as np
 import pytest
 import sphyl
-from conftest import MODELS, command
+from conftest import DOG, MODELS, command
 
 BALL = """<mujoco><option timestep="0.01"/><worldbody><geom type="plane" size="0 0 1"/>
 <body pos="0 0 10"><freejoint/><geom size="0.1" mass="2"/></body></worldbody>
 <keyframe><key name="low" qpos="0 0 0.1 1 0 0 0"/></keyframe></mujoco>"""
-DOG = MODELS / "trainees" / "dog.xml"
 UNLIKE = ["eel", DOG, "Hopper-v5", "quadruped", MODELS / "crane.urdf"]
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import MODELS, ROOT
+from conftest import DOG, ROOT
 
 # Makes every run small, and every cluster local.
 PRELUDE = """
@@ -35,7 +35,7 @@ def python_in(page):
 
 
 def test_the_manual(tmp_path):
-    (tmp_path / "dog.xml").symlink_to(MODELS / "trainees" / "dog.xml")
+    (tmp_path / "dog.xml").symlink_to(DOG)
     run("-c", PRELUDE + "\n".join(python_in("docs/python.md")))
 
 

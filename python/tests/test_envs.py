@@ -6,14 +6,14 @@ import gymnasium
 import numpy as np
 import pytest
 import sphyl
-from conftest import MODELS
+from conftest import MODELS, ROOT
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 TASKS = ["Swimmer-v5", "Hopper-v5", "HalfCheetah-v5", "Walker2d-v5", "Ant-v5", "Humanoid-v5"]
-DOG = str(MODELS / "trainees" / "dog.xml")
+DOG = str(ROOT / "examples" / "dog.xml")
 
 
 @pytest.mark.filterwarnings("ignore:.*(infinity|symmetric and normalized)")

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import sphyl
-from conftest import MODELS, SMALL, SMALL_FLAGS, command, files_of
+from conftest import DOG, SMALL, SMALL_FLAGS, command, files_of
 
-DOG = MODELS / "trainees" / "dog.xml"
 TRAINING = {"trial.duration": 0.5, "trial.starts": 2, "search.optimiser.updates": 2}
 
 

@@ -60,11 +60,11 @@ export class Kinds {
 
   /**
    * @param {(kind: string) => void} watch Puts a kind in the page's player.
-   * @param {string} best What each is, of its kind.
+   * @param {string} which Says how they were chosen.
    */
-  constructor(watch, best = "fittest") {
+  constructor(watch, which = "The fittest of each kind.") {
     this.#watch = watch;
-    const lead = html("p", { class: "lead" }, `The ${best} of each kind. Click one to watch it closely.`, this.#pause);
+    const lead = html("p", { class: "lead" }, `${which} Click one to watch it closely.`, this.#pause);
     this.element = html("div", {}, lead, this.#list);
     this.#pause.addEventListener("click", () => this.#play(!this.#playing));
     new IntersectionObserver((entries) => {

@@ -19,6 +19,8 @@ const VERDICTS = {
   exploit: { tone: "bad", meaning: "Its score comes from a flaw in the simulation or the trial." },
 };
 
+const POND_KINDS = "Of each kind, the fastest in the pond. Here it is alone, and its speed is toward a light.";
+
 /** @param {Audit} audit */
 function verdict({ verdict, complete }) {
   return html("span", { class: `pill ${VERDICTS[verdict]?.tone ?? ""}` }, complete ? verdict : `${verdict} (incomplete)`);
@@ -95,11 +97,11 @@ function sentence(text) {
 /**
  * @param {Report["kinds"]} replays
  * @param {((replay: Replay, role: string) => void) | undefined} watch
- * @param {string} best What each is, of its kind.
+ * @param {string} [which] Says how they were chosen.
  */
-function kindsSection(replays, watch, best) {
+function kindsSection(replays, watch, which) {
   const byKind = new Map(replays);
-  const kinds = new Kinds((kind) => watch?.(/** @type {Replay} */ (byKind.get(kind)), `The best ${kind}`), best);
+  const kinds = new Kinds((kind) => watch?.(/** @type {Replay} */ (byKind.get(kind)), `The best ${kind}`), which);
   byKind.forEach((replay, kind) => kinds.show(kind, replay));
   return section("kinds", "Kinds", kinds.element);
 }
@@ -141,7 +143,7 @@ const isPond = Boolean(overview.plan?.duration);
 const caution = overview.plan?.relative && relativeNotice();
 const sections = [
   isPond && pondSection(overview, pond),
-  kinds.length > 0 && kindsSection(kinds, headline?.watch, isPond ? "fastest" : "fittest"),
+  kinds.length > 0 && kindsSection(kinds, headline?.watch, isPond ? POND_KINDS : undefined),
   headline?.element,
   generationsDone(overview) > 0 && evolutionSection(overview, measures),
   overview.archive?.elites.length && archiveSection(overview.archive),
