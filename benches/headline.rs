@@ -212,6 +212,7 @@ fn pond_table(duration: u32, seconds: u32) -> anyhow::Result<String> {
         "| Pond | Mean swimmers | Time | Against real time | Peak memory | A swimmer's step | MuJoCo's stepping alone |\n|---|---|---|---|---|---|---|\n",
     );
     let dt = Config::from_toml("task = 'pond'", "settings".as_ref())?.physics.dt;
+    let mujoco = stepping_time("mujoco", "box", duration);
     let full = "--set pond.capacity=500 --set pond.food=56 --set pond.max_food=8000";
     for (name, flags) in [("default", ""), ("kept full", full)] {
         let run = Run::time(&format!(
@@ -228,7 +229,7 @@ fn pond_table(duration: u32, seconds: u32) -> anyhow::Result<String> {
             simulated / run.seconds,
             run.memory(),
             1e6 * per_step,
-            against(per_step, stepping_time("mujoco", "box", duration))
+            against(per_step, mujoco)
         )?;
     }
     Ok(table)

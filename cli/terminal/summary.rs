@@ -32,8 +32,8 @@ pub(super) fn summarise(
         totals.unstable,
         totals.rejected.values().sum::<u64>()
     ))?;
-    let gallery = evolution.gallery();
-    match champion.grow() {
+    let (gallery, grown) = (evolution.gallery(), champion.grow());
+    match &grown {
         _ if !gallery.is_empty() => summarise_gallery(&gallery, execution)?,
         Ok(phenotype) if champion.fitness > 0.0 => {
             output::line(format!(
@@ -46,8 +46,8 @@ pub(super) fn summarise(
                     mean.round() + 0.0
                 ))?;
             }
-            let plan = champion.trial_plan(&phenotype);
-            match meanwhile("auditing the champion", || audit(&phenotype, &plan, execution)) {
+            let plan = champion.trial_plan(phenotype);
+            match meanwhile("auditing the champion", || audit(phenotype, &plan, execution)) {
                 Some(audit) => summarise_audit(&audit, champion.settings.task)?,
                 None => output::warn("the champion's audit was interrupted"),
             }
@@ -76,24 +76,17 @@ pub(super) fn summarise(
     let mut next = vec![
         (format!("sphyl view {folder}"), sights),
         (format!("sphyl report {folder} -o report.html"), "write the run's story as a web page"),
-        (format!("sphyl audit {folder}"), "see the checks behind the verdict"),
-        (
-            further,
-            if champion.settings.search.method.is_optimiser() {
-                "train it further"
-            } else {
-                "evolve it further"
-            },
-        ),
     ];
-    if champion.grow().is_err() {
-        next.retain(|(command, _)| !command.starts_with("sphyl audit"));
+    if grown.is_ok() {
+        next.push((format!("sphyl audit {folder}"), "see the checks behind the verdict"));
     }
+    let is_trained = champion.settings.search.method.is_optimiser();
+    next.push((further, if is_trained { "train it further" } else { "evolve it further" }));
     if !gallery.is_empty() {
         let film = format!("sphyl render {folder} -o menagerie.gif");
         next.insert(0, (film, "film every kind, side by side"));
     }
-    if champion.grow().is_ok_and(|it| it.policy.is_some_and(|it| it.brain().is_none())) {
+    if grown.is_ok_and(|it| it.policy.is_some_and(|it| it.brain().is_none())) {
         next.insert(
             3,
             (format!("sphyl export {folder} -o policy.json"), "write its policy, for NumPy"),
